@@ -1,0 +1,45 @@
+"""m3inspect: align, score and explain the trajectories of tool-using agents.
+
+The names in `__all__` are the whole public API. Every submodule is private and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from inspector._api import (
+        Call,
+        InputError,
+        InspectorError,
+        InspectorWarning,
+        ServiceError,
+        Step,
+        Trajectory,
+        mismatches,
+        read,
+        score,
+        show,
+    )
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Call",
+    "InputError",
+    "InspectorError",
+    "InspectorWarning",
+    "ServiceError",
+    "Step",
+    "Trajectory",
+    "mismatches",
+    "read",
+    "score",
+    "show",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that a command imports only what it needs.
+    if name in __all__:
+        return getattr(import_module("inspector._api"), name)
+    raise AttributeError(f"module 'inspector' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Aligns a model's calls with the gold's, scores the alignment and explains it."""

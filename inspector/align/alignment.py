@@ -1,0 +1,97 @@
+"""The similarity-bucketed Hungarian alignment of one task."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from inspector.errors import InputError
+
+Strength = Literal["strong", "weak", "below"]
+
+_FORBIDDEN = 1e6
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A pair needs `weak` to exist, and `strong` to be strong."""
+
+    weak: float = 0.6
+    strong: float = 0.8
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weak <= self.strong <= 1:
+            raise InputError(
+                f"the thresholds should satisfy 0 ≤ tau-weak ≤ tau-strong ≤ 1, "
+                f"but tau-weak is {self.weak} and tau-strong is {self.strong}."
+            )
+
+    def strength(self, similarity: float) -> Strength:
+        return "strong" if similarity >= self.strong else "weak" if similarity >= self.weak else "below"
+
+
+class Bucket(msgspec.Struct, frozen=True, array_like=True):
+    """The calls of one tool on both sides, and the similarity of each gold call to each model call."""
+
+    tool: str
+    gold: tuple[int, ...]
+    model: tuple[int, ...]
+    cells: bytes
+    """float32, a row for each gold call."""
+
+    def similarity(self, row: int, column: int) -> float:
+        return memoryview(self.cells).cast("f")[row * len(self.model) + column]
+
+
+class Pair(msgspec.Struct, frozen=True, array_like=True):
+    """A gold call and the model call assigned to it, by their indices."""
+
+    gold: int
+    model: int
+    similarity: float
+
+
+class Outline(msgspec.Struct, frozen=True, array_like=True):
+    """All that scoring needs to know about one side, so that a cached task is never parsed."""
+
+    step_count: int
+    step_of: tuple[int, ...]
+    """Each call's step."""
+    horizons: dict[int, int]
+    """For each call whose text the encoder cut, how many characters it read."""
+
+
+class Alignment(msgspec.Struct, frozen=True, array_like=True):
+    """Buckets and pairs are in the order in which the gold first uses each tool."""
+
+    gold: Outline
+    model: Outline
+    buckets: tuple[Bucket, ...]
+    tau_weak: float
+    pairs: tuple[Pair, ...]
+
+    def at(self, tau_weak: float) -> "Alignment":
+        """The alignment at another threshold. It needs no encoder."""
+        if tau_weak == self.tau_weak:
+            return self
+        return msgspec.structs.replace(self, tau_weak=tau_weak, pairs=assign(self.buckets, tau_weak))
+
+
+def assign(buckets: Iterable[Bucket], tau_weak: float) -> tuple[Pair, ...]:
+    """In each bucket, as many pairs as reach the threshold, with the greatest total similarity."""
+    pairs = []
+    for bucket in buckets:
+        if not bucket.cells:
+            continue
+        import numpy as np
+        from scipy.optimize import linear_sum_assignment
+
+        cells = np.frombuffer(bucket.cells, np.float32).reshape(len(bucket.gold), -1).astype(np.float64)
+        rows, columns = linear_sum_assignment(np.where(cells < tau_weak, _FORBIDDEN, 1 - cells))
+        pairs += [
+            Pair(bucket.gold[row], bucket.model[column], float(cells[row, column]))
+            for row, column in zip(rows, columns, strict=True)
+            if cells[row, column] >= tau_weak
+        ]
+    return tuple(pairs)

@@ -1,0 +1,1 @@
+"""Turns the text of a call's arguments into a vector."""

@@ -1,0 +1,44 @@
+"""What every encoder offers."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+Progress = Callable[[str, float, float], None]
+"""Told what is being done, how much of it is done, and how much there is. It may raise to cancel."""
+
+EMBEDDING = "Embedding"
+DOWNLOADING = "Downloading"
+
+# Far past any encoder's token limit; tokenising megabytes only to drop them would be slow.
+_LONGEST_TEXT = 100_000
+
+
+def no_progress(stage: str, done: float, total: float) -> None:
+    """For callers that show none."""
+
+
+class Embedding(NamedTuple):
+    """A unit vector as float32 bytes, and how many characters were read if the text was cut."""
+
+    vector: bytes
+    horizon: int | None = None
+
+
+class Encoder(Protocol):
+    """Cheap to make: a model is loaded by the first `embed`."""
+
+    @property
+    def name(self) -> str:
+        """For people."""
+
+    @property
+    def identity(self) -> str:
+        """For caches: differs whenever the vectors could."""
+
+    def embed(self, texts: Sequence[str], progress: Progress) -> list[Embedding]: ...
+
+
+def tokenizable(text: str) -> str:
+    """The text without the lone surrogates that tokenizers refuse, and of bounded length."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text[:_LONGEST_TEXT])

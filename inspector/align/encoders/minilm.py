@@ -1,0 +1,102 @@
+"""The paper's encoder, all-MiniLM-L6-v2, on ONNX Runtime."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from inspector.align.encoders.download import model_file
+from inspector.align.encoders.encoder import EMBEDDING, Embedding, Progress, tokenizable
+from inspector.align.encoders.transformer import TransformerEncoder
+from inspector.errors import ServiceError, reason
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+MAX_TOKENS = 256
+# Larger batches are slower on a CPU, and each holds more memory.
+_BATCH_TOKENS = 384
+_MOST_WORKERS = 8
+
+Tokens = tuple[int, ...]
+
+
+class MiniLMEncoder:
+    """Mean pooling over at most 256 tokens, as sentence-transformers does for this model."""
+
+    name = "all-MiniLM-L6-v2"
+    identity = f"{REPOSITORY}@{REVISION}/{MAX_TOKENS}"
+
+    def __init__(self) -> None:
+        self._session: Any = None
+        self._tokenizer: Any = None
+        self._fallback: TransformerEncoder | None = None
+        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._workers = min(self._cores, _MOST_WORKERS)
+
+    def embed(self, texts: Sequence[str], progress: Progress) -> list[Embedding]:
+        if self._session is None and self._fallback is None:
+            self._load(progress)
+        if self._fallback:
+            return self._fallback.embed(texts, progress)
+        encodings = [self._tokenizer.encode(tokenizable(text)) for text in texts]
+        sequences = dict.fromkeys(tuple(encoding.ids) for encoding in encodings)
+        total, done = sum(map(len, sequences)), 0
+        vectors: dict[Tokens, bytes] = {}
+        # One batch a core beats all cores on one batch, whose matrices are too small to share out.
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            for embedded in pool.map(self._infer, _batches(sequences)):
+                vectors.update(embedded)
+                done += sum(map(len, embedded))
+                progress(EMBEDDING, done, total)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return [
+            Embedding(vectors[tuple(e.ids)], e.offsets[-2][1] if e.overflowing else None) for e in encodings
+        ]
+
+    def _load(self, progress: Progress) -> None:
+        try:
+            import onnxruntime
+        except ImportError:
+            self._fallback = TransformerEncoder("sentence-transformers/all-MiniLM-L6-v2")
+            return
+        from tokenizers import Tokenizer
+
+        weights = model_file(REPOSITORY, REVISION, "onnx/model.onnx", progress)
+        vocabulary = model_file(REPOSITORY, REVISION, "tokenizer.json", progress)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._cores // self._workers
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(vocabulary)
+            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # Both libraries raise plain Exception for a damaged file.
+            raise ServiceError(
+                f"the model cannot be loaded ({reason(error)}). "
+                f"Delete {weights.partition('snapshots')[0]} and it will be downloaded again."
+            ) from None
+        # The model's tokenizer.json asks for 128 tokens and for padding.
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+
+    def _infer(self, batch: list[Tokens]) -> dict[Tokens, bytes]:
+        import numpy as np
+
+        ids = np.array(batch, dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        pooled = self._session.run(None, inputs)[0].mean(axis=1)
+        pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+        return {tokens: vector.tobytes() for tokens, vector in zip(batch, pooled, strict=True)}
+
+
+def _batches(sequences: Iterable[Tokens]) -> Iterator[list[Tokens]]:
+    """Batches of one length each: with no padding, a vector does not depend on the rest of its batch."""
+    by_length = defaultdict(list)
+    for tokens in sequences:
+        by_length[len(tokens)].append(tokens)
+    for length, group in sorted(by_length.items(), reverse=True):
+        size = max(1, _BATCH_TOKENS // length)
+        for at in range(0, len(group), size):
+            yield group[at : at + size]

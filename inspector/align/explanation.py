@@ -1,0 +1,92 @@
+"""Everything that can be said about one aligned task."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from inspector.align.alignment import Alignment, Strength, Thresholds
+from inspector.align.differences import Difference, differences
+from inspector.align.grid import Grid
+from inspector.align.metrics import score_alignment
+from inspector.align.misses import Miss, find_misses
+from inspector.align.steps import StepChange, step_changes
+from inspector.align.unseen import Reading, mark_unseen
+from inspector.settings import Settings
+from inspector.trajectory import Side, Trajectory
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Any gold call against any model call. Calls of different tools have no similarity or strength."""
+
+    gold: int
+    model: int
+    similarity: float | None
+    strength: Strength | None
+    paired: bool
+    differences: tuple[Difference, ...]
+
+    @property
+    def suspect(self) -> bool:
+        """A strong pair in which a value that matters differs."""
+        return self.paired and self.strength == "strong" and any(one.matters for one in self.differences)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.paired and self.strength == "strong" and not self.suspect
+
+
+class Explanation:
+    """A task's two trajectories with their alignment; each part is worked out when first asked for."""
+
+    def __init__(
+        self, gold: Trajectory, model: Trajectory, alignment: Alignment, thresholds: Thresholds, settings: Settings
+    ) -> None:
+        self.gold, self.model = gold, model
+        self.sides: dict[Side, Trajectory] = {"gold": gold, "model": model}
+        self.alignment = alignment.at(thresholds.weak)
+        self.thresholds = thresholds
+        self.settings = settings
+        self.grid = Grid(self.alignment)
+        self.score = score_alignment(self.alignment, thresholds.strong)
+
+    @cached_property
+    def pairs(self) -> dict[int, Comparison]:
+        """By gold call, in gold order."""
+        ordered = sorted(self.alignment.pairs, key=lambda pair: pair.gold)
+        return {pair.gold: self._compare(pair.gold, pair.model) for pair in ordered}
+
+    @cached_property
+    def misses(self) -> dict[tuple[Side, int], Miss]:
+        found = find_misses(self.sides, self.grid, self.thresholds.weak)
+        return {(miss.side, miss.index): miss for miss in found}
+
+    @cached_property
+    def step_changes(self) -> list[StepChange]:
+        return step_changes(self.alignment)
+
+    def changes_of(self, gold: int, model: int) -> list[StepChange]:
+        """What happened to the steps of a pair."""
+        edge = self.alignment.gold.step_of[gold], self.alignment.model.step_of[model]
+        return [change for change in self._changes_by_gold_step.get(edge[0], ()) if change.involves(edge)]
+
+    def compare(self, gold: int, model: int) -> Comparison:
+        return self.pairs[gold] if self.grid.partner("gold", gold) == model else self._compare(gold, model)
+
+    @cached_property
+    def _changes_by_gold_step(self) -> dict[int, list[StepChange]]:
+        changes: dict[int, list[StepChange]] = {}
+        for change in self.step_changes:
+            for step in change.gold_steps:
+                changes.setdefault(step, []).append(change)
+        return changes
+
+    def _compare(self, gold: int, model: int) -> Comparison:
+        ours = Reading(self.gold.calls[gold].arguments, self.alignment.gold.horizons.get(gold))
+        theirs = Reading(self.model.calls[model].arguments, self.alignment.model.horizons.get(model))
+        found = differences(ours.arguments, theirs.arguments, self.settings)
+        similarity = self.grid.similarity(gold, model)
+        if similarity is None:
+            return Comparison(gold, model, None, None, False, tuple(found))
+        paired = self.grid.partner("gold", gold) == model
+        found = mark_unseen(found, similarity, ours, theirs)
+        return Comparison(gold, model, similarity, self.thresholds.strength(similarity), paired, tuple(found))

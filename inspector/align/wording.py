@@ -1,0 +1,75 @@
+"""Puts an explanation's parts into plain words."""
+
+from collections.abc import Sequence
+
+from inspector.align.explanation import Comparison, Explanation
+from inspector.align.grid import other
+from inspector.align.misses import Miss
+from inspector.align.steps import StepChange
+from inspector.jsontext import pointer
+from inspector.trajectory import label
+
+
+def fraction(value: float, digits: int = 2) -> str:
+    """`.97`, and `1.0` only for what is really 1."""
+    if value >= 1 - 1e-9:
+        return "1." + "0" * (digits - 1)
+    text = f"{min(value, 1 - 10**-digits):.{digits}f}"
+    return text.replace("0.", ".", 1) if value >= 0 else "<" + "0".rjust(digits)
+
+
+def describe_miss(explanation: Explanation, miss: Miss) -> str:
+    """The cause, and the nearest candidate."""
+    far = other(miss.side)
+    ours, theirs = explanation.sides[miss.side], explanation.sides[far]
+    tool = ours.calls[miss.index].name
+    absent = f"The model never called {tool}" if miss.side == "gold" else f"The gold never calls {tool}"
+    if miss.nearest is None:
+        return f"{absent}, or anything like it." if theirs.calls else f"{absent}, or any tool."
+    nearest, its_tool = f"{far} {label(theirs, miss.nearest)}", theirs.calls[miss.nearest].name
+    if miss.cause == "wrong-tool":
+        wanted, used = (tool, its_tool) if miss.side == "gold" else (its_tool, tool)
+        return f"The model called {used} where the gold calls {wanted} ({nearest})."
+    if miss.cause in ("never-called", "not-in-gold"):
+        return f"{absent}. The nearest is {nearest}, {its_tool}."
+    rivals = explanation.grid.rivals(miss.side, miss.index)
+    similarity = fraction(rivals[miss.nearest], 3)
+    holder = explanation.grid.partner(far, miss.nearest)
+    taken = f"is paired with {miss.side} {label(ours, holder)}" if holder is not None else ""
+    if miss.cause == "outbid":
+        text = f"Its nearest, {nearest} at {similarity}, {taken}."
+    else:
+        text = f"Its nearest, {nearest}, reaches only {similarity} of the {fraction(explanation.thresholds.weak)} needed"
+        text += f", and {taken}." if taken else "."
+    if miss.counterpart is not None and miss.counterpart != miss.nearest:
+        left_over = f"{far} {label(theirs, miss.counterpart)}"
+        text += f" The call left over, {left_over}, reaches {fraction(rivals[miss.counterpart], 3)}."
+    return text
+
+
+def describe_suspicion(comparison: Comparison) -> str:
+    """Why a strong pair is suspect."""
+    reasons: dict[str, str] = {}
+    for one in comparison.differences:
+        if one.matters:
+            reasons.setdefault(one.note, pointer(one.path))
+    if len(reasons) > 1 and all(note.startswith("exchanged") for note in reasons):
+        reasons = dict([next(iter(reasons.items()))])
+    told = [f"{path} {note}" if note.startswith("exchanged") else f"{path}: {note}" for note, path in reasons.items()]
+    return "; ".join(told[:2]) + (f"; and {len(told) - 2} more" if len(told) > 2 else "")
+
+
+def describe_step_change(change: StepChange) -> str:
+    gold, model = _numbers(change.gold_steps), _numbers(change.model_steps)
+    if change.kind == "split":
+        return f"Gold step {gold} runs in parallel; the model split it over steps {model}."
+    if change.kind == "merged":
+        return f"Gold steps {gold} follow each other; the model merged them into step {model}."
+    passed = (change.passed or (0, 0))[0]
+    order = "after" if passed > change.gold_steps[0] else "before"
+    return f"The model did gold step {gold} (its step {model}) {order} gold step {passed + 1}."
+
+
+def _numbers(steps: Sequence[int]) -> str:
+    numbers = [str(step + 1) for step in steps]
+    return f"{', '.join(numbers[:-1])} and {numbers[-1]}" if len(numbers) > 1 else numbers[0]

@@ -1,0 +1,27 @@
+"""`m3inspect demo`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from inspector.cli.open import inspect, task_option
+from inspector.cli.options import RunOptions, run_options
+
+_FOLDERS = ("tasks", "sample_runs")
+_RUNS = ("scripted-sloppy.jsonl", "scripted-careful.jsonl")
+
+
+@click.command("demo")
+@task_option
+@run_options
+def command(task: str | None, options: RunOptions) -> int:
+    """Open a scratch copy of the samples."""
+    package = Path(__file__).parents[1]
+    # A wheel carries the samples inside the package; a checkout has them beside it.
+    samples = package / "_samples" if (package / "_samples").is_dir() else package.parent
+    with tempfile.TemporaryDirectory(prefix="m3inspect-demo-") as scratch:
+        for folder in _FOLDERS:
+            shutil.copytree(samples / folder, Path(scratch, folder), copy_function=shutil.copyfile)
+        return inspect([Path(scratch, "sample_runs", run) for run in _RUNS], task, (), options)

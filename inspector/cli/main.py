@@ -1,0 +1,69 @@
+"""Chooses the command, and turns every expected error into a message and an exit code."""
+
+import difflib
+import io
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from inspector import __version__
+from inspector.errors import InspectorError
+from inspector.visible import visible
+
+_DEFAULT = "open"
+_COMMANDS = (_DEFAULT, "demo", "score", "show", "mismatches")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is called, and takes anything that is no command for files to open."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"inspector.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*_COMMANDS, "--version", *ctx.help_option_names):
+            near = difflib.get_close_matches(args[0], _COMMANDS, n=1)
+            if near and args[0].isalpha() and not Path(args[0]).exists():
+                ctx.fail(f"{args[0]} is neither a file nor a command. Did you mean `{near[0]}`?")
+            args = [_DEFAULT, *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="FILE... | COMMAND [ARGS]...",
+)
+@click.version_option(__version__, message="m3inspect %(version)s")
+def commands() -> None:
+    """See where an agent left the gold path, and why.
+
+    \b
+      m3inspect runs/gpt5.jsonl    opens a run beside its gold
+      m3inspect demo               opens the samples
+
+    Exit codes: 0 fine, 1 a check failed, 2 bad usage or input, 3 an outside service failed.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        sys.exit(commands.main(prog_name="m3inspect", standalone_mode=False))
+    except InspectorError as error:
+        click.echo(visible(f"error: {error}"), err=True)
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        message = io.StringIO()
+        error.show(message)
+        click.echo(visible(message.getvalue()), err=True, nl=False)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,51 @@
+"""`m3inspect mismatches`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from rich.text import Text
+
+from inspector.align.mistakes import Mistake
+from inspector.cli.options import RunOptions, json_option, run_argument, run_options
+from inspector.cli.output import console, print_all, print_json, progress_bar
+from inspector.reports.mistakes import find_mistakes, mistakes_json
+from inspector.views.mistakes import COST_MEANS, example_line, mistake_line, mistakes_header
+from inspector.views.palette import TERMINAL
+from inspector.visible import one_line
+
+_PRINTED = 20
+_EXAMPLES = 2
+_INDENT = " " * 8
+
+
+@click.command("mismatches")
+@run_argument
+@click.option("--cosmetic", is_flag=True, help="Include cosmetic differences.")
+@click.option("--top", type=click.IntRange(1), metavar="N", help=f"How many. [default: {_PRINTED}; all with --json]")
+@run_options
+@json_option
+def command(run: Path, cosmetic: bool, top: int | None, options: RunOptions, as_json: bool) -> None:
+    """Print a run's argument mistakes, costliest first."""
+    thresholds = options.thresholds
+    workspace = options.open_to_score([run])
+    with progress_bar() as progress:
+        mistakes = find_mistakes(workspace, workspace.scored_runs()[0], thresholds, cosmetic, progress)
+    if as_json:
+        print_json(mistakes_json(workspace, mistakes[:top]))
+    else:
+        print_all(_lines(mistakes, top or _PRINTED, workspace.encoder_name, console().width))
+
+
+def _lines(mistakes: list[Mistake], top: int, encoder: str, width: int) -> Iterator[Text]:
+    if not mistakes:
+        yield Text(f"No argument mistakes (encoder {one_line(encoder)}).")
+        return
+    yield mistakes_header(width, TERMINAL)
+    for mistake in mistakes[:top]:
+        yield mistake_line(mistake, width, TERMINAL)
+        for example in mistake.examples[:_EXAMPLES]:
+            yield Text.assemble(_INDENT, example_line(example, width - len(_INDENT), TERMINAL))
+    if len(mistakes) > top:
+        yield Text(f"… and {len(mistakes) - top:,} more; --top N shows them.")
+    yield Text(f"\n{COST_MEANS}\nencoder {one_line(encoder)}; `m3inspect show RUN --task ID` shows an example in full.", TERMINAL.muted)

@@ -1,0 +1,54 @@
+"""`m3inspect FILE…`: the inspector."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from inspector.cli.options import FILE, RunOptions, run_options
+from inspector.cli.output import progress_bar
+from inspector.cli.score import print_scores
+from inspector.reports.scores import score_run
+from inspector.reports.task import find_task
+
+task_option = click.option("--task", metavar="ID", help="The task to open first.")
+
+
+@click.command("open")
+@click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+@task_option
+@click.option(
+    "--media",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A further folder that holds images. Can be repeated.",
+)
+@run_options
+def command(files: tuple[Path, ...], task: str | None, media: tuple[Path, ...], options: RunOptions) -> int:
+    """Open runs beside their gold, or a gold file alone (the default).
+
+    Without a terminal, print each run's scores instead.
+    """
+    return inspect(files, task, media, options)
+
+
+def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], options: RunOptions) -> int:
+    thresholds = options.thresholds
+    interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    workspace = options.open(files, media) if interactive else options.open_to_score(files)
+    first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
+    if not interactive:
+        for n, run in enumerate(workspace.scored_runs()):
+            with progress_bar() as progress:
+                scores = score_run(workspace, run, thresholds, progress=progress)
+            click.echo(nl=n > 0)
+            print_scores(scores)
+        return 0
+
+    from inspector.tui.app import InspectorApp
+    from inspector.tui.graphics import probe_graphics
+
+    app = InspectorApp(workspace, thresholds, first, may_swap=options.encoder is None, graphics=probe_graphics())
+    app.run()
+    return app.return_code or 0

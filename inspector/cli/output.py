@@ -1,0 +1,72 @@
+"""Results go to standard output; progress and warnings go to standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inspector.align.encoders.encoder import DOWNLOADING, Progress
+from inspector.jsontext import portable
+from inspector.visible import one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.progress import Progress as Bars
+
+_PIPE_WIDTH = 100
+_LONGEST_MESSAGE = 2000
+
+
+def note(message: str) -> None:
+    click.echo(one_line(message, _LONGEST_MESSAGE), err=True)
+
+
+def warn(message: str) -> None:
+    note(f"warning: {message}")
+
+
+def print_json(value: Any) -> None:
+    click.echo(portable(value))
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def print_all(renderables: "Iterable[RenderableType]") -> None:
+    terminal = console()
+    for renderable in renderables:
+        terminal.print(renderable)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar that appears only when there is something to wait for. Off a terminal, a download gets a line."""
+    with ExitStack() as stack:
+        bars: Bars | None = None
+        announced = False
+
+        def report(stage: str, done: float, total: float) -> None:
+            nonlocal bars, announced
+            if stage == DOWNLOADING and not announced:
+                announced = True
+                note("Downloading the encoder (90 MB, once).")
+            if sys.stderr.isatty():
+                bars = bars or stack.enter_context(_bars())
+                bars.update(bars.task_ids[0], description=stage, completed=done, total=total or None)
+
+        yield report
+
+
+def _bars() -> "Bars":
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    bars = Bars(console=Console(stderr=True), transient=True, refresh_per_second=5, redirect_stdout=False)
+    bars.add_task("", total=None)
+    return bars

@@ -1,0 +1,77 @@
+"""`m3inspect score`."""
+
+import math
+from pathlib import Path
+
+import click
+
+from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
+from inspector.cli.options import FILE, RunOptions, json_option, run_argument, run_options
+from inspector.cli.output import note, print_all, print_json, progress_bar
+from inspector.reports.files import write_score_files
+from inspector.reports.scores import RunScores, score_run, scores_json
+
+
+def _floors(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, float]]:
+    floors = []
+    for value in values:
+        name, _, number = value.partition("=")
+        if (key := metric_key(name.strip())) is None:
+            names = ", ".join(dict.fromkeys([*METRICS, *SHORT_NAMES.values()]))
+            raise click.BadParameter(f"`{name}` is no metric. Choose from {names}.")
+        try:
+            floor = float(number)
+        except ValueError:
+            floor = math.nan
+        if not floor >= 0:
+            raise click.BadParameter(f"`{value}` should be a metric and a number from 0 to 1, as in recall=0.7.")
+        floors.append((key, floor))
+    return floors
+
+
+@click.command("score")
+@run_argument
+@run_options
+@click.option(
+    "--missing",
+    type=click.Choice(["skip", "zero"]),
+    default="skip",
+    show_default=True,
+    help="`zero` scores a gold task that the run lacks as an empty trajectory.",
+)
+@click.option(
+    "--fail-under", metavar="METRIC=X", multiple=True, callback=_floors, help="Exit 1 below X. Can be repeated."
+)
+@click.option("--output-dir", type=FILE, metavar="FOLDER", help="Write the M³-Bench authors' result files there.")
+@json_option
+def command(
+    run: Path,
+    options: RunOptions,
+    missing: str,
+    fail_under: list[tuple[str, float]],
+    output_dir: Path | None,
+    as_json: bool,
+) -> int:
+    """Print a run's metrics, overall and per task type."""
+    thresholds = options.thresholds
+    workspace = options.open_to_score([run])
+    with progress_bar() as progress:
+        scores = score_run(workspace, workspace.scored_runs()[0], thresholds, missing == "zero", progress)
+    if output_dir:
+        write_score_files(scores, output_dir)
+    if as_json:
+        print_json(scores_json(scores))
+    else:
+        print_scores(scores)
+    metrics = scores.total.metrics()
+    failed = [(key, floor) for key, floor in fail_under if metrics[key] < floor - 1e-12]
+    for key, floor in failed:
+        note(f"failed: {key} is {metrics[key]:.4f}, under {floor:g}.")
+    return 1 if failed else 0
+
+
+def print_scores(scores: RunScores) -> None:
+    from inspector.views.metrics import run_metrics
+    from inspector.views.palette import TERMINAL
+
+    print_all([run_metrics(scores, TERMINAL)])

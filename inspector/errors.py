@@ -1,0 +1,29 @@
+"""The errors that are expected, each with its exit code."""
+
+
+class InspectorError(Exception):
+    """An error whose message names the place, the cause and the next step."""
+
+    exit_code = 2
+
+
+class InputError(InspectorError):
+    """A file, setting or argument cannot be used."""
+
+
+class ServiceError(InspectorError):
+    """Something outside failed, such as the download of a model."""
+
+    exit_code = 3
+
+
+class InspectorWarning(UserWarning):
+    """Something was skipped or assumed, and the work went on."""
+
+
+def reason(error: BaseException) -> str:
+    """A library's or the system's error as one line."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror[0].lower() + error.strerror[1:]
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__

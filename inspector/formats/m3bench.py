@@ -1,0 +1,199 @@
+"""Turns an M³-Bench gold or prediction record into a Trajectory."""
+
+import json
+from typing import Any, NamedTuple
+
+import msgspec
+
+from inspector.formats.limits import MAX_CALLS, MAX_NESTING, TOO_DEEP, LimitError, check_nesting
+from inspector.trajectory import Call, Key, Step, Trajectory
+
+_JSON_NAMES = {dict: "an object", list: "a list", str: "a string", bool: "true or false", type(None): "null"}
+
+
+class ShapeError(Exception):
+    """Valid JSON that is not a record."""
+
+
+class Summary(NamedTuple):
+    """What a task list needs to know about a record."""
+
+    key: Key
+    type: str
+    calls: int
+    has_steps: bool = True
+    decoded_arguments: int = 0
+    """Calls whose arguments came as a string, and were decoded."""
+    invalid_arguments: int = 0
+    """Calls whose arguments are a string that holds no JSON object."""
+
+
+class _AnyObject(msgspec.Struct, gc=False):
+    pass
+
+
+class _PlainCall(msgspec.Struct, gc=False):
+    name: str
+    arguments: _AnyObject | None = None
+
+
+class _PlainStep(msgspec.Struct, gc=False):
+    calls: list[_PlainCall]
+
+
+class _PlainRecord(msgspec.Struct, gc=False):
+    id: str
+    steps: list[_PlainStep]
+    trial: int | None = None
+    type: str | None = None
+
+
+_decode_plain = msgspec.json.Decoder(_PlainRecord).decode
+
+
+def summarise_plain(data: bytes) -> Summary | None:
+    """The summary of an ordinary record, without building its values. None leaves it to `summarise`."""
+    try:
+        record = _decode_plain(data)
+        if not data.isascii():
+            data.decode()
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    calls = sum(len(step.calls) for step in record.steps)
+    if not record.id or calls > MAX_CALLS or data.count(b"{") + data.count(b"[") > MAX_NESTING:
+        return None
+    return Summary(Key(record.id, record.trial), (record.type or "").strip(), calls)
+
+
+def summarise(record: Any, name: str | None = None) -> Summary:
+    """The summary of any record. Raises ShapeError or LimitError where there can be none."""
+    check_nesting(record)
+    trajectory = to_trajectory(record, name)
+    written = [call.get("arguments") for step in record.get("steps") or () for call in step.get("calls") or ()]
+    invalid = sum(isinstance(call.arguments, str) for call in trajectory.calls)
+    return Summary(
+        Key(trajectory.id, trajectory.trial),
+        trajectory.type,
+        len(trajectory.calls),
+        has_steps="steps" in record,
+        decoded_arguments=sum(isinstance(arguments, str) for arguments in written) - invalid,
+        invalid_arguments=invalid,
+    )
+
+
+def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
+    """Reads a record. `name` is its id when it has none of its own."""
+    _require(record, dict, "the record")
+    task = _id(record["id"] if record.get("id") is not None else name)
+    if not record.keys() & {"steps", "question"}:
+        raise ShapeError(f"task {task} has neither `steps` nor `question`, so it is no M³-Bench record.")
+    try:
+        steps = [_calls(step, f"steps[{n}]") for n, step in enumerate(_list(record.get("steps"), "`steps`"))]
+        trial = _trial(record.get("trial"))
+    except ShapeError as error:
+        raise ShapeError(f"task {task}: {error}") from None
+    if (count := sum(map(len, steps))) > MAX_CALLS:
+        raise LimitError(f"task {task} has {count:,} calls, past the limit of {MAX_CALLS:,} a trajectory.")
+    images = record.get("image") or record.get("images")
+    return Trajectory(
+        id=task,
+        trial=trial,
+        type=_text(record.get("type")).strip(),
+        question=_text(record.get("question") or record.get("prompt")),
+        images=tuple(i for i in (images if isinstance(images, list) else [images]) if i and isinstance(i, str)),
+        steps=tuple(
+            Step(calls=calls, reasoning=reasoning)
+            for calls, reasoning in zip(steps, _reasoning(record, len(steps)), strict=True)
+        ),
+        final_reply=_text(record.get("final_reply")),
+    )
+
+
+def _require(value: Any, kind: type, what: str) -> None:
+    if not isinstance(value, kind):
+        found = _JSON_NAMES.get(type(value), "a number")
+        raise ShapeError(f"{what} should be {_JSON_NAMES[kind]}, but is {found}.")
+
+
+def _list(value: Any, what: str) -> list[Any]:
+    if value is None:
+        return []
+    _require(value, list, what)
+    return list(value)
+
+
+def _text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _whole(value: Any) -> Any:
+    """7.0 as 7: data frames write whole numbers so once a column has a gap."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _id(value: Any) -> str:
+    if value is None or value == "":
+        raise ShapeError("the record has no `id`.")
+    if isinstance(value, bool | dict | list):
+        raise ShapeError(f"`id` should be a string or a number, but is {_JSON_NAMES[type(value)]}.")
+    return str(_whole(value))
+
+
+def _trial(value: Any) -> int | str | None:
+    value = _whole(value)
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 19 else value or None
+    if value is None or type(value) is int:
+        return value
+    raise ShapeError("`trial` should be a whole number or a string.")
+
+
+def _calls(step: Any, where: str) -> tuple[Call, ...]:
+    _require(step, dict, f"`{where}`")
+    if "calls" not in step and step.keys() & {"tool_calls", "name", "arguments"}:
+        raise ShapeError(f"`{where}` has no `calls`. A step is {{\"calls\": [{{\"name\", \"arguments\"}}]}}.")
+    calls = []
+    for n, call in enumerate(_list(step.get("calls"), f"`{where}.calls`")):
+        _require(call, dict, f"`{where}.calls[{n}]`")
+        if "name" not in call:
+            raise ShapeError(f"`{where}.calls[{n}]` has no `name`.")
+        result = call.get("result")
+        calls.append(
+            Call(
+                name=_text(call["name"]).strip(),
+                arguments=_arguments(call.get("arguments")),
+                result=None if result is None else _text(result),
+            )
+        )
+    return tuple(calls)
+
+
+def _arguments(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    try:
+        decoded = json.loads(value) if value.strip() else {}
+    except ValueError:
+        return value
+    except RecursionError:
+        raise LimitError(TOO_DEEP) from None
+    check_nesting(decoded)
+    return decoded if isinstance(decoded, dict) else value
+
+
+def _reasoning(record: dict[str, Any], count: int) -> list[str]:
+    """Each step's own `reasoning`, else the plan of its round in `dialogue`."""
+    dialogue = record.get("dialogue")
+    rounds = [r for r in dialogue if isinstance(r, dict)] if isinstance(dialogue, list) else []
+    plans, pending = [], []
+    for turn in rounds:
+        pending.append(_text(turn.get("prepare")))
+        work = turn.get("work")
+        # A round in which no call could be parsed leaves no step; its plan joins the next one.
+        if len(rounds) == count or (isinstance(work, dict) and work.get("tool_calls")):
+            plans.append("\n\n".join(filter(None, pending)))
+            pending = []
+    plans += [""] * (count - len(plans))
+    return [_text(step.get("reasoning")) or plans[n] for n, step in enumerate(record.get("steps") or ())]

@@ -1,0 +1,132 @@
+"""A file's bytes as UTF-8, however it was compressed or encoded."""
+
+import codecs
+import gzip
+import io
+import os
+import stat
+import tempfile
+import threading
+import weakref
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from inspector.errors import InputError, reason
+
+# A smaller file is held whole, so that nothing on disk can change it under us.
+_HELD_BYTES = 32 * 1024 * 1024
+_CHUNK = 1024 * 1024
+_MAX_EXPANSION = 200
+_ALWAYS_EXPANDED = 300 * 1024 * 1024
+
+Stamp = tuple[int, int, int]
+
+
+def stamp(path: Path) -> Stamp | None:
+    """What changes when a regular file does."""
+    try:
+        return _stamp(path.stat())
+    except OSError:
+        return None
+
+
+def _stamp(status: os.stat_result) -> Stamp | None:
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
+
+class Source:
+    """Random access to a file's text. `stream` is for one pass at the start; `read` is thread-safe."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.encoding = "utf-8"
+        self.compressed = False
+        self.cut_off = False
+        try:
+            self.stream = self._open()
+        except IsADirectoryError:
+            raise InputError(f"{path}: this is a folder. Name a .json or .jsonl file in it.") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{path}: the gzip data is damaged: {reason(error)}.") from None
+        except UnicodeError as error:
+            raise InputError(f"{path}: not valid {self.encoding}: {error}. Save it as UTF-8.") from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+        weakref.finalize(self, self.stream.close)
+        self._lock = threading.Lock()
+        self.start = len(codecs.BOM_UTF8) if self.read(0, 3) == codecs.BOM_UTF8 else 0
+
+    def read(self, start: int, end: int) -> bytes:
+        with self._lock:
+            self.stream.seek(start)
+            return self.stream.read(end - start)
+
+    def _open(self) -> IO[bytes]:
+        stream: IO[bytes] = self.path.open("rb")
+        status = os.fstat(stream.fileno())
+        self.stamp = _stamp(status)
+        if status.st_size <= _HELD_BYTES or self.stamp is None:
+            if stat.S_ISCHR(status.st_mode):
+                stream.close()
+                raise InputError(f"{self.path}: this is a device, not a file.")
+            stream = _copy(stream, iter(lambda: stream.read(_CHUNK), b""))
+        if _peek(stream).startswith(b"\x1f\x8b"):
+            self.compressed = True
+            stream = _copy(stream, self._expand(stream))
+        self.encoding = _encoding(_peek(stream))
+        if self.encoding != "utf-8":
+            stream = _copy(stream, self._transcode(stream))
+        return stream
+
+    def _expand(self, stream: IO[bytes]) -> Iterator[bytes]:
+        allowed = max(_ALWAYS_EXPANDED, _MAX_EXPANSION * stream.seek(0, io.SEEK_END))
+        stream.seek(0)
+        with gzip.GzipFile(fileobj=stream) as expanded:
+            try:
+                while chunk := expanded.read1(_CHUNK):
+                    allowed -= len(chunk)
+                    if allowed < 0:
+                        raise InputError(
+                            f"{self.path}: the gzip data expands past the limit of 300 MB and "
+                            f"{_MAX_EXPANSION} times its size. Unpack it first if that is intended."
+                        )
+                    yield chunk
+            except EOFError:
+                self.cut_off = True
+
+    def _transcode(self, stream: IO[bytes]) -> Iterator[bytes]:
+        # Never flushed: half a character at the end belongs to a line that is still being written.
+        decoder = codecs.getincrementaldecoder(self.encoding)("surrogatepass")
+        while chunk := stream.read(_CHUNK):
+            yield decoder.decode(chunk).encode("utf-8", "surrogatepass")
+
+
+def _peek(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    head = stream.read(4)
+    stream.seek(0)
+    return head
+
+
+def _copy(original: IO[bytes], chunks: Iterator[bytes]) -> IO[bytes]:
+    copy: IO[bytes] = tempfile.SpooledTemporaryFile(_HELD_BYTES)  # noqa: SIM115 - the Source closes it
+    with original:
+        for chunk in chunks:
+            copy.write(chunk)
+    return copy
+
+
+def _encoding(head: bytes) -> str:
+    """JSON starts with ASCII, so the zero bytes tell the encoding even without a byte-order mark."""
+    zeros = tuple(byte == 0 for byte in head)
+    if head == codecs.BOM_UTF32_LE or zeros == (False, True, True, True):
+        return "utf-32-le"
+    if head == codecs.BOM_UTF32_BE or zeros == (True, True, True, False):
+        return "utf-32-be"
+    if head.startswith(codecs.BOM_UTF16_LE) or zeros == (False, True, False, True):
+        return "utf-16-le"
+    if head.startswith(codecs.BOM_UTF16_BE) or zeros == (True, False, True, False):
+        return "utf-16-be"
+    return "utf-8"

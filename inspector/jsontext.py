@@ -1,0 +1,79 @@
+"""JSON values as text, and paths into them."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+Path = tuple[str | int, ...]
+
+
+def compact(value: Any) -> str:
+    """The text that M³-Bench embeds: keys sorted, no spaces, non-ASCII kept."""
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def pretty(value: Any) -> str:
+    """Indented, for people to read."""
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def portable(value: Any) -> str:
+    """Valid JSON in ASCII, for programs. `NaN` and `Infinity`, which JSON lacks, become strings."""
+    try:
+        return json.dumps(value, allow_nan=False)
+    except ValueError:
+        return json.dumps(_finite(value))
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return value
+
+
+def pointer(path: Path) -> str:
+    """The path as a JSON Pointer (RFC 6901)."""
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in path)
+
+
+def children(value: Any) -> Iterator[tuple[str | int, Any]]:
+    """The members of an object or the items of a list; nothing for other values."""
+    if isinstance(value, dict):
+        yield from value.items()
+    elif isinstance(value, list):
+        yield from enumerate(value)
+
+
+def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Every scalar and every empty container, with its path."""
+    if value and isinstance(value, dict | list):
+        for part, item in children(value):
+            yield from leaves(item, (*path, part))
+    else:
+        yield path, value
+
+
+def key_of(path: Path) -> str:
+    """The nearest key, in one spelling for `maxResults`, `max_results` and `max-results`."""
+    return plain_key(next((part for part in reversed(path) if isinstance(part, str)), ""))
+
+
+def plain_key(key: str) -> str:
+    """A key without case or separators."""
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def as_number(value: Any) -> float | None:
+    """A finite number, or a string that spells one, as a float."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None

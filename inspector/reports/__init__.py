@@ -1,0 +1,1 @@
+"""Scores and explanations as the JSON values and files that programs read."""

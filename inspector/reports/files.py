@@ -1,0 +1,82 @@
+"""Writes the files that the M³-Bench authors' plotting scripts read."""
+
+import csv
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from inspector.errors import InputError, reason
+from inspector.jsontext import portable
+from inspector.reports.scores import RunScores, score_json, scores_json
+from inspector.trajectory import Trajectory, place
+from inspector.visible import one_line
+
+_COLUMNS = (
+    "id",
+    "total_gt_calls",
+    "total_pred_calls",
+    "matched",
+    "recall",
+    "precision",
+    "avg_sim_all_cov",
+    "avg_sim_strong_cov",
+    "step_coherence_cov",
+    "merge_purity_cov",
+    "order_consistency_cov",
+)
+
+
+def write_score_files(scores: RunScores, folder: Path) -> None:
+    contents = {"results_eval.json": portable(scores_json(scores)) + "\n", "results_eval.csv": _table(scores)}
+    contents |= {name: portable(records) + "\n" for name, records in _call_lists(scores).items()}
+    inputs = {file.path.resolve() for file in scores.workspace.files}
+    if clash := next((name for name in contents if (folder / name).resolve() in inputs), None):
+        raise InputError(f"{folder / clash}: this is an input, and would be overwritten. Choose another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in contents.items():
+            partial = folder / f".{name}.{os.getpid()}"
+            try:
+                partial.write_bytes(text.encode())
+                partial.replace(folder / name)
+            finally:
+                partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write the results: {reason(error)}.") from None
+
+
+def _table(scores: RunScores) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _COLUMNS)
+    writer.writeheader()
+    writer.writerows({"id": _cell(task.id), **score_json(task.score)} for task in scores.tasks)
+    return text.getvalue()
+
+
+def _cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    text = one_line(text, len(text))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _call_lists(scores: RunScores) -> dict[str, list[dict[str, Any]]]:
+    strong: list[dict[str, Any]] = []
+    weak: list[dict[str, Any]] = []
+    unmatched: list[dict[str, Any]] = []
+    for task in scores.tasks:
+        for key, alignment in task.alignments.items():
+            sides = scores.workspace.sides(scores.run, key)
+            name = {"id": key.id} | ({} if key.trial is None else {"trial": key.trial})
+            for pair in alignment.pairs:
+                calls = {"gt": _call(sides["gold"], pair.gold), "pred": _call(sides["model"], pair.model)}
+                is_strong = pair.similarity >= scores.thresholds.strong
+                (strong if is_strong else weak).append({**name, "similarity": pair.similarity, **calls})
+            free = {*range(len(alignment.model.step_of))} - {pair.model for pair in alignment.pairs}
+            unmatched += [{**name, "pred": _call(sides["model"], index)} for index in sorted(free)]
+    return {"strong_matches.json": strong, "weak_matches.json": weak, "unmatched_predictions.json": unmatched}
+
+
+def _call(trajectory: Trajectory, index: int) -> dict[str, Any]:
+    call, (step, position) = trajectory.calls[index], place(trajectory, index)
+    return {"tool": call.name, "arguments": call.arguments, "step_index": step, "call_index_in_step": position}

@@ -1,0 +1,166 @@
+"""A run's scores, in the shape of the M³-Bench authors' results_eval.json."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.encoders.encoder import Progress, no_progress
+from inspector.align.metrics import (
+    Score,
+    mean_of_trials,
+    score_alignment,
+    step_edges,
+    step_spread,
+    step_weights,
+    total_of_tasks,
+)
+from inspector.formats.run import Run
+from inspector.trajectory import Key
+from inspector.workspace import Workspace
+
+FORMAT_VERSION = 1
+NO_TYPE = "UNKNOWN"
+
+
+@dataclass(frozen=True)
+class TaskScores:
+    """One task, with the alignment and the score of each trial."""
+
+    id: str
+    type: str
+    alignments: dict[Key, Alignment]
+    trials: dict[Key, Score]
+
+    @cached_property
+    def score(self) -> Score:
+        return mean_of_trials(list(self.trials.values()))
+
+
+@dataclass(frozen=True)
+class RunScores:
+    """Tasks are sorted by id."""
+
+    workspace: Workspace
+    run: Run
+    thresholds: Thresholds
+    tasks: list[TaskScores]
+
+    @cached_property
+    def total(self) -> Score:
+        return total_of_tasks([task.score for task in self.tasks])
+
+    @cached_property
+    def by_type(self) -> dict[str, list[Score]]:
+        groups = defaultdict(list)
+        for task in self.tasks:
+            groups[task.type or NO_TYPE].append(task.score)
+        return dict(sorted(groups.items()))
+
+    @property
+    def left_out(self) -> dict[str, list[str]]:
+        """The ids that only one file has, and that were not scored."""
+        scored = {task.id for task in self.tasks}
+        files = {"gold": self.workspace.require_gold(), "run": self.run}
+        return {name: sorted(file.ids.keys() - scored) for name, file in files.items()}
+
+
+def score_run(
+    workspace: Workspace, run: Run, thresholds: Thresholds, zero_missing: bool = False, progress: Progress = no_progress
+) -> RunScores:
+    gold = workspace.require_gold()
+    keys = workspace.shared_keys(run)
+    if zero_missing:
+        keys += [Key(task) for task in gold.ids if task not in run.ids]
+    by_task: dict[str, dict[Key, Alignment]] = defaultdict(dict)
+    for key, alignment in workspace.align(run, keys, thresholds.weak, progress):
+        by_task[key.id][key] = alignment
+    tasks = [
+        TaskScores(
+            task,
+            gold.summaries[gold.ids[task]].type,
+            alignments,
+            {key: score_alignment(alignment, thresholds.strong) for key, alignment in alignments.items()},
+        )
+        for task, alignments in sorted(by_task.items())
+    ]
+    return RunScores(workspace, run, thresholds, tasks)
+
+
+def provenance(workspace: Workspace, thresholds: Thresholds) -> dict[str, Any]:
+    """What the numbers depend on."""
+    return {
+        "version": FORMAT_VERSION,
+        "encoder": workspace.encoder_name,
+        "tau_weak": thresholds.weak,
+        "tau_strong": thresholds.strong,
+    }
+
+
+def scores_json(scores: RunScores) -> dict[str, Any]:
+    gold = scores.workspace.require_gold()
+    return {
+        "aggregate": _aggregate([task.score for task in scores.tasks]),
+        "per_id": [_task(task) for task in scores.tasks],
+        "per_type": {name: _aggregate(group) for name, group in scores.by_type.items()},
+        "run": str(scores.run.path),
+        "gold": str(gold.path),
+        "left_out": scores.left_out,
+        "decoded_arguments": sum(
+            summary.decoded_arguments for file in {gold, scores.run} for summary in file.summaries.values()
+        ),
+        **provenance(scores.workspace, scores.thresholds),
+    }
+
+
+def score_json(score: Score) -> dict[str, float]:
+    """The three counts and the seven metrics. A count is fractional only as a mean over trials."""
+    counts = {"total_gt_calls": score.gold_calls, "total_pred_calls": score.model_calls, "matched": score.matched}
+    return {key: int(count) if count == int(count) else count for key, count in counts.items()} | score.metrics()
+
+
+def _aggregate(scores: list[Score]) -> dict[str, float]:
+    total = total_of_tasks(scores)
+    return {
+        "num_ids": len(scores),
+        **score_json(total),
+        "avg_Rounds": total.model_steps / len(scores),
+        "avg_tool_calls": total.model_calls / len(scores),
+    }
+
+
+def _task(task: TaskScores) -> dict[str, Any]:
+    trials = [
+        {"trial": key.trial, **score_json(task.trials[key]), "details": _details(alignment)}
+        for key, alignment in task.alignments.items()
+    ]
+    record = {"id": task.id, **score_json(task.score), "details": trials[0]["details"]}
+    return record | {"trials": trials} if len(trials) > 1 else record
+
+
+def _details(alignment: Alignment) -> dict[str, Any]:
+    gold, model, pairs = alignment.gold, alignment.model, alignment.pairs
+    tool_of = {call: bucket.tool for bucket in alignment.buckets for call in bucket.gold}
+    edges, weights = step_edges(alignment), step_weights(alignment)
+    spread = step_spread(edges)
+    rows = [[weights.get((g, m), 0.0) for m in range(model.step_count)] for g in range(gold.step_count)]
+    return {
+        "unmatched_gt_indices": sorted({*range(len(gold.step_of))} - {pair.gold for pair in pairs}),
+        "unmatched_pred_indices": sorted({*range(len(model.step_of))} - {pair.model for pair in pairs}),
+        "matches": [
+            {
+                "gt_call_index": pair.gold,
+                "pred_call_index": pair.model,
+                "gt_step": gold_step,
+                "pred_step": model_step,
+                "similarity": pair.similarity,
+                "gt_tool": tool_of[pair.gold],
+                "pred_tool": tool_of[pair.gold],
+            }
+            for pair, (gold_step, model_step) in zip(pairs, edges, strict=True)
+        ],
+        "W": rows,
+        "primary_pred_for_gt": [row.index(max(row)) if any(row) else None for row in rows],
+        "per_step_fragmentation": [1 - 1 / len(spread.get(g, [0])) for g in range(gold.step_count)],
+    }

@@ -1,0 +1,107 @@
+"""One task's explanation as a JSON value."""
+
+import difflib
+from typing import Any
+
+from inspector.align.alignment import Thresholds
+from inspector.align.differences import Difference
+from inspector.align.encoders.encoder import Progress, no_progress
+from inspector.align.explanation import Explanation
+from inspector.align.misses import Miss
+from inspector.align.wording import describe_miss, describe_step_change
+from inspector.errors import InputError
+from inspector.formats.run import Run, listed
+from inspector.jsontext import pointer
+from inspector.reports.scores import provenance, score_json
+from inspector.trajectory import Key
+from inspector.workspace import Workspace
+
+
+def find_task(file: Run, task: str, trial: int | str | None = None) -> Key:
+    """The key for an id, or for `id#trial`; the first trial unless one is named."""
+    keys = [key for key in file.summaries if key.id == task] or [k for k in file.summaries if str(k) == task]
+    if not keys:
+        near = [i for i in file.ids if i.lstrip("0") == task.lstrip("0")]
+        near = near or difflib.get_close_matches(task, file.ids, n=3)
+        advice = f"Did you mean {listed(near)}?" if near else f"It has {listed(file.ids)}."
+        raise InputError(f"{file.path}: there is no task {task}. {advice}")
+    wanted = [key for key in keys if trial is None or str(key.trial) == str(trial)]
+    if not wanted:
+        trials = listed(key.trial for key in keys if key.trial is not None) or "none"
+        raise InputError(f"{file.path}: task {task} has no trial {trial}. Its trials: {trials}.")
+    return wanted[0]
+
+
+def explain_task(
+    workspace: Workspace, run: Run, key: Key, thresholds: Thresholds, progress: Progress = no_progress
+) -> Explanation:
+    find_task(workspace.require_gold(), key.id)
+    [(_, alignment)] = workspace.align(run, [key], thresholds.weak, progress)
+    return workspace.explain(run, key, alignment, thresholds)
+
+
+def task_json(workspace: Workspace, explanation: Explanation) -> dict[str, Any]:
+    return {
+        "id": explanation.model.id,
+        "trial": explanation.model.trial,
+        "pairs": [
+            {
+                "gt_call_index": pair.gold,
+                "pred_call_index": pair.model,
+                "tool": explanation.gold.calls[pair.gold].name,
+                "similarity": pair.similarity,
+                "strong": pair.strength == "strong",
+                "suspect": pair.suspect,
+                "differences": [difference_json(one) for one in pair.differences],
+            }
+            for pair in explanation.pairs.values()
+        ],
+        "unmatched": [_miss(explanation, miss) for miss in explanation.misses.values()],
+        "steps": [
+            {
+                "kind": change.kind,
+                "gold_steps": list(change.gold_steps),
+                "model_steps": list(change.model_steps),
+                "message": describe_step_change(change),
+            }
+            for change in explanation.step_changes
+        ],
+        "buckets": [
+            {
+                "tool": bucket.tool,
+                "gt_call_indices": list(bucket.gold),
+                "pred_call_indices": list(bucket.model),
+                "similarities": [list(explanation.grid.rivals("gold", call).values()) for call in bucket.gold],
+            }
+            for bucket in explanation.alignment.buckets
+        ],
+        "metrics": score_json(explanation.score),
+        **provenance(workspace, explanation.thresholds),
+    }
+
+
+def difference_json(one: Difference) -> dict[str, Any]:
+    record = {"path": pointer(one.path), "kind": one.kind, "gold": one.gold, "model": one.model}
+    if one.model_path is not None and one.model_path != one.path:
+        record["model_path"] = pointer(one.model_path)
+    return record | {"matters": one.matters, "note": one.note}
+
+
+def _miss(explanation: Explanation, miss: Miss) -> dict[str, Any]:
+    nearest = None
+    if miss.nearest is not None:
+        gold, model = (miss.index, miss.nearest) if miss.side == "gold" else (miss.nearest, miss.index)
+        comparison = explanation.compare(gold, model)
+        nearest = {
+            "index": miss.nearest,
+            "similarity": comparison.similarity,
+            "differences": [difference_json(one) for one in comparison.differences],
+        }
+    return {
+        "side": miss.side,
+        "index": miss.index,
+        "cause": miss.cause,
+        "tool": explanation.sides[miss.side].calls[miss.index].name,
+        "nearest": nearest,
+        "message": describe_miss(explanation, miss),
+    }

@@ -1,0 +1,1 @@
+"""Finds, loads and draws on the images that a task and its calls refer to."""

@@ -1,0 +1,43 @@
+"""Finds the base64 images inside a text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# How PNG, JPEG, GIF and WebP files begin in base64; JSON may have escaped the slashes.
+_START = re.compile(r"data:image\\?/[\w.+-]{1,20};base64,|iVBORw0KGg|\\?/9j\\?/|R0lGOD|UklGR")
+_BODY = re.compile(r"(?:[A-Za-z0-9+/]++|\\/)*+(?:(?<=[A-Za-z0-9+/]{60})(?:\\n|\r?\n)[A-Za-z0-9+/]{60,}+)*+={0,2}")
+_SHORTEST = 40
+
+
+class Embedded(NamedTuple):
+    """Where an image lies in its text. `body` is where the base64 starts, after any `data:` prefix."""
+
+    start: int
+    body: int
+    end: int
+
+    def base64(self, text: str) -> str:
+        return text[self.body : self.end].replace("\\n", "").replace("\\/", "/")
+
+
+def embedded_images(text: str) -> Iterator[Embedded]:
+    at = 0
+    while start := _START.search(text, at):
+        is_uri = start.group().startswith("data:")
+        body = start.end() if is_uri else start.start()
+        match = _BODY.match(text, body)
+        at = max(start.end(), match.end() if match else 0)
+        inside_word = not is_uri and body > 0 and text[body - 1].isalnum() and text[body - 2 : body] != "\\n"
+        if at - body >= _SHORTEST and not inside_word:
+            yield Embedded(start.start(), body, at)
+
+
+def fold_images(text: str) -> str:
+    """The text with each embedded image replaced by a short mention."""
+    parts, at = [], 0
+    for image in embedded_images(text):
+        size = (image.end - image.body) * 3 / 4
+        parts += [text[at : image.start], f"‹image, {size / 1000:,.1f} kB›"]
+        at = image.end
+    return "".join([*parts, text[at:]])

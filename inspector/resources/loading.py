@@ -1,0 +1,65 @@
+"""Decodes a picture within the limits."""
+
+import base64
+import io
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from inspector.errors import reason
+from inspector.resources.pictures import Picture
+from inspector.resources.roots import Roots
+
+MAX_PIXELS = 100_000_000
+# Only formats that Pillow decodes itself: for some others it would start a program.
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+_LONGEST_SIDE = 2048
+_TOO_LARGE = "the image is larger than the limit of 100 megapixels"
+
+# The limit is checked below, with a message of our own.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The pixels, reduced if large, and the full size that coordinates refer to; or why there are none."""
+
+    image: Image.Image | None = None
+    size: tuple[int, int] = (0, 0)
+    problem: str = ""
+    tried: tuple[Path, ...] = ()
+
+
+def load_picture(picture: Picture, roots: Roots) -> Loaded:
+    source: Path | io.BytesIO
+    try:
+        if picture.base64 is not None:
+            source = io.BytesIO(base64.b64decode(picture.base64 + "=="))
+        else:
+            found = roots.resolve(picture.reference or "")
+            if found.path is None:
+                return Loaded(problem=f"not found: {found.refusal}" if found.refusal else "not found", tried=found.tried)
+            source = found.path
+        with Image.open(source, formats=_FORMATS) as opened:
+            if opened.width * opened.height > MAX_PIXELS:
+                return Loaded(problem=_TOO_LARGE)
+            return _decoded(opened)
+    except Image.DecompressionBombError:
+        return Loaded(problem=_TOO_LARGE)
+    except Image.UnidentifiedImageError:
+        return Loaded(problem="not a PNG, JPEG, GIF, WebP, BMP or TIFF image")
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        return Loaded(problem=f"the image cannot be read: {reason(error)}")
+
+
+def _decoded(opened: Image.Image) -> Loaded:
+    image = ImageOps.exif_transpose(opened)
+    size = image.size
+    if image.mode not in ("RGB", "L"):
+        image = image.convert("RGBA")
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(image, mask=image if image.mode == "RGBA" else None)
+    return Loaded(flat, size)

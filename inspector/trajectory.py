@@ -1,0 +1,88 @@
+"""Calls, steps and trajectories: the frozen values that every other part speaks."""
+
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+Side = Literal["gold", "model"]
+SIDES: tuple[Side, Side] = ("gold", "model")
+
+_FAILURE_PREFIXES = ("[tool error]", "unknown tool:", "error:", "error executing", "mcp error")
+
+
+class Key(NamedTuple):
+    """What names a trajectory within a file."""
+
+    id: str
+    trial: int | str | None = None
+
+    def __str__(self) -> str:
+        return self.id if self.trial is None else f"{self.id}#{self.trial}"
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Call(_Frozen):
+    """One request to a tool. `arguments` is any JSON value, and None when the record has none."""
+
+    name: str
+    arguments: Any = None
+    result: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        """Whether the stored result is an error."""
+        return (self.result or "")[:200].lstrip().lower().startswith(_FAILURE_PREFIXES)
+
+
+class Step(_Frozen):
+    """Calls that run in parallel, with the reasoning that led to them."""
+
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+
+
+class Trajectory(_Frozen):
+    """One attempt at one task."""
+
+    id: str
+    trial: int | str | None = None
+    type: str = ""
+    question: str = ""
+    images: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    final_reply: str = ""
+
+    @cached_property
+    def calls(self) -> tuple[Call, ...]:
+        """Every call in file order. A call's index anywhere is its place here."""
+        return tuple(call for step in self.steps for call in step.calls)
+
+    @cached_property
+    def _places(self) -> tuple[tuple[int, int], ...]:
+        return tuple((s, c) for s, step in enumerate(self.steps) for c in range(len(step.calls)))
+
+
+def place(trajectory: Trajectory, index: int) -> tuple[int, int]:
+    """A call's step, and its place within that step."""
+    return trajectory._places[index]
+
+
+def label(trajectory: Trajectory, index: int) -> str:
+    """How people refer to a call: `3` when alone in step 3, else `3a`, `3b` … `3z`, `3aa`."""
+    step, position = place(trajectory, index)
+    letters = ""
+    if len(trajectory.steps[step].calls) > 1:
+        position += 1
+        while position:
+            position, letter = divmod(position - 1, 26)
+            letters = chr(ord("a") + letter) + letters
+    return f"{step + 1}{letters}"
+
+
+def short_name(tool: str) -> str:
+    """A tool's name without its server."""
+    return tool.rpartition("/")[2] or tool

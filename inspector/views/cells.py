@@ -1,0 +1,49 @@
+"""Small pieces of text that many views share."""
+
+from typing import Any
+
+from rich.style import Style
+from rich.text import Text
+
+from inspector.jsontext import compact
+from inspector.resources.embedded import fold_images
+from inspector.views.palette import Palette
+from inspector.visible import one_line
+
+_BLOCKS = " ▏▎▍▌▋▊▉█"
+_SCANNED = 4_000_000
+
+
+def fitted(text: Text | str, width: int, style: str | Style = "") -> Text:
+    """Exactly `width` cells wide: padded, or cut with an ellipsis."""
+    result = Text(text, style) if isinstance(text, str) else text.copy()
+    if width <= 0:
+        return Text()
+    result.truncate(width, overflow="ellipsis", pad=True)
+    return result
+
+
+def bar(value: float, width: int, palette: Palette) -> Text:
+    whole, part = divmod(round(max(0.0, min(1.0, value)) * width * 8), 8)
+    filled = ("█" * whole + _BLOCKS[part].strip()).ljust(width)
+    track = palette.wash(palette.faint, 0.3) if palette.background else Style()
+    return Text.assemble((filled, Style(color=palette.score(value)) + track))
+
+
+def bracket(groups: list[Any], n: int) -> str:
+    """Joins neighbouring rows of one group; a group of None joins nothing."""
+    above = groups[n] is not None and n > 0 and groups[n - 1] == groups[n]
+    below = groups[n] is not None and n + 1 < len(groups) and groups[n + 1] == groups[n]
+    return "│" if above and below else "└" if above else "┌" if below else " "
+
+
+def spelt(value: Any) -> str:
+    """A value as JSON spells it, but with a string's characters unescaped and its images folded."""
+    return f'"{fold_images(value[:_SCANNED])}"' if isinstance(value, str) else fold_images(compact(value))
+
+
+def encoder_mark(encoder: str, palette: Palette) -> Text:
+    """Names any encoder but the paper's, to stand beside its numbers."""
+    if encoder in ("", "all-MiniLM-L6-v2"):
+        return Text()
+    return Text.assemble((f" {one_line(encoder, 30)} ", f"bold reverse {palette.weak}"))

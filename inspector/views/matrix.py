@@ -1,0 +1,215 @@
+"""The similarity matrix: gold calls as rows, model calls as columns."""
+
+import bisect
+from itertools import accumulate
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from inspector.align.alignment import Bucket
+from inspector.align.explanation import Explanation
+from inspector.align.lanes import Row
+from inspector.align.wording import describe_miss, describe_suspicion, fraction
+from inspector.trajectory import label, short_name
+from inspector.views.cells import bracket, fitted
+from inspector.views.palette import Palette
+from inspector.visible import one_line
+
+CELL_WIDTH = 7
+HEADER_LINES = 2
+SUMMARY_WIDTH = 15
+_UNPAIRED = {"strong": "+", "weak": "~", "below": " "}
+
+
+class MatrixRow(NamedTuple):
+    """A gold call; or none, to give a bucket of model calls alone its line."""
+
+    gold: int | None
+    bucket: Bucket
+
+
+class Matrix:
+    """A line is a fixed heading, a window on the cells and a fixed summary; only the window's cells are drawn."""
+
+    def __init__(self, explanation: Explanation, palette: Palette, by_step: bool = False) -> None:
+        self._explanation, self._palette, self._by_step = explanation, palette, by_step
+        alignment = explanation.alignment
+        self.rows = [MatrixRow(gold, b) for b in alignment.buckets for gold in b.gold or (None,)]
+        columns = [(model, bucket.tool) for bucket in alignment.buckets for model in bucket.model]
+        self._row_groups: list[object] = [row.bucket.tool for row in self.rows]
+        if by_step:
+            self.rows.sort(key=lambda row: (row.gold is None, row.gold or 0))
+            self._row_groups = [None if row.gold is None else alignment.gold.step_of[row.gold] for row in self.rows]
+            columns = [(model, f"step {step + 1}") for model, step in enumerate(alignment.model.step_of)]
+        self.columns = [model for model, _ in columns]
+        self._groups = [group for _, group in columns]
+        self._opens = [n == 0 or group != self._groups[n - 1] for n, group in enumerate(self._groups)]
+        self._starts = [0, *accumulate(CELL_WIDTH + opens for opens in self._opens)]
+        self._row_numbers = {row.gold: n for n, row in enumerate(self.rows) if row.gold is not None}
+        self._first_rows = {row.bucket.tool: n for n, row in reversed(list(enumerate(self.rows)))}
+        self._matched = {bucket.tool: explanation.grid.matched(bucket) for bucket in alignment.buckets}
+        self._label_width = max((len(label(explanation.gold, n)) for n in range(len(explanation.gold.calls))), default=1)
+        self._tool_width = max((cell_len(one_line(short_name(b.tool), 40)) for b in alignment.buckets), default=0)
+
+    @property
+    def body_width(self) -> int:
+        return self._starts[-1]
+
+    def heading_width(self, width: int) -> int:
+        spare = width - self.body_width - SUMMARY_WIDTH - self._label_width - 4
+        return max(8, min(self._tool_width, max(spare, width // 6))) + self._label_width + 4
+
+    def window_width(self, width: int) -> int:
+        return max(0, min(self.body_width, width - self.heading_width(width) - SUMMARY_WIDTH))
+
+    def column_range(self, column: int) -> tuple[int, int]:
+        """Where a column starts and ends among the cells."""
+        return self._starts[column], self._starts[column + 1]
+
+    def column_at(self, x: int) -> int | None:
+        return bisect.bisect_right(self._starts, x) - 1 if 0 <= x < self.body_width else None
+
+    def header(self, line: int, width: int, x: int = 0, cursor: Row | None = None) -> Text:
+        palette = self._palette
+        corner = Text.assemble((" gold", palette.gold), (" ╲ ", palette.muted), ("model", palette.model))
+        heading = fitted(corner if line else "", self.heading_width(width))
+        window = self.window_width(width)
+        body = self._column_labels(x, window, cursor) if line else self._group_names(x, window)
+        summary = " matched mean" if line else "    bucket"
+        more = "›" if x + window < self.body_width and line else "│"
+        return self._joined(heading, body, window, (more, palette.faint), (summary, palette.muted))
+
+    def line(self, n: int, width: int, x: int = 0, cursor: Row | None = None, topmost: bool = False) -> Text:
+        """Row `n`. The topmost one on screen repeats its bucket's name and summary."""
+        palette, row = self._palette, self.rows[n]
+        named = topmost or self._by_step or n == 0 or self.rows[n - 1].bucket is not row.bucket
+        here = cursor is not None and self.row_of(cursor) == n
+        heading_width = self.heading_width(width)
+        name = one_line(short_name(row.bucket.tool)) if named else ""
+        heading = Text.assemble(
+            ("▌" if here else " ", palette.gold),
+            fitted(name, heading_width - self._label_width - 4, "bold"),
+            (f" {bracket(self._row_groups, n)}", palette.muted),
+            fitted("–" if row.gold is None else label(self._explanation.gold, row.gold), self._label_width + 1, palette.gold),
+        )
+        if here and palette.selection:
+            heading.stylize_before(Style(bgcolor=palette.selection))
+        window = self.window_width(width)
+        chosen = cursor.model if cursor and here else None
+        models = [self.columns[column] for column in self._visible(x, window)]
+        cells = [self._cell(row.gold, model, model == chosen) for model in models]
+        summary = self._summary(row.bucket) if named else Text()
+        return self._joined(heading, self._windowed(cells, x, window), window, ("│", palette.faint), summary)
+
+    def row_of(self, cursor: Row) -> int:
+        """The cursor's row; for a model call alone, the first row of its bucket."""
+        if cursor.gold is None and cursor.model is not None:
+            return self._first_rows.get(self._explanation.model.calls[cursor.model].name, 0)
+        return 0 if cursor.gold is None else self._row_numbers[cursor.gold]
+
+    def _joined(self, heading: Text, body: Text, window: int, *rest: Text | tuple[str, str]) -> Text:
+        body.truncate(window, overflow="crop", pad=True)
+        return Text.assemble(heading, body, *rest, no_wrap=True)
+
+    def _visible(self, x: int, window: int) -> range:
+        first = max(0, bisect.bisect_right(self._starts, x) - 1)
+        return range(first, min(len(self.columns), bisect.bisect_left(self._starts, x + window)))
+
+    def _windowed(self, cells: list[Text], x: int, window: int) -> Text:
+        visible, body = self._visible(x, window), Text()
+        for column, cell in zip(visible, cells, strict=True):
+            body.append("│" if self._opens[column] else "", self._palette.faint)
+            body.append_text(cell)
+        return body[x - self._starts[visible.start] :] if cells else body
+
+    def _column_labels(self, x: int, window: int, cursor: Row | None) -> Text:
+        cells = []
+        for column in self._visible(x, window):
+            here = cursor is not None and cursor.model == self.columns[column]
+            name = label(self._explanation.model, self.columns[column])
+            cell = fitted((" ▾" if here else "  ") + name, CELL_WIDTH, self._palette.model)
+            if here and self._palette.selection:
+                cell.stylize(Style(bgcolor=self._palette.selection, bold=True))
+            cells.append(cell)
+        return self._windowed(cells, x, window)
+
+    def _group_names(self, x: int, window: int) -> Text:
+        visible, body = self._visible(x, window), Text()
+        firsts = [column for column in visible if self._opens[column] or column == visible.start]
+        for column, end in zip(firsts, [*firsts[1:], visible.stop], strict=False):
+            room = min(self._starts[end], x + window) - max(self._starts[column], x)
+            body.append("│" if self._opens[column] and self._starts[column] >= x else " ", self._palette.faint)
+            body.append_text(fitted(one_line(short_name(self._groups[column])), room - 1, "bold"))
+        return body
+
+    def _cell(self, gold: int | None, model: int, here: bool) -> Text:
+        explanation, palette = self._explanation, self._palette
+        similarity = None if gold is None else explanation.grid.similarity(gold, model)
+        if gold is None or similarity is None:
+            text, style = "   ·   ", Style(color=palette.faint)
+        else:
+            strength, number = explanation.thresholds.strength(similarity), fraction(similarity)
+            colour = palette.strength(strength)
+            if explanation.grid.partner("gold", gold) == model:
+                suspect = explanation.pairs[gold].suspect
+                text = f" [{number}]{'!' if suspect else ' '}" if strength == "strong" else f" ({number}) "
+                colour = palette.suspect if suspect else colour
+                style = Style(color=palette.background or None, bold=True) + palette.wash(colour, 1.0)
+            else:
+                text = f"  {number}{_UNPAIRED[strength]} "
+                shade = 0.06 + 0.3 * max(0.0, similarity) ** 2
+                style = Style(color=palette.muted if strength == "below" else palette.text) + palette.wash(colour, shade)
+        if here:
+            return Text.assemble(("▸" + text[1:], style + Style(bold=True, underline=True)))
+        return Text.assemble((text, style))
+
+    def _summary(self, bucket: Bucket) -> Text:
+        palette, matched = self._palette, self._matched[bucket.tool]
+        count = f"{len(matched)}/{len(bucket.gold)}"
+        complete = len(matched) == len(bucket.gold) == len(bucket.model)
+        mean = sum(matched) / len(matched) if matched else None
+        return Text.assemble(
+            (f"{count:>8}", palette.strong if complete else palette.weak if matched else palette.bad),
+            ("    –", palette.muted)
+            if mean is None
+            else (f"{fraction(mean):>5}", palette.strength(self._explanation.thresholds.strength(mean))),
+        )
+
+
+def legend(palette: Palette) -> Text:
+    return Text.assemble(
+        ("paired ", palette.muted),
+        ("[strong] ", palette.strong),
+        ("(weak) ", palette.weak),
+        ("!suspect", palette.suspect),
+        ("   unpaired ", palette.muted),
+        ("strong+ ", palette.strong),
+        ("weak~ ", palette.weak),
+        ("below", palette.bad),
+    )
+
+
+def describe_cell(explanation: Explanation, cursor: Row) -> str:
+    """What the selected cell means."""
+    gold, model = cursor
+    if gold is None or model is None:
+        misses = (explanation.misses.get(call) for call in cursor.calls().items())
+        return "".join(
+            f"{miss.side} {label(explanation.sides[miss.side], miss.index)}: {describe_miss(explanation, miss)}"
+            for miss in misses
+            if miss
+        )
+    name = f"{label(explanation.gold, gold)} × {label(explanation.model, model)}"
+    cell = explanation.compare(gold, model)
+    if cell.similarity is None:
+        return f"{name}: different tools, which are never paired"
+    text = f"{name}: {fraction(cell.similarity, 3)} {'below the threshold' if cell.strength == 'below' else cell.strength}"
+    text += f", suspect: {describe_suspicion(cell)}" if cell.suspect else ", paired" if cell.paired else ", not paired"
+    others = {call: value for call, value in explanation.grid.rivals("gold", gold).items() if call != model}
+    if others:
+        best = max(others, key=others.__getitem__)
+        rank = "best" if others[best] > cell.similarity else "next best"
+        text += f"; {rank} is {label(explanation.model, best)}, at {fraction(others[best])}"
+    return text

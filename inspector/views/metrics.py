@@ -1,0 +1,86 @@
+"""The metrics of a task or a run."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from inspector.align.metrics import METRICS, Score, cannot_be_ordered, total_of_tasks
+from inspector.align.wording import describe_step_change, fraction
+from inspector.reports.scores import RunScores
+from inspector.views.cells import bar, encoder_mark
+from inspector.views.open_task import OpenTask
+from inspector.views.palette import Palette
+from inspector.visible import counted, one_line
+
+_ONE_STEP = "Order consistency is 0 for any model: all gold calls are in one step."
+_MOST_CHANGES = 30
+
+
+def task_metrics(task: OpenTask, run: Score | None, palette: Palette, bar_width: int = 20) -> RenderableType:
+    """A task's metrics beside the run's, and what happened to its steps."""
+    explanation = task.explanation
+    if explanation is None:
+        return Text()
+    score, unordered = explanation.score, cannot_be_ordered(explanation.alignment)
+    table = Table(box=None, padding=(0, 1, 0, 0), header_style=f"not bold {palette.muted}")
+    for header in (encoder_mark(task.encoder, palette), "task", "", "run" if run else ""):
+        table.add_column(header, no_wrap=True)
+    for key, value in score.metrics().items():
+        excused = unordered and key == "order_consistency_cov"
+        table.add_row(
+            METRICS[key],
+            Text(fraction(value, 3), palette.muted if excused else f"bold {palette.score(value)}"),
+            Text("one step", palette.muted) if excused else bar(value, bar_width, palette),
+            Text(fraction(getattr(run, key), 3) if run else "", palette.muted),
+        )
+    suspects = sum(pair.suspect for pair in explanation.pairs.values())
+    counts = Text(f"{score.matched} matched of {score.gold_calls} gold and {score.model_calls} model calls", palette.muted)
+    notes = [counts.append(f", {suspects} suspect" if suspects else "", palette.suspect)]
+    if unordered:
+        notes.append(Text(_ONE_STEP, palette.muted))
+    notes += [
+        Text.assemble((f"↕ {change.kind}  ", f"bold {palette.step}"), describe_step_change(change))
+        for change in explanation.step_changes[:_MOST_CHANGES]
+    ]
+    return Group(table, *notes)
+
+
+def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
+    """A run's metrics, overall and for each task type."""
+    total, workspace = scores.total, scores.workspace
+    heading = Text.assemble(
+        (one_line(scores.run.name), f"bold {palette.model}"),
+        " ⇄ ",
+        (one_line(workspace.require_gold().path.name), f"bold {palette.gold}"),
+        f" · {counted(len(scores.tasks), 'task')} · {_count(total.matched)} of {_count(total.gold_calls)} gold calls matched",
+    )
+    method = f"encoder {one_line(workspace.encoder_name)} · weak ≥ {scores.thresholds.weak:g} · strong ≥ {scores.thresholds.strong:g}"
+    overall = Table.grid(padding=(0, 2))
+    for key, value in total.metrics().items():
+        overall.add_row(METRICS[key], Text(f"{value:.3f}", "bold"), bar(value, 30, palette))
+    parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall]
+    if len(scores.by_type) > 1:
+        parts += ["", _by_type(scores, palette)]
+    left_out = scores.left_out
+    if any(left_out.values()):
+        sentence = f"Left out: {counted(len(left_out['gold']), 'task')} only in the gold, {len(left_out['run']):,} only in the run."
+        parts += ["", Text(sentence + (" --missing zero counts the first." if left_out["gold"] else ""), palette.weak)]
+    if unordered := sum(cannot_be_ordered(next(iter(task.alignments.values()))) for task in scores.tasks):
+        sentence = f"Order consistency is 0 for any model in {counted(unordered, 'task')} whose gold is one step."
+        parts += ["", Text(sentence, palette.muted)]
+    return Group(*parts)
+
+
+def _count(number: float) -> str:
+    return f"{number:,.1f}".removesuffix(".0")
+
+
+def _by_type(scores: RunScores, palette: Palette) -> Table:
+    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="bold")
+    table.add_column("type", overflow="fold")
+    for header in ("tasks", "recall", "prec.", "args", "strong", "coher.", "order", "purity"):
+        table.add_column(header, justify="right", no_wrap=True)
+    for name, group in scores.by_type.items():
+        values = total_of_tasks(group).metrics().values()
+        table.add_row(Text(one_line(name, 60)), f"{len(group):,}", *(Text(f"{v:.3f}", palette.score(v)) for v in values))
+    return table

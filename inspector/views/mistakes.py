@@ -1,0 +1,61 @@
+"""Argument mistakes and their examples, a line each."""
+
+from rich.text import Text
+
+from inspector.align.mistakes import Example, Mistake
+from inspector.trajectory import short_name
+from inspector.views.arguments import value_pair
+from inspector.views.cells import fitted
+from inspector.views.palette import Palette
+from inspector.visible import one_line
+
+COST_MEANS = "cost: gold calls left unmatched, weak or suspect, shared among their differences"
+_NUMBERS_WIDTH = 20
+_KIND_WIDTH = 9
+
+
+def mistakes_header(width: int, palette: Palette) -> Text:
+    tool, path = _widths(width)
+    return Text(f"  cost count tasks  {'tool':<{tool}} {'argument':<{path}} kind", palette.muted, no_wrap=True)
+
+
+def mistake_line(mistake: Mistake, width: int, palette: Palette) -> Text:
+    tool, path = _widths(width)
+    name = mistake.tool if len(mistake.tool) <= tool else short_name(mistake.tool)
+    return Text.assemble(
+        (f"{mistake.cost:6.1f}", f"bold {palette.bad}" if mistake.cost else palette.muted),
+        (f"{len(mistake.examples):6}{len(mistake.tasks):6}  ", palette.muted),
+        fitted(one_line(name), tool),
+        " ",
+        fitted(one_line(mistake.path or "(all)"), path, "bold"),
+        (f" {mistake.kind}", palette.muted if mistake.kind == "cosmetic" else palette.weak),
+        no_wrap=True,
+    )
+
+
+def example_line(example: Example, width: int, palette: Palette, id_width: int = 0) -> Text:
+    colours = {"unmatched": palette.bad, "weak": palette.weak, "suspect": palette.suspect, "strong": palette.strong}
+    head = Text.assemble(
+        (one_line(str(example.key), 24).ljust(id_width), "bold"),
+        (f" {example.call:<3} ", palette.gold),
+        (f"{example.outcome:<10}", colours[example.outcome]),
+    )
+    room = max(8, width - head.cell_len - 3)
+    gold, model = (_unbroken(value) for value in value_pair(example.difference, palette, context=max(6, room // 8)))
+    if example.difference.kind == "renamed":
+        model = Text()
+    gold.truncate(max(room // 2, room - model.cell_len), overflow="ellipsis")
+    line = Text.assemble(head, gold, (" → " if model else "", palette.muted), model)
+    line.append(f"  {one_line(example.difference.note)}", palette.muted)
+    line.truncate(width, overflow="ellipsis")
+    line.no_wrap = True
+    return line
+
+
+def _unbroken(text: Text) -> Text:
+    return Text("↵").join(text.split("\n"))
+
+
+def _widths(width: int) -> tuple[int, int]:
+    room = max(10, min(width, 110) - _NUMBERS_WIDTH - _KIND_WIDTH - 1)
+    return room * 11 // 20, room * 9 // 20

@@ -1,0 +1,133 @@
+"""The long texts of a task: results, reasoning, replies and records. A pane shows their start."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.highlighter import JSONHighlighter
+from rich.table import Table
+from rich.text import Text
+
+from inspector.align.lanes import Row
+from inspector.jsontext import pretty
+from inspector.resources.embedded import fold_images
+from inspector.trajectory import Side, label, place, short_name
+from inspector.views.open_task import OpenTask
+from inspector.views.palette import Palette
+from inspector.visible import one_line, visible
+
+_SHOWN = 5_000
+_SHOWN_LINES = 150
+_LARGEST_UNPACKED = 4_000_000
+_SIDE_BY_SIDE_FROM = 70
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`original` gives the text exactly; it is a function because making it can be slow."""
+
+    title: str
+    side: Side | None
+    original: Callable[[], str]
+    when_empty: str = ""
+    is_result: bool = False
+    is_json: bool = False
+    failed: bool = False
+
+    def readable(self, limit: int | None = None) -> str:
+        """With a result's JSON unpacked and images folded. `limit` bounds how much of it is looked at."""
+        text = self.original()
+        if self.is_result and len(text) <= _LARGEST_UNPACKED:
+            text = _unpacked(text)
+        return fold_images(text[:limit])
+
+
+def call_passages(task: OpenTask, cursor: Row) -> list[Passage]:
+    """The selected calls' arguments."""
+    return [
+        Passage(f"{_name(task, side, index)} arguments", side, partial(pretty, task.call(side, index).arguments), is_json=True)
+        for side, index in cursor.calls().items()
+    ]
+
+
+def result_passages(task: OpenTask, cursor: Row) -> list[Passage]:
+    """The selected calls' results, and the reasoning of their steps."""
+    passages = []
+    for side, index in cursor.calls().items():
+        call, step = task.call(side, index), place(task.sides[side], index)[0]
+        missing = "No result is stored for this call." if call.result is None else "The result is empty."
+        title = f"{_name(task, side, index)} {'failed' if call.failed else 'result'}"
+        passages.append(Passage(title, side, partial(str, call.result or ""), missing, is_result=True, failed=call.failed))
+        if reasoning := task.sides[side].steps[step].reasoning:
+            passages.append(Passage(f"{side} step {step + 1} reasoning", side, partial(str, reasoning)))
+    return passages
+
+
+def reply_passages(task: OpenTask) -> list[Passage]:
+    """The question, both final replies, and the reasoning of steps that have no call to select."""
+    passages = [Passage("question", None, partial(str, task.question), "The record has no `question`.")]
+    for side, trajectory in task.sides.items():
+        if trajectory.question not in ("", task.question):
+            passages.append(Passage(f"{side} question", side, partial(str, trajectory.question)))
+        passages += [
+            Passage(f"{side} step {n} reasoning (no calls)", side, partial(str, step.reasoning))
+            for n, step in enumerate(trajectory.steps, 1)
+            if step.reasoning and not step.calls
+        ]
+        reply = partial(str, trajectory.final_reply)
+        passages.append(Passage(f"{side} reply", side, reply, "The record has no `final_reply`."))
+    return passages
+
+
+def record_passages(records: dict[Side, dict[str, Any]]) -> list[Passage]:
+    return [Passage(f"{side} record", side, partial(pretty, record), is_json=True) for side, record in records.items()]
+
+
+def passages_view(passages: Sequence[Passage], width: int, palette: Palette) -> RenderableType:
+    """Passages of no side first; then gold's beside the model's, or under each other where that reads better."""
+    drawn = [(passage.side, *_drawn(passage, palette)) for passage in passages]
+    common = [text for side, text, _ in drawn if side is None]
+    columns = [[(text, full) for side, text, full in drawn if side == wanted] for wanted in ("gold", "model")]
+    if width < _SIDE_BY_SIDE_FROM or not all(any(full for _, full in column) for column in columns):
+        return Text("\n\n").join([*common, *(text for column in columns for text, _ in column)])
+    table = Table.grid(padding=(0, 2), expand=True)
+    for _ in columns:
+        table.add_column(ratio=1, overflow="fold")
+    table.add_row(*(Text("\n\n").join(text for text, _ in column) for column in columns))
+    return Group(*(text + "\n" for text in common), table)
+
+
+def _name(task: OpenTask, side: Side, index: int) -> str:
+    return f"{side} {label(task.sides[side], index)} {short_name(task.call(side, index).name)}"
+
+
+def _drawn(passage: Passage, palette: Palette) -> tuple[Text, bool]:
+    """The passage's title and start, and whether it has any text."""
+    colour = palette.bad if passage.failed else palette.side(passage.side) if passage.side else palette.text
+    title = Text.assemble((one_line(passage.title), f"bold {colour}"))
+    whole = passage.readable(_LARGEST_UNPACKED)
+    if not whole:
+        return title.append(f"  {passage.when_empty}", palette.muted), False
+    start = "\n".join(whole[:_SHOWN].split("\n")[:_SHOWN_LINES])
+    body = Text(visible(start))
+    if passage.is_json or (passage.is_result and start[:1] in "{["):
+        body.highlight_regex(JSONHighlighter.JSON_STR + r"(?=:)", palette.muted)
+    if len(start) < len(whole):
+        title.append("  folded; o opens all of it", palette.muted)
+        body.append("\n…", palette.muted)
+    return Text.assemble(title, "\n", body, overflow="fold"), True
+
+
+def _unpacked(result: str) -> str:
+    """A JSON result indented; the parts of a result with images one under another."""
+    try:
+        value = json.loads(result) if result.lstrip()[:1] in ("{", "[") else None
+        if isinstance(value, dict) and value and value.keys() <= {"text_parts", "json_parts", "images"}:
+            parts = [part for group in value.values() for part in (group if isinstance(group, list) else [group])]
+            return "\n".join(part if isinstance(part, str) else pretty(part) for part in parts if part is not None)
+        return result if value is None else pretty(value)
+    except (ValueError, RecursionError):
+        return result

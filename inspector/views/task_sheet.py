@@ -1,0 +1,56 @@
+"""One task on one sheet, for `show`."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from inspector.views.arguments import arguments_view
+from inspector.views.cells import encoder_mark, fitted
+from inspector.views.lanes import LINK_WIDTH, Lanes
+from inspector.views.matrix import HEADER_LINES, Matrix, legend
+from inspector.views.metrics import task_metrics
+from inspector.views.open_task import OpenTask
+from inspector.views.palette import Palette
+from inspector.views.passages import passages_view, reply_passages, result_passages
+from inspector.visible import one_line, visible
+
+
+def task_sheet(task: OpenTask, width: int, palette: Palette, results: bool = False) -> Iterator[RenderableType]:
+    """The lanes, the matrix, each call that differs and the metrics. `results` adds results and replies."""
+    kind = f" · {one_line(task.first.type)} " if task.first.type else " "
+    yield Text.assemble((one_line(str(task.key)), "bold"), (kind, palette.muted), encoder_mark(task.encoder, palette))
+    yield Text(visible(task.question) + "\n")
+    lanes = Lanes(task, palette)
+    yield Text.assemble(
+        fitted(" gold", lanes.lane_width(width) + LINK_WIDTH, f"bold {palette.gold}"),
+        (f" {one_line(task.run_name)}", f"bold {palette.model}"),
+    )
+    yield from (lanes.line(n, width) for n in range(len(task.rows)))
+    if task.explanation and task.explanation.gold.calls and task.explanation.model.calls:
+        yield from _matrix(Matrix(task.explanation, palette), width, palette)
+    problems = set(task.problems)
+    for n, row in enumerate(task.rows):
+        comparison = task.comparison(row)
+        if results or n in problems or (comparison and comparison.differences):
+            yield ""
+            yield arguments_view(task, row, palette, agreeing=False)
+        if results:
+            yield passages_view(result_passages(task, row), width, palette)
+    if results:
+        yield ""
+        yield passages_view(reply_passages(task)[1:], width, palette)
+    yield ""
+    yield task_metrics(task, None, palette)
+
+
+def _matrix(matrix: Matrix, width: int, palette: Palette) -> Iterator[RenderableType]:
+    """A matrix wider than the sheet goes on below, in blocks of whole columns."""
+    window, x = matrix.window_width(width), 0
+    while x < matrix.body_width and window:
+        yield ""
+        yield from (matrix.header(line, width, x) for line in range(HEADER_LINES))
+        yield from (matrix.line(n, width, x) for n in range(len(matrix.rows)))
+        cut = matrix.column_at(x + window)
+        x = matrix.body_width if cut is None else max(x + 1, matrix.column_range(cut)[0])
+    yield legend(palette)

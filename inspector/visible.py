@@ -1,0 +1,30 @@
+"""Makes outside text safe to print: nothing in it can drive the terminal or hide."""
+
+import re
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+
+
+def _symbol(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    if code < 0x20:
+        return chr(0x2400 + code)
+    return "␡" if code == 0x7F else f"<U+{code:04X}>"
+
+
+def visible(text: str) -> str:
+    """The text with controls, bidirectional marks and lone surrogates as symbols. Line breaks stay."""
+    return _UNPRINTABLE.sub(_symbol, text.replace("\r\n", "\n").replace("\t", "    "))
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """The start of the text, visible and on a single line."""
+    line = visible(text[:limit]).replace("\n", "↵")
+    return line + "…" if len(text) > limit else line
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 call`, `2 calls`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

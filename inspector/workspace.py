@@ -1,0 +1,141 @@
+"""The gold, the runs and the settings, opened once: what the commands, the app and the API all call."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from inspector.align.aligner import Aligner, Job
+from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.encoders.choice import choose_encoder
+from inspector.align.encoders.encoder import EMBEDDING, Progress, no_progress
+from inspector.align.explanation import Explanation
+from inspector.discovery import find_gold, no_gold, no_shared_id
+from inspector.errors import InputError
+from inspector.formats.run import Run, listed, open_run
+from inspector.resources.roots import Roots
+from inspector.settings import Settings, load_settings
+from inspector.trajectory import Key, Side, Trajectory
+from inspector.visible import counted
+
+_TASKS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Frozen, so that a thread can go on using one while the app moves to the next."""
+
+    gold: Run | None
+    gold_origin: str
+    runs: tuple[Run, ...]
+    """Empty when a gold file was opened alone."""
+    settings: Settings
+    roots: Roots
+    aligner: Aligner
+    passed_over: tuple[str, ...] = ()
+
+    @classmethod
+    def open(
+        cls,
+        files: Sequence[Path],
+        *,
+        gold: Path | None = None,
+        config: Path | None = None,
+        encoder: str | None = None,
+        media: Sequence[Path] = (),
+        strict: bool = False,
+    ) -> "Workspace":
+        opened = [open_run(path, strict) for path in files]
+        settings = load_settings(files[0], config)
+        found = find_gold(opened, gold, settings.gold, strict)
+        runs = tuple(run for run in opened if run is not found.gold)
+        for run in runs:
+            if found.gold and not found.gold.ids.keys() & run.ids.keys():
+                raise InputError(no_shared_id(found.gold, run))
+        roots = Roots([file.path for file in (found.gold, *runs) if file], media)
+        aligner = Aligner(choose_encoder(encoder))
+        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over)
+
+    @property
+    def files(self) -> list[Run]:
+        return [file for file in (self.gold, *self.runs) if file]
+
+    @property
+    def encoder_name(self) -> str:
+        return self.aligner.encoder.name
+
+    def with_encoder(self, name: str) -> "Workspace":
+        return replace(self, aligner=Aligner(choose_encoder(name)))
+
+    def reopened(self) -> "Workspace":
+        """With each file that changed on disk indexed again."""
+        gold = self.gold and _current(self.gold)
+        return replace(self, gold=gold, runs=tuple(map(_current, self.runs)))
+
+    def require_gold(self) -> Run:
+        if self.gold is None:
+            raise no_gold(self.runs[0], self.passed_over)
+        return self.gold
+
+    def scored_runs(self) -> tuple[Run, ...]:
+        """The runs; for a gold file alone, that file against itself."""
+        return self.runs or (self.require_gold(),)
+
+    def warnings(self) -> list[str]:
+        found = [warning for file in self.files for warning in file.warnings]
+        if self.gold is None:
+            return [*found, *self.passed_over]
+        for run in self.runs:
+            if unknown := [task for task in run.ids if task not in self.gold.ids]:
+                found.append(f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}.")
+            if absent := [task for task in self.gold.ids if task not in run.ids]:
+                found.append(f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}.")
+        return found
+
+    def shared_keys(self, run: Run) -> list[Key]:
+        """The run's trajectories that have gold."""
+        return [key for key in run.summaries if self.gold and key.id in self.gold.ids]
+
+    def sides(self, run: Run | None, key: Key) -> dict[Side, Trajectory]:
+        """The trajectories that exist for a task."""
+        sides: dict[Side, Trajectory] = {}
+        if self.gold and (gold_key := self.gold.key_for(key)):
+            sides["gold"] = self.gold.trajectory(gold_key)
+        if run and key in run.summaries:
+            sides["model"] = run.trajectory(key)
+        return sides
+
+    def align(
+        self, run: Run, keys: Sequence[Key], tau_weak: float, progress: Progress = no_progress
+    ) -> Iterator[tuple[Key, Alignment]]:
+        """Each key's alignment. A gold task that the run lacks is aligned with an empty trajectory."""
+        gold = self.require_gold()
+        for start in range(0, len(keys), _TASKS_AT_ONCE):
+            some = keys[start : start + _TASKS_AT_ONCE]
+            jobs = [
+                Job(
+                    gold.digest(gold.key_for(key) or key) + (run.digest(key) if key in run.summaries else b""),
+                    partial(self._both, run, key),
+                )
+                for key in some
+            ]
+            overall = partial(_overall, progress, start, len(some), len(keys))
+            yield from zip(some, self.aligner.align(jobs, tau_weak, overall), strict=True)
+
+    def explain(self, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds) -> Explanation:
+        return Explanation(*self._both(run, key), alignment, thresholds, self.settings)
+
+    def _both(self, run: Run, key: Key) -> tuple[Trajectory, Trajectory]:
+        sides = self.sides(run, key)
+        return sides["gold"], sides.get("model") or Trajectory(id=key.id)
+
+
+def _current(file: Run) -> Run:
+    return open_run(file.path) if file.is_outdated() else file
+
+
+def _overall(progress: Progress, start: int, count: int, tasks: int, stage: str, done: float, total: float) -> None:
+    """Turns progress within some tasks into progress through all of them."""
+    if stage == EMBEDDING:
+        done, total = start + count * done / max(total, 1), tasks
+    progress(stage, done, total)
