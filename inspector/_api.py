@@ -91,10 +91,14 @@ def mismatches(
     """A run's argument mistakes, grouped by tool, path and kind, costliest first."""
     thresholds = Thresholds(tau_weak, tau_strong)
     workspace = _open(run, gold, config, encoder, strict)
-    return mistakes_json(workspace, find_mistakes(workspace, workspace.scored_runs()[0], thresholds, cosmetic))
+    return mistakes_json(
+        workspace, find_mistakes(workspace, workspace.scored_runs()[0], thresholds, cosmetic)
+    )
 
 
-def _open(run: _File, gold: _File | None, config: _File | None, encoder: _File | None, strict: bool) -> Workspace:
+def _open(
+    run: _File, gold: _File | None, config: _File | None, encoder: _File | None, strict: bool
+) -> Workspace:
     workspace = Workspace.open(
         [Path(run)],
         gold=None if gold is None else Path(gold),

@@ -116,7 +116,11 @@ def _object_shape(value: dict[str, Any]) -> Shape | None:
     if numbers:
         return _circle(numbers[0], numbers[1], numbers[2], fields)
     centre = value.get("center")
-    if isinstance(centre, list) and len(centre) == 2 and (numbers := _numbers([*centre, value.get("radius")])):
+    if (
+        isinstance(centre, list)
+        and len(centre) == 2
+        and (numbers := _numbers([*centre, value.get("radius")]))
+    ):
         return _circle(numbers[0], numbers[1], numbers[2], ("center", "radius"))
     numbers, fields = find(_PLACES)
     if numbers:

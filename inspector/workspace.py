@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from inspector.align.aligner import Aligner, Job
 from inspector.align.alignment import Alignment, Thresholds
@@ -87,43 +88,53 @@ class Workspace:
             return [*found, *self.passed_over]
         for run in self.runs:
             if unknown := [task for task in run.ids if task not in self.gold.ids]:
-                found.append(f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}.")
+                found.append(
+                    f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}."
+                )
             if absent := [task for task in self.gold.ids if task not in run.ids]:
-                found.append(f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}.")
+                found.append(
+                    f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}."
+                )
         return found
 
     def shared_keys(self, run: Run) -> list[Key]:
         """The run's trajectories that have gold."""
         return [key for key in run.summaries if self.gold and key.id in self.gold.ids]
 
+    def has_both(self, run: Run | None, key: Key) -> bool:
+        return len(self._places(run, key)) == 2
+
     def sides(self, run: Run | None, key: Key) -> dict[Side, Trajectory]:
         """The trajectories that exist for a task."""
-        sides: dict[Side, Trajectory] = {}
-        if self.gold and (gold_key := self.gold.key_for(key)):
-            sides["gold"] = self.gold.trajectory(gold_key)
-        if run and key in run.summaries:
-            sides["model"] = run.trajectory(key)
-        return sides
+        return {side: file.trajectory(own) for side, (file, own) in self._places(run, key).items()}
+
+    def records(self, run: Run | None, key: Key) -> dict[Side, dict[str, Any]]:
+        return {side: file.record(own) for side, (file, own) in self._places(run, key).items()}
+
+    def content(self, run: Run | None, key: Key) -> bytes:
+        """Changes whenever either of a task's records does."""
+        return b"".join(file.digest(own) for file, own in self._places(run, key).values())
 
     def align(
         self, run: Run, keys: Sequence[Key], tau_weak: float, progress: Progress = no_progress
     ) -> Iterator[tuple[Key, Alignment]]:
         """Each key's alignment. A gold task that the run lacks is aligned with an empty trajectory."""
-        gold = self.require_gold()
         for start in range(0, len(keys), _TASKS_AT_ONCE):
             some = keys[start : start + _TASKS_AT_ONCE]
-            jobs = [
-                Job(
-                    gold.digest(gold.key_for(key) or key) + (run.digest(key) if key in run.summaries else b""),
-                    partial(self._both, run, key),
-                )
-                for key in some
-            ]
+            jobs = [Job(self.content(run, key), partial(self._both, run, key)) for key in some]
             overall = partial(_overall, progress, start, len(some), len(keys))
             yield from zip(some, self.aligner.align(jobs, tau_weak, overall), strict=True)
 
     def explain(self, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds) -> Explanation:
         return Explanation(*self._both(run, key), alignment, thresholds, self.settings)
+
+    def _places(self, run: Run | None, key: Key) -> dict[Side, tuple[Run, Key]]:
+        places: dict[Side, tuple[Run, Key]] = {}
+        if self.gold and (gold_key := self.gold.key_for(key)):
+            places["gold"] = self.gold, gold_key
+        if run and key in run.summaries:
+            places["model"] = run, key
+        return places
 
     def _both(self, run: Run, key: Key) -> tuple[Trajectory, Trajectory]:
         sides = self.sides(run, key)
@@ -134,7 +145,9 @@ def _current(file: Run) -> Run:
     return open_run(file.path) if file.is_outdated() else file
 
 
-def _overall(progress: Progress, start: int, count: int, tasks: int, stage: str, done: float, total: float) -> None:
+def _overall(
+    progress: Progress, start: int, count: int, tasks: int, stage: str, done: float, total: float
+) -> None:
     """Turns progress within some tasks into progress through all of them."""
     if stage == EMBEDDING:
         done, total = start + count * done / max(total, 1), tasks

@@ -44,11 +44,15 @@ class Aligner:
         self.encoder = encoder
         self._cache = cache or Cache()
 
-    def align(self, jobs: Sequence[Job], tau_weak: float, progress: Progress = no_progress) -> list[Alignment]:
+    def align(
+        self, jobs: Sequence[Job], tau_weak: float, progress: Progress = no_progress
+    ) -> list[Alignment]:
         keys = [cache_key(_METHOD, self.encoder.identity, job.content) for job in jobs]
         known = self._recall("alignments", keys, Alignment)
         sides = {
-            key: tuple(map(_side, job.load())) for key, job in zip(keys, jobs, strict=True) if key not in known
+            key: tuple(map(_side, job.load()))
+            for key, job in zip(keys, jobs, strict=True)
+            if key not in known
         }
         needed = dict.fromkeys(text for gold, model in sides.values() for text in _compared(gold, model))
         embeddings = self._embed(list(needed), progress)

@@ -63,7 +63,9 @@ class _Walk:
         self._settings = settings
         self._minor = {plain_key(key) for key in settings.suspect.minor_numbers}
 
-    def compare(self, gold: Any, model: Any, at: Path, to: Path, within: _Nearness | None) -> Iterator[Difference]:
+    def compare(
+        self, gold: Any, model: Any, at: Path, to: Path, within: _Nearness | None
+    ) -> Iterator[Difference]:
         """`at` and `to` are the two values' paths; `within` tells of a shape that they are part of."""
         if is_ignored(at, self._settings):
             return
@@ -74,7 +76,9 @@ class _Walk:
         elif compact(gold) != compact(model):
             within = within or self._nearness(shape_of(gold, at), shape_of(model, to))
             kind, matters, note = self._scalars(gold, model, key_of(at), within)
-            tolerated = kind != "cosmetic" and not matters and (within is not None or self._is_minor(gold, at))
+            tolerated = (
+                kind != "cosmetic" and not matters and (within is not None or self._is_minor(gold, at))
+            )
             yield Difference(kind, at, to, gold, model, matters, note, tolerated)
 
     def with_swaps(self, found: list[Difference]) -> list[Difference]:
@@ -91,10 +95,14 @@ class _Walk:
             minor = all(self._is_minor(found[k].gold, found[k].path) for k in (n, m))
             for this, other in ((n, m), (m, n)):
                 note = f"exchanged with {pointer(found[other].path)}"
-                found[this] = replace(found[this], kind="swapped", matters=not minor, note=note, tolerated=minor)
+                found[this] = replace(
+                    found[this], kind="swapped", matters=not minor, note=note, tolerated=minor
+                )
         return found
 
-    def _objects(self, gold: dict[str, Any], model: dict[str, Any], at: Path, to: Path) -> Iterator[Difference]:
+    def _objects(
+        self, gold: dict[str, Any], model: dict[str, Any], at: Path, to: Path
+    ) -> Iterator[Difference]:
         shape = shape_of(gold, at)
         nearness = self._nearness(shape, shape_of(model, to))
         extra = [key for key in model if key not in gold and not is_ignored((*to, key), self._settings)]
@@ -113,12 +121,16 @@ class _Walk:
                 name = names.pop(0)
                 renamed.add(name)
                 note = f"the model calls it {name}"
-                yield Difference("renamed", path, (*to, name), value, model[name], self._is_needed(value, path), note)
+                yield Difference(
+                    "renamed", path, (*to, name), value, model[name], self._is_needed(value, path), note
+                )
             else:
                 yield self._missing(value, path)
         for key in extra:
             if key not in renamed:
-                yield Difference("extra", None, (*to, key), None, model[key], False, "only the model passes it")
+                yield Difference(
+                    "extra", None, (*to, key), None, model[key], False, "only the model passes it"
+                )
 
     def _lists(
         self, gold: list[Any], model: list[Any], at: Path, to: Path, within: _Nearness | None
@@ -151,7 +163,11 @@ class _Walk:
         if both_strings:
             if within:
                 same = gold.replace(" ", "") == model.replace(" ", "")
-                return Change("cosmetic", False, "spacing") if same else Change("number", not within.near, within.note)
+                return (
+                    Change("cosmetic", False, "spacing")
+                    if same
+                    else Change("number", not within.near, within.note)
+                )
             return compare_strings(gold, model, key)
         if isinstance(gold, bool) and isinstance(model, bool):
             return Change("text", not minor, "styling" if minor else "the opposite")
@@ -215,14 +231,18 @@ def _paired_items(gold: list[Any], model: list[Any]) -> Iterator[tuple[int | Non
     if small and ours and theirs:
         partner: dict[int, int] = {}
         free = set(range(len(model)))
-        for _, g, m in sorted((distance(a, b), g, m) for g, a in enumerate(ours) for m, b in enumerate(theirs)):
+        for _, g, m in sorted(
+            (distance(a, b), g, m) for g, a in enumerate(ours) for m, b in enumerate(theirs)
+        ):
             if g not in partner and m in free:
                 partner[g] = m
                 free.remove(m)
         yield from ((g, partner.get(g)) for g in range(len(gold)))
         yield from ((None, m) for m in sorted(free))
     elif small and len(gold) != len(model):
-        matcher = difflib.SequenceMatcher(None, [*map(_identity, gold)], [*map(_identity, model)], autojunk=False)
+        matcher = difflib.SequenceMatcher(
+            None, [*map(_identity, gold)], [*map(_identity, model)], autojunk=False
+        )
         for _, i, j, k, m in matcher.get_opcodes():
             yield from zip_longest(range(i, j), range(k, m))
     else:

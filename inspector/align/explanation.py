@@ -39,7 +39,12 @@ class Explanation:
     """A task's two trajectories with their alignment; each part is worked out when first asked for."""
 
     def __init__(
-        self, gold: Trajectory, model: Trajectory, alignment: Alignment, thresholds: Thresholds, settings: Settings
+        self,
+        gold: Trajectory,
+        model: Trajectory,
+        alignment: Alignment,
+        thresholds: Thresholds,
+        settings: Settings,
     ) -> None:
         self.gold, self.model = gold, model
         self.sides: dict[Side, Trajectory] = {"gold": gold, "model": model}

@@ -35,7 +35,9 @@ class Grid:
             cells = memoryview(bucket.cells).cast("f")[start : start + len(bucket.model)]
             return dict(zip(bucket.model, cells, strict=True))
         bucket, column = self._columns[index]
-        return dict(zip(bucket.gold, memoryview(bucket.cells).cast("f")[column :: len(bucket.model)], strict=True))
+        return dict(
+            zip(bucket.gold, memoryview(bucket.cells).cast("f")[column :: len(bucket.model)], strict=True)
+        )
 
     def matched(self, bucket: Bucket) -> list[float]:
         """The similarities of the bucket's pairs."""

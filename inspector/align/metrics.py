@@ -84,7 +84,9 @@ def mean_of_trials(scores: Sequence[Score]) -> Score:
 def total_of_tasks(scores: Sequence[Score]) -> Score:
     """A run's score: counts are summed; precision is weighted by model calls, the rest by gold calls."""
     gold_calls, model_calls = sum(s.gold_calls for s in scores), sum(s.model_calls for s in scores)
-    metrics = {key: _ratio(math.fsum(getattr(s, key) * s.gold_calls for s in scores), gold_calls) for key in METRICS}
+    metrics = {
+        key: _ratio(math.fsum(getattr(s, key) * s.gold_calls for s in scores), gold_calls) for key in METRICS
+    }
     metrics["precision"] = _ratio(math.fsum(s.precision * s.model_calls for s in scores), model_calls)
     matched, steps = sum(s.matched for s in scores), sum(s.model_steps for s in scores)
     return Score(gold_calls, model_calls, matched, steps, **metrics)

@@ -60,7 +60,9 @@ def find_misses(trajectories: Mapping[Side, Trajectory], grid: Grid, tau_weak: f
                 budget = _MOST_CROSS_TOOL_PAIRS // len(free[side])
                 alike = {n: _likeness(ours[index], request) for n, request in enumerate(theirs[:budget])}
                 best = max(alike, key=alike.__getitem__, default=None)
-                misses.append(Miss(side, index, cause, best if best is not None and alike[best] else None, None))
+                misses.append(
+                    Miss(side, index, cause, best if best is not None and alike[best] else None, None)
+                )
                 continue
             misses.append(Miss(side, index, cause, nearest, counterpart))
     return misses

@@ -41,6 +41,10 @@ class Mistake:
     examples: tuple[Example, ...]
 
     @property
+    def group(self) -> tuple[str, str, Kind]:
+        return self.tool, self.path, self.kind
+
+    @property
     def tasks(self) -> list[str]:
         return sorted({example.key.id for example in self.examples})
 
@@ -53,7 +57,9 @@ def examples_in(key: Key, explanation: Explanation) -> list[Example]:
             comparisons.append(explanation.compare(miss.index, miss.counterpart))
     examples = []
     for one in comparisons:
-        outcome: Outcome = "strong" if one.is_sound else "suspect" if one.suspect else "weak" if one.paired else "unmatched"
+        outcome: Outcome = (
+            "strong" if one.is_sound else "suspect" if one.suspect else "weak" if one.paired else "unmatched"
+        )
         tool, call = explanation.gold.calls[one.gold].name, label(explanation.gold, one.gold)
         for difference in one.differences:
             cost = 0.0 if one.is_sound else 1 / len(one.differences)
@@ -71,8 +77,10 @@ def group_mistakes(examples: Iterable[Example], cosmetic: bool = False) -> list[
         Mistake(
             *group,
             cost=math.fsum(example.cost for example in found),
-            examples=tuple(sorted(found, key=lambda example: (-example.cost, str(example.key), example.gold))),
+            examples=tuple(
+                sorted(found, key=lambda example: (-example.cost, str(example.key), example.gold))
+            ),
         )
         for group, found in groups.items()
     ]
-    return sorted(mistakes, key=lambda m: (-round(m.cost, 9), -len(m.examples), m.tool, m.path, m.kind))
+    return sorted(mistakes, key=lambda m: (-round(m.cost, 9), -len(m.examples), m.group))

@@ -23,7 +23,9 @@ _FILLERS = frozenset(
 )
 _CODE_KEY = re.compile(r"sql|command|cmd|code|script|expression|expr|formula|pattern|regex")
 _PATH_KEY = re.compile(r"(path|paths|file|files|filename|dir|directory|folder)$")
-_IDENTIFIER_KEY = re.compile(r"(^id|[^aiou]id|ids|code|ticker|symbol|isbn|sku|url|uri|path|paths|email|date)$")
+_IDENTIFIER_KEY = re.compile(
+    r"(^id|[^aiou]id|ids|code|ticker|symbol|isbn|sku|url|uri|path|paths|email|date)$"
+)
 _FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
 _ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
@@ -53,7 +55,11 @@ def compare_strings(gold: str, model: str, key: str) -> Change:
         reordered = Counter(_TOKEN.findall(gold)) == Counter(_TOKEN.findall(model))
         if _TOKEN.findall(gold) == _TOKEN.findall(model):
             return Change("cosmetic", False, "spacing")
-        return Change("swapped", True, "parts in another order") if reordered else Change("text", True, "other code")
+        return (
+            Change("swapped", True, "parts in another order")
+            if reordered
+            else Change("text", True, "other code")
+        )
     gold_words, model_words = _words(gold), _words(model)
     if gold_words == model_words and gold_words:
         return Change("cosmetic", False, "punctuation")
@@ -149,7 +155,10 @@ def _rewording(gold: str, model: str) -> Change:
     if negations := _NEGATIONS.intersection(lost + gained):
         return Change("text", True, f"only one side says “{min(negations)}”")
     # A query that gained or lost a word can have its ends exchanged too.
-    shared = [[word for word in _words(text) if word in gold_words and word in model_words] for text in (gold, model)]
+    shared = [
+        [word for word in _words(text) if word in gold_words and word in model_words]
+        for text in (gold, model)
+    ]
     if shared[0] != shared[1] and (order := _reordering(*shared)).matters:
         return order
     numbers = [Counter(re.findall(r"-?\d+(?:\.\d+)?", text)) for text in (gold, model)]

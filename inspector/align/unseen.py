@@ -15,7 +15,9 @@ class Reading(NamedTuple):
     horizon: int | None
 
 
-def mark_unseen(found: list[Difference], similarity: float, gold: Reading, model: Reading) -> list[Difference]:
+def mark_unseen(
+    found: list[Difference], similarity: float, gold: Reading, model: Reading
+) -> list[Difference]:
     """Makes each unseen difference matter, unless it is cosmetic or tolerated."""
     if gold.horizon is None and model.horizon is None and similarity < 1:
         return found
@@ -24,11 +26,18 @@ def mark_unseen(found: list[Difference], similarity: float, gold: Reading, model
     def is_past_horizon(one: Difference) -> bool:
         reached = [0, 0]
         if one.kind == "text" and isinstance(one.gold, str):
-            for n, (text, ranges) in enumerate(zip((one.gold, one.model), changed_ranges(one.gold, one.model), strict=True)):
+            for n, (text, ranges) in enumerate(
+                zip((one.gold, one.model), changed_ranges(one.gold, one.model), strict=True)
+            ):
                 reached[n] = len(compact(text[: ranges[-1][0]])) - 1 if ranges else -1
         return any(
-            side.horizon is not None and path in start and within >= 0 and start[path] + within >= side.horizon
-            for side, start, path, within in zip((gold, model), starts, (one.gold_path, one.model_path), reached, strict=True)
+            side.horizon is not None
+            and path in start
+            and within >= 0
+            and start[path] + within >= side.horizon
+            for side, start, path, within in zip(
+                (gold, model), starts, (one.gold_path, one.model_path), reached, strict=True
+            )
         )
 
     def marked(one: Difference) -> Difference:

@@ -29,7 +29,7 @@ def describe_miss(explanation: Explanation, miss: Miss) -> str:
     nearest, its_tool = f"{far} {label(theirs, miss.nearest)}", theirs.calls[miss.nearest].name
     if miss.cause == "wrong-tool":
         wanted, used = (tool, its_tool) if miss.side == "gold" else (its_tool, tool)
-        return f"The model called {used} where the gold calls {wanted} ({nearest})."
+        return f"The model called {used} where the gold calls {wanted}; see {nearest}."
     if miss.cause in ("never-called", "not-in-gold"):
         return f"{absent}. The nearest is {nearest}, {its_tool}."
     rivals = explanation.grid.rivals(miss.side, miss.index)
@@ -39,12 +39,21 @@ def describe_miss(explanation: Explanation, miss: Miss) -> str:
     if miss.cause == "outbid":
         text = f"Its nearest, {nearest} at {similarity}, {taken}."
     else:
-        text = f"Its nearest, {nearest}, reaches only {similarity} of the {fraction(explanation.thresholds.weak)} needed"
+        needed = fraction(explanation.thresholds.weak)
+        text = f"Its nearest, {nearest}, reaches only {similarity} of the {needed} needed"
         text += f", and {taken}." if taken else "."
     if miss.counterpart is not None and miss.counterpart != miss.nearest:
         left_over = f"{far} {label(theirs, miss.counterpart)}"
         text += f" The call left over, {left_over}, reaches {fraction(rivals[miss.counterpart], 3)}."
     return text
+
+
+def describe_similarity(comparison: Comparison) -> str:
+    """`.962 strong`, `.713 weak, not paired`, `.412 below the threshold`."""
+    number = fraction(comparison.similarity or 0.0, 3)
+    if comparison.strength == "below":
+        return f"{number} below the threshold"
+    return f"{number} {comparison.strength}{'' if comparison.paired else ', not paired'}"
 
 
 def describe_suspicion(comparison: Comparison) -> str:
@@ -55,7 +64,10 @@ def describe_suspicion(comparison: Comparison) -> str:
             reasons.setdefault(one.note, pointer(one.path))
     if len(reasons) > 1 and all(note.startswith("exchanged") for note in reasons):
         reasons = dict([next(iter(reasons.items()))])
-    told = [f"{path} {note}" if note.startswith("exchanged") else f"{path}: {note}" for note, path in reasons.items()]
+    told = [
+        f"{path} {note}" if note.startswith("exchanged") else f"{path}: {note}"
+        for note, path in reasons.items()
+    ]
     return "; ".join(told[:2]) + (f"; and {len(told) - 2} more" if len(told) > 2 else "")
 
 

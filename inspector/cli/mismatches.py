@@ -22,7 +22,9 @@ _INDENT = " " * 8
 @click.command("mismatches")
 @run_argument
 @click.option("--cosmetic", is_flag=True, help="Include cosmetic differences.")
-@click.option("--top", type=click.IntRange(1), metavar="N", help=f"How many. [default: {_PRINTED}; all with --json]")
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help=f"How many. [default: {_PRINTED}; all with --json]"
+)
 @run_options
 @json_option
 def command(run: Path, cosmetic: bool, top: int | None, options: RunOptions, as_json: bool) -> None:
@@ -48,4 +50,7 @@ def _lines(mistakes: list[Mistake], top: int, encoder: str, width: int) -> Itera
             yield Text.assemble(_INDENT, example_line(example, width - len(_INDENT), TERMINAL))
     if len(mistakes) > top:
         yield Text(f"… and {len(mistakes) - top:,} more; --top N shows them.")
-    yield Text(f"\n{COST_MEANS}\nencoder {one_line(encoder)}; `m3inspect show RUN --task ID` shows an example in full.", TERMINAL.muted)
+    yield Text(
+        f"\n{COST_MEANS}\nencoder {one_line(encoder)}; `m3inspect show RUN --task ID` shows a task.",
+        TERMINAL.muted,
+    )

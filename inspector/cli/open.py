@@ -49,6 +49,8 @@ def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], opti
     from inspector.tui.app import InspectorApp
     from inspector.tui.graphics import probe_graphics
 
-    app = InspectorApp(workspace, thresholds, first, may_swap=options.encoder is None, graphics=probe_graphics())
+    app = InspectorApp(
+        workspace, thresholds, first, may_swap=options.encoder is None, graphics=probe_graphics()
+    )
     app.run()
     return app.return_code or 0

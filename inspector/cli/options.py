@@ -19,18 +19,29 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 run_argument = click.argument("run", type=FILE)
 
 _SHARED = (
-    click.option("--gold", type=FILE, help="The gold file. [default: from the settings, else found near the run]"),
-    click.option("--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml above the run]"),
+    click.option(
+        "--gold", type=FILE, help="The gold file. [default: from the settings, else found near the run]"
+    ),
+    click.option(
+        "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml above the run]"
+    ),
     click.option(
         "--encoder",
         metavar="NAME",
         help="A sentence-transformers model, a folder with one, or `lexical`. [default: all-MiniLM-L6-v2]",
     ),
-    click.option("--tau-weak", default=Thresholds.weak, show_default=True, help="The least similarity of a pair."),
     click.option(
-        "--tau-strong", default=Thresholds.strong, show_default=True, help="The least similarity of a strong pair."
+        "--tau-weak", default=Thresholds.weak, show_default=True, help="The least similarity of a pair."
     ),
-    click.option("--strict", is_flag=True, help="Refuse a file with a broken record, instead of skipping it."),
+    click.option(
+        "--tau-strong",
+        default=Thresholds.strong,
+        show_default=True,
+        help="The least similarity of a strong pair.",
+    ),
+    click.option(
+        "--strict", is_flag=True, help="Refuse a file with a broken record, instead of skipping it."
+    ),
 )
 
 

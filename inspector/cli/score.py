@@ -24,7 +24,9 @@ def _floors(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
         except ValueError:
             floor = math.nan
         if not floor >= 0:
-            raise click.BadParameter(f"`{value}` should be a metric and a number from 0 to 1, as in recall=0.7.")
+            raise click.BadParameter(
+                f"`{value}` should be a metric and a number from 0 to 1, as in recall=0.7."
+            )
         floors.append((key, floor))
     return floors
 
@@ -40,9 +42,15 @@ def _floors(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
     help="`zero` scores a gold task that the run lacks as an empty trajectory.",
 )
 @click.option(
-    "--fail-under", metavar="METRIC=X", multiple=True, callback=_floors, help="Exit 1 below X. Can be repeated."
+    "--fail-under",
+    metavar="METRIC=X",
+    multiple=True,
+    callback=_floors,
+    help="Exit 1 below X. Can be repeated.",
 )
-@click.option("--output-dir", type=FILE, metavar="FOLDER", help="Write the M³-Bench authors' result files there.")
+@click.option(
+    "--output-dir", type=FILE, metavar="FOLDER", help="Write the M³-Bench authors' result files there."
+)
 @json_option
 def command(
     run: Path,

@@ -19,7 +19,9 @@ from inspector.views.task_sheet import task_sheet
 @click.option("--results", is_flag=True, help="Add results, reasoning and replies.")
 @run_options
 @json_option
-def command(run: Path, task: str, trial: str | None, results: bool, options: RunOptions, as_json: bool) -> None:
+def command(
+    run: Path, task: str, trial: str | None, results: bool, options: RunOptions, as_json: bool
+) -> None:
     """Print one task, gold beside model, with its differences."""
     thresholds = options.thresholds
     workspace = options.open_to_score([run])

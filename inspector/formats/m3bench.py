@@ -69,7 +69,9 @@ def summarise(record: Any, name: str | None = None) -> Summary:
     """The summary of any record. Raises ShapeError or LimitError where there can be none."""
     check_nesting(record)
     trajectory = to_trajectory(record, name)
-    written = [call.get("arguments") for step in record.get("steps") or () for call in step.get("calls") or ()]
+    written = [
+        call.get("arguments") for step in record.get("steps") or () for call in step.get("calls") or ()
+    ]
     invalid = sum(isinstance(call.arguments, str) for call in trajectory.calls)
     return Summary(
         Key(trajectory.id, trajectory.trial),
@@ -100,7 +102,9 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         trial=trial,
         type=_text(record.get("type")).strip(),
         question=_text(record.get("question") or record.get("prompt")),
-        images=tuple(i for i in (images if isinstance(images, list) else [images]) if i and isinstance(i, str)),
+        images=tuple(
+            i for i in (images if isinstance(images, list) else [images]) if i and isinstance(i, str)
+        ),
         steps=tuple(
             Step(calls=calls, reasoning=reasoning)
             for calls, reasoning in zip(steps, _reasoning(record, len(steps)), strict=True)
@@ -153,7 +157,7 @@ def _trial(value: Any) -> int | str | None:
 def _calls(step: Any, where: str) -> tuple[Call, ...]:
     _require(step, dict, f"`{where}`")
     if "calls" not in step and step.keys() & {"tool_calls", "name", "arguments"}:
-        raise ShapeError(f"`{where}` has no `calls`. A step is {{\"calls\": [{{\"name\", \"arguments\"}}]}}.")
+        raise ShapeError(f'`{where}` has no `calls`. A step is {{"calls": [{{"name", "arguments"}}]}}.')
     calls = []
     for n, call in enumerate(_list(step.get("calls"), f"`{where}.calls`")):
         _require(call, dict, f"`{where}.calls[{n}]`")

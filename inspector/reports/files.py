@@ -32,7 +32,9 @@ def write_score_files(scores: RunScores, folder: Path) -> None:
     contents |= {name: portable(records) + "\n" for name, records in _call_lists(scores).items()}
     inputs = {file.path.resolve() for file in scores.workspace.files}
     if clash := next((name for name in contents if (folder / name).resolve() in inputs), None):
-        raise InputError(f"{folder / clash}: this is an input, and would be overwritten. Choose another folder.")
+        raise InputError(
+            f"{folder / clash}: this is an input, and would be overwritten. Choose another folder."
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in contents.items():
@@ -79,4 +81,9 @@ def _call_lists(scores: RunScores) -> dict[str, list[dict[str, Any]]]:
 
 def _call(trajectory: Trajectory, index: int) -> dict[str, Any]:
     call, (step, position) = trajectory.calls[index], place(trajectory, index)
-    return {"tool": call.name, "arguments": call.arguments, "step_index": step, "call_index_in_step": position}
+    return {
+        "tool": call.name,
+        "arguments": call.arguments,
+        "step_index": step,
+        "call_index_in_step": position,
+    }

@@ -13,7 +13,11 @@ _EXAMPLES = 3
 
 
 def find_mistakes(
-    workspace: Workspace, run: Run, thresholds: Thresholds, cosmetic: bool = False, progress: Progress = no_progress
+    workspace: Workspace,
+    run: Run,
+    thresholds: Thresholds,
+    cosmetic: bool = False,
+    progress: Progress = no_progress,
 ) -> list[Mistake]:
     aligned = workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress)
     explained = ((key, workspace.explain(run, key, alignment, thresholds)) for key, alignment in aligned)

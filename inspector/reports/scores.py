@@ -67,7 +67,11 @@ class RunScores:
 
 
 def score_run(
-    workspace: Workspace, run: Run, thresholds: Thresholds, zero_missing: bool = False, progress: Progress = no_progress
+    workspace: Workspace,
+    run: Run,
+    thresholds: Thresholds,
+    zero_missing: bool = False,
+    progress: Progress = no_progress,
 ) -> RunScores:
     gold = workspace.require_gold()
     keys = workspace.shared_keys(run)
@@ -116,8 +120,14 @@ def scores_json(scores: RunScores) -> dict[str, Any]:
 
 def score_json(score: Score) -> dict[str, float]:
     """The three counts and the seven metrics. A count is fractional only as a mean over trials."""
-    counts = {"total_gt_calls": score.gold_calls, "total_pred_calls": score.model_calls, "matched": score.matched}
-    return {key: int(count) if count == int(count) else count for key, count in counts.items()} | score.metrics()
+    counts = {
+        "total_gt_calls": score.gold_calls,
+        "total_pred_calls": score.model_calls,
+        "matched": score.matched,
+    }
+    return {
+        key: int(count) if count == int(count) else count for key, count in counts.items()
+    } | score.metrics()
 
 
 def _aggregate(scores: list[Score]) -> dict[str, float]:

@@ -71,7 +71,9 @@ def task_json(workspace: Workspace, explanation: Explanation) -> dict[str, Any]:
                 "tool": bucket.tool,
                 "gt_call_indices": list(bucket.gold),
                 "pred_call_indices": list(bucket.model),
-                "similarities": [list(explanation.grid.rivals("gold", call).values()) for call in bucket.gold],
+                "similarities": [
+                    list(explanation.grid.rivals("gold", call).values()) for call in bucket.gold
+                ],
             }
             for bucket in explanation.alignment.buckets
         ],

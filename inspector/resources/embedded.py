@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 # How PNG, JPEG, GIF and WebP files begin in base64; JSON may have escaped the slashes.
 _START = re.compile(r"data:image\\?/[\w.+-]{1,20};base64,|iVBORw0KGg|\\?/9j\\?/|R0lGOD|UklGR")
-_BODY = re.compile(r"(?:[A-Za-z0-9+/]++|\\/)*+(?:(?<=[A-Za-z0-9+/]{60})(?:\\n|\r?\n)[A-Za-z0-9+/]{60,}+)*+={0,2}")
+_BODY = re.compile(
+    r"(?:[A-Za-z0-9+/]++|\\/)*+(?:(?<=[A-Za-z0-9+/]{60})(?:\\n|\r?\n)[A-Za-z0-9+/]{60,}+)*+={0,2}"
+)
 _SHORTEST = 40
 
 

@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from inspector.errors import reason
 from inspector.resources.pictures import Picture
@@ -40,7 +40,9 @@ def load_picture(picture: Picture, roots: Roots) -> Loaded:
         else:
             found = roots.resolve(picture.reference or "")
             if found.path is None:
-                return Loaded(problem=f"not found: {found.refusal}" if found.refusal else "not found", tried=found.tried)
+                return Loaded(
+                    problem=f"not found: {found.refusal}" if found.refusal else "not found", tried=found.tried
+                )
             source = found.path
         with Image.open(source, formats=_FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
@@ -48,7 +50,7 @@ def load_picture(picture: Picture, roots: Roots) -> Loaded:
             return _decoded(opened)
     except Image.DecompressionBombError:
         return Loaded(problem=_TOO_LARGE)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return Loaded(problem="not a PNG, JPEG, GIF, WebP, BMP or TIFF image")
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         return Loaded(problem=f"the image cannot be read: {reason(error)}")

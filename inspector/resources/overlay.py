@@ -30,7 +30,9 @@ def blank_canvas(marks: Sequence[Mark]) -> tuple[Image.Image, Size]:
     return Image.new("RGB", fit(size, (640, 640)), _CANVAS), size
 
 
-def draw_marks(image: Image.Image, full: Size, size: Size, marks: Sequence[Mark], selected: Selection) -> Image.Image:
+def draw_marks(
+    image: Image.Image, full: Size, size: Size, marks: Sequence[Mark], selected: Selection
+) -> Image.Image:
     """The image at `size`, with marks whose coordinates refer to `full`.
 
     Lines are drawn after scaling, so that they survive a thumbnail. The model's are dashed and on top:
@@ -41,7 +43,11 @@ def draw_marks(image: Image.Image, full: Size, size: Size, marks: Sequence[Mark]
     any_selected = any((mark.side, mark.call) in selected for mark in marks)
     for bright in (False, True):
         for side in COLOURS:
-            chosen = [m for m in marks if m.side == side and ((side, m.call) in selected or not any_selected) == bright]
+            chosen = [
+                m
+                for m in marks
+                if m.side == side and ((side, m.call) in selected or not any_selected) == bright
+            ]
             if not chosen:
                 continue
             mask = Image.new("L", size)

@@ -85,7 +85,9 @@ def _read_picture(reference: str, inputs: list[Picture], pictures: list[Picture]
 def _mark(pictures: list[Picture], side: Side, index: int, call: Call) -> None:
     for picture in pictures:
         # `left` and `top` with a size place things on slides and pages, not on the image.
-        drawn = (s for s in shapes_in(call.arguments) if s.kind != "place" and not {"left", "width"} <= {*s.fields})
+        drawn = (
+            s for s in shapes_in(call.arguments) if s.kind != "place" and not {"left", "width"} <= {*s.fields}
+        )
         for shape in drawn:
             picture.marks.append(Mark(side, index, shape))
             picture.calls.add((side, index))
@@ -109,7 +111,9 @@ def _results(call: Call, written: list[str], source: str, by_name: dict[str, Pic
 
 
 def _embedded(text: str, source: str) -> list[Picture]:
-    return [Picture(source, base64=image.base64(text)) for image in islice(embedded_images(text), _MOST_A_TEXT)]
+    return [
+        Picture(source, base64=image.base64(text)) for image in islice(embedded_images(text), _MOST_A_TEXT)
+    ]
 
 
 def _mentions(text: str) -> Iterator[str]:

@@ -11,7 +11,12 @@ from inspector.align.differences import Difference, is_ignored
 from inspector.align.explanation import Comparison, Explanation
 from inspector.align.lanes import Row
 from inspector.align.strings import changed_ranges
-from inspector.align.wording import describe_miss, describe_step_change, describe_suspicion, fraction
+from inspector.align.wording import (
+    describe_miss,
+    describe_similarity,
+    describe_step_change,
+    describe_suspicion,
+)
 from inspector.jsontext import Path, leaves, pointer
 from inspector.trajectory import SIDES, Side, label
 from inspector.views.cells import encoder_mark, spelt
@@ -59,7 +64,9 @@ def value_pair(one: Difference, palette: Palette, context: int = _CONTEXT) -> tu
     return gold, model
 
 
-def _highlighted(text: str, changed: list[tuple[int, int]], side: Side, palette: Palette, context: int) -> Text:
+def _highlighted(
+    text: str, changed: list[tuple[int, int]], side: Side, palette: Palette, context: int
+) -> Text:
     result, at = Text(), 0
     for start, end in [*changed, (len(text), len(text))]:
         between = text[at:start]
@@ -86,11 +93,7 @@ def _title(task: OpenTask, cursor: Row, palette: Palette) -> Text:
             title.append(f"  {tools[side]}", "bold")
     comparison = task.comparison(cursor)
     if comparison and comparison.similarity is not None:
-        strength = "below the threshold" if comparison.strength == "below" else comparison.strength
-        status = f"  {fraction(comparison.similarity, 3)} {strength}"
-        if not comparison.paired and comparison.strength != "below":
-            status += ", not paired"
-        title.append(status + " ", palette.strength(comparison.strength))
+        title.append(f"  {describe_similarity(comparison)} ", palette.strength(comparison.strength))
         title.append_text(encoder_mark(task.encoder, palette))
     return title
 
@@ -115,7 +118,9 @@ def _findings(explanation: Explanation, cursor: Row, palette: Palette) -> list[R
 
 
 def _table(palette: Palette, *columns: tuple[Text, int | None]) -> Table:
-    table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=f"not bold underline {palette.muted}")
+    table = Table(
+        box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=f"not bold underline {palette.muted}"
+    )
     for header, widest in columns:
         table.add_column(header, overflow="fold", max_width=widest)
     return table
@@ -138,7 +143,9 @@ def _differences(
     found = sorted(comparison.differences, key=lambda one: (not one.matters, one.kind == "cosmetic"))
     for one in found[:_MOST_ROWS]:
         colour = palette.suspect if one.matters else palette.muted if one.kind == "cosmetic" else palette.weak
-        note = Text.assemble((("! " if one.matters else "") + one.kind, colour), (f" {one_line(one.note)}", palette.muted))
+        note = Text.assemble(
+            (("! " if one.matters else "") + one.kind, colour), (f" {one_line(one.note)}", palette.muted)
+        )
         table.add_row(_path(one.path, "bold"), *value_pair(one, palette), note)
     hidden = max(0, len(found) - _MOST_ROWS)
     differing = {one.gold_path for one in found}
@@ -150,13 +157,17 @@ def _differences(
         if table.row_count >= _MOST_ROWS:
             hidden += 1
         else:
-            table.add_row(_path(path, palette.muted), _value(value, palette.muted), Text("same", palette.muted))
+            table.add_row(
+                _path(path, palette.muted), _value(value, palette.muted), Text("same", palette.muted)
+            )
     return _with_rest(table, hidden, palette)
 
 
 def _plain(task: OpenTask, side: Side, index: int, palette: Palette) -> RenderableType:
     arguments = task.call(side, index).arguments
-    table = _table(palette, (Text("argument"), 28), (Text(one_line(task.name(side), 24), palette.side(side)), None))
+    table = _table(
+        palette, (Text("argument"), 28), (Text(one_line(task.name(side), 24), palette.side(side)), None)
+    )
     rest = leaves(arguments) if arguments not in (None, {}) else iter(())
     for path, value in islice(rest, _MOST_ROWS):
         table.add_row(_path(path, "bold"), _value(value, palette.text))

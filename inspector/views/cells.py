@@ -10,7 +10,6 @@ from inspector.resources.embedded import fold_images
 from inspector.views.palette import Palette
 from inspector.visible import one_line
 
-_BLOCKS = " ▏▎▍▌▋▊▉█"
 _SCANNED = 4_000_000
 
 
@@ -23,11 +22,10 @@ def fitted(text: Text | str, width: int, style: str | Style = "") -> Text:
     return result
 
 
-def bar(value: float, width: int, palette: Palette) -> Text:
-    whole, part = divmod(round(max(0.0, min(1.0, value)) * width * 8), 8)
-    filled = ("█" * whole + _BLOCKS[part].strip()).ljust(width)
-    track = palette.wash(palette.faint, 0.3) if palette.background else Style()
-    return Text.assemble((filled, Style(color=palette.score(value)) + track))
+def bar(value: float, width: int, palette: Palette, colour: str = "") -> Text:
+    halves = round(max(0.0, min(1.0, value)) * width * 2)
+    filled = "━" * (halves // 2) + "╸" * (halves % 2)
+    return Text.assemble((filled, colour or palette.score(value)), ("─" * (width - len(filled)), palette.faint))
 
 
 def bracket(groups: list[Any], n: int) -> str:

@@ -35,7 +35,7 @@ class Lanes:
     """Draws any one row at any width, so that only the visible rows cost time."""
 
     def __init__(self, task: OpenTask, palette: Palette) -> None:
-        self._task, self._palette = task, palette
+        self.task, self._palette = task, palette
         self._steps: dict[Side, list[int | None]] = {}
         self._label_width, self._tool_width = 1, 1
         for side, trajectory in task.sides.items():
@@ -47,10 +47,10 @@ class Lanes:
 
     def lane_width(self, width: int) -> int:
         """The gold's lane. The model's is wider, because it also holds the remarks."""
-        return width if len(self._task.sides) == 1 else max(0, (width - LINK_WIDTH) // 2 - 3)
+        return width if len(self.task.sides) == 1 else max(0, (width - LINK_WIDTH) // 2 - 3)
 
     def line(self, n: int, width: int, cursor: Row | None = None) -> Text:
-        task, row = self._task, self._task.rows[n]
+        task, row = self.task, self.task.rows[n]
         chosen = cursor.calls() if cursor else {}
         calls = row.calls()
         comparison = task.comparison(row)
@@ -59,13 +59,19 @@ class Lanes:
         whole = bool(chosen) and calls == chosen
         left = self.lane_width(width)
         widths = [left, width - left - LINK_WIDTH]
-        parts = []
+        parts: list[Text] = []
         for side, room in zip(task.sides, widths, strict=False):
             here = side in calls and chosen.get(side) == calls[side]
-            marker = Text("▌" if (whole and not parts) or (here and not whole) else " ", self._palette.side(side))
+            marker = Text(
+                "▌" if (whole and not parts) or (here and not whole) else " ", self._palette.side(side)
+            )
             lane = self._lane(side, n, room - 1, left, changed[side])
             parts.append(self._lit(Text.assemble(marker, lane), whole or here))
-        line = parts[0] if len(parts) == 1 else Text.assemble(parts[0], self._lit(self._link(row), whole), parts[1])
+        line = (
+            parts[0]
+            if len(parts) == 1
+            else Text.assemble(parts[0], self._lit(self._link(row), whole), parts[1])
+        )
         line.no_wrap = True
         return line
 
@@ -75,7 +81,7 @@ class Lanes:
         return text
 
     def _lane(self, side: Side, n: int, width: int, scale: int, changed: Collection[Path | None]) -> Text:
-        task, palette, row = self._task, self._palette, self._task.rows[n]
+        task, palette, row = self.task, self._palette, self.task.rows[n]
         index = row.calls().get(side)
         if index is None:
             return fitted(" " * (self._label_width + 2) + self._cause(row), width, f"italic {palette.bad}")
@@ -95,14 +101,14 @@ class Lanes:
         return Text.assemble(fitted(Text.assemble(head, gist), width - remarks.cell_len), remarks)
 
     def _cause(self, row: Row) -> str:
-        explanation = self._task.explanation
+        explanation = self.task.explanation
         for side, index in row.calls().items():
             if explanation and (miss := explanation.misses.get((side, index))):
                 return CAUSES[miss.cause]
         return ""
 
     def _remarks(self, row: Row) -> Text:
-        explanation = self._task.explanation
+        explanation = self.task.explanation
         if explanation is None or row.gold is None or row.model is None:
             return Text()
         if cause := self._cause(row):
@@ -111,8 +117,8 @@ class Lanes:
         return Text(" " + "+".join(kinds) if kinds else "", self._palette.step)
 
     def _link(self, row: Row) -> Text:
-        palette, comparison = self._palette, self._task.comparison(row)
-        if self._task.explanation is None:
+        palette, comparison = self._palette, self.task.comparison(row)
+        if self.task.explanation is None:
             return Text("    ·    ", palette.faint)
         if comparison is None or comparison.similarity is None:
             return Text(" ╌╌╌✗╌╌╌ " if comparison else "    ✗    ", palette.bad)
@@ -139,7 +145,9 @@ def _gist(arguments: Any, changed: Collection[Path | None], with_keys: bool, pal
         if (path and path[0] in fields) or (not path and not value):
             continue
         differs = any(path[:n] in changed for n in range(len(path) + 1))
-        is_file = isinstance(value, str) and "." in file_name(value)[-5:] and "/" in value and " " not in value
+        is_file = (
+            isinstance(value, str) and "." in file_name(value)[-5:] and "/" in value and " " not in value
+        )
         key = path[-1] if path and isinstance(path[-1], str) and with_keys else ""
         items.append((not differs, is_file, key, file_name(value) if is_file else spelt(value)))
     text = Text()

@@ -11,7 +11,7 @@ from rich.text import Text
 from inspector.align.alignment import Bucket
 from inspector.align.explanation import Explanation
 from inspector.align.lanes import Row
-from inspector.align.wording import describe_miss, describe_suspicion, fraction
+from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion, fraction
 from inspector.trajectory import label, short_name
 from inspector.views.cells import bracket, fitted
 from inspector.views.palette import Palette
@@ -31,7 +31,7 @@ class MatrixRow(NamedTuple):
 
 
 class Matrix:
-    """A line is a fixed heading, a window on the cells and a fixed summary; only the window's cells are drawn."""
+    """A line is a fixed heading, a window on the cells and a fixed summary."""
 
     def __init__(self, explanation: Explanation, palette: Palette, by_step: bool = False) -> None:
         self._explanation, self._palette, self._by_step = explanation, palette, by_step
@@ -41,7 +41,9 @@ class Matrix:
         self._row_groups: list[object] = [row.bucket.tool for row in self.rows]
         if by_step:
             self.rows.sort(key=lambda row: (row.gold is None, row.gold or 0))
-            self._row_groups = [None if row.gold is None else alignment.gold.step_of[row.gold] for row in self.rows]
+            self._row_groups = [
+                None if row.gold is None else alignment.gold.step_of[row.gold] for row in self.rows
+            ]
             columns = [(model, f"step {step + 1}") for model, step in enumerate(alignment.model.step_of)]
         self.columns = [model for model, _ in columns]
         self._groups = [group for _, group in columns]
@@ -50,8 +52,12 @@ class Matrix:
         self._row_numbers = {row.gold: n for n, row in enumerate(self.rows) if row.gold is not None}
         self._first_rows = {row.bucket.tool: n for n, row in reversed(list(enumerate(self.rows)))}
         self._matched = {bucket.tool: explanation.grid.matched(bucket) for bucket in alignment.buckets}
-        self._label_width = max((len(label(explanation.gold, n)) for n in range(len(explanation.gold.calls))), default=1)
-        self._tool_width = max((cell_len(one_line(short_name(b.tool), 40)) for b in alignment.buckets), default=0)
+        self._label_width = max(
+            (len(label(explanation.gold, n)) for n in range(len(explanation.gold.calls))), default=1
+        )
+        self._tool_width = max(
+            (cell_len(one_line(short_name(b.tool), 40)) for b in alignment.buckets), default=0
+        )
 
     @property
     def body_width(self) -> int:
@@ -92,7 +98,11 @@ class Matrix:
             ("▌" if here else " ", palette.gold),
             fitted(name, heading_width - self._label_width - 4, "bold"),
             (f" {bracket(self._row_groups, n)}", palette.muted),
-            fitted("–" if row.gold is None else label(self._explanation.gold, row.gold), self._label_width + 1, palette.gold),
+            fitted(
+                "–" if row.gold is None else label(self._explanation.gold, row.gold),
+                self._label_width + 1,
+                palette.gold,
+            ),
         )
         if here and palette.selection:
             heading.stylize_before(Style(bgcolor=palette.selection))
@@ -140,7 +150,9 @@ class Matrix:
         firsts = [column for column in visible if self._opens[column] or column == visible.start]
         for column, end in zip(firsts, [*firsts[1:], visible.stop], strict=False):
             room = min(self._starts[end], x + window) - max(self._starts[column], x)
-            body.append("│" if self._opens[column] and self._starts[column] >= x else " ", self._palette.faint)
+            body.append(
+                "│" if self._opens[column] and self._starts[column] >= x else " ", self._palette.faint
+            )
             body.append_text(fitted(one_line(short_name(self._groups[column])), room - 1, "bold"))
         return body
 
@@ -160,7 +172,9 @@ class Matrix:
             else:
                 text = f"  {number}{_UNPAIRED[strength]} "
                 shade = 0.06 + 0.3 * max(0.0, similarity) ** 2
-                style = Style(color=palette.muted if strength == "below" else palette.text) + palette.wash(colour, shade)
+                style = Style(color=palette.muted if strength == "below" else palette.text) + palette.wash(
+                    colour, shade
+                )
         if here:
             return Text.assemble(("▸" + text[1:], style + Style(bold=True, underline=True)))
         return Text.assemble((text, style))
@@ -195,18 +209,17 @@ def describe_cell(explanation: Explanation, cursor: Row) -> str:
     """What the selected cell means."""
     gold, model = cursor
     if gold is None or model is None:
-        misses = (explanation.misses.get(call) for call in cursor.calls().items())
-        return "".join(
-            f"{miss.side} {label(explanation.sides[miss.side], miss.index)}: {describe_miss(explanation, miss)}"
-            for miss in misses
-            if miss
-        )
+        for side, index in cursor.calls().items():
+            if miss := explanation.misses.get((side, index)):
+                return f"{side} {label(explanation.sides[side], index)}: {describe_miss(explanation, miss)}"
+        return ""
     name = f"{label(explanation.gold, gold)} × {label(explanation.model, model)}"
     cell = explanation.compare(gold, model)
     if cell.similarity is None:
         return f"{name}: different tools, which are never paired"
-    text = f"{name}: {fraction(cell.similarity, 3)} {'below the threshold' if cell.strength == 'below' else cell.strength}"
-    text += f", suspect: {describe_suspicion(cell)}" if cell.suspect else ", paired" if cell.paired else ", not paired"
+    text = f"{name}: {describe_similarity(cell)}"
+    if cell.suspect:
+        text += f", suspect: {describe_suspicion(cell)}"
     others = {call: value for call, value in explanation.grid.rivals("gold", gold).items() if call != model}
     if others:
         best = max(others, key=others.__getitem__)

@@ -34,7 +34,10 @@ def task_metrics(task: OpenTask, run: Score | None, palette: Palette, bar_width:
             Text(fraction(getattr(run, key), 3) if run else "", palette.muted),
         )
     suspects = sum(pair.suspect for pair in explanation.pairs.values())
-    counts = Text(f"{score.matched} matched of {score.gold_calls} gold and {score.model_calls} model calls", palette.muted)
+    counts = Text(
+        f"{score.matched} matched of {score.gold_calls} gold and {score.model_calls} model calls",
+        palette.muted,
+    )
     notes = [counts.append(f", {suspects} suspect" if suspects else "", palette.suspect)]
     if unordered:
         notes.append(Text(_ONE_STEP, palette.muted))
@@ -52,9 +55,11 @@ def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
         (one_line(scores.run.name), f"bold {palette.model}"),
         " ⇄ ",
         (one_line(workspace.require_gold().path.name), f"bold {palette.gold}"),
-        f" · {counted(len(scores.tasks), 'task')} · {_count(total.matched)} of {_count(total.gold_calls)} gold calls matched",
+        f" · {counted(len(scores.tasks), 'task')} · ",
+        f"{_count(total.matched)} of {_count(total.gold_calls)} gold calls matched",
     )
-    method = f"encoder {one_line(workspace.encoder_name)} · weak ≥ {scores.thresholds.weak:g} · strong ≥ {scores.thresholds.strong:g}"
+    weak, strong = scores.thresholds.weak, scores.thresholds.strong
+    method = f"encoder {one_line(workspace.encoder_name)} · weak ≥ {weak:g} · strong ≥ {strong:g}"
     overall = Table.grid(padding=(0, 2))
     for key, value in total.metrics().items():
         overall.add_row(METRICS[key], Text(f"{value:.3f}", "bold"), bar(value, 30, palette))
@@ -63,10 +68,16 @@ def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
         parts += ["", _by_type(scores, palette)]
     left_out = scores.left_out
     if any(left_out.values()):
-        sentence = f"Left out: {counted(len(left_out['gold']), 'task')} only in the gold, {len(left_out['run']):,} only in the run."
-        parts += ["", Text(sentence + (" --missing zero counts the first." if left_out["gold"] else ""), palette.weak)]
+        absent, unknown = len(left_out["gold"]), len(left_out["run"])
+        sentence = f"Left out: {counted(absent, 'task')} only in the gold, {unknown:,} only in the run."
+        parts += [
+            "",
+            Text(sentence + (" --missing zero counts the first." if left_out["gold"] else ""), palette.weak),
+        ]
     if unordered := sum(cannot_be_ordered(next(iter(task.alignments.values()))) for task in scores.tasks):
-        sentence = f"Order consistency is 0 for any model in {counted(unordered, 'task')} whose gold is one step."
+        sentence = (
+            f"Order consistency is 0 for any model in {counted(unordered, 'task')} whose gold is one step."
+        )
         parts += ["", Text(sentence, palette.muted)]
     return Group(*parts)
 
@@ -77,10 +88,12 @@ def _count(number: float) -> str:
 
 def _by_type(scores: RunScores, palette: Palette) -> Table:
     table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="bold")
-    table.add_column("type", overflow="fold")
+    table.add_column("type", overflow="ellipsis", no_wrap=True, max_width=26)
     for header in ("tasks", "recall", "prec.", "args", "strong", "coher.", "order", "purity"):
         table.add_column(header, justify="right", no_wrap=True)
     for name, group in scores.by_type.items():
         values = total_of_tasks(group).metrics().values()
-        table.add_row(Text(one_line(name, 60)), f"{len(group):,}", *(Text(f"{v:.3f}", palette.score(v)) for v in values))
+        table.add_row(
+            Text(one_line(name, 60)), f"{len(group):,}", *(Text(f"{v:.3f}", palette.score(v)) for v in values)
+        )
     return table

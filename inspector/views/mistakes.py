@@ -9,14 +9,16 @@ from inspector.views.cells import fitted
 from inspector.views.palette import Palette
 from inspector.visible import one_line
 
-COST_MEANS = "cost: gold calls left unmatched, weak or suspect, shared among their differences"
+COST_MEANS = "cost: the gold calls left unmatched, weak or suspect"
 _NUMBERS_WIDTH = 20
 _KIND_WIDTH = 9
 
 
 def mistakes_header(width: int, palette: Palette) -> Text:
     tool, path = _widths(width)
-    return Text(f"  cost count tasks  {'tool':<{tool}} {'argument':<{path}} kind", palette.muted, no_wrap=True)
+    return Text(
+        f"  cost count tasks  {'tool':<{tool}} {'argument':<{path}} kind", palette.muted, no_wrap=True
+    )
 
 
 def mistake_line(mistake: Mistake, width: int, palette: Palette) -> Text:
@@ -34,14 +36,21 @@ def mistake_line(mistake: Mistake, width: int, palette: Palette) -> Text:
 
 
 def example_line(example: Example, width: int, palette: Palette, id_width: int = 0) -> Text:
-    colours = {"unmatched": palette.bad, "weak": palette.weak, "suspect": palette.suspect, "strong": palette.strong}
+    colours = {
+        "unmatched": palette.bad,
+        "weak": palette.weak,
+        "suspect": palette.suspect,
+        "strong": palette.strong,
+    }
     head = Text.assemble(
         (one_line(str(example.key), 24).ljust(id_width), "bold"),
         (f" {example.call:<3} ", palette.gold),
         (f"{example.outcome:<10}", colours[example.outcome]),
     )
     room = max(8, width - head.cell_len - 3)
-    gold, model = (_unbroken(value) for value in value_pair(example.difference, palette, context=max(6, room // 8)))
+    gold, model = (
+        _unbroken(value) for value in value_pair(example.difference, palette, context=max(6, room // 8))
+    )
     if example.difference.kind == "renamed":
         model = Text()
     gold.truncate(max(room // 2, room - model.cell_len), overflow="ellipsis")

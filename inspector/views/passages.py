@@ -48,7 +48,12 @@ class Passage:
 def call_passages(task: OpenTask, cursor: Row) -> list[Passage]:
     """The selected calls' arguments."""
     return [
-        Passage(f"{_name(task, side, index)} arguments", side, partial(pretty, task.call(side, index).arguments), is_json=True)
+        Passage(
+            f"{_name(task, side, index)} arguments",
+            side,
+            partial(pretty, task.call(side, index).arguments),
+            is_json=True,
+        )
         for side, index in cursor.calls().items()
     ]
 
@@ -60,7 +65,9 @@ def result_passages(task: OpenTask, cursor: Row) -> list[Passage]:
         call, step = task.call(side, index), place(task.sides[side], index)[0]
         missing = "No result is stored for this call." if call.result is None else "The result is empty."
         title = f"{_name(task, side, index)} {'failed' if call.failed else 'result'}"
-        passages.append(Passage(title, side, partial(str, call.result or ""), missing, is_result=True, failed=call.failed))
+        passages.append(
+            Passage(title, side, partial(str, call.result or ""), missing, is_result=True, failed=call.failed)
+        )
         if reasoning := task.sides[side].steps[step].reasoning:
             passages.append(Passage(f"{side} step {step + 1} reasoning", side, partial(str, reasoning)))
     return passages
@@ -83,11 +90,14 @@ def reply_passages(task: OpenTask) -> list[Passage]:
 
 
 def record_passages(records: dict[Side, dict[str, Any]]) -> list[Passage]:
-    return [Passage(f"{side} record", side, partial(pretty, record), is_json=True) for side, record in records.items()]
+    return [
+        Passage(f"{side} record", side, partial(pretty, record), is_json=True)
+        for side, record in records.items()
+    ]
 
 
 def passages_view(passages: Sequence[Passage], width: int, palette: Palette) -> RenderableType:
-    """Passages of no side first; then gold's beside the model's, or under each other where that reads better."""
+    """Passages of no side first; then gold's beside the model's where there is room."""
     drawn = [(passage.side, *_drawn(passage, palette)) for passage in passages]
     common = [text for side, text, _ in drawn if side is None]
     columns = [[(text, full) for side, text, full in drawn if side == wanted] for wanted in ("gold", "model")]
@@ -126,8 +136,12 @@ def _unpacked(result: str) -> str:
     try:
         value = json.loads(result) if result.lstrip()[:1] in ("{", "[") else None
         if isinstance(value, dict) and value and value.keys() <= {"text_parts", "json_parts", "images"}:
-            parts = [part for group in value.values() for part in (group if isinstance(group, list) else [group])]
-            return "\n".join(part if isinstance(part, str) else pretty(part) for part in parts if part is not None)
+            parts = [
+                part for group in value.values() for part in (group if isinstance(group, list) else [group])
+            ]
+            return "\n".join(
+                part if isinstance(part, str) else pretty(part) for part in parts if part is not None
+            )
         return result if value is None else pretty(value)
     except (ValueError, RecursionError):
         return result

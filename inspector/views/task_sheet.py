@@ -16,10 +16,14 @@ from inspector.views.passages import passages_view, reply_passages, result_passa
 from inspector.visible import one_line, visible
 
 
-def task_sheet(task: OpenTask, width: int, palette: Palette, results: bool = False) -> Iterator[RenderableType]:
+def task_sheet(
+    task: OpenTask, width: int, palette: Palette, results: bool = False
+) -> Iterator[RenderableType]:
     """The lanes, the matrix, each call that differs and the metrics. `results` adds results and replies."""
     kind = f" · {one_line(task.first.type)} " if task.first.type else " "
-    yield Text.assemble((one_line(str(task.key)), "bold"), (kind, palette.muted), encoder_mark(task.encoder, palette))
+    yield Text.assemble(
+        (one_line(str(task.key)), "bold"), (kind, palette.muted), encoder_mark(task.encoder, palette)
+    )
     yield Text(visible(task.question) + "\n")
     lanes = Lanes(task, palette)
     yield Text.assemble(

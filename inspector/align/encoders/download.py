@@ -19,7 +19,9 @@ def model_file(repository: str, revision: str, name: str, progress: Progress) ->
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
+            super().__init__(
+                total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO()
+            )
 
         def update(self, n: float = 1) -> None:
             super().update(n)

@@ -31,7 +31,9 @@ class MiniLMEncoder:
         self._session: Any = None
         self._tokenizer: Any = None
         self._fallback: TransformerEncoder | None = None
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._cores = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
         self._workers = min(self._cores, _MOST_WORKERS)
 
     def embed(self, texts: Sequence[str], progress: Progress) -> list[Embedding]:

@@ -76,4 +76,6 @@ class TransformerEncoder:
 
 def _fingerprint(folder: Path) -> str:
     files = [path for pattern in ("*", "*/*") for path in sorted(folder.glob(pattern)) if path.is_file()]
-    return f"{folder.resolve()}:{[(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}"
+    return (
+        f"{folder.resolve()}:{[(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}"
+    )

@@ -1,0 +1,188 @@
+"""The app: joins the Inspection, its scorer and the screens."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from rich.text import Text
+from rich.traceback import Traceback
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from inspector.align.alignment import Thresholds
+from inspector.errors import InspectorError, ServiceError
+from inspector.trajectory import Key
+from inspector.tui.follower import Follower
+from inspector.tui.graphics import Graphics
+from inspector.tui.help import described, help_view, key_names
+from inspector.tui.inspection import Changed, Inspection
+from inspector.tui.scorer import Report, Scorer
+from inspector.tui.screens.base import TaskScreen
+from inspector.tui.screens.main import MainScreen
+from inspector.tui.screens.mistakes import MistakesScreen
+from inspector.tui.screens.notice import NoticeScreen
+from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
+from inspector.tui.widgets.matrix import MatrixView
+from inspector.tui.widgets.picture import PictureView
+from inspector.visible import one_line, visible
+from inspector.workspace import Workspace
+
+_SETTLE_SECONDS = 0.25
+_WATCH_SECONDS = 1.0
+
+
+class InspectorApp(App[None]):
+    """`may_swap` allows the lexical encoder where the default one cannot be had."""
+
+    TITLE = "m3inspect"
+    CSS_PATH = "inspector.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark", "help", "help", tooltip="Show the keys and what the signs mean", id="help"),
+        Binding(
+            "w",
+            "warnings",
+            "warnings",
+            tooltip="Show which files are open, and the warnings",
+            show=False,
+            id="warnings",
+        ),
+        Binding(
+            "D",
+            "toggle_theme",
+            "dark or light",
+            tooltip="Switch between dark and light",
+            show=False,
+            id="theme",
+        ),
+        Binding("q", "quit", "quit", tooltip="Quit", id="quit"),
+    ]
+
+    class Scored(Message):
+        def __init__(self, report: Report) -> None:
+            super().__init__()
+            self.report = report
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        thresholds: Thresholds | None = None,
+        first: Key | None = None,
+        *,
+        may_swap: bool = True,
+        graphics: Graphics | None = None,
+    ) -> None:
+        super().__init__()
+        self._scorer = Scorer(lambda report: self.post_message(self.Scored(report)))
+        self.inspection = Inspection(
+            workspace, thresholds or Thresholds(), first, self._scorer, self._announce
+        )
+        self._may_swap, self._graphics = may_swap, graphics
+        self._reopening = False
+        self.animation_level = "none"
+        for theme in (DARK_THEME, LIGHT_THEME):
+            self.register_theme(theme)
+        self.theme = DARK_THEME.name
+
+    def get_default_screen(self) -> Screen[Any]:
+        return MainScreen(self._graphics)
+
+    def on_mount(self) -> None:
+        self.install_screen(MistakesScreen(), "mistakes")
+        self.theme_changed_signal.subscribe(self, lambda _: self._announce(Changed.ALL))
+        self.set_interval(_SETTLE_SECONDS, self.inspection.settle)
+        self.set_interval(_WATCH_SECONDS, self._watch_files)
+
+    def on_ready(self) -> None:
+        self.inspection.start()
+
+    def on_unmount(self) -> None:
+        self._scorer.stop()
+
+    def on_inspector_app_scored(self, message: Scored) -> None:
+        report, inspection = message.report, self.inspection
+        if not inspection.is_current(report):
+            return
+        if report.error is None:
+            inspection.absorb(report)
+        elif isinstance(report.error, ServiceError) and self._may_swap:
+            self._may_swap = False
+            inspection.warn(str(report.error))
+            inspection.use(inspection.workspace.with_encoder("lexical"))
+            words = "The encoder could not be loaded, so scores are lexical and not the paper's. w says why."
+            self.notify(words, severity="warning", timeout=10)
+        elif isinstance(report.error, InspectorError):
+            inspection.give_up(str(report.error))
+            self.notify(one_line(str(report.error), 600), severity="error", timeout=10, markup=False)
+        else:
+            raise report.error
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node in [*(screen.focused.ancestors_with_self if screen.focused else [screen, self])]:
+            own = [binding for cls in type(node).__mro__ for binding in vars(cls).get("BINDINGS", ())]
+            for binding in described(b for b in own if isinstance(b, Binding) and b.id):
+                if node.check_action(binding.action.partition("(")[0], ()):
+                    action = partial(self.run_action, binding.action, node)
+                    yield SystemCommand(
+                        binding.tooltip, f"key: {key_names(binding)}".replace("[", r"\["), action
+                    )
+
+    def action_help(self) -> None:
+        groups = {
+            "Keys": [*TaskScreen.BINDINGS, *MainScreen.BINDINGS, *self.BINDINGS],
+            "In the matrix": MatrixView.BINDINGS,
+            "In an image": PictureView.BINDINGS,
+        }
+        self.push_screen(NoticeScreen("Help", help_view(groups, palette_of(self.current_theme))))
+
+    def action_warnings(self) -> None:
+        workspace, palette = self.inspection.workspace, palette_of(self.current_theme)
+        gold = (
+            f"{workspace.gold.path} ({workspace.gold_origin})"
+            if workspace.gold
+            else "none found; name it with --gold"
+        )
+        lines = [
+            ("gold", gold),
+            *(("run", str(run.path)) for run in workspace.runs),
+            ("encoder", workspace.encoder_name),
+        ]
+        text = Text("\n").join(
+            Text.assemble((f"{name:<8}", palette.muted), visible(value)) for name, value in lines
+        )
+        for warning in self.inspection.warnings:
+            text.append("\n\n⚠ ", palette.weak).append(one_line(warning, 2000))
+        self.push_screen(NoticeScreen("Files and warnings", text))
+
+    def action_toggle_theme(self) -> None:
+        self.theme = LIGHT_THEME.name if self.current_theme.dark else DARK_THEME.name
+
+    def _announce(self, changed: Changed) -> None:
+        for screen in self.screen_stack:
+            for follower in screen.query(Follower):
+                follower.follow(changed)
+
+    def _watch_files(self) -> None:
+        if not self._reopening and any(file.is_outdated() for file in self.inspection.workspace.files):
+            self._reopening = True
+            self.run_worker(self._reopen())
+
+    async def _reopen(self) -> None:
+        before = self.inspection.workspace
+        try:
+            after = await asyncio.to_thread(before.reopened)
+        except InspectorError as error:
+            self.inspection.warn(f"{error} Showing the file as it was.", about="reopening")
+            await asyncio.sleep(2 * _WATCH_SECONDS)
+        else:
+            if self.inspection.workspace is before:
+                self.inspection.warn(None, about="reopening")
+                self.inspection.use(after)
+        self._reopening = False
+
+    def _fatal_error(self) -> None:
+        # Textual's own report prints local variables, which hold the user's data.
+        self._exit_renderables.append(Traceback(show_locals=False))
+        self._close_messages_no_wait()

@@ -1,0 +1,88 @@
+"""What the task list knows about a task once it has been read and scored."""
+
+from dataclasses import dataclass
+
+from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.metrics import Score
+from inspector.align.mistakes import Example, examples_in
+from inspector.jsontext import compact
+from inspector.views.open_task import OpenTask
+
+TAGS = (
+    "problem",
+    "perfect",
+    "suspect",
+    "weak",
+    "unmatched",
+    "split",
+    "merged",
+    "reordered",
+    "failed",
+    "unscored",
+)
+_SEARCHED = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """`content` and `thresholds` say what these were worked out from."""
+
+    content: bytes
+    thresholds: Thresholds
+    question: str
+    tools: str
+    text: str
+    """What a search looks at, case-folded."""
+    tags: frozenset[str]
+    alignment: Alignment | None = None
+    score: Score | None = None
+    problems: int = 0
+    suspects: int = 0
+    examples: tuple[Example, ...] = ()
+
+
+def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:
+    calls = [call for side in task.sides.values() for call in side.calls]
+    tools = "\n".join({call.name for call in calls}).casefold()
+    texts = {compact(call.arguments)[:_SEARCHED] for call in calls}
+    texts |= {side.final_reply[:_SEARCHED] for side in task.sides.values()}
+    text = "\n".join([task.question[:_SEARCHED], *texts]).casefold()
+    own = task.sides.get("model") or task.first
+    tags = {"failed"} if any(call.failed for call in own.calls) else set()
+    explanation = task.explanation
+    if explanation is None:
+        tags |= {"unscored", "problem"} if task.problems else {"unscored"}
+        return Facts(
+            content,
+            thresholds,
+            task.question[:300],
+            tools,
+            text,
+            frozenset(tags),
+            problems=len(task.problems),
+        )
+    pairs = explanation.pairs.values()
+    suspects = sum(pair.suspect for pair in pairs)
+    found = {
+        "problem": task.problems,
+        "perfect": not task.problems,
+        "suspect": suspects,
+        "weak": any(pair.strength == "weak" for pair in pairs),
+        "unmatched": explanation.misses,
+    }
+    tags |= {tag for tag, present in found.items() if present} | {
+        change.kind for change in explanation.step_changes
+    }
+    return Facts(
+        content,
+        thresholds,
+        task.question[:300],
+        tools,
+        text,
+        frozenset(tags),
+        explanation.alignment,
+        explanation.score,
+        len(task.problems),
+        suspects,
+        tuple(examples_in(task.key, explanation)),
+    )

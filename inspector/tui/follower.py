@@ -1,0 +1,57 @@
+"""The base of everything on screen that shows the Inspection."""
+
+from typing import Protocol, cast
+
+from rich.text import Text
+from textual.strip import Strip
+from textual.widget import Widget
+
+from inspector.tui.inspection import Changed, Inspection
+from inspector.tui.themes import palette_of
+from inspector.views.palette import Palette
+
+
+class Host(Protocol):
+    """The app, as its parts see it."""
+
+    inspection: Inspection
+
+
+class Follower(Widget):
+    """Redraws when what it `FOLLOWS` changes. While it is hidden, the work waits until it shows again."""
+
+    FOLLOWS = Changed(0)
+    _owed = Changed.ALL
+
+    @property
+    def inspection(self) -> Inspection:
+        return cast(Host, self.app).inspection
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app.current_theme)
+
+    def redraw(self, changed: Changed) -> None:
+        raise NotImplementedError
+
+    def follow(self, changed: Changed) -> None:
+        self._owed |= changed & self.FOLLOWS
+        shown = all(node.display for node in self.ancestors_with_self if isinstance(node, Widget))
+        if self._owed and shown and self.is_mounted:
+            owed, self._owed = self._owed, Changed(0)
+            self.redraw(owed)
+
+    def on_mount(self) -> None:
+        self.call_next(self.follow, Changed(0))
+
+    def on_show(self) -> None:
+        self.follow(Changed(0))
+
+    def strip(self, text: Text, width: int) -> Strip:
+        """One line of text over the widget's own colours."""
+        style = self.rich_style
+        return (
+            Strip(Text.assemble(text).render(self.app.console))
+            .apply_style(style)
+            .adjust_cell_length(width, style)
+        )

@@ -1,0 +1,51 @@
+"""The help: keys, taken from the bindings themselves; signs; and the filter's terms."""
+
+from collections.abc import Iterable
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.keys import format_key
+
+from inspector.tui.listing import FILTER_HELP
+from inspector.views.palette import Palette
+
+_MOVING = {
+    "↑ ↓  j k": "Move in the list, the lanes or the tab; also page up, page down, g and G",
+    "tab": "Go to the next pane",
+    "enter  esc": "Go into the tab, and back to the lanes",
+    "ctrl+p": "Find any command by its name",
+}
+_SIGNS = {
+    "══.97══  [.97]": "A strong pair and its similarity",
+    "──.71──  (.71)": "A weak pair",
+    "══.96═!  !": "A suspect pair: strong, but a value that matters differs",
+    "╌╌.41╌✗  ✗": "An unmatched call, beside the call that seems meant for it",
+    ".91+  .68~  .41": "A cell that was not assigned: strong, weak, below the threshold",
+    "3a┌  3b└": "Calls of one parallel step",
+    "↕   ✓": "Steps were split, merged or reordered; nothing is wrong",
+}
+
+
+def described(bindings: Iterable[BindingType]) -> list[Binding]:
+    """The bindings that have a sentence for the help and the palette."""
+    return [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]
+
+
+def key_names(binding: Binding) -> str:
+    return "  ".join(format_key(key) for key in binding.key.split(","))
+
+
+def help_view(groups: dict[str, list[BindingType]], palette: Palette) -> RenderableType:
+    sections = {
+        name: {key_names(b): b.tooltip for b in described(bindings)} for name, bindings in groups.items()
+    }
+    parts: list[RenderableType] = []
+    for title, rows in {"Moving": _MOVING, **sections, "Signs": _SIGNS, "Filter": FILTER_HELP}.items():
+        table = Table.grid(padding=(0, 2))
+        table.add_column(min_width=10, no_wrap=True, style=f"bold {palette.gold}")
+        for keys, meaning in rows.items():
+            table.add_row(Text(keys), Text(meaning))
+        parts += [Text(f"\n{title}" if parts else title, f"bold {palette.model}"), table]
+    return Group(*parts)

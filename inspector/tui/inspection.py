@@ -1,0 +1,228 @@
+"""What the person is looking at: the run, the task, the cursor and the scores so far."""
+
+from collections.abc import Callable, Mapping
+from enum import Flag, auto
+
+from inspector.align.alignment import Thresholds
+from inspector.align.lanes import Row
+from inspector.align.metrics import Score, mean_of_trials, total_of_tasks
+from inspector.formats.m3bench import Summary
+from inspector.formats.run import Run
+from inspector.trajectory import Key
+from inspector.tui.facts import Facts
+from inspector.tui.listing import Listing
+from inspector.tui.scorer import Report, Request, Scorer
+from inspector.views.open_task import OpenTask
+from inspector.workspace import Workspace
+
+
+class Changed(Flag):
+    """What needs drawing again."""
+
+    CURSOR = auto()
+    TASK = auto()
+    LIST = auto()
+    STATUS = auto()
+    ALL = CURSOR | TASK | LIST | STATUS
+
+
+class Inspection:
+    """Every change goes through a method here, which then calls `announce`."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        thresholds: Thresholds,
+        first: Key | None,
+        scorer: Scorer,
+        announce: Callable[[Changed], object],
+    ) -> None:
+        self.workspace = workspace
+        self.thresholds = thresholds
+        self.listing = Listing()
+        self.facts: dict[Key, Facts] = {}
+        self.total: Score | None = None
+        self.downloaded: float | None = None
+        self.can_align = True
+        self.by_step = False
+        """Whether matrices are in step order."""
+        self._file_warnings = workspace.warnings()
+        self._own_warnings: dict[str, str] = {}
+        self._run_number = 0
+        self._scorer, self._announce = scorer, announce
+        self._request: Request | None = None
+        self._unsettled = False
+        self.keys = list(self.summaries)
+        self.remaining = len(self.keys)
+        self.task = self._load(first or self.keys[0])
+        self.cursor = self._first_row()
+        self._cursor_moved = False
+
+    @property
+    def run(self) -> Run | None:
+        return self.workspace.runs[self._run_number] if self.workspace.runs else None
+
+    @property
+    def summaries(self) -> Mapping[Key, Summary]:
+        return (self.run or self.workspace.files[0]).summaries
+
+    @property
+    def compares(self) -> bool:
+        """Whether there are two sides at all."""
+        return self.run is not None and self.workspace.gold is not None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._own_warnings.values(), *self._file_warnings]
+
+    def warn(self, message: str | None, about: str = "encoder") -> None:
+        """Sets or withdraws the one warning on a subject."""
+        self._own_warnings.pop(about, None)
+        self._own_warnings |= {about: message} if message else {}
+        self._announce(Changed.STATUS)
+
+    def give_up(self, message: str) -> None:
+        """Goes on without aligning; or, if that failed too, without reading the other tasks."""
+        self.downloaded, self.remaining = None, 0
+        self.warn(message, about="scoring")
+        if self.can_align:
+            self.can_align = False
+            self._restart()
+
+    def toggle_order(self) -> None:
+        self.by_step = not self.by_step
+        self._announce(Changed.TASK)
+
+    def start(self) -> None:
+        """Has every task scored that is not up to date, the listed ones first."""
+        keys = list(dict.fromkeys([*self.keys, *self.summaries]))
+        self.remaining = len(keys)
+        self._request = Request(
+            self.workspace, self.run, self.thresholds, keys, dict(self.facts), self.can_align
+        )
+        self._scorer.first = self.task.key
+        self._scorer.submit(self._request)
+
+    def is_current(self, report: Report) -> bool:
+        return report.request is self._request
+
+    def absorb(self, report: Report) -> None:
+        self.facts.update(report.facts)
+        self.remaining, self.downloaded = report.remaining, report.downloaded
+        self._unsettled = True
+        fresh = report.facts.get(self.task.key)
+        if fresh and fresh.alignment and self.task.explanation is None:
+            self._reload()
+            self._announce(Changed.TASK | Changed.CURSOR)
+        if not self.remaining or fresh:
+            self.settle()
+
+    def settle(self) -> None:
+        """Brings the list and the totals up to date. That is slower than absorbing, so it is rarer."""
+        if self._unsettled:
+            self._unsettled = False
+            if self.listing.needs_facts:
+                self.keys = self.listing.keys(self.summaries, self.facts)
+            trials: dict[str, list[Score]] = {}
+            for key, facts in self.facts.items():
+                if facts.score:
+                    trials.setdefault(key.id, []).append(facts.score)
+            self.total = total_of_tasks([mean_of_trials(s) for s in trials.values()]) if trials else None
+            self._announce(Changed.LIST | Changed.STATUS)
+
+    def open(self, key: Key, cursor: Row | None = None) -> None:
+        self.task = self._load(key)
+        self.cursor, self._cursor_moved = cursor or self._first_row(), cursor is not None
+        self._scorer.first = key
+        self._announce(Changed.TASK | Changed.CURSOR)
+
+    def select(self, cursor: Row) -> None:
+        if cursor != self.cursor:
+            self.cursor, self._cursor_moved = cursor, True
+            self._announce(Changed.CURSOR)
+
+    def position(self) -> int | None:
+        """The open task's place in the list, unless the filter hides it."""
+        try:
+            return self.keys.index(self.task.key)
+        except ValueError:
+            return None
+
+    def step_task(self, by: int) -> None:
+        at = self.position()
+        if self.keys and (to := 0 if at is None else max(0, min(len(self.keys) - 1, at + by))) != at:
+            self.open(self.keys[to])
+
+    def step_problem(self, by: int) -> bool:
+        """Goes to the next or previous problem, round the listed tasks. False if there is none."""
+        here, at = self.task.row_of(self.cursor), self.position()
+        ahead = [n for n in self.task.problems if (n - here) * by > 0][::by]
+        if ahead and at is not None:
+            self.select(self.task.rows[ahead[0]])
+            return True
+        start = at if at is not None else -1 if by > 0 else 0
+        for distance in range(1, len(self.keys) + 1):
+            key = self.keys[(start + by * distance) % len(self.keys)]
+            if (facts := self.facts.get(key)) and facts.problems and (task := self._load(key)).problems:
+                self.open(key, task.rows[task.problems[::by][0]])
+                return True
+        return False
+
+    def relist(self, listing: Listing) -> None:
+        resorted = (listing.sort, listing.reverse) != (self.listing.sort, self.listing.reverse)
+        self.listing = listing
+        self.keys = listing.keys(self.summaries, self.facts)
+        self._announce(Changed.LIST | Changed.STATUS)
+        if self.keys and (resorted or self.position() is None):
+            self.open(self.keys[0])
+
+    def set_thresholds(self, thresholds: Thresholds) -> None:
+        self.thresholds = thresholds
+        self._restart()
+
+    def step_run(self) -> None:
+        self._run_number = (self._run_number + 1) % len(self.workspace.runs)
+        self.facts, self._cursor_moved = {}, self._cursor_moved and self.cursor.gold is not None
+        self.cursor = Row(self.cursor.gold, None)
+        self._restart()
+
+    def use(self, workspace: Workspace) -> None:
+        """Moves to a workspace whose files or encoder changed."""
+        if workspace.aligner is not self.workspace.aligner or not self.can_align:
+            self.facts = {}
+        self.workspace, self.can_align, self.downloaded = workspace, True, None
+        self._file_warnings = workspace.warnings()
+        self._own_warnings.pop("scoring", None)
+        self._restart()
+
+    def _restart(self) -> None:
+        summaries = self.summaries
+        self.facts = {key: facts for key, facts in self.facts.items() if key in summaries}
+        self.keys = self.listing.keys(summaries, self.facts)
+        self._reload()
+        self.start()
+        self._unsettled = True
+        self.settle()
+        self._announce(Changed.ALL)
+
+    def _reload(self) -> None:
+        """Opens the same task again, and keeps the cursor on its call where that still exists."""
+        file = self.run or self.workspace.files[0]
+        key = file.key_for(self.task.key) or next(iter(self.keys or self.summaries))
+        same = key.id == self.task.key.id and self._cursor_moved
+        self.task = self._load(key)
+        self.cursor = (
+            self.task.rows[self.task.row_of(self.cursor)] if same and self.task.rows else self._first_row()
+        )
+
+    def _load(self, key: Key) -> OpenTask:
+        workspace, run, facts = self.workspace, self.run, self.facts.get(key)
+        name = run.name if run else ""
+        if run and facts and facts.alignment and facts.content == workspace.content(run, key):
+            explanation = workspace.explain(run, key, facts.alignment, self.thresholds)
+            return OpenTask(key, explanation.sides, name, explanation, workspace.encoder_name)
+        return OpenTask(key, workspace.sides(run, key), name)
+
+    def _first_row(self) -> Row:
+        """The first problem, which is what one opens a task for."""
+        return self.task.rows[next(iter(self.task.problems), 0)] if self.task.rows else Row()

@@ -1,0 +1,118 @@
+"""Filters and sorts the task list."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
+from inspector.errors import InputError
+from inspector.formats.m3bench import Summary
+from inspector.trajectory import Key
+from inspector.tui.facts import TAGS, Facts
+
+Test = Callable[[Summary, Facts | None], bool]
+
+FILTER_HELP = {
+    "crop label": "words in the id, type, question, tools, arguments or replies",
+    '"two words"': "a phrase",
+    "type:travel  tool:crop": "part of the type, or of a tool's name",
+    "is:suspect": ", ".join(TAGS),
+    "recall<0.5": f"<, <=, =, >= or > on {', '.join(SHORT_NAMES.values())}",
+    "-is:perfect": "a leading minus negates any of these",
+}
+SORTS = {
+    "file": "File order",
+    "id": "Id",
+    "type": "Type",
+    "calls": "Most calls",
+    "problems": "Most problems",
+    "suspects": "Most suspect pairs",
+} | {key: f"Lowest {name.lower()}" for key, name in METRICS.items()}
+
+_TERM = re.compile(r'(?:[^\s"]|"[^"]*"?)+')
+_COMPARISON = re.compile(r"([a-z_]+)(<=|>=|<|>|=)(.*)")
+_OPERATORS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which tasks are listed, and in what order."""
+
+    query: str = ""
+    sort: str = "file"
+    reverse: bool = False
+
+    def __post_init__(self) -> None:
+        _tests(self.query)
+
+    @property
+    def metric(self) -> str:
+        """The metric that the list shows."""
+        return self.sort if self.sort in METRICS else "avg_sim_all_cov"
+
+    @property
+    def needs_facts(self) -> bool:
+        return bool(self.query) or self.sort not in ("file", "id", "type", "calls")
+
+    def keys(self, summaries: Mapping[Key, Summary], facts: Mapping[Key, Facts]) -> list[Key]:
+        """Tasks that lack the value to sort by come last, in either direction."""
+        keys = list(summaries)
+        for test in _tests(self.query):
+            keys = [key for key in keys if test(summaries[key], facts.get(key))]
+        values = {key: self._value(n, summaries[key], facts.get(key)) for n, key in enumerate(keys)}
+        known = sorted(
+            (key for key in keys if values[key] is not None), key=values.__getitem__, reverse=self.reverse
+        )
+        return known + [key for key in keys if values[key] is None]
+
+    def _value(self, position: int, summary: Summary, facts: Facts | None) -> Any:
+        match self.sort:
+            case "file":
+                return position
+            case "id":
+                return re.sub(r"\d+", lambda digits: digits.group().zfill(20), str(summary.key))
+            case "type":
+                return summary.type.casefold()
+            case "calls":
+                return -summary.calls
+            case "problems" | "suspects":
+                return facts and -getattr(facts, self.sort)
+        return facts and facts.score and getattr(facts.score, self.sort)
+
+
+def _tests(query: str) -> list[Test]:
+    terms = _TERM.findall(query.casefold())
+    return [_negated(_test(term[1:])) if term[0] == "-" and term[1:] else _test(term) for term in terms]
+
+
+def _negated(test: Test) -> Test:
+    return lambda summary, facts: not test(summary, facts)
+
+
+def _test(term: str) -> Test:
+    field, colon, value = term.partition(":")
+    value, words = value.replace('"', ""), term.replace('"', "")
+    if colon and field == "type":
+        return lambda summary, _: value in summary.type.casefold()
+    if colon and field == "tool":
+        return lambda _, facts: facts is not None and value in facts.tools
+    if colon and field == "is":
+        if not (tags := {tag for tag in TAGS if tag.startswith(value)}):
+            raise InputError(f"is: takes {', '.join(TAGS)}")
+        return lambda _, facts: facts is not None and not tags.isdisjoint(facts.tags)
+    if (match := _COMPARISON.fullmatch(term)) and (key := metric_key(match[1])):
+        try:
+            bound = float(match[3])
+        except ValueError:
+            raise InputError(f"{match[1]}{match[2]} takes a number, as in {match[1]}{match[2]}0.5") from None
+        compare = _OPERATORS[match[2]]
+        return lambda _, facts: bool(
+            facts and facts.score and compare(round(getattr(facts.score, key), 6), bound)
+        )
+    return lambda summary, facts: (
+        words in str(summary.key).casefold()
+        or words in summary.type.casefold()
+        or (facts is not None and (words in facts.text or words in facts.tools))
+    )

@@ -1,0 +1,141 @@
+"""Reads and scores a run's tasks in a thread, the open task first."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from inspector.align.alignment import Thresholds
+from inspector.align.encoders.encoder import DOWNLOADING
+from inspector.formats.run import Run
+from inspector.trajectory import Key
+from inspector.tui.facts import Facts, facts_of
+from inspector.views.open_task import OpenTask
+from inspector.workspace import Workspace
+
+# Tasks are taken in batches that last about this long, so that a newly opened task waits no longer.
+_BATCH_SECONDS = 0.2
+_LARGEST_BATCH = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """`known` holds earlier facts, which are kept where they still hold."""
+
+    workspace: Workspace
+    run: Run | None
+    thresholds: Thresholds
+    keys: Sequence[Key]
+    known: Mapping[Key, Facts]
+    align: bool = True
+
+
+@dataclass(frozen=True)
+class Report:
+    """News on a request. Reports on a superseded request can still arrive."""
+
+    request: Request
+    facts: Mapping[Key, Facts]
+    remaining: int
+    downloaded: float | None = None
+    error: Exception | None = None
+
+
+class _Stopped(BaseException):
+    """Not an Exception, so that it passes through the handlers of a download."""
+
+
+class Scorer:
+    """One daemon thread, so that quitting never waits for a download."""
+
+    def __init__(self, deliver: Callable[[Report], object]) -> None:
+        self.first: Key | None = None
+        """The task to take next."""
+        self._deliver = deliver
+        self._request: Request | None = None
+        self._wake = threading.Event()
+        self._stopping = False
+        self._downloading = False
+        self._thread = threading.Thread(target=self._serve, name="scorer", daemon=True)
+
+    def submit(self, request: Request) -> None:
+        """Replaces the current request."""
+        self._request = request
+        self._wake.set()
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        # Python cannot exit cleanly while a thread is inside the encoder.
+        if self._thread.is_alive() and not self._downloading:
+            self._thread.join(timeout=5)
+
+    def _serve(self) -> None:
+        while self._wake.wait() and not self._stopping:
+            self._wake.clear()
+            if request := self._request:
+                try:
+                    self._work(request)
+                except _Stopped:
+                    return
+                except Exception as error:  # The app decides which errors are expected.
+                    self._deliver(Report(request, {}, 0, error=error))
+                self._downloading = False
+
+    def _work(self, request: Request) -> None:
+        queue, waiting, size = deque(request.keys), set(request.keys), 1
+        while waiting and request is self._request and not self._stopping:
+            first = self.first
+            batch = [first] if first is not None and first in waiting else []
+            urgent = bool(batch)
+            while queue and len(batch) < size and not urgent:
+                if (key := queue.popleft()) in waiting:
+                    batch.append(key)
+            started = time.monotonic()
+            facts = self._facts(request, batch, len(waiting))
+            waiting.difference_update(batch)
+            self._deliver(Report(request, facts, len(waiting)))
+            quick = time.monotonic() - started < _BATCH_SECONDS
+            size = min(2 * size, _LARGEST_BATCH) if quick else max(1, size // 2)
+
+    def _facts(self, request: Request, keys: list[Key], remaining: int) -> dict[Key, Facts]:
+        workspace, run, thresholds = request.workspace, request.run, request.thresholds
+        last = 0.0
+
+        def progress(stage: str, done: float, total: float) -> None:
+            nonlocal last
+            if self._stopping:
+                raise _Stopped
+            self._downloading = stage == DOWNLOADING and not 0 < total <= done
+            if stage == DOWNLOADING and time.monotonic() - last > 0.1:
+                last = time.monotonic()
+                self._deliver(Report(request, {}, remaining, downloaded=done / total if total else 0.0))
+
+        contents = {key: workspace.content(run, key) for key in keys}
+        stale = [
+            key
+            for key in keys
+            if not (old := request.known.get(key))
+            or (old.content, old.thresholds) != (contents[key], thresholds)
+        ]
+        pairable = [key for key in stale if request.align and workspace.has_both(run, key)]
+        alignments = (
+            dict(workspace.align(run, pairable, thresholds.weak, progress)) if run and pairable else {}
+        )
+        facts = {}
+        for key in stale:
+            explanation = (
+                workspace.explain(run, key, alignments[key], thresholds)
+                if run and key in alignments
+                else None
+            )
+            task = OpenTask(
+                key, explanation.sides if explanation else workspace.sides(run, key), "", explanation
+            )
+            facts[key] = facts_of(task, contents[key], thresholds)
+            # Hands the interpreter to the screen if it is waiting.
+            time.sleep(0)
+        return facts

@@ -1,0 +1,41 @@
+"""A dialog that picks one of a few things."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from inspector.visible import one_line
+
+
+class ChoiceScreen(ModalScreen[str]):
+    """Returns the chosen option's key."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "dismiss", "cancel"),
+        Binding("j", "move(1)", show=False),
+        Binding("k", "move(-1)", show=False),
+    ]
+
+    def __init__(self, title: str, options: Mapping[str, str], current: str | None = None) -> None:
+        super().__init__()
+        self._list = OptionList(*(Option(Text(one_line(name)), id=key) for key, name in options.items()))
+        self._list.border_title, self._list.border_subtitle = (
+            Text(one_line(title)),
+            "enter chooses · esc cancels",
+        )
+        self._list.highlighted = list(options).index(current) if current and current in options else 0
+
+    def compose(self) -> ComposeResult:
+        yield self._list.add_class("dialog")
+
+    def action_move(self, by: int) -> None:
+        self._list.highlighted = ((self._list.highlighted or 0) + by) % self._list.option_count
+
+    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
+        self.dismiss(message.option.id)

@@ -1,0 +1,254 @@
+"""The main screen: the task list, the lanes, the tabs and the image."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Footer, Input, Static
+
+from inspector.errors import InputError
+from inspector.tui.graphics import Graphics
+from inspector.tui.listing import SORTS
+from inspector.tui.screens.base import TaskScreen
+from inspector.tui.screens.choice import ChoiceScreen
+from inspector.tui.screens.reader import ReaderScreen, copy_passages
+from inspector.tui.screens.thresholds import ThresholdsScreen
+from inspector.tui.screens.zoomed import ZoomedScreen
+from inspector.tui.widgets.details import Details, Tab
+from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.lanes import LanesView
+from inspector.tui.widgets.matrix import MatrixView
+from inspector.tui.widgets.panes import ArgumentsPane, MetricsPane, Pane, RecordPane, RepliesPane, ResultPane
+from inspector.tui.widgets.picture import PictureView
+from inspector.tui.widgets.task_list import TaskList
+from inspector.views.passages import Passage, call_passages
+from inspector.visible import one_line
+
+_LIST_FROM = 112
+_SIDE_FROM = 160
+_TALL_FROM = 42
+_NEEDS_BOTH_SIDES = {"matrix", "mistakes", "thresholds"}
+
+
+class MainScreen(TaskScreen):
+    """As the terminal grows, the list, then the image and the metrics, then the matrix stay in view."""
+
+    AUTO_FOCUS = "LanesView"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "tasks", "tasks", tooltip="Go to the task list, and back", id="tasks"),
+        Binding("m", "matrix", "matrix", tooltip="Fill the screen with the matrix", id="matrix"),
+        Binding("i", "image", "image", tooltip="Fill the screen with the image", id="image"),
+        Binding(
+            "x",
+            "mistakes",
+            "mistakes",
+            tooltip="List the run's argument mistakes, costliest first",
+            id="mistakes",
+        ),
+        Binding("slash", "filter", "filter", tooltip="Search and filter the tasks", id="filter"),
+        Binding("s", "sort", "sort", tooltip="Sort the tasks", show=False, id="sort"),
+        Binding(
+            "S", "reverse", "reverse", tooltip="Reverse the order of the tasks", show=False, id="sort.reverse"
+        ),
+        Binding(
+            "T",
+            "thresholds",
+            "thresholds",
+            tooltip="Adjust the weak and the strong threshold",
+            show=False,
+            id="thresholds",
+        ),
+        Binding("r", "next_run", "next run", tooltip="Switch to the next run", show=False, id="run.next"),
+        Binding(
+            "o", "read", "read in full", tooltip="Read, search or save this tab's text", show=False, id="read"
+        ),
+        Binding("y", "copy", "copy", tooltip="Copy this tab's text", show=False, id="copy"),
+        Binding(
+            "l,right",
+            "step_tab(1)",
+            "next tab",
+            tooltip="Show the next tab; 1 to 7 choose one",
+            show=False,
+            id="tab.next",
+        ),
+        Binding(
+            "h,left",
+            "step_tab(-1)",
+            "previous tab",
+            tooltip="Show the previous tab",
+            show=False,
+            id="tab.previous",
+        ),
+        Binding("enter", "enter", show=False),
+        Binding("escape", "back", show=False),
+        *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 10)),
+    ]
+
+    def __init__(self, graphics: Graphics | None) -> None:
+        super().__init__()
+        self._graphics = graphics
+
+    def compose(self) -> ComposeResult:
+        compares = self.inspection.compares
+        panes: dict[str, Widget] = {
+            "Arguments": ArgumentsPane(),
+            "Matrix": MatrixView(),
+            "Result": ResultPane(),
+            "Images": PictureView(self._graphics),
+            "Replies": RepliesPane(),
+            "Metrics": MetricsPane(),
+            "JSON": RecordPane(),
+        }
+        yield StatusLine()
+        with Horizontal():
+            with Vertical(id="list"):
+                yield TaskList()
+                yield Input(
+                    placeholder="words, type:, tool:, is:, recall<.5", compact=True, select_on_focus=False
+                )
+                yield Static(id="complaint")
+            with Vertical(id="centre"):
+                yield Question()
+                yield LanesView()
+                if compares:
+                    yield _titled(MatrixView(classes="fitted"), "Matrix")
+                yield Details({n: p for n, p in panes.items() if compares or n not in ("Matrix", "Metrics")})
+            with Vertical(id="side"):
+                yield _titled(PictureView(self._graphics), "Image")
+                if compares:
+                    yield _titled(MetricsPane(can_focus=False), "Metrics")
+        yield Footer(show_command_palette=False, compact=True)
+
+    def on_mount(self) -> None:
+        self._arrange(*self.app.size)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._arrange(*event.size)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "next_run":
+            return len(self.inspection.workspace.runs) > 1
+        return self.inspection.compares or action not in _NEEDS_BOTH_SIDES
+
+    def action_tasks(self) -> None:
+        self._go(LanesView if self.query_one("#list").has_focus_within else TaskList)
+
+    def action_filter(self) -> None:
+        self.add_class("filtering")
+        self._go(Input)
+
+    def action_enter(self) -> None:
+        self._go(LanesView) if isinstance(self.focused, TaskList) else self.set_focus(
+            self.query_one(Details).pane
+        )
+
+    def action_back(self) -> None:
+        field = self.query_one(Input)
+        if isinstance(self.focused, Input) or (
+            field.value and isinstance(self.focused, TaskList | LanesView)
+        ):
+            field.value = ""
+            self.remove_class("filtering")
+            self._go(LanesView if isinstance(self.focused, LanesView) else TaskList)
+        else:
+            self._go(LanesView)
+
+    def action_sort(self) -> None:
+        def chosen(sort: str | None) -> None:
+            if sort:
+                self.inspection.relist(replace(self.inspection.listing, sort=sort, reverse=False))
+
+        sorts = SORTS if self.inspection.compares else dict(list(SORTS.items())[:4])
+        self.app.push_screen(ChoiceScreen("Sort the tasks", sorts, self.inspection.listing.sort), chosen)
+
+    def action_reverse(self) -> None:
+        listing = self.inspection.listing
+        self.inspection.relist(replace(listing, reverse=not listing.reverse))
+
+    def action_tab(self, number: int) -> None:
+        details = self.query_one(Details)
+        if number < len(details.panes):
+            details.activate(list(details.panes)[number])
+            self.set_class(details.active == "Matrix", "matrix-tab")
+
+    def action_step_tab(self, by: int) -> None:
+        details = self.query_one(Details)
+        self.action_tab((list(details.panes).index(details.active) + by) % len(details.panes))
+
+    def action_matrix(self) -> None:
+        self.app.push_screen(ZoomedScreen(MatrixView()))
+
+    def action_image(self) -> None:
+        self.app.push_screen(ZoomedScreen(PictureView(self._graphics)))
+
+    def action_mistakes(self) -> None:
+        def closed(went: bool | None) -> None:
+            if went:
+                self.action_tab(0)
+                self._go(LanesView)
+
+        self.app.push_screen("mistakes", closed)
+
+    def action_thresholds(self) -> None:
+        self.app.push_screen(ThresholdsScreen(self.inspection))
+
+    def action_next_run(self) -> None:
+        self.inspection.step_run()
+
+    async def action_read(self) -> None:
+        if isinstance(pane := self.query_one(Details).pane, PictureView):
+            await pane.action_view()
+        elif passages := self._passages():
+            self.app.push_screen(ReaderScreen(passages, self.inspection.task.key))
+
+    def action_copy(self) -> None:
+        if passages := self._passages():
+            copy_passages(self.app, passages)
+
+    @on(Tab.Chosen)
+    def _tab_chosen(self, message: Tab.Chosen) -> None:
+        self.action_tab(list(self.query_one(Details).panes).index(message.name))
+
+    @on(Input.Changed)
+    def _filter_changed(self, message: Input.Changed) -> None:
+        complaint = self.query_one("#complaint", Static)
+        try:
+            self.inspection.relist(replace(self.inspection.listing, query=message.value.strip()))
+            complaint.display = False
+        except InputError as error:
+            complaint.update(Text(one_line(str(error))))
+            complaint.display = True
+
+    @on(Input.Submitted)
+    def _filter_submitted(self, message: Input.Submitted) -> None:
+        self.set_class(bool(message.value), "filtering")
+        self._go(TaskList)
+
+    def _passages(self) -> list[Passage]:
+        pane, inspection = self.query_one(Details).pane, self.inspection
+        found = (
+            pane.passages() if isinstance(pane, Pane) else call_passages(inspection.task, inspection.cursor)
+        )
+        if not (passages := [passage for passage in found if passage.is_json or passage.original()]):
+            self.notify("This tab has no text.", severity="warning")
+        return passages
+
+    def _go(self, kind: type[Widget]) -> None:
+        self.set_class(kind is not LanesView, "in-list")
+        self.set_focus(self.query_one(kind))
+
+    def _arrange(self, width: int, height: int) -> None:
+        self.set_class(width < _LIST_FROM, "narrow")
+        self.set_class(width >= _SIDE_FROM, "wide")
+        self.set_class(height >= _TALL_FROM, "tall")
+        self.set_class(isinstance(self.focused, TaskList | Input), "in-list")
+
+
+def _titled(widget: Widget, title: str) -> Widget:
+    widget.border_title = title
+    return widget

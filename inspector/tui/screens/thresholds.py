@@ -1,0 +1,75 @@
+"""Adjusts the thresholds while the screen behind follows."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from inspector.align.alignment import Thresholds
+from inspector.align.wording import fraction
+from inspector.tui.inspection import Inspection
+from inspector.tui.themes import palette_of
+
+_TRACK = 41
+
+
+class ThresholdsScreen(ModalScreen[None]):
+    """One threshold pushes the other along, so that weak never passes strong."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("l,right", "adjust(1)"),
+        Binding("h,left", "adjust(-1)"),
+        Binding("L,shift+right", "adjust(5)"),
+        Binding("H,shift+left", "adjust(-5)"),
+        Binding("j,k,up,down", "switch"),
+        Binding("0", "reset"),
+        Binding("escape,enter,q,T", "dismiss"),
+    ]
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__()
+        self._inspection = inspection
+        self._chosen = "weak"
+
+    def compose(self) -> ComposeResult:
+        dialog = Static(self._sliders(), classes="dialog")
+        dialog.border_title = "Thresholds"
+        dialog.border_subtitle = "←→ .01 · shift .05 · ↑↓ other · 0 the paper's · esc closes"
+        yield dialog
+
+    def action_adjust(self, hundredths: int) -> None:
+        now = self._inspection.thresholds
+        value = round(max(0.0, min(1.0, getattr(now, self._chosen) + hundredths / 100)), 4)
+        weak = value if self._chosen == "weak" else min(now.weak, value)
+        self._set(Thresholds(weak, value if self._chosen == "strong" else max(now.strong, value)))
+
+    def action_switch(self) -> None:
+        self._chosen = "strong" if self._chosen == "weak" else "weak"
+        self.query_one(Static).update(self._sliders())
+
+    def action_reset(self) -> None:
+        self._set(Thresholds())
+
+    def _set(self, thresholds: Thresholds) -> None:
+        self._inspection.set_thresholds(thresholds)
+        self.query_one(Static).update(self._sliders())
+
+    def _sliders(self) -> Text:
+        palette, lines = palette_of(self.app.current_theme), []
+        for name, colour in (("weak", palette.weak), ("strong", palette.strong)):
+            value = getattr(self._inspection.thresholds, name)
+            at = round(value * (_TRACK - 1))
+            lines.append(
+                Text.assemble(
+                    (
+                        f"{'▸' if name == self._chosen else ' '} {name:<6} ≥ {fraction(value)}  ",
+                        "bold" if name == self._chosen else "",
+                    ),
+                    ("─" * at, palette.faint),
+                    ("●" + "━" * (_TRACK - 1 - at), colour),
+                )
+            )
+        return Text("\n").join(lines)

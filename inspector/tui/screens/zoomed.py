@@ -1,0 +1,30 @@
+"""The matrix or the image, filling the screen."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+from textual.widgets import Footer
+
+from inspector.tui.screens.base import TaskScreen
+from inspector.tui.widgets.headings import Question, StatusLine
+
+
+class ZoomedScreen(TaskScreen):
+    """The cursor stays where it was put when the screen closes."""
+
+    AUTO_FOCUS = ".pane"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,enter,q,m,i", "dismiss", "back", key_display="esc", id="zoomed.close"),
+    ]
+
+    def __init__(self, pane: Widget) -> None:
+        super().__init__()
+        self._pane = pane
+
+    def compose(self) -> ComposeResult:
+        yield StatusLine()
+        yield Question()
+        yield self._pane.add_class("pane")
+        yield Footer(show_command_palette=False, compact=True)

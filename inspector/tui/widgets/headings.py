@@ -1,0 +1,97 @@
+"""The lines above the work: the run's status, and the open task's question."""
+
+from rich.text import Text
+from textual.widgets import Static
+
+from inspector.align.alignment import Thresholds
+from inspector.align.metrics import SHORT_NAMES
+from inspector.align.wording import fraction
+from inspector.tui.follower import Follower
+from inspector.tui.inspection import Changed
+from inspector.views.cells import bar, encoder_mark, fitted
+from inspector.visible import counted, one_line
+
+
+class StatusLine(Follower):
+    """The files, the run's metrics so far, and anything that makes them other than the official ones."""
+
+    FOLLOWS = Changed.STATUS
+
+    def redraw(self, changed: Changed) -> None:
+        self.refresh()
+
+    def render(self) -> Text:
+        inspection, palette = self.inspection, self.palette
+        right = self._state()
+        room = self.size.width - right.cell_len
+        files = [(inspection.run.name, palette.model)] if inspection.run else []
+        files += [(gold.path.name, palette.gold)] if (gold := inspection.workspace.gold) else []
+        left = Text(" ") + Text(" ⇄ ", palette.muted).join(
+            Text(one_line(n, 28), f"bold {c}") for n, c in files
+        )
+        count = Text(f" · {counted(len(inspection.summaries), 'task')}", palette.muted)
+        if self.size.width >= 100 or not inspection.total:
+            left.append_text(count)
+        for n, (key, value) in enumerate(inspection.total.metrics().items() if inspection.total else ()):
+            metric = Text.assemble(
+                (f"{'  ' if n else ' · '}{SHORT_NAMES[key]} ", palette.muted), (fraction(value, 3), "bold")
+            )
+            if left.cell_len + metric.cell_len >= room:
+                break
+            left.append_text(metric)
+        return Text.assemble(fitted(left, room), right, no_wrap=True)
+
+    def _state(self) -> Text:
+        inspection, palette, parts = self.inspection, self.palette, []
+        if inspection.downloaded is not None:
+            progress = bar(inspection.downloaded, 10, palette, palette.model)
+            parts.append(
+                Text.assemble("downloading the encoder ", progress, f" {inspection.downloaded:3.0%}")
+            )
+        elif inspection.remaining and inspection.compares:
+            total = len(inspection.summaries)
+            parts.append(Text(f"scoring {total - inspection.remaining:,}/{total:,}", palette.model))
+        if (thresholds := inspection.thresholds) != Thresholds():
+            parts.append(
+                Text(f"τ {fraction(thresholds.weak)}/{fraction(thresholds.strong)}", f"bold {palette.weak}")
+            )
+        if inspection.compares:
+            parts.append(encoder_mark(inspection.workspace.encoder_name, palette))
+        if count := len(inspection.warnings):
+            parts.append(Text(f"⚠ {count} (w)", palette.weak))
+        return Text.assemble(*(part + " " for part in parts if part))
+
+
+class Question(Follower, Static):
+    """The start of the question; all of it is under Replies."""
+
+    FOLLOWS = Changed.TASK | Changed.LIST
+
+    def redraw(self, changed: Changed) -> None:
+        inspection, palette = self.inspection, self.palette
+        task, at = inspection.task, inspection.position()
+        self.border_title = Text.assemble(
+            (one_line(str(task.key), 60), f"bold {palette.text}"),
+            (f" · {one_line(task.first.type, 40)}" if task.first.type else "", palette.muted),
+            (
+                f" · {at + 1:,} of {len(inspection.keys):,}" if at is not None else " · not listed",
+                palette.muted,
+            ),
+            (" filtered" if inspection.listing.query and at is not None else "", palette.weak),
+        )
+        self._fill()
+
+    def on_resize(self) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        width, most = max(10, self.size.width), 3 if self.screen.size.height >= 36 else 2
+        question = one_line(" ".join(self.inspection.task.question[:2000].split()), 2000)
+        lines = list(Text(question).wrap(self.app.console, width, overflow="fold"))
+        if len(lines) > most:
+            lines[most - 1 :] = [fitted(lines[most - 1] + lines[most] + "…", width)]
+        shown = (
+            Text("\n").join(lines) if question else Text("The record has no question.", self.palette.muted)
+        )
+        if shown != self.content:
+            self.update(shown)

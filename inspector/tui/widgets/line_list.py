@@ -1,0 +1,86 @@
+"""A list with a cursor that draws only the lines on screen."""
+
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from inspector.tui.follower import Follower
+from inspector.views.cells import fitted
+
+FAR = 10**9
+
+
+class LineList(Follower, ScrollView, can_focus=True):
+    """A subclass says how many lines there are, which is current, and how one looks."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j,down", "move(1)", "Down", show=False, id="list.down"),
+        Binding("k,up", "move(-1)", "Up", show=False, id="list.up"),
+        Binding("pagedown", "page(1)", "A page down", show=False, id="list.page_down"),
+        Binding("pageup", "page(-1)", "A page up", show=False, id="list.page_up"),
+        Binding("g,home", f"move({-FAR})", "First", show=False, id="list.first"),
+        Binding("G,end", f"move({FAR})", "Last", show=False, id="list.last"),
+    ]
+
+    def count(self) -> int:
+        raise NotImplementedError
+
+    def current(self) -> int | None:
+        raise NotImplementedError
+
+    def choose(self, n: int) -> None:
+        raise NotImplementedError
+
+    def line(self, n: int, width: int) -> Text:
+        raise NotImplementedError
+
+    def when_empty(self) -> str:
+        return ""
+
+    def measure(self, reveal: bool = True) -> None:
+        """Call it when the lines have changed."""
+        self.virtual_size = Size(0, max(1, self.count()))
+        self.refresh()
+        if reveal:
+            self.call_after_refresh(self._reveal)
+
+    def marked(self, text: Text, n: int, width: int) -> Text:
+        """The text as a whole line, with the cursor's mark if it is the current one."""
+        here = n == self.current()
+        line = Text.assemble(("▌" if here else " ", self.palette.gold), fitted(text, width - 1))
+        line.stylize_before(Style(bgcolor=self.palette.selection) if here else Style())
+        return line
+
+    def render_line(self, y: int) -> Strip:
+        n, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if n < self.count():
+            return self.strip(self.line(n, width), width)
+        return self.strip(fitted(f" {self.when_empty()}" if n == 0 else "", width, self.palette.muted), width)
+
+    def action_move(self, by: int) -> None:
+        if count := self.count():
+            current = self.current()
+            self.choose(0 if current is None else max(0, min(count - 1, current + by)))
+
+    def action_page(self, by: int) -> None:
+        self.action_move(by * max(1, self.scrollable_content_region.height - 1))
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (n := offset.y + self.scroll_offset.y) < self.count():
+            self.choose(n)
+
+    def on_resize(self) -> None:
+        self._reveal()
+
+    def _reveal(self) -> None:
+        margin = int(self.scrollable_content_region.height > 4)
+        if (n := self.current()) is not None:
+            lines = Region(0, max(0, n - margin), 1, 1 + 2 * margin)
+            self.scroll_to_region(lines, animate=False, immediate=True, x_axis=False)

@@ -1,0 +1,105 @@
+"""The tabs that hold text."""
+
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from inspector.jsontext import pretty
+from inspector.reports.scores import score_json
+from inspector.tui.follower import Follower
+from inspector.tui.inspection import Changed
+from inspector.views.arguments import arguments_view
+from inspector.views.metrics import task_metrics
+from inspector.views.passages import (
+    Passage,
+    call_passages,
+    passages_view,
+    record_passages,
+    reply_passages,
+    result_passages,
+)
+
+
+class Pane(Follower, VerticalScroll):
+    """Shows the start of its passages, which the reader then opens in full."""
+
+    FOLLOWS = Changed.TASK
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", "Down", show=False, id="pane.down"),
+        Binding("k", "scroll_up", "Up", show=False, id="pane.up"),
+    ]
+    _drawn_width = 0
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+
+    def passages(self) -> list[Passage]:
+        raise NotImplementedError
+
+    def view(self, width: int) -> RenderableType:
+        if passages := self.passages():
+            return passages_view(passages, width, self.palette)
+        return Text("This task has no calls. Its question and replies are under Replies.", self.palette.muted)
+
+    def redraw(self, changed: Changed) -> None:
+        self._drawn_width = self.size.width or self._drawn_width
+        self.query_one(Static).update(self.view(self._drawn_width))
+        if changed & (Changed.TASK | Changed.CURSOR):
+            self.scroll_home(animate=False, immediate=True)
+
+    def on_resize(self) -> None:
+        if self.size.width not in (0, self._drawn_width):
+            self.redraw(Changed(0))
+
+
+class ArgumentsPane(Pane):
+    FOLLOWS = Changed.TASK | Changed.CURSOR
+
+    def passages(self) -> list[Passage]:
+        return call_passages(self.inspection.task, self.inspection.cursor)
+
+    def view(self, width: int) -> RenderableType:
+        return arguments_view(self.inspection.task, self.inspection.cursor, self.palette)
+
+
+class ResultPane(Pane):
+    FOLLOWS = Changed.TASK | Changed.CURSOR
+
+    def passages(self) -> list[Passage]:
+        return result_passages(self.inspection.task, self.inspection.cursor)
+
+
+class RepliesPane(Pane):
+    def passages(self) -> list[Passage]:
+        return reply_passages(self.inspection.task)
+
+
+class RecordPane(Pane):
+    def passages(self) -> list[Passage]:
+        inspection = self.inspection
+        return record_passages(inspection.workspace.records(inspection.run, inspection.task.key))
+
+
+class MetricsPane(Pane):
+    FOLLOWS = Changed.TASK | Changed.STATUS
+
+    def passages(self) -> list[Passage]:
+        task = self.inspection.task
+        if task.explanation is None:
+            return []
+        values = {"id": task.key.id, "encoder": task.encoder, **score_json(task.explanation.score)}
+        return [Passage("metrics", None, lambda: pretty(values), is_json=True)]
+
+    def view(self, width: int) -> RenderableType:
+        inspection = self.inspection
+        if inspection.task.explanation is None:
+            return Text(
+                "Metrics appear once this task has a gold and a model side, and is aligned.",
+                self.palette.muted,
+            )
+        return task_metrics(inspection.task, inspection.total, self.palette, max(8, min(24, width - 33)))

@@ -1,0 +1,1 @@
+"""Makes tasks/ and sample_runs/: run `python -m scripts.samples` from the repository's root."""
