@@ -1,5 +1,7 @@
 """Calls, steps and trajectories: the frozen values that every other part speaks."""
 
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -86,3 +88,10 @@ def label(trajectory: Trajectory, index: int) -> str:
 def short_name(tool: str) -> str:
     """A tool's name without its server."""
     return tool.rpartition("/")[2] or tool
+
+
+def short_names(tools: Iterable[str]) -> dict[str, str]:
+    """Each tool's short name, or its whole name where two tools would share a short one."""
+    short = {tool: short_name(tool) for tool in tools}
+    uses = Counter(short.values())
+    return {tool: name if uses[name] == 1 else tool for tool, name in short.items()}

@@ -83,7 +83,7 @@ class Source:
     def _expand(self, stream: IO[bytes]) -> Iterator[bytes]:
         allowed = max(_ALWAYS_EXPANDED, _MAX_EXPANSION * stream.seek(0, io.SEEK_END))
         stream.seek(0)
-        with gzip.GzipFile(fileobj=stream) as expanded:
+        with gzip.GzipFile(fileobj=stream, mode="rb") as expanded:
             try:
                 while chunk := expanded.read1(_CHUNK):
                     allowed -= len(chunk)

@@ -161,7 +161,7 @@ class InspectorApp(App[None]):
 
     def _announce(self, changed: Changed) -> None:
         for screen in self.screen_stack:
-            for follower in screen.query(Follower):
+            for follower in screen.walk_children(Follower):
                 follower.follow(changed)
 
     def _watch_files(self) -> None:

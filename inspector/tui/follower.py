@@ -18,7 +18,10 @@ class Host(Protocol):
 
 
 class Follower(Widget):
-    """Redraws when what it `FOLLOWS` changes. While it is hidden, the work waits until it shows again."""
+    """Redraws when what it `FOLLOWS` changes. While it is hidden, the work waits until it shows again.
+
+    Name it after a Textual base class: Textual takes a widget's default styles from its first base.
+    """
 
     FOLLOWS = Changed(0)
     _owed = Changed.ALL

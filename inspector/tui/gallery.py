@@ -44,9 +44,11 @@ class Gallery:
         number = (self._about(selected) + steps) % len(self._pictures)
         picture = self._pictures[number]
         loaded = self._load(picture, self._roots)
-        base, full = (
-            (loaded.image, loaded.size) if loaded.image or not picture.marks else blank_canvas(picture.marks)
-        )
+        base, full = loaded.image, loaded.size
+        if base is None and picture.marks:
+            base, full = blank_canvas(picture.marks)
+            # The rest of the room is for the paths that were tried.
+            room = room and (room[0], max(1, room[1] * 2 // 3))
         image = base and draw_marks(
             base, full, fit(full, room) if room else base.size, picture.marks, selected
         )

@@ -22,8 +22,6 @@ def _theme(name: str, palette: Palette, panel: str) -> Theme:
         variables={
             "border": palette.model,
             "border-blurred": palette.faint,
-            "footer-background": panel,
-            "footer-key-foreground": palette.gold,
             "block-cursor-background": palette.selection,
             "block-cursor-foreground": palette.text,
             "scrollbar": palette.faint,

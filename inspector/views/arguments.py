@@ -1,6 +1,7 @@
 """The selected calls' arguments: what became of the calls, then each difference, then what agrees."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -119,7 +120,7 @@ def _findings(explanation: Explanation, cursor: Row, palette: Palette) -> list[R
 
 def _table(palette: Palette, *columns: tuple[Text, int | None]) -> Table:
     table = Table(
-        box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=f"not bold underline {palette.muted}"
+        box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=f"not bold italic {palette.muted}"
     )
     for header, widest in columns:
         table.add_column(header, overflow="fold", max_width=widest)
@@ -144,37 +145,46 @@ def _differences(
     for one in found[:_MOST_ROWS]:
         colour = palette.suspect if one.matters else palette.muted if one.kind == "cosmetic" else palette.weak
         note = Text.assemble(
-            (("! " if one.matters else "") + one.kind, colour), (f" {one_line(one.note)}", palette.muted)
+            (("! " if one.matters else "") + one.kind, colour), (f" · {one_line(one.note)}", palette.muted)
         )
         table.add_row(_path(one.path, "bold"), *value_pair(one, palette), note)
-    hidden = max(0, len(found) - _MOST_ROWS)
+    parts = [_with_rest(table, len(found) - _MOST_ROWS, palette)] if found else []
     differing = {one.gold_path for one in found}
     arguments = explanation.gold.calls[comparison.gold].arguments
-    for path, value in leaves(arguments) if agreeing and arguments else ():
-        starts = [path[:n] for n in range(len(path) + 1)]
-        if differing.intersection(starts) or any(is_ignored(start, explanation.settings) for start in starts):
-            continue
-        if table.row_count >= _MOST_ROWS:
-            hidden += 1
-        else:
-            table.add_row(
-                _path(path, palette.muted), _value(value, palette.muted), Text("same", palette.muted)
-            )
-    return _with_rest(table, hidden, palette)
+    same = (
+        (path, value)
+        for path, value in (leaves(arguments) if agreeing and arguments else ())
+        if not any(
+            path[:n] in differing or is_ignored(path[:n], explanation.settings) for n in range(len(path) + 1)
+        )
+    )
+    if first := next(same, None):
+        parts.append(
+            _values(chain([first], same), Text("the same on both sides"), palette, quiet=bool(found))
+        )
+    return Group(*parts) if parts else Text("No arguments.", palette.muted)
 
 
 def _plain(task: OpenTask, side: Side, index: int, palette: Palette) -> RenderableType:
     arguments = task.call(side, index).arguments
-    table = _table(
-        palette, (Text("argument"), 28), (Text(one_line(task.name(side), 24), palette.side(side)), None)
-    )
-    rest = leaves(arguments) if arguments not in (None, {}) else iter(())
-    for path, value in islice(rest, _MOST_ROWS):
-        table.add_row(_path(path, "bold"), _value(value, palette.text))
-    return _with_rest(table, sum(1 for _ in rest), palette)
+    if arguments in (None, {}):
+        return Text(
+            "No arguments." if arguments == {} else "The call has no `arguments` field.", palette.muted
+        )
+    return _values(leaves(arguments), Text(one_line(task.name(side), 24), palette.side(side)), palette)
+
+
+def _values(
+    values: Iterator[tuple[Path, Any]], heading: Text, palette: Palette, quiet: bool = False
+) -> RenderableType:
+    table = _table(palette, (Text("argument"), 28), (heading, None))
+    for path, value in islice(values, _MOST_ROWS):
+        table.add_row(
+            _path(path, palette.muted if quiet else "bold"),
+            _value(value, palette.muted if quiet else palette.text),
+        )
+    return _with_rest(table, sum(1 for _ in values), palette)
 
 
 def _with_rest(table: Table, hidden: int, palette: Palette) -> RenderableType:
-    if not table.row_count:
-        return Text("No arguments.", palette.muted)
-    return Group(table, Text(f"… and {hidden:,} more values", palette.muted)) if hidden else table
+    return Group(table, Text(f"… and {hidden:,} more values", palette.muted)) if hidden > 0 else table

@@ -25,7 +25,9 @@ def fitted(text: Text | str, width: int, style: str | Style = "") -> Text:
 def bar(value: float, width: int, palette: Palette, colour: str = "") -> Text:
     halves = round(max(0.0, min(1.0, value)) * width * 2)
     filled = "━" * (halves // 2) + "╸" * (halves % 2)
-    return Text.assemble((filled, colour or palette.score(value)), ("─" * (width - len(filled)), palette.faint))
+    return Text.assemble(
+        (filled, colour or palette.score(value)), ("─" * (width - len(filled)), palette.faint)
+    )
 
 
 def bracket(groups: list[Any], n: int) -> str:

@@ -12,7 +12,7 @@ from inspector.align.alignment import Bucket
 from inspector.align.explanation import Explanation
 from inspector.align.lanes import Row
 from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion, fraction
-from inspector.trajectory import label, short_name
+from inspector.trajectory import label, short_names
 from inspector.views.cells import bracket, fitted
 from inspector.views.palette import Palette
 from inspector.visible import one_line
@@ -36,8 +36,11 @@ class Matrix:
     def __init__(self, explanation: Explanation, palette: Palette, by_step: bool = False) -> None:
         self._explanation, self._palette, self._by_step = explanation, palette, by_step
         alignment = explanation.alignment
+        self._names = short_names(bucket.tool for bucket in alignment.buckets)
         self.rows = [MatrixRow(gold, b) for b in alignment.buckets for gold in b.gold or (None,)]
-        columns = [(model, bucket.tool) for bucket in alignment.buckets for model in bucket.model]
+        columns = [
+            (model, self._names[bucket.tool]) for bucket in alignment.buckets for model in bucket.model
+        ]
         self._row_groups: list[object] = [row.bucket.tool for row in self.rows]
         if by_step:
             self.rows.sort(key=lambda row: (row.gold is None, row.gold or 0))
@@ -55,9 +58,7 @@ class Matrix:
         self._label_width = max(
             (len(label(explanation.gold, n)) for n in range(len(explanation.gold.calls))), default=1
         )
-        self._tool_width = max(
-            (cell_len(one_line(short_name(b.tool), 40)) for b in alignment.buckets), default=0
-        )
+        self._tool_width = max((cell_len(one_line(name, 40)) for name in self._names.values()), default=0)
 
     @property
     def body_width(self) -> int:
@@ -93,7 +94,7 @@ class Matrix:
         named = topmost or self._by_step or n == 0 or self.rows[n - 1].bucket is not row.bucket
         here = cursor is not None and self.row_of(cursor) == n
         heading_width = self.heading_width(width)
-        name = one_line(short_name(row.bucket.tool)) if named else ""
+        name = one_line(self._names[row.bucket.tool]) if named else ""
         heading = Text.assemble(
             ("▌" if here else " ", palette.gold),
             fitted(name, heading_width - self._label_width - 4, "bold"),
@@ -153,14 +154,14 @@ class Matrix:
             body.append(
                 "│" if self._opens[column] and self._starts[column] >= x else " ", self._palette.faint
             )
-            body.append_text(fitted(one_line(short_name(self._groups[column])), room - 1, "bold"))
+            body.append_text(fitted(one_line(self._groups[column]), room - 1, "bold"))
         return body
 
     def _cell(self, gold: int | None, model: int, here: bool) -> Text:
         explanation, palette = self._explanation, self._palette
         similarity = None if gold is None else explanation.grid.similarity(gold, model)
         if gold is None or similarity is None:
-            text, style = "   ·   ", Style(color=palette.faint)
+            text, style = "   ·   ", Style(color=palette.text if here else palette.faint)
         else:
             strength, number = explanation.thresholds.strength(similarity), fraction(similarity)
             colour = palette.strength(strength)

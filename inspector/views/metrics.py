@@ -35,7 +35,7 @@ def task_metrics(task: OpenTask, run: Score | None, palette: Palette, bar_width:
         )
     suspects = sum(pair.suspect for pair in explanation.pairs.values())
     counts = Text(
-        f"{score.matched} matched of {score.gold_calls} gold and {score.model_calls} model calls",
+        f"{score.gold_calls} gold calls, {score.model_calls} model calls, {score.matched} matched",
         palette.muted,
     )
     notes = [counts.append(f", {suspects} suspect" if suspects else "", palette.suspect)]

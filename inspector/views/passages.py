@@ -126,7 +126,7 @@ def _drawn(passage: Passage, palette: Palette) -> tuple[Text, bool]:
     if passage.is_json or (passage.is_result and start[:1] in "{["):
         body.highlight_regex(JSONHighlighter.JSON_STR + r"(?=:)", palette.muted)
     if len(start) < len(whole):
-        title.append("  folded; o opens all of it", palette.muted)
+        title.append("  folded (o)", palette.muted)
         body.append("\n…", palette.muted)
     return Text.assemble(title, "\n", body, overflow="fold"), True
 

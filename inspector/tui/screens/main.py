@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from inspector.errors import InputError
 from inspector.tui.graphics import Graphics
@@ -21,6 +21,7 @@ from inspector.tui.screens.thresholds import ThresholdsScreen
 from inspector.tui.screens.zoomed import ZoomedScreen
 from inspector.tui.widgets.details import Details, Tab
 from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.lanes import LanesView
 from inspector.tui.widgets.matrix import MatrixView
 from inspector.tui.widgets.panes import ArgumentsPane, MetricsPane, Pane, RecordPane, RepliesPane, ResultPane
@@ -122,7 +123,7 @@ class MainScreen(TaskScreen):
                 yield _titled(PictureView(self._graphics), "Image")
                 if compares:
                     yield _titled(MetricsPane(can_focus=False), "Metrics")
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._arrange(*self.app.size)

@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from inspector.align.lanes import Row
 from inspector.align.mistakes import Example, Mistake, group_mistakes
 from inspector.tui.inspection import Changed
 from inspector.tui.widgets.headings import StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.line_list import LineList
 from inspector.views.cells import encoder_mark
 from inspector.views.mistakes import COST_MEANS, example_line, mistake_line, mistakes_header
@@ -161,7 +161,7 @@ class MistakesScreen(Screen[bool]):
         yield StatusLine()
         yield MistakeList()
         yield ExampleList()
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_screen_resume(self) -> None:
         self.query_one(MistakeList).follow(Changed.LIST)

@@ -13,13 +13,14 @@ from textual.geometry import Size
 from textual.screen import Screen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from inspector.errors import InputError
 from inspector.trajectory import Key
 from inspector.tui.desktop import encodable, save_text
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
+from inspector.tui.widgets.key_bar import KeyBar
 from inspector.views.passages import Passage
 from inspector.visible import counted, one_line, visible
 
@@ -43,7 +44,7 @@ def copy_passages(app: App[Any], passages: Sequence[Passage]) -> None:
         app.notify(f"Copied {counted(len(text), 'character')}.")
 
 
-class Page(Follower, ScrollView, can_focus=True):
+class Page(ScrollView, Follower, can_focus=True):
     """One page of the text, wrapped to the width."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -126,7 +127,7 @@ class ReaderScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Page()
         yield Input(compact=True)
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.action_passage(0)

@@ -5,10 +5,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from inspector.tui.screens.base import TaskScreen
 from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
 
 
 class ZoomedScreen(TaskScreen):
@@ -27,4 +27,4 @@ class ZoomedScreen(TaskScreen):
         yield StatusLine()
         yield Question()
         yield self._pane.add_class("pane")
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()

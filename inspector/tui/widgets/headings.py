@@ -62,7 +62,7 @@ class StatusLine(Follower):
         return Text.assemble(*(part + " " for part in parts if part))
 
 
-class Question(Follower, Static):
+class Question(Static, Follower):
     """The start of the question; all of it is under Replies."""
 
     FOLLOWS = Changed.TASK | Changed.LIST
@@ -78,6 +78,7 @@ class Question(Follower, Static):
                 palette.muted,
             ),
             (" filtered" if inspection.listing.query and at is not None else "", palette.weak),
+            " ",
         )
         self._fill()
 

@@ -16,7 +16,7 @@ from inspector.views.cells import fitted
 FAR = 10**9
 
 
-class LineList(Follower, ScrollView, can_focus=True):
+class LineList(ScrollView, Follower, can_focus=True):
     """A subclass says how many lines there are, which is current, and how one looks."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

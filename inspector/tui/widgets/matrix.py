@@ -20,7 +20,7 @@ from inspector.visible import one_line
 _FOOTER_LINES = 2
 
 
-class MatrixView(Follower, ScrollView, can_focus=True):
+class MatrixView(ScrollView, Follower, can_focus=True):
     """Its cursor is the Inspection's, so any cell can be compared under Arguments."""
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
@@ -49,8 +49,6 @@ class MatrixView(Follower, ScrollView, can_focus=True):
         explanation = self.inspection.task.explanation
         if Changed.TASK in changed:
             self._matrix = Matrix(explanation, self.palette, self.inspection.by_step) if explanation else None
-            if self.has_class("fitted"):
-                self.styles.height = self._lines() + 2 + 1
         self._row = self._matrix.row_of(self.inspection.cursor) if self._matrix else 0
         self._measure()
         self.refresh()
@@ -119,6 +117,8 @@ class MatrixView(Follower, ScrollView, can_focus=True):
         width = self.content_region.width - 1
         hidden = self._matrix.body_width - self._matrix.window_width(width) if self._matrix else 0
         self.virtual_size = Size(width + hidden if hidden else 0, self._lines())
+        if self.has_class("fitted"):
+            self.styles.height = self._lines() + self.gutter.height + bool(hidden)
 
     def _reveal(self) -> None:
         matrix, model = self._matrix, self.inspection.cursor.model

@@ -25,7 +25,7 @@ from inspector.views.passages import (
 )
 
 
-class Pane(Follower, VerticalScroll):
+class Pane(VerticalScroll, Follower):
     """Shows the start of its passages, which the reader then opens in full."""
 
     FOLLOWS = Changed.TASK

@@ -29,6 +29,8 @@ class PictureView(Follower, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("l,right", "step(1)", "next image", key_display="→", id="image.next"),
         Binding("h,left", "step(-1)", "Previous image", show=False, id="image.previous"),
+        Binding("j,down", "scroll_down", "Down", show=False, id="image.down"),
+        Binding("k,up", "scroll_up", "Up", show=False, id="image.up"),
         Binding("o", "view", "viewer", tooltip="Open the image in the system's viewer", id="image.view"),
     ]
 
@@ -75,7 +77,7 @@ class PictureView(Follower, can_focus=True):
 
     async def _draw(self) -> None:
         across, down = self._cell
-        frame = await self._frame((self.size.width * across, (self.size.height - 1) * down))
+        frame = await self._frame((self.content_size.width * across, (self.size.height - 1) * down))
         image = frame.image if frame else None
         self._canvas.display = image is not None
         if image:

@@ -1,0 +1,27 @@
+"""Prints each figure beside its target. Arguments choose parts; exit 1 means that a target was missed."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.measure import DATA
+
+PARTS = ("scoring", "screen")
+
+
+def main(parts: list[str]) -> int:
+    if unknown := set(parts) - set(PARTS):
+        raise SystemExit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")
+    if not DATA.is_dir():
+        raise SystemExit(f"The benchmarks need the M³-Bench data in {DATA}.")
+    missed = False
+    for part in parts or PARTS:
+        for name, value, unit, target in import_module(f"benchmarks.{part}").figures():
+            met = target is None or value < target
+            verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:g}"
+            print(f"{name:<52}{value:>9.2f} {unit:<3} {verdict}", flush=True)
+            missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

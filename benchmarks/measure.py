@@ -1,0 +1,76 @@
+"""Times whole commands, from the start of the process."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import pexpect
+
+SHARED = Path(__file__).parents[2] / "shared"
+DATA = SHARED / "data" / "m3bench"
+
+
+class Figure(NamedTuple):
+    """A measured value, and the bound that it should stay under."""
+
+    name: str
+    value: float
+    unit: str
+    target: float | None = None
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def median(measure: Callable[[], float], times: int = 5) -> float:
+    return statistics.median(measure() for _ in range(times))
+
+
+def run(*arguments: object, cache: Path | None = None, code: int = 0) -> Usage:
+    """Runs m3inspect; without a `cache`, on an empty one."""
+    with tempfile.TemporaryDirectory() as empty:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "inspector", *map(str, arguments)],
+            env=os.environ | {"M3INSPECT_CACHE_DIR": str(cache or empty)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != code:
+        raise SystemExit(f"m3inspect {' '.join(map(str, arguments))} exited with {process.returncode}.")
+    return Usage(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def until_shown(text: str, *arguments: object, size: tuple[int, int] = (200, 50)) -> Usage:
+    """Opens the app in a pseudo-terminal, on an empty cache, until it has written the text."""
+    with tempfile.TemporaryDirectory() as empty:
+        env = os.environ | {"M3INSPECT_CACHE_DIR": empty, "TERM": "tmux-256color", "COLORTERM": "truecolor"}
+        started = time.perf_counter()
+        app = pexpect.spawn(
+            sys.executable,
+            ["-m", "inspector", *map(str, arguments)],
+            env=env,
+            dimensions=size[::-1],
+            maxread=1 << 16,
+        )
+        app.expect(text.encode(), timeout=300, searchwindowsize=1 << 17)
+        seconds = time.perf_counter() - started
+        status = Path(f"/proc/{app.pid}/status")
+        peak = (
+            int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+            if status.exists()
+            else float("nan")
+        )
+        app.close(force=True)
+    return Usage(seconds, peak)

@@ -1,0 +1,73 @@
+"""`score` on the real set, beside the bare inference that it needs."""
+
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from benchmarks.measure import DATA, Figure, median, run
+
+RUN = DATA / "noisy.jsonl"
+
+
+def figures() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as cache:
+        run("score", RUN, cache=Path(cache))
+        yield Figure("warm score", median(lambda: run("score", RUN, cache=Path(cache)).seconds), "s", 1)
+    colds, bares = [], []
+    for _ in range(3):
+        colds.append(run("score", RUN))
+        # In a process of its own: a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            bares.append(pool.submit(_bare_inference).result())
+    cold, bare = statistics.median(usage.seconds for usage in colds), statistics.median(bares)
+    yield Figure("cold score", cold, "s")
+    yield Figure("bare inference", bare, "s")
+    yield Figure("cold score / bare inference", cold / bare, "×", 1.3)
+    yield Figure("peak memory of a cold score", max(usage.megabytes for usage in colds), "MB", 450)
+
+
+def _needed_texts() -> set[str]:
+    from inspector.formats.run import open_run
+    from inspector.jsontext import compact
+
+    gold, model = open_run(DATA / "gold.json"), open_run(RUN)
+    return {
+        compact(call.arguments)
+        for key in model.summaries
+        for theirs in [model.trajectory(key).calls]
+        for a in gold.trajectory(key).calls
+        for b in theirs
+        if a.name == b.name and compact(a.arguments) != compact(b.arguments)
+        for call in (a, b)
+    }
+
+
+def _bare_inference() -> float:
+    """ONNX Runtime on every core, in batches of 16 sorted by length. Importing and loading are not counted."""
+    import numpy as np
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    from inspector.align.encoders.minilm import MAX_TOKENS, REPOSITORY, REVISION
+
+    weights, vocabulary = (
+        hf_hub_download(REPOSITORY, name, revision=REVISION) for name in ("onnx/model.onnx", "tokenizer.json")
+    )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    session, tokenizer = onnxruntime.InferenceSession(weights, options), Tokenizer.from_file(vocabulary)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    texts = _needed_texts()
+    started = time.perf_counter()
+    sequences = sorted((tokenizer.encode(text).ids for text in texts), key=len)
+    for at in range(0, len(sequences), 16):
+        batch = sequences[at : at + 16]
+        ids = np.array([tokens + [0] * (len(batch[-1]) - len(tokens)) for tokens in batch])
+        session.run(None, {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids})
+    return time.perf_counter() - started

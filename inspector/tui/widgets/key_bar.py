@@ -1,0 +1,39 @@
+"""The keys that apply now, on the last line."""
+
+from rich.style import Style
+from rich.text import Text
+
+from inspector.tui.follower import Follower
+from inspector.tui.inspection import Changed
+
+_LAST = ("back", "help")
+
+
+class KeyBar(Follower):
+    """Leaves out whole keys where room is short, but never the way back or to the help."""
+
+    FOLLOWS = Changed.STATUS
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def redraw(self, changed: Changed) -> None:
+        self.refresh()
+
+    def render(self) -> Text:
+        shown: dict[str, Text] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled and binding.description not in shown:
+                key = Text.assemble(
+                    " ",
+                    (self.app.get_key_display(binding), f"bold {self.palette.gold}"),
+                    f" {binding.description} ",
+                )
+                key.stylize(Style(meta={"@click": f"app.simulate_key({binding.key!r})"}))
+                shown[binding.description] = key
+        last = [shown.pop(name) for name in _LAST if name in shown]
+        line, room = Text(no_wrap=True), self.size.width - sum(key.cell_len for key in last)
+        for key in shown.values():
+            if line.cell_len + key.cell_len <= room:
+                line.append_text(key)
+        return Text.assemble(line, *last, no_wrap=True)

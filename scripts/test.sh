@@ -1,0 +1,16 @@
+#!/bin/sh
+# Sets up .venv with everything that the tests need, and runs them. Arguments go to pytest.
+set -eu
+cd "$(dirname "$0")/.."
+
+[ -x .venv/bin/python ] || python3 -m venv .venv
+pip=".venv/bin/python -m pip --disable-pip-version-check --quiet"
+
+# On Linux, sentence-transformers would bring 5 GB of CUDA libraries unless a CPU build is there first.
+if [ "$(uname)" = Linux ] && ! $pip show torch 2>/dev/null; then
+    $pip install 'torch==2.13.0+cpu' 2>/dev/null ||
+        $pip install 'torch==2.13.0+cpu' --index-url https://download.pytorch.org/whl/cpu
+fi
+$pip install --editable '.[dev]'
+
+exec .venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

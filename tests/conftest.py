@@ -1,0 +1,55 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+SHARED = ROOT.parent / "shared"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """In CI, a skip is a failure: every real part must be there."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """One cache for this test run, shared by its workers, so that the real set is embedded once or twice."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "M3INSPECT_CACHE_DIR",
+            str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"),
+        )
+        for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def m3bench() -> Path:
+    folder = SHARED / "data" / "m3bench"
+    if not folder.is_dir():
+        pytest.skip("the real M³-Bench data is not in ../shared")
+    return folder
+
+
+@pytest.fixture
+def samples(tmp_path) -> Path:
+    """A scratch copy of the samples."""
+    for folder in ("tasks", "sample_runs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    return tmp_path
+
+
+@pytest.fixture
+def offline(tmp_path) -> dict[str, str]:
+    """The environment of a machine with no model and no network."""
+    empty = str(tmp_path / "empty")
+    return {"HF_HUB_OFFLINE": "1", "HF_HOME": empty, "HF_HUB_CACHE": empty, "M3INSPECT_CACHE_DIR": empty}

@@ -1,0 +1,66 @@
+"""Builds records and runs the command line."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SLOPPY = ROOT / "sample_runs" / "scripted-sloppy.jsonl"
+CAREFUL = ROOT / "sample_runs" / "scripted-careful.jsonl"
+MARKUP = "[/tmp/out] [bold] [@click=app.quit]x"
+CONTROLS = "\x1b[31m\x00\x07\u202e\x9b"
+
+
+def call(name="s/tool", /, result=None, **arguments):
+    return {"name": name, "arguments": arguments} | ({} if result is None else {"result": result})
+
+
+def record(*steps, id="t", **fields):
+    """Each step is a call or a list of calls."""
+    steps = [{"step": n, "calls": s if isinstance(s, list) else [s]} for n, s in enumerate(steps, 1)]
+    return {"id": id, "question": "What now?", "steps": steps, **fields}
+
+
+def write(path, *records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(one) + "\n" for one in records))
+    return path
+
+
+def pair(folder, gold, model):
+    """Writes one gold record and one model record, and gives the run."""
+    write(folder / "gold.jsonl", gold)
+    return write(folder / "run.jsonl", model)
+
+
+def strict_json(text):
+    def refuse(name):
+        raise AssertionError(f"{name} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "inspector", *map(str, arguments)]
+
+
+def m3inspect(*arguments, env=None, code=0, **options):
+    done = subprocess.run(
+        command(*arguments), capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stderr + done.stdout
+    return done
+
+
+def m3json(*arguments, **options):
+    return strict_json(m3inspect(*arguments, "--json", **options).stdout)
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")

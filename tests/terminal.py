@@ -1,0 +1,52 @@
+"""A real program on a real pseudo-terminal, with the screen that it draws."""
+
+import os
+import time
+
+import pexpect
+import pyte
+
+
+class Terminal:
+    def __init__(self, command, env=None, cwd=None, size=(100, 30)):
+        self.screen = pyte.Screen(*size)
+        self.written = b""
+        self._stream = pyte.ByteStream(self.screen)
+        env = os.environ | {"TERM": "xterm-256color", "M3INSPECT_IMAGES": "blocks"} | (env or {})
+        program, *arguments = map(str, command)
+        self.process = pexpect.spawn(program, arguments, env=env, cwd=cwd, dimensions=size[::-1])
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.close(force=True)
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def send(self, keys):
+        self.process.send(keys)
+
+    def wait_for(self, text, seconds=90):
+        deadline = time.monotonic() + seconds
+        while text not in self.text:
+            assert self._read() and time.monotonic() < deadline, f"{text!r} never appeared in:\n{self.text}"
+
+    def wait(self, seconds=60):
+        deadline = time.monotonic() + seconds
+        while self._read():
+            assert time.monotonic() < deadline, f"the program did not end:\n{self.text}"
+        return self.process.wait()
+
+    def _read(self):
+        try:
+            data = self.process.read_nonblocking(1 << 16, timeout=0.1)
+        except pexpect.TIMEOUT:
+            return True
+        except pexpect.EOF:
+            return False
+        self.written += data
+        self._stream.feed(data)
+        return True

@@ -1,0 +1,55 @@
+"""Drives the app by keys and reads its screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from inspector.trajectory import Key
+from inspector.tui.app import InspectorApp
+from inspector.workspace import Workspace
+
+SMALL, LARGE = (80, 24), (200, 50)
+
+
+def make_app(*files, task=None, **options):
+    return InspectorApp(Workspace.open(files, **options), first=Key(task) if task else None)
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.inspection = pilot, pilot.app, pilot.app.inspection
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition, seconds=120):
+        try:
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    await self.pilot.pause(0.02)
+        except TimeoutError:
+            raise AssertionError(f"it never happened; the screen shows:\n{self.text}") from None
+
+    async def see(self, text, seconds=20):
+        await self.until(lambda: text in self.text, seconds)
+
+    async def settled(self):
+        await self.until(
+            lambda: not self.inspection.remaining and not any(w.is_running for w in self.app.workers)
+        )
+        await self.pilot.pause()
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def type(self, text):
+        await self.press(*text)
+
+
+@asynccontextmanager
+async def driven(*files, size=SMALL, **options):
+    async with make_app(*files, **options).run_test(size=size, notifications=True) as pilot:
+        driver = Driver(pilot)
+        await driver.settled()
+        yield driver

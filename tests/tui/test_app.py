@@ -1,0 +1,156 @@
+import json
+
+import pytest
+
+from inspector.resources.overlay import COLOURS
+from inspector.tui.widgets.details import Details
+from inspector.tui.widgets.half_blocks import HalfBlocks
+from tests.support import CAREFUL, CONTROLS, MARKUP, SLOPPY, call, command, pair, record, write
+from tests.terminal import Terminal
+from tests.tui.driver import LARGE, SMALL, driven
+
+
+async def test_every_real_task_opens_in_every_tab(m3bench):
+    async with driven(m3bench / "noisy.jsonl") as app:
+        details, seen = app.app.query_one(Details), set()
+        for _ in range(208):
+            for number in range(1, len(details.panes) + 1):
+                await app.pilot.press(str(number))
+                seen.add((app.inspection.task.key.id, details.active))
+            assert app.inspection.task.key.id in app.text
+            await app.pilot.press("]")
+        assert len(seen) == 208 * len(details.panes)
+        assert "recall .641  precision .727  arguments .594" in app.text
+
+
+async def test_both_sides_boxes_are_drawn_where_their_arguments_say():
+    async with driven(SLOPPY, task="shelf-prices", size=LARGE) as app:
+        await app.press("g", "j", "i")
+        await app.settled()
+        image = app.app.screen.query_one(HalfBlocks).image
+        scale = image.width / 640
+
+        def column(x):
+            return {image.getpixel((int(x * scale), y)) for y in range(int(100 * scale), int(360 * scale))}
+
+        assert column(245) == {COLOURS["gold"]}
+        assert COLOURS["model"] in column(450)
+        assert not column(320) & set(COLOURS.values())
+
+
+async def test_n_visits_problems_and_skips_a_perfect_task(tmp_path):
+    good, bad = call(city="Oslo"), call("s/other")
+    write(tmp_path / "gold.jsonl", *(record(good, bad, id=name) for name in "abc"))
+    run = write(tmp_path / "run.jsonl", record(good, id="a"), record(good, bad, id="b"), record(bad, id="c"))
+    async with driven(run) as app:
+        await app.see("The model never called s/other")
+        await app.press("n")
+        assert (app.inspection.task.key.id, app.inspection.cursor) == ("c", (0, None))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("warfarin", ["pill-label"]),
+        ("type:travel", ["route-sign", "postcard-air"]),
+        ("is:reordered", ["release-notes"]),
+        ("recall<0.1", ["plate-blur"]),
+        ("tool:crop -parcel", ["shelf-prices"]),
+    ],
+)
+async def test_the_filter_narrows_the_list(query, expected):
+    async with driven(SLOPPY) as app:
+        await app.type("/" + query)
+        assert [key.id for key in app.inspection.keys] == expected
+        assert all(name in app.text for name in expected)
+
+
+async def test_sorting_and_switching_runs():
+    async with driven(SLOPPY, CAREFUL) as app:
+        await app.press("s", "end", "enter")
+        assert app.inspection.task.key.id == "plate-blur"
+        await app.press("r")
+        await app.see("scripted-careful ⇄ gold.jsonl · recall 1.00")
+
+
+async def test_a_mistake_leads_to_its_example(tmp_path):
+    write(
+        tmp_path / "gold.jsonl",
+        record(call(), id="a"),
+        record(call("s/x"), call(days=3, city="Oslo"), id="b"),
+    )
+    run = write(tmp_path / "run.jsonl", record(call(), id="a"), record(call(days=4, city="Oslo"), id="b"))
+    async with driven(run) as app:
+        await app.press("x")
+        await app.see("3 → 4")
+        await app.press("enter", "enter")
+        assert (app.inspection.task.key.id, app.inspection.cursor) == ("b", (1, 0))
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE])
+async def test_markup_and_controls_stay_text_on_every_screen(tmp_path, size):
+    text = MARKUP + CONTROLS + "\ud83d"
+    fields = {"id": text, "question": text, "type": text, "image": text, "final_reply": text}
+    gold, model = (record(call(text, text, **{text: text + end}), call(text + end), **fields) for end in "12")
+    write(tmp_path / "gold.jsonl", gold)
+    async with driven(write(tmp_path / "[red].jsonl", model, record(id=text + "x")), size=size) as app:
+        tabs = [[str(n)] for n in range(1, len(app.app.query_one(Details).panes) + 1)]
+        for keys in [*tabs, ["m"], ["i"], ["x"], ["w"], ["t"], ["3", "o"], ["3", "o", "/", *"[/x", "enter"]]:
+            await app.press(*keys)
+            await app.settled()
+            assert "[/tmp/" in app.text, keys
+            assert not set("\x1b\x00\x07\u202e\x9b\ud83d") & set(app.text), keys
+            await app.press("escape")
+        await app.press("3")
+        assert MARKUP in app.text.replace("\n", "")
+        assert "␛[31m" in app.text
+
+
+async def test_a_long_result_is_folded_and_can_be_searched_saved_and_copied(tmp_path):
+    result = "a line of output\n" * 20_000 + "the needle"
+    async with driven(
+        pair(tmp_path, record(call()), record(call(result=result), final_reply="Done."))
+    ) as app:
+        await app.press("3")
+        await app.see("folded")
+        await app.press("o", "/", *"needle", "enter")
+        await app.see("the needle")
+        await app.press("s", "ctrl+u")
+        app.app.focused.value = str(tmp_path / "saved.txt")
+        await app.press("enter", "y")
+        assert (tmp_path / "saved.txt").read_text() == result == app.app.clipboard
+
+
+async def test_a_record_appears_once_it_is_complete(tmp_path):
+    write(tmp_path / "gold.jsonl", record(call(), id="a"), record(call(), id="b"))
+    run, line = write(tmp_path / "run.jsonl", record(call(), id="a")), json.dumps(record(call(), id="b"))
+    run.write_text(run.read_text() + line[:30])
+    async with driven(run) as app:
+        assert "ends in mid-record" in app.inspection.warnings[0]
+        with run.open("a") as file:
+            file.write(line[30:])
+        await app.until(lambda: len(app.inspection.keys) == 2)
+        assert app.inspection.warnings == []
+
+
+async def test_a_run_without_gold_opens_alone_and_says_so(tmp_path):
+    async with driven(write(tmp_path / "run.jsonl", record(call(city="Oslo")))) as app:
+        assert "no gold found" in app.text
+        assert "Oslo" in app.text
+        assert "Matrix" not in app.text
+
+
+async def test_the_palette_runs_a_command():
+    async with driven(SLOPPY) as app:
+        await app.press("ctrl+p", *"costliest")
+        await app.see("List the run's argument mistakes")
+        await app.press("enter")
+        await app.see("cost count tasks")
+
+
+def test_with_no_model_and_no_network_the_screen_opens_on_labelled_lexical_scores(offline):
+    with Terminal(command(SLOPPY), env=offline) as terminal:
+        terminal.wait_for("recall .")
+        assert " lexical " in terminal.screen.display[0]
+        terminal.send("q")
+        assert terminal.wait() == 0

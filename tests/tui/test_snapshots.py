@@ -1,0 +1,30 @@
+"""`pytest tests/tui/test_snapshots.py --snapshot-update` renews these. Look at them before you commit."""
+
+import pytest
+
+from tests.support import SLOPPY
+from tests.tui.driver import LARGE, SMALL, Driver, make_app
+
+SCREENS = {
+    "main-small": (SMALL, []),
+    "main-large": (LARGE, []),
+    "light": (SMALL, ["D", "3"]),
+    "tasks": (SMALL, ["t"]),
+    "matrix": (SMALL, ["m"]),
+    "matrix-by-step": (SMALL, ["m", "b"]),
+    "mistakes": (SMALL, ["x"]),
+    "help": (SMALL, ["?"]),
+}
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_screen(snap_compare, name):
+    size, keys = SCREENS[name]
+
+    async def prepare(pilot):
+        app = Driver(pilot)
+        await app.settled()
+        await app.press(*keys)
+        await app.settled()
+
+    assert snap_compare(make_app(SLOPPY), terminal_size=size, run_before=prepare)
