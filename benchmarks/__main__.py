@@ -1,7 +1,9 @@
 """Prints each figure beside its target. Arguments choose parts; exit 1 means that a target was missed."""
 
+import compileall
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from benchmarks.measure import DATA
 
@@ -13,6 +15,8 @@ def main(parts: list[str]) -> int:
         raise SystemExit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")
     if not DATA.is_dir():
         raise SystemExit(f"The benchmarks need the M³-Bench data in {DATA}.")
+    # As installing does; where Python may not write bytecode, each start would compile the package.
+    compileall.compile_dir(Path(__file__).parents[1] / "inspector", quiet=1)
     missed = False
     for part in parts or PARTS:
         for name, value, unit, target in import_module(f"benchmarks.{part}").figures():

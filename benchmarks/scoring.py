@@ -47,7 +47,7 @@ def _needed_texts() -> set[str]:
 
 
 def _bare_inference() -> float:
-    """ONNX Runtime on every core, in batches of 16 sorted by length. Importing and loading are not counted."""
+    """ONNX Runtime on every core, in batches of 16 sorted by length, without importing and loading."""
     import numpy as np
     import onnxruntime
     from huggingface_hub import hf_hub_download

@@ -8,13 +8,16 @@ import pyte
 
 
 class Terminal:
-    def __init__(self, command, env=None, cwd=None, size=(100, 30)):
+    def __init__(self, command, env=None, cwd=None, size=(100, 30), answers=None):
+        self._answers = answers or {}
         self.screen = pyte.Screen(*size)
         self.written = b""
         self._stream = pyte.ByteStream(self.screen)
         env = os.environ | {"TERM": "xterm-256color", "M3INSPECT_IMAGES": "blocks"} | (env or {})
+        env = {name: value for name, value in env.items() if value is not None}
         program, *arguments = map(str, command)
         self.process = pexpect.spawn(program, arguments, env=env, cwd=cwd, dimensions=size[::-1])
+        self.process.delaybeforesend = None
 
     def __enter__(self):
         return self
@@ -29,10 +32,13 @@ class Terminal:
     def send(self, keys):
         self.process.send(keys)
 
-    def wait_for(self, text, seconds=90):
+    def wait_for(self, text):
+        self.until(lambda: text in self.text)
+
+    def until(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
-        while text not in self.text:
-            assert self._read() and time.monotonic() < deadline, f"{text!r} never appeared in:\n{self.text}"
+        while not condition():
+            assert self._read() and time.monotonic() < deadline, f"it never happened in:\n{self.text}"
 
     def wait(self, seconds=60):
         deadline = time.monotonic() + seconds
@@ -48,5 +54,8 @@ class Terminal:
         except pexpect.EOF:
             return False
         self.written += data
+        for question, answer in self._answers.items():
+            if question in data:
+                self.send(answer)
         self._stream.feed(data)
         return True

@@ -1,6 +1,7 @@
 """Chooses the command, and turns every expected error into a message and an exit code."""
 
 import difflib
+import gc
 import io
 import sys
 from importlib import import_module
@@ -52,6 +53,8 @@ def commands() -> None:
 
 
 def main() -> None:
+    # Importing and indexing make many objects and little garbage; collecting less often saves a tenth.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

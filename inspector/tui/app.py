@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
-from rich.traceback import Traceback
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -183,6 +182,8 @@ class InspectorApp(App[None]):
         self._reopening = False
 
     def _fatal_error(self) -> None:
+        from rich.traceback import Traceback
+
         # Textual's own report prints local variables, which hold the user's data.
         self._exit_renderables.append(Traceback(show_locals=False))
         self._close_messages_no_wait()

@@ -3,6 +3,7 @@
 from typing import Protocol, cast
 
 from rich.text import Text
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -43,6 +44,16 @@ class Follower(Widget):
         if self._owed and shown and self.is_mounted:
             owed, self._owed = self._owed, Changed(0)
             self.redraw(owed)
+
+    @property
+    def is_behind(self) -> bool:
+        """A widget that was hidden can be painted once before it hears that it shows."""
+        return bool(self._owed)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.is_behind:
+            self.call_next(self.follow, Changed(0))
+        return super().render_lines(crop)
 
     def on_mount(self) -> None:
         self.call_next(self.follow, Changed(0))

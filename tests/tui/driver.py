@@ -3,7 +3,10 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from inspector.trajectory import Key
+from textual.events import Key
+from textual.keys import _character_to_key
+
+from inspector import trajectory
 from inspector.tui.app import InspectorApp
 from inspector.workspace import Workspace
 
@@ -11,7 +14,7 @@ SMALL, LARGE = (80, 24), (200, 50)
 
 
 def make_app(*files, task=None, **options):
-    return InspectorApp(Workspace.open(files, **options), first=Key(task) if task else None)
+    return InspectorApp(Workspace.open(files, **options), first=trajectory.Key(task) if task else None)
 
 
 class Driver:
@@ -40,8 +43,17 @@ class Driver:
         await self.pilot.pause()
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.tap(key)
         await self.pilot.pause()
+
+    async def tap(self, key):
+        """Quicker than Pilot.press, which waits for an idle processor, so that long walks stay short."""
+        self.app.post_message(
+            Key(_character_to_key(key) if len(key) == 1 else key, key if len(key) == 1 else None)
+        )
+        for _ in range(2):
+            await self.pilot._wait_for_screen()
 
     async def type(self, text):
         await self.press(*text)

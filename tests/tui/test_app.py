@@ -15,10 +15,10 @@ async def test_every_real_task_opens_in_every_tab(m3bench):
         details, seen = app.app.query_one(Details), set()
         for _ in range(208):
             for number in range(1, len(details.panes) + 1):
-                await app.pilot.press(str(number))
+                await app.tap(str(number))
+                assert app.inspection.task.key.id in app.text
                 seen.add((app.inspection.task.key.id, details.active))
-            assert app.inspection.task.key.id in app.text
-            await app.pilot.press("]")
+            await app.tap("]")
         assert len(seen) == 208 * len(details.panes)
         assert "recall .641  precision .727  arguments .594" in app.text
 
@@ -154,3 +154,20 @@ def test_with_no_model_and_no_network_the_screen_opens_on_labelled_lexical_score
         assert " lexical " in terminal.screen.display[0]
         terminal.send("q")
         assert terminal.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("answers", "drawing"),
+    [
+        ({b"\x1b[c": "\x1b[?62;4c"}, b"\x1bP"),
+        ({b"\x1b[c": "\x1b[?62c", b"a=q": "\x1b_Gi=1;OK\x1b\\"}, "\U0010eeee".encode()),
+    ],
+    ids=["sixel", "kitty"],
+)
+def test_a_terminal_with_a_graphics_protocol_gets_real_images(answers, drawing):
+    env = {"M3INSPECT_IMAGES": "", "TMUX": None, "STY": None}
+    with Terminal(command(SLOPPY), env=env, answers=answers | {b"\x1b[16t": "\x1b[6;16;8t"}) as terminal:
+        terminal.wait_for("boxes overlap 0%")
+        terminal.send("i")
+        terminal.until(lambda: drawing in terminal.written and b"640 " in terminal.written, 20)
+        assert "▀".encode() not in terminal.written

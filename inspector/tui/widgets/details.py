@@ -6,6 +6,9 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from inspector.tui.follower import Follower
+from inspector.tui.inspection import Changed
+
 
 class Tab(Static):
     """A name in the bar."""
@@ -47,6 +50,8 @@ class Details(Vertical):
         for tab in self.query(Tab):
             tab.set_class(tab.name == name, "active")
         self.pane.display = True
+        if isinstance(self.pane, Follower):
+            self.pane.follow(Changed(0))
         if had_focus:
             self.screen.set_focus(self.pane)
         for pane in self.panes.values():

@@ -59,6 +59,8 @@ class LineList(ScrollView, Follower, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         n, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if self.is_behind:
+            return self.strip(Text(), width)
         if n < self.count():
             return self.strip(self.line(n, width), width)
         return self.strip(fitted(f" {self.when_empty()}" if n == 0 else "", width, self.palette.muted), width)

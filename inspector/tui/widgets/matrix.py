@@ -60,7 +60,7 @@ class MatrixView(ScrollView, Follower, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
-        return self.strip(self._line(y, width), width)
+        return self.strip(Text() if self.is_behind else self._line(y, width), width)
 
     def action_toggle_order(self) -> None:
         self.inspection.toggle_order()
@@ -122,7 +122,7 @@ class MatrixView(ScrollView, Follower, can_focus=True):
 
     def _reveal(self) -> None:
         matrix, model = self._matrix, self.inspection.cursor.model
-        if not matrix:
+        if not matrix or self.is_behind:
             return
         x, y = self.scroll_offset
         y = max(min(y, self._row), self._row - self._rows_shown() + 1)

@@ -88,6 +88,7 @@ class PictureView(Follower, can_focus=True):
             self._canvas.image = image
         self._caption.update(self._title(frame) if frame else Text(_NO_PICTURES, self.palette.muted))
         self._caption.set_class(frame is not None, "one-line")
+        self._note.display = frame is not None and frame.loaded.image is None
         self._note.update(self._absence(frame) if frame else "")
 
     def _title(self, frame: Frame) -> Text:
