@@ -33,10 +33,14 @@ class Call(_Frozen):
     name: str
     arguments: Any = None
     result: str | None = None
+    is_error: bool | None = None
+    """What the server said of the result, where the record kept that."""
 
     @property
     def failed(self) -> bool:
         """Whether the stored result is an error."""
+        if self.is_error is not None:
+            return self.is_error
         return (self.result or "")[:200].lstrip().lower().startswith(_FAILURE_PREFIXES)
 
 
@@ -57,6 +61,12 @@ class Trajectory(_Frozen):
     images: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
     final_reply: str = ""
+    passed: bool | None = None
+    """The verdict of the task's own check, where it has one."""
+    harness_error: str = ""
+    """Why the attempt was lost through no fault of the model."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
     @cached_property
     def calls(self) -> tuple[Call, ...]:
@@ -66,6 +76,15 @@ class Trajectory(_Frozen):
     @cached_property
     def _places(self) -> tuple[tuple[int, int], ...]:
         return tuple((s, c) for s, step in enumerate(self.steps) for c in range(len(step.calls)))
+
+
+class ToolSchema(_Frozen):
+    """A tool as its server describes it. The name is `server/tool`."""
+
+    name: str
+    description: str = ""
+    input_schema: dict[str, Any] = {}
+    read_only: bool = False
 
 
 def place(trajectory: Trajectory, index: int) -> tuple[int, int]:

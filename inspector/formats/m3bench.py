@@ -110,6 +110,10 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
             for calls, reasoning in zip(steps, _reasoning(record, len(steps)), strict=True)
         ),
         final_reply=_text(record.get("final_reply")),
+        passed=_field(record, "passed", bool),
+        harness_error=_text(record.get("harness_error")),
+        input_tokens=_field(record.get("usage"), "input_tokens", int),
+        output_tokens=_field(record.get("usage"), "output_tokens", int),
     )
 
 
@@ -130,6 +134,12 @@ def _text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False)
+
+
+def _field(holder: Any, name: str, kind: type) -> Any:
+    """An optional field. Another tool may use the name for something else, so another type is ignored."""
+    value = _whole(holder.get(name)) if isinstance(holder, dict) else None
+    return value if type(value) is kind else None
 
 
 def _whole(value: Any) -> Any:
@@ -169,6 +179,7 @@ def _calls(step: Any, where: str) -> tuple[Call, ...]:
                 name=_text(call["name"]).strip(),
                 arguments=_arguments(call.get("arguments")),
                 result=None if result is None else _text(result),
+                is_error=_field(call, "is_error", bool),
             )
         )
     return tuple(calls)

@@ -2,11 +2,11 @@
 
 import csv
 import io
-import os
 from pathlib import Path
 from typing import Any
 
-from inspector.errors import InputError, reason
+from inspector.disk import write_atomically
+from inspector.errors import InputError
 from inspector.jsontext import portable
 from inspector.reports.scores import RunScores, score_json, scores_json
 from inspector.trajectory import Trajectory, place
@@ -35,17 +35,8 @@ def write_score_files(scores: RunScores, folder: Path) -> None:
         raise InputError(
             f"{folder / clash}: this is an input, and would be overwritten. Choose another folder."
         )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in contents.items():
-            partial = folder / f".{name}.{os.getpid()}"
-            try:
-                partial.write_bytes(text.encode())
-                partial.replace(folder / name)
-            finally:
-                partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write the results: {reason(error)}.") from None
+    for name, text in contents.items():
+        write_atomically(folder / name, [text.encode()])
 
 
 def _table(scores: RunScores) -> str:

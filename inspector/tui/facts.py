@@ -50,17 +50,10 @@ def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:
     own = task.sides.get("model") or task.first
     tags = {"failed"} if any(call.failed for call in own.calls) else set()
     explanation = task.explanation
+    common = content, thresholds, task.question[:300], tools, text
     if explanation is None:
         tags |= {"unscored", "problem"} if task.problems else {"unscored"}
-        return Facts(
-            content,
-            thresholds,
-            task.question[:300],
-            tools,
-            text,
-            frozenset(tags),
-            problems=len(task.problems),
-        )
+        return Facts(*common, frozenset(tags), problems=len(task.problems))
     pairs = explanation.pairs.values()
     suspects = sum(pair.suspect for pair in pairs)
     found = {
@@ -70,19 +63,15 @@ def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:
         "weak": any(pair.strength == "weak" for pair in pairs),
         "unmatched": explanation.misses,
     }
-    tags |= {tag for tag, present in found.items() if present} | {
-        change.kind for change in explanation.step_changes
-    }
+    tags |= {tag for tag, present in found.items() if present}
+    tags |= {change.kind for change in explanation.step_changes}
+    examples = tuple(examples_in(task.key, explanation))
     return Facts(
-        content,
-        thresholds,
-        task.question[:300],
-        tools,
-        text,
+        *common,
         frozenset(tags),
         explanation.alignment,
         explanation.score,
         len(task.problems),
         suspects,
-        tuple(examples_in(task.key, explanation)),
+        examples,
     )

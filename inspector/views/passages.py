@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from rich.console import Group, RenderableType
-from rich.highlighter import JSONHighlighter
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +18,7 @@ from inspector.views.open_task import OpenTask
 from inspector.views.palette import Palette
 from inspector.visible import one_line, visible
 
+_JSON_KEY = r'(?m)^ *"[^"\n]*"(?=:)'
 _SHOWN = 5_000
 _SHOWN_LINES = 150
 _LARGEST_UNPACKED = 4_000_000
@@ -124,7 +124,7 @@ def _drawn(passage: Passage, palette: Palette) -> tuple[Text, bool]:
     start = "\n".join(whole[:_SHOWN].split("\n")[:_SHOWN_LINES])
     body = Text(visible(start))
     if passage.is_json or (passage.is_result and start[:1] in "{["):
-        body.highlight_regex(JSONHighlighter.JSON_STR + r"(?=:)", palette.muted)
+        body.highlight_regex(_JSON_KEY, palette.muted)
     if len(start) < len(whole):
         title.append("  folded (o)", palette.muted)
         body.append("\n…", palette.muted)

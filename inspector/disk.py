@@ -1,0 +1,105 @@
+"""Writes that a crash, a full disk or a second writer cannot tear."""
+
+import codecs
+import json
+import os
+import secrets
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inspector.errors import InputError, reason
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes], private: bool = False) -> None:
+    """Readers see the old file or the new one. A link, and the owner and permissions, are kept."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        old = target.stat() if target.exists() else None
+        if old and not os.access(target, os.W_OK):
+            raise InputError(f"{path}: cannot save: the file is read-only.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mode = 0o600 if private or old else 0o666
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        if old:
+            for owner in ((-1, old.st_gid), (old.st_uid, -1)):
+                with suppress(OSError, AttributeError):
+                    os.chown(partial, *owner)
+            partial.chmod(stat.S_IMODE(old.st_mode))
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot save: {reason(error)}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+    _sync_folder(target.parent)
+
+
+def append_lines(path: Path, *values: Any) -> None:
+    """Adds JSON lines in one write, on a line of their own even after one that was cut off."""
+    data = b"".join(json_bytes(value) + b"\n" for value in values)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            if file.seek(0, os.SEEK_END):
+                file.seek(-1, os.SEEK_END)
+                data = data if file.read(1) == b"\n" else b"\n" + data
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(f"{path}: cannot save: {reason(error)}.") from None
+
+
+def read_lines(path: Path, version: int, warnings: list[str]) -> list[tuple[int, dict[str, Any]]]:
+    """The numbered objects of an append-only file of ours. Each line that cannot be used adds a warning."""
+    try:
+        text = read_text(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+    found = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not (line := line.strip().lstrip("\ufeff")):
+            continue
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict) or type(value.get("version")) is not int:
+            warnings.append(f"{path}:{number}: the line is cut off or is no record. Skipped.")
+        elif value["version"] > version:
+            warnings.append(
+                f"{path}:{number}: a newer m3inspect wrote this line. Skipped; upgrade to read it."
+            )
+        else:
+            found.append((number, value))
+    return found
+
+
+def read_text(path: Path) -> str:
+    """A small file's text, however an editor saved it."""
+    data = path.read_bytes()
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+
+
+def json_bytes(value: Any, **options: Any) -> bytes:
+    """JSON in UTF-8, with a lone surrogate as its escape."""
+    return json.dumps(value, **{"ensure_ascii": False, **options}).encode("utf-8", "backslashreplace")
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

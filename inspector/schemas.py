@@ -1,0 +1,70 @@
+"""The saved schemas of tools, which check and complete arguments with no server running."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from inspector.disk import json_bytes, read_text, write_atomically
+from inspector.errors import InputError, reason
+from inspector.jsontext import pointer
+from inspector.trajectory import ToolSchema
+
+FILE_NAME = "m3inspect.tools.json"
+_VERSION = 1
+
+Schemas = Mapping[str, ToolSchema]
+
+
+def find_schemas(near: Path) -> Schemas:
+    """The nearest saved schemas at or above the file, by `server/tool`."""
+    found = (folder / FILE_NAME for folder in near.resolve().parents)
+    path = next((path for path in found if path.is_file()), None)
+    return _read(path) if path else {}
+
+
+def save_schemas(folder: Path, tools: Iterable[ToolSchema]) -> Path:
+    """Replaces what is saved for these tools' servers, and keeps the other servers."""
+    path, fresh = folder / FILE_NAME, {tool.name: tool for tool in tools}
+    before = _read(path) if path.is_file() else {}
+    servers = {server_of(name) for name in fresh}
+    merged = {name: tool for name, tool in before.items() if server_of(name) not in servers} | fresh
+    if merged != before:
+        content = {"version": _VERSION, "tools": [merged[name].model_dump() for name in sorted(merged)]}
+        write_atomically(path, [json_bytes(content, indent=1), b"\n"])
+    return path
+
+
+def server_of(tool: str) -> str:
+    return tool.partition("/")[0] if "/" in tool else ""
+
+
+def argument_fault(tool: ToolSchema, arguments: Any) -> str | None:
+    """What the schema has against the arguments. A schema that is itself broken has nothing."""
+    from jsonschema import Draft202012Validator, validators
+    from jsonschema.exceptions import best_match
+    from referencing import Registry
+
+    try:
+        kind = validators.validator_for(tool.input_schema, Draft202012Validator)
+        # With an empty registry, a `$ref` to a URL is never fetched.
+        error = best_match(kind(tool.input_schema, registry=Registry()).iter_errors(arguments))
+    except Exception:  # A broken schema can fail in any way.
+        return None
+    if error is None:
+        return None
+    return f"{pointer(tuple(error.absolute_path))}: {error.message[:300]}".removeprefix(": ")
+
+
+def _read(path: Path) -> dict[str, ToolSchema]:
+    try:
+        content = json.loads(read_text(path))
+        if content["version"] > _VERSION:
+            raise InputError(f"{path}: a newer m3inspect wrote this file. Upgrade to read it.")
+        return {tool.name: tool for tool in map(ToolSchema.model_validate, content["tools"])}
+    except (OSError, ValueError, ValidationError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{path}: the saved tool schemas cannot be read ({reason(error)}). Delete the file to save them anew."
+        ) from None
