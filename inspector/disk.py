@@ -7,6 +7,7 @@ import secrets
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,8 @@ def append_lines(path: Path, *values: Any) -> None:
     """Adds JSON lines in one write, on a line of their own even after one that was cut off."""
     data = b"".join(json_bytes(value) + b"\n" for value in values)
     try:
+        if path.is_symlink():
+            raise InputError(f"{path}: cannot save: this is a link, which could lead to any file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b", buffering=0) as file:
             if file.seek(0, os.SEEK_END):
@@ -94,6 +97,21 @@ def read_text(path: Path) -> str:
 def json_bytes(value: Any, **options: Any) -> bytes:
     """JSON in UTF-8, with a lone surrogate as its escape."""
     return json.dumps(value, **{"ensure_ascii": False, **options}).encode("utf-8", "backslashreplace")
+
+
+def now(after: str = "") -> str:
+    """The time for a stored line. Lines are replayed in time order, so it is never before `after`."""
+    moment = datetime.now(UTC)
+    with suppress(ValueError, TypeError, OverflowError):
+        moment = max(moment, datetime.fromisoformat(after).astimezone(UTC) + timedelta(microseconds=1))
+    return moment.isoformat(timespec="microseconds")
+
+
+def state_folder() -> Path:
+    """For what belongs to the user and not to a project."""
+    import platformdirs
+
+    return Path(os.environ.get("M3INSPECT_STATE_DIR") or platformdirs.user_state_dir("m3inspect"))
 
 
 def _sync_folder(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """JSON values as text, and paths into them."""
 
+import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -34,6 +35,23 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
     return value
+
+
+def content_hash(value: Any) -> str:
+    """The same for the same values, whatever their layout or key order. Stored files depend on it."""
+    return hashlib.sha256(compact(value).encode("utf-8", "surrogatepass")).hexdigest()[:24]
+
+
+def typed_json(text: str) -> Any:
+    """JSON that a person typed. Raises ValueError with words for them."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+        line = f"line {error.lineno}, " if "\n" in text.strip() else ""
+        raise ValueError(f"not valid JSON: {cause} at {line}column {error.colno}.") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply.") from None
 
 
 def pointer(path: Path) -> str:

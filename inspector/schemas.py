@@ -66,5 +66,5 @@ def _read(path: Path) -> dict[str, ToolSchema]:
         return {tool.name: tool for tool in map(ToolSchema.model_validate, content["tools"])}
     except (OSError, ValueError, ValidationError, KeyError, TypeError, RecursionError) as error:
         raise InputError(
-            f"{path}: the saved tool schemas cannot be read ({reason(error)}). Delete the file to save them anew."
+            f"{path}: the saved tool schemas cannot be read ({reason(error)}). Delete the file."
         ) from None

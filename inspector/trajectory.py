@@ -68,6 +68,10 @@ class Trajectory(_Frozen):
     input_tokens: int | None = None
     output_tokens: int | None = None
 
+    @property
+    def key(self) -> Key:
+        return Key(self.id, self.trial)
+
     @cached_property
     def calls(self) -> tuple[Call, ...]:
         """Every call in file order. A call's index anywhere is its place here."""

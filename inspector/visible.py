@@ -28,3 +28,9 @@ def one_line(text: str, limit: int = 300) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 call`, `2 calls`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def sentence(message: str) -> str:
+    """An error's message for the screen, where no `error:` stands before it. A path keeps its case."""
+    first = message.partition(" ")[0]
+    return one_line(message[:1].upper() + message[1:] if first.isalpha() else message, 600)

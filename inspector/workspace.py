@@ -68,6 +68,9 @@ class Workspace:
     def with_encoder(self, name: str) -> "Workspace":
         return replace(self, aligner=Aligner(choose_encoder(name)))
 
+    def with_gold(self, gold: Run) -> "Workspace":
+        return replace(self, gold=gold)
+
     def reopened(self) -> "Workspace":
         """With each file that changed on disk indexed again."""
         gold = self.gold and _current(self.gold)

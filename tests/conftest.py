@@ -27,6 +27,8 @@ def own_cache(tmp_path_factory):
             "M3INSPECT_CACHE_DIR",
             str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"),
         )
+        patch.setenv("M3INSPECT_STATE_DIR", str(base / "state"))
+        patch.setenv("M3INSPECT_ANNOTATOR", "tester")
         for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
             patch.delenv(name, raising=False)
         yield

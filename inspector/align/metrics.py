@@ -92,6 +92,11 @@ def total_of_tasks(scores: Sequence[Score]) -> Score:
     return Score(gold_calls, model_calls, matched, steps, **metrics)
 
 
+def alignment_average(score: Score) -> float:
+    """The mean of the six alignment metrics that the paper's average has: all but strong similarity."""
+    return (sum(score.metrics().values()) - score.avg_sim_strong_cov) / 6
+
+
 def cannot_be_ordered(alignment: Alignment) -> bool:
     """Whether all gold calls share one step, which makes order consistency 0 even for a perfect model."""
     return len(set(alignment.gold.step_of)) == 1

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import click
 
+from inspector.cli.gold_options import annotator_option, blind_option, media_option
 from inspector.cli.options import FILE, RunOptions, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
+from inspector.reports.reviewed import with_reviewed
 from inspector.reports.scores import score_run
 from inspector.reports.task import find_task
 
@@ -18,22 +20,33 @@ task_option = click.option("--task", metavar="ID", help="The task to open first.
 @click.command("open")
 @click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 @task_option
-@click.option(
-    "--media",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A further folder that holds images. Can be repeated.",
-)
+@media_option
+@annotator_option
+@blind_option
 @run_options
-def command(files: tuple[Path, ...], task: str | None, media: tuple[Path, ...], options: RunOptions) -> int:
+def command(
+    files: tuple[Path, ...],
+    task: str | None,
+    media: tuple[Path, ...],
+    annotator: str | None,
+    blind: bool,
+    options: RunOptions,
+) -> int:
     """Open runs beside their gold, or a gold file alone (the default).
 
     Without a terminal, print each run's scores instead.
     """
-    return inspect(files, task, media, options)
+    return inspect(files, task, media, options, annotator, blind)
 
 
-def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], options: RunOptions) -> int:
+def inspect(
+    files: Sequence[Path],
+    task: str | None,
+    media: Sequence[Path],
+    options: RunOptions,
+    annotator: str | None = None,
+    blind: bool = False,
+) -> int:
     thresholds = options.thresholds
     interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     workspace = options.open(files, media) if interactive else options.open_to_score(files)
@@ -41,7 +54,7 @@ def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], opti
     if not interactive:
         for n, run in enumerate(workspace.scored_runs()):
             with progress_bar() as progress:
-                scores = score_run(workspace, run, thresholds, progress=progress)
+                scores = with_reviewed(score_run(workspace, run, thresholds, progress=progress), progress)
             click.echo(nl=n > 0)
             print_scores(scores)
         return 0
@@ -50,7 +63,13 @@ def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], opti
     from inspector.tui.graphics import probe_graphics
 
     app = InspectorApp(
-        workspace, thresholds, first, may_swap=options.encoder is None, graphics=probe_graphics()
+        workspace,
+        thresholds,
+        first,
+        may_swap=options.encoder is None,
+        graphics=probe_graphics(),
+        annotator=annotator,
+        blind=blind,
     )
     app.run()
     return app.return_code or 0

@@ -38,10 +38,10 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def print_all(renderables: "Iterable[RenderableType]") -> None:
+def print_all(renderables: "Iterable[RenderableType]", wrap: bool = True) -> None:
     terminal = console()
     for renderable in renderables:
-        terminal.print(renderable)
+        terminal.print(renderable, soft_wrap=not wrap)
 
 
 @contextmanager

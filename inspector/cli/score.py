@@ -9,6 +9,7 @@ from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
 from inspector.cli.options import FILE, RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import note, print_all, print_json, progress_bar
 from inspector.reports.files import write_score_files
+from inspector.reports.reviewed import with_reviewed
 from inspector.reports.scores import RunScores, score_run, scores_json
 
 
@@ -65,6 +66,7 @@ def command(
     workspace = options.open_to_score([run])
     with progress_bar() as progress:
         scores = score_run(workspace, workspace.scored_runs()[0], thresholds, missing == "zero", progress)
+        scores = with_reviewed(scores, progress)
     if output_dir:
         write_score_files(scores, output_dir)
     if as_json:

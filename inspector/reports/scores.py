@@ -46,6 +46,7 @@ class RunScores:
     run: Run
     thresholds: Thresholds
     tasks: list[TaskScores]
+    reviewed: "RunScores | None" = None
 
     @cached_property
     def total(self) -> Score:
@@ -108,6 +109,11 @@ def scores_json(scores: RunScores) -> dict[str, Any]:
         "aggregate": _aggregate([task.score for task in scores.tasks]),
         "per_id": [_task(task) for task in scores.tasks],
         "per_type": {name: _aggregate(group) for name, group in scores.by_type.items()},
+        "reviewed": scores.reviewed
+        and {
+            "aggregate": _aggregate([task.score for task in scores.reviewed.tasks]),
+            "per_id": [{"id": task.id, **score_json(task.score)} for task in scores.reviewed.tasks],
+        },
         "run": str(scores.run.path),
         "gold": str(gold.path),
         "left_out": scores.left_out,

@@ -13,7 +13,7 @@ from inspector.errors import InputError
 from inspector.formats.run import Run, listed
 from inspector.jsontext import pointer
 from inspector.reports.scores import provenance, score_json
-from inspector.trajectory import Key
+from inspector.trajectory import Key, label
 from inspector.workspace import Workspace
 
 
@@ -30,6 +30,17 @@ def find_task(file: Run, task: str, trial: int | str | None = None) -> Key:
         trials = listed(key.trial for key in keys if key.trial is not None) or "none"
         raise InputError(f"{file.path}: task {task} has no trial {trial}. Its trials: {trials}.")
     return wanted[0]
+
+
+def find_call(file: Run, key: Key, name: str) -> int:
+    """The index for a call's label, such as `2b`."""
+    trajectory = file.trajectory(key)
+    labels = [label(trajectory, n) for n in range(len(trajectory.calls))]
+    if name.lower() not in labels:
+        raise InputError(
+            f"{file.path}: task {key} has no call {name}. Its calls: {listed(labels, 30) or 'none'}."
+        )
+    return labels.index(name.lower())
 
 
 def explain_task(

@@ -14,19 +14,24 @@ from textual.screen import Screen
 from inspector.align.alignment import Thresholds
 from inspector.errors import InspectorError, ServiceError
 from inspector.trajectory import Key
+from inspector.tui.desk import Desk
 from inspector.tui.follower import Follower
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import described, help_view, key_names
 from inspector.tui.inspection import Changed, Inspection
 from inspector.tui.scorer import Report, Scorer
 from inspector.tui.screens.base import TaskScreen
+from inspector.tui.screens.edit import EditScreen
+from inspector.tui.screens.gold_keys import GoldKeys
+from inspector.tui.screens.leaving import confirm_leaving
 from inspector.tui.screens.main import MainScreen
 from inspector.tui.screens.mistakes import MistakesScreen
 from inspector.tui.screens.notice import NoticeScreen
+from inspector.tui.screens.verdict_keys import VerdictKeys
 from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
 from inspector.tui.widgets.matrix import MatrixView
 from inspector.tui.widgets.picture import PictureView
-from inspector.visible import one_line, visible
+from inspector.visible import counted, one_line, visible
 from inspector.workspace import Workspace
 
 _SETTLE_SECONDS = 0.25
@@ -59,6 +64,9 @@ class InspectorApp(App[None]):
         Binding("q", "quit", "quit", tooltip="Quit", id="quit"),
     ]
 
+    class Linted(Message):
+        pass
+
     class Scored(Message):
         def __init__(self, report: Report) -> None:
             super().__init__()
@@ -72,12 +80,13 @@ class InspectorApp(App[None]):
         *,
         may_swap: bool = True,
         graphics: Graphics | None = None,
+        annotator: str | None = None,
+        blind: bool = False,
     ) -> None:
         super().__init__()
         self._scorer = Scorer(lambda report: self.post_message(self.Scored(report)))
-        self.inspection = Inspection(
-            workspace, thresholds or Thresholds(), first, self._scorer, self._announce
-        )
+        desk = Desk(workspace, annotator, blind, lambda: self.post_message(self.Linted()))
+        self.inspection = Inspection(desk, thresholds or Thresholds(), first, self._scorer, self._announce)
         self._may_swap, self._graphics = may_swap, graphics
         self._reopening = False
         self.animation_level = "none"
@@ -96,9 +105,22 @@ class InspectorApp(App[None]):
 
     def on_ready(self) -> None:
         self.inspection.start()
+        desk = self.inspection.desk
+        desk.lint()
+        if desk.editor and desk.editor.changes:
+            tasks = counted(len(desk.editor.changes), "task")
+            self.notify(f"Recovered unsaved edits of {tasks}. ctrl+s shows them; u drops them.", timeout=15)
+
+    def on_inspector_app_linted(self) -> None:
+        if self.inspection.desk.absorb_lint():
+            self.inspection.follow_desk()
+
+    async def action_quit(self) -> None:
+        confirm_leaving(self, self.inspection)
 
     def on_unmount(self) -> None:
         self._scorer.stop()
+        self.inspection.desk.close()
 
     def on_inspector_app_scored(self, message: Scored) -> None:
         report, inspection = message.report, self.inspection
@@ -131,6 +153,9 @@ class InspectorApp(App[None]):
     def action_help(self) -> None:
         groups = {
             "Keys": [*TaskScreen.BINDINGS, *MainScreen.BINDINGS, *self.BINDINGS],
+            "Fixing the gold": GoldKeys.BINDINGS,
+            "In the editor": EditScreen.BINDINGS,
+            "Verdicts": VerdictKeys.BINDINGS,
             "In the matrix": MatrixView.BINDINGS,
             "In an image": PictureView.BINDINGS,
         }
@@ -147,6 +172,7 @@ class InspectorApp(App[None]):
             ("gold", gold),
             *(("run", str(run.path)) for run in workspace.runs),
             ("encoder", workspace.encoder_name),
+            ("you", self.inspection.desk.who),
         ]
         text = Text("\n").join(
             Text.assemble((f"{name:<8}", palette.muted), visible(value)) for name, value in lines
@@ -164,6 +190,8 @@ class InspectorApp(App[None]):
                 follower.follow(changed)
 
     def _watch_files(self) -> None:
+        if self.inspection.desk.reload_reviews():
+            self.inspection.follow_desk()
         if not self._reopening and any(file.is_outdated() for file in self.inspection.workspace.files):
             self._reopening = True
             self.run_worker(self._reopen())

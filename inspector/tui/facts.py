@@ -1,11 +1,13 @@
 """What the task list knows about a task once it has been read and scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.metrics import Score
 from inspector.align.mistakes import Example, examples_in
 from inspector.jsontext import compact
+from inspector.review.entries import Ruling
 from inspector.views.open_task import OpenTask
 
 TAGS = (
@@ -25,7 +27,7 @@ _SEARCHED = 2_000
 
 @dataclass(frozen=True, slots=True)
 class Facts:
-    """`content` and `thresholds` say what these were worked out from."""
+    """`content`, `thresholds` and `rulings` say what these were worked out from."""
 
     content: bytes
     thresholds: Thresholds
@@ -39,14 +41,16 @@ class Facts:
     problems: int = 0
     suspects: int = 0
     examples: tuple[Example, ...] = ()
+    rulings: Sequence[Ruling] = ()
+    reviewed: Score | None = None
 
 
 def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:
     calls = [call for side in task.sides.values() for call in side.calls]
-    tools = "\n".join({call.name for call in calls}).casefold()
+    tools = "\n".join({call.name for call in calls})
     texts = {compact(call.arguments)[:_SEARCHED] for call in calls}
     texts |= {side.final_reply[:_SEARCHED] for side in task.sides.values()}
-    text = "\n".join([task.question[:_SEARCHED], *texts]).casefold()
+    text = "\n".join([task.question[:_SEARCHED], tools, *texts]).casefold()
     own = task.sides.get("model") or task.first
     tags = {"failed"} if any(call.failed for call in own.calls) else set()
     explanation = task.explanation

@@ -25,6 +25,9 @@ _SIGNS = {
     ".91+  .68~  .41": "A cell that was not assigned: strong, weak, below the threshold",
     "3a┌  3b└": "Calls of one parallel step",
     "↕   ✓": "Steps were split, merged or reordered; nothing is wrong",
+    "✖  ⚠  ●": "A lint error; a lint warning; an unsaved edit",
+    "✔  ⚑  ⊘  ○": "Verified; flagged; rejected; only stale verdicts",
+    "◆.71  ◆  ⊘": "A reviewed score; a pinned pair; a forbidden pair",
 }
 
 

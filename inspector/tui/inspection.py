@@ -1,6 +1,6 @@
 """What the person is looking at: the run, the task, the cursor and the scores so far."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Flag, auto
 
 from inspector.align.alignment import Thresholds
@@ -8,7 +8,10 @@ from inspector.align.lanes import Row
 from inspector.align.metrics import Score, mean_of_trials, total_of_tasks
 from inspector.formats.m3bench import Summary
 from inspector.formats.run import Run
+from inspector.reports.reviewed import Rulings
+from inspector.review.rulings import overrules_of
 from inspector.trajectory import Key
+from inspector.tui.desk import Act, Desk, Standing
 from inspector.tui.facts import Facts
 from inspector.tui.listing import Listing
 from inspector.tui.scorer import Report, Request, Scorer
@@ -31,17 +34,19 @@ class Inspection:
 
     def __init__(
         self,
-        workspace: Workspace,
+        desk: Desk,
         thresholds: Thresholds,
         first: Key | None,
         scorer: Scorer,
         announce: Callable[[Changed], object],
     ) -> None:
-        self.workspace = workspace
+        self.desk = desk
+        self.workspace = workspace = desk.workspace
         self.thresholds = thresholds
         self.listing = Listing()
         self.facts: dict[Key, Facts] = {}
         self.total: Score | None = None
+        self.reviewed: Score | None = None
         self.downloaded: float | None = None
         self.can_align = True
         self.by_step = False
@@ -54,7 +59,7 @@ class Inspection:
         self._unsettled = False
         self.keys = list(self.summaries)
         self.remaining = len(self.keys)
-        self.task = self._load(first or self.keys[0])
+        self.task = self._load(first or self._resumed())
         self.cursor = self._first_row()
         self._cursor_moved = False
 
@@ -73,7 +78,14 @@ class Inspection:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self._own_warnings.values(), *self._file_warnings]
+        return [*self._own_warnings.values(), *self.desk.warnings, *self._file_warnings]
+
+    def standing(self, key: Key) -> Standing:
+        return self.desk.standing(self.run, key)
+
+    @property
+    def _rulings(self) -> Rulings:
+        return self.desk.reviews(self.run).rulings if self.run else {}
 
     def warn(self, message: str | None, about: str = "encoder") -> None:
         """Sets or withdraws the one warning on a subject."""
@@ -98,7 +110,7 @@ class Inspection:
         keys = list(dict.fromkeys([*self.keys, *self.summaries]))
         self.remaining = len(keys)
         self._request = Request(
-            self.workspace, self.run, self.thresholds, keys, dict(self.facts), self.can_align
+            self.workspace, self.run, self.thresholds, keys, dict(self.facts), self.can_align, self._rulings
         )
         self._scorer.first = self.task.key
         self._scorer.submit(self._request)
@@ -122,12 +134,13 @@ class Inspection:
         if self._unsettled:
             self._unsettled = False
             if self.listing.needs_facts:
-                self.keys = self.listing.keys(self.summaries, self.facts)
-            trials: dict[str, list[Score]] = {}
-            for key, facts in self.facts.items():
-                if facts.score:
-                    trials.setdefault(key.id, []).append(facts.score)
-            self.total = total_of_tasks([mean_of_trials(s) for s in trials.values()]) if trials else None
+                self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
+            facts = self.facts.items()
+            self.total = _total((key, one.score) for key, one in facts)
+            any_reviewed = any(one.reviewed for _, one in facts)
+            self.reviewed = (
+                _total((key, one.reviewed or one.score) for key, one in facts) if any_reviewed else None
+            )
             self._announce(Changed.LIST | Changed.STATUS)
 
     def open(self, key: Key, cursor: Row | None = None) -> None:
@@ -163,7 +176,8 @@ class Inspection:
         start = at if at is not None else -1 if by > 0 else 0
         for distance in range(1, len(self.keys) + 1):
             key = self.keys[(start + by * distance) % len(self.keys)]
-            if (facts := self.facts.get(key)) and facts.problems and (task := self._load(key)).problems:
+            worth_a_look = ((facts := self.facts.get(key)) and facts.problems) or self.standing(key).findings
+            if worth_a_look and (task := self._load(key)).problems:
                 self.open(key, task.rows[task.problems[::by][0]])
                 return True
         return False
@@ -171,7 +185,7 @@ class Inspection:
     def relist(self, listing: Listing) -> None:
         resorted = (listing.sort, listing.reverse) != (self.listing.sort, self.listing.reverse)
         self.listing = listing
-        self.keys = listing.keys(self.summaries, self.facts)
+        self.keys = listing.keys(self.summaries, self.facts, self.standing)
         self._announce(Changed.LIST | Changed.STATUS)
         if self.keys and (resorted or self.position() is None):
             self.open(self.keys[0])
@@ -179,6 +193,40 @@ class Inspection:
     def set_thresholds(self, thresholds: Thresholds) -> None:
         self.thresholds = thresholds
         self._restart()
+
+    def act(self, act: Act, cursor: Row | None = None) -> None:
+        """Does something that `undo` takes back. `cursor` is where the selected call is afterwards."""
+        self.desk.do(act)
+        self.cursor, self._cursor_moved = cursor or self.cursor, True
+        self.follow_desk()
+
+    def undo(self, redo: bool = False) -> Act:
+        act = self.desk.redo() if redo else self.desk.undo()
+        self._cursor_moved = True
+        self.follow_desk()
+        key = act.key and (self.run or self.workspace.files[0]).key_for(act.key)
+        if key and key.id != self.task.key.id:
+            self.open(key)
+        return act
+
+    def follow_desk(self) -> None:
+        """Shows the gold, the findings and the verdicts as they are now."""
+        if self.desk.workspace is not self.workspace or (
+            self._request and self._request.rulings != self._rulings
+        ):
+            self.workspace = self.desk.workspace
+            self._file_warnings = self.workspace.warnings()
+            self._restart()
+        else:
+            self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
+            self._reload()
+            self._announce(Changed.ALL)
+
+    def next_unreviewed(self) -> Key | None:
+        """Round the listed tasks, from the open one."""
+        at = (self.position() or 0) + (self.position() is not None)
+        following = (key for key in self.keys[at:] + self.keys[:at] if key != self.task.key)
+        return next((key for key in following if self.standing(key).mine is None), None)
 
     def step_run(self) -> None:
         self._run_number = (self._run_number + 1) % len(self.workspace.runs)
@@ -190,15 +238,16 @@ class Inspection:
         """Moves to a workspace whose files or encoder changed."""
         if workspace.aligner is not self.workspace.aligner or not self.can_align:
             self.facts = {}
-        self.workspace, self.can_align, self.downloaded = workspace, True, None
-        self._file_warnings = workspace.warnings()
+        self.desk.use(workspace)
+        self.workspace, self.can_align, self.downloaded = self.desk.workspace, True, None
+        self._file_warnings = self.workspace.warnings()
         self._own_warnings.pop("scoring", None)
         self._restart()
 
     def _restart(self) -> None:
         summaries = self.summaries
         self.facts = {key: facts for key, facts in self.facts.items() if key in summaries}
-        self.keys = self.listing.keys(summaries, self.facts)
+        self.keys = self.listing.keys(summaries, self.facts, self.standing)
         self._reload()
         self.start()
         self._unsettled = True
@@ -211,18 +260,30 @@ class Inspection:
         key = file.key_for(self.task.key) or next(iter(self.keys or self.summaries))
         same = key.id == self.task.key.id and self._cursor_moved
         self.task = self._load(key)
-        self.cursor = (
-            self.task.rows[self.task.row_of(self.cursor)] if same and self.task.rows else self._first_row()
-        )
+        self.cursor = self.task.nearest(self.cursor) if same and self.task.rows else self._first_row()
 
     def _load(self, key: Key) -> OpenTask:
         workspace, run, facts = self.workspace, self.run, self.facts.get(key)
-        name = run.name if run else ""
+        name, findings = run.name if run else "", self.standing(key).findings
         if run and facts and facts.alignment and facts.content == workspace.content(run, key):
-            explanation = workspace.explain(run, key, facts.alignment, self.thresholds)
-            return OpenTask(key, explanation.sides, name, explanation, workspace.encoder_name)
-        return OpenTask(key, workspace.sides(run, key), name)
+            found = workspace.explain(run, key, facts.alignment, self.thresholds)
+            overrules = overrules_of(self._rulings.get(key, ()), found.gold, found.model)
+            return OpenTask(key, found.sides, name, found, workspace.encoder_name, findings, overrules)
+        return OpenTask(key, workspace.sides(run, key), name, findings=findings)
+
+    def _resumed(self) -> Key:
+        """Where a review of one file was left off; else the first task."""
+        left = (key for key in self.keys if self.standing(key).mine is None)
+        return self.keys[0] if self.compares else next(left, self.keys[0])
 
     def _first_row(self) -> Row:
         """The first problem, which is what one opens a task for."""
         return self.task.rows[next(iter(self.task.problems), 0)] if self.task.rows else Row()
+
+
+def _total(scores: Iterable[tuple[Key, Score | None]]) -> Score | None:
+    trials: dict[str, list[Score]] = {}
+    for key, score in scores:
+        if score:
+            trials.setdefault(key.id, []).append(score)
+    return total_of_tasks([mean_of_trials(own) for own in trials.values()]) if trials else None

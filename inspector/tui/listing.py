@@ -10,8 +10,10 @@ from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
 from inspector.errors import InputError
 from inspector.formats.m3bench import Summary
 from inspector.trajectory import Key
+from inspector.tui.desk import REVIEW_TAGS, Standing
 from inspector.tui.facts import TAGS, Facts
 
+Standings = Callable[[Key], Standing]
 Test = Callable[[Summary, Facts | None], bool]
 
 FILTER_HELP = {
@@ -19,6 +21,8 @@ FILTER_HELP = {
     '"two words"': "a phrase",
     "type:travel  tool:crop": "part of the type, or of a tool's name",
     "is:suspect": ", ".join(TAGS),
+    "is:unreviewed": ", ".join(REVIEW_TAGS),
+    "rule:secret": "part of a lint rule's name",
     "recall<0.5": f"<, <=, =, >= or > on {', '.join(SHORT_NAMES.values())}",
     "-is:perfect": "a leading minus negates any of these",
 }
@@ -27,6 +31,7 @@ SORTS = {
     "id": "Id",
     "type": "Type",
     "calls": "Most calls",
+    "worst": "Worst first",
     "problems": "Most problems",
     "suspects": "Most suspect pairs",
 } | {key: f"Lowest {name.lower()}" for key, name in METRICS.items()}
@@ -45,7 +50,7 @@ class Listing:
     reverse: bool = False
 
     def __post_init__(self) -> None:
-        _tests(self.query)
+        _tests(self.query, lambda _: Standing())
 
     @property
     def metric(self) -> str:
@@ -56,18 +61,20 @@ class Listing:
     def needs_facts(self) -> bool:
         return bool(self.query) or self.sort not in ("file", "id", "type", "calls")
 
-    def keys(self, summaries: Mapping[Key, Summary], facts: Mapping[Key, Facts]) -> list[Key]:
+    def keys(
+        self, summaries: Mapping[Key, Summary], facts: Mapping[Key, Facts], standing: Standings
+    ) -> list[Key]:
         """Tasks that lack the value to sort by come last, in either direction."""
         keys = list(summaries)
-        for test in _tests(self.query):
+        for test in _tests(self.query, standing):
             keys = [key for key in keys if test(summaries[key], facts.get(key))]
-        values = {key: self._value(n, summaries[key], facts.get(key)) for n, key in enumerate(keys)}
+        values = {key: self._value(n, summaries[key], facts.get(key), standing) for n, key in enumerate(keys)}
         known = sorted(
             (key for key in keys if values[key] is not None), key=values.__getitem__, reverse=self.reverse
         )
         return known + [key for key in keys if values[key] is None]
 
-    def _value(self, position: int, summary: Summary, facts: Facts | None) -> Any:
+    def _value(self, position: int, summary: Summary, facts: Facts | None, standing: Standings) -> Any:
         match self.sort:
             case "file":
                 return position
@@ -77,31 +84,41 @@ class Listing:
                 return summary.type.casefold()
             case "calls":
                 return -summary.calls
+            case "worst":
+                score = facts.score.avg_sim_all_cov if facts and facts.score else 1.0
+                return *(-count for count in standing(summary.key).badness), score
             case "problems" | "suspects":
                 return facts and -getattr(facts, self.sort)
         return facts and facts.score and getattr(facts.score, self.sort)
 
 
-def _tests(query: str) -> list[Test]:
-    terms = _TERM.findall(query.casefold())
-    return [_negated(_test(term[1:])) if term[0] == "-" and term[1:] else _test(term) for term in terms]
+def _tests(query: str, standing: Standings) -> list[Test]:
+    return [
+        _negated(_test(term[1:], standing)) if term[0] == "-" and term[1:] else _test(term, standing)
+        for term in _TERM.findall(query.casefold())
+    ]
 
 
 def _negated(test: Test) -> Test:
     return lambda summary, facts: not test(summary, facts)
 
 
-def _test(term: str) -> Test:
+def _test(term: str, standing: Standings) -> Test:
     field, colon, value = term.partition(":")
     value, words = value.replace('"', ""), term.replace('"', "")
     if colon and field == "type":
         return lambda summary, _: value in summary.type.casefold()
     if colon and field == "tool":
-        return lambda _, facts: facts is not None and value in facts.tools
+        return lambda _, facts: facts is not None and value in facts.tools.casefold()
+    if colon and field == "rule":
+        return lambda summary, _: any(value in finding.rule for finding in standing(summary.key).findings)
     if colon and field == "is":
-        if not (tags := {tag for tag in TAGS if tag.startswith(value)}):
-            raise InputError(f"is: takes {', '.join(TAGS)}")
-        return lambda _, facts: facts is not None and not tags.isdisjoint(facts.tags)
+        known = (*TAGS, *REVIEW_TAGS)
+        if not (tags := {tag for tag in known if tag.startswith(value)}):
+            raise InputError(f"is: takes {', '.join(known)}")
+        return lambda summary, facts: bool(
+            tags & (facts.tags if facts else set()) or tags & standing(summary.key).tags
+        )
     if (match := _COMPARISON.fullmatch(term)) and (key := metric_key(match[1])):
         try:
             bound = float(match[3])
@@ -114,5 +131,5 @@ def _test(term: str) -> Test:
     return lambda summary, facts: (
         words in str(summary.key).casefold()
         or words in summary.type.casefold()
-        or (facts is not None and (words in facts.text or words in facts.tools))
+        or (facts is not None and words in facts.text)
     )

@@ -4,11 +4,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING
+from inspector.align.metrics import score_alignment
 from inspector.formats.run import Run
+from inspector.reports.reviewed import Rulings, reviewed_alignments
 from inspector.trajectory import Key
 from inspector.tui.facts import Facts, facts_of
 from inspector.views.open_task import OpenTask
@@ -28,7 +30,8 @@ class Request:
     thresholds: Thresholds
     keys: Sequence[Key]
     known: Mapping[Key, Facts]
-    align: bool = True
+    align: bool
+    rulings: Rulings
 
 
 @dataclass(frozen=True)
@@ -119,11 +122,17 @@ class Scorer:
             key
             for key in keys
             if not (old := request.known.get(key))
-            or (old.content, old.thresholds) != (contents[key], thresholds)
+            or (old.content, old.thresholds, old.rulings)
+            != (contents[key], thresholds, request.rulings.get(key, ()))
         ]
         pairable = [key for key in stale if request.align and workspace.has_both(run, key)]
         alignments = (
             dict(workspace.align(run, pairable, thresholds.weak, progress)) if run and pairable else {}
+        )
+        reviewed = (
+            reviewed_alignments(workspace, run, pairable, request.rulings, thresholds, progress)
+            if run
+            else {}
         )
         facts = {}
         for key in stale:
@@ -135,7 +144,11 @@ class Scorer:
             task = OpenTask(
                 key, explanation.sides if explanation else workspace.sides(run, key), "", explanation
             )
-            facts[key] = facts_of(task, contents[key], thresholds)
+            facts[key] = replace(
+                facts_of(task, contents[key], thresholds),
+                rulings=request.rulings.get(key, ()),
+                reviewed=score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,
+            )
             # Hands the interpreter to the screen if it is waiting.
             time.sleep(0)
         return facts

@@ -22,6 +22,7 @@ from inspector.jsontext import Path, leaves, pointer
 from inspector.trajectory import SIDES, Side, label
 from inspector.views.cells import encoder_mark, spelt
 from inspector.views.lanes import CAUSES
+from inspector.views.lint import finding_line
 from inspector.views.open_task import OpenTask
 from inspector.views.palette import Palette
 from inspector.visible import one_line, visible
@@ -39,6 +40,9 @@ def arguments_view(task: OpenTask, cursor: Row, palette: Palette, agreeing: bool
     explanation = task.explanation
     if explanation:
         parts += _findings(explanation, cursor, palette)
+    if ruling := task.overrules.of(*cursor):
+        parts.append(Text.assemble((f"◆ {ruling}  ", f"bold {palette.step}"), "for the reviewed score"))
+    parts += [finding_line(finding, palette, key="F") for finding in task.findings_at(cursor.gold)]
     comparison = task.comparison(cursor)
     if explanation and comparison:
         if comparison.differences or agreeing:

@@ -9,6 +9,7 @@ from inspector.align.wording import fraction
 from inspector.trajectory import Side, label, place, short_name
 from inspector.views.cells import bracket, fitted
 from inspector.views.gist import gist
+from inspector.views.lint import severity_sign
 from inspector.views.open_task import OpenTask
 from inspector.views.palette import Palette
 from inspector.visible import one_line
@@ -75,7 +76,9 @@ class Lanes:
         call, comparison, scale = task.call(side, index), task.comparison(row), self.lane_width(width)
         head = Text.assemble(
             (label(task.sides[side], index).ljust(self._label_width), palette.side(side)),
-            (bracket(self._steps[side], n) + " ", palette.muted),
+            (bracket(self._steps[side], n), palette.muted),
+            severity_sign(task.findings_at(index if side == "gold" else None), palette),
+            " " if side == "gold" and task.findings else "",
         )
         same_tool = comparison is not None and comparison.similarity is not None
         if side == "gold" or not same_tool or width >= _ROOMY_FROM:
@@ -105,6 +108,8 @@ class Lanes:
         explanation = self.task.explanation
         if explanation is None or row.gold is None or row.model is None:
             return Text()
+        if ruling := self.task.overrules.of(*row):
+            return Text(f" {ruling}", f"bold {self._palette.step}")
         if cause := self._cause(row):
             return Text(f" {cause}", self._palette.bad)
         kinds = [change.kind for change in explanation.changes_of(row.gold, row.model)]

@@ -11,6 +11,7 @@ from rich.text import Text
 from inspector.align.alignment import Bucket
 from inspector.align.explanation import Explanation
 from inspector.align.lanes import Row
+from inspector.align.overrule import Overrules
 from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion, fraction
 from inspector.trajectory import label, short_names
 from inspector.views.cells import bracket, fitted
@@ -33,7 +34,14 @@ class MatrixRow(NamedTuple):
 class Matrix:
     """A line is a fixed heading, a window on the cells and a fixed summary."""
 
-    def __init__(self, explanation: Explanation, palette: Palette, by_step: bool = False) -> None:
+    def __init__(
+        self,
+        explanation: Explanation,
+        palette: Palette,
+        by_step: bool = False,
+        overrules: Overrules | None = None,
+    ) -> None:
+        self._overrules = overrules or Overrules()
         self._explanation, self._palette, self._by_step = explanation, palette, by_step
         alignment = explanation.alignment
         self._names = short_names(bucket.tool for bucket in alignment.buckets)
@@ -176,6 +184,8 @@ class Matrix:
                 style = Style(color=palette.muted if strength == "below" else palette.text) + palette.wash(
                     colour, shade
                 )
+        if ruling := self._overrules.of(gold, model):
+            text = text[:-1] + ("◆" if ruling == "pinned" else "⊘")
         if here:
             return Text.assemble(("▸" + text[1:], style + Style(bold=True, underline=True)))
         return Text.assemble((text, style))

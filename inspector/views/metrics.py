@@ -16,14 +16,22 @@ _ONE_STEP = "Order consistency is 0 for any model: all gold calls are in one ste
 _MOST_CHANGES = 30
 
 
-def task_metrics(task: OpenTask, run: Score | None, palette: Palette, bar_width: int = 20) -> RenderableType:
+def task_metrics(
+    task: OpenTask, run: Score | None, palette: Palette, bar_width: int = 20, reviewed: Score | None = None
+) -> RenderableType:
     """A task's metrics beside the run's, and what happened to its steps."""
     explanation = task.explanation
     if explanation is None:
         return Text()
     score, unordered = explanation.score, cannot_be_ordered(explanation.alignment)
     table = Table(box=None, padding=(0, 1, 0, 0), header_style=f"not bold {palette.muted}")
-    for header in (encoder_mark(task.encoder, palette), "task", "", "run" if run else ""):
+    for header in (
+        encoder_mark(task.encoder, palette),
+        "task",
+        "",
+        "run" if run else "",
+        *(["reviewed"] if reviewed else []),
+    ):
         table.add_column(header, no_wrap=True)
     for key, value in score.metrics().items():
         excused = unordered and key == "order_consistency_cov"
@@ -32,6 +40,7 @@ def task_metrics(task: OpenTask, run: Score | None, palette: Palette, bar_width:
             Text(fraction(value, 3), palette.muted if excused else f"bold {palette.score(value)}"),
             Text("one step", palette.muted) if excused else bar(value, bar_width, palette),
             Text(fraction(getattr(run, key), 3) if run else "", palette.muted),
+            *([Text(fraction(getattr(reviewed, key), 3), palette.step)] if reviewed else []),
         )
     suspects = sum(pair.suspect for pair in explanation.pairs.values())
     counts = Text(
@@ -62,7 +71,8 @@ def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
     method = f"encoder {one_line(workspace.encoder_name)} · weak ≥ {weak:g} · strong ≥ {strong:g}"
     overall = Table.grid(padding=(0, 2))
     for key, value in total.metrics().items():
-        overall.add_row(METRICS[key], Text(f"{value:.3f}", "bold"), bar(value, 30, palette))
+        reviewed = f"reviewed {getattr(scores.reviewed.total, key):.3f}" if scores.reviewed else ""
+        overall.add_row(METRICS[key], Text(f"{value:.3f}", "bold"), bar(value, 30, palette), reviewed)
     parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall]
     if len(scores.by_type) > 1:
         parts += ["", _by_type(scores, palette)]

@@ -1,10 +1,12 @@
 """The task on screen: its trajectories, and their explanation once there is one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from inspector.align.explanation import Comparison, Explanation
 from inspector.align.lanes import Row, aligned_rows, is_problem, unaligned_rows
+from inspector.align.overrule import Overrules
+from inspector.gold.lint.finding import Finding
 from inspector.trajectory import Call, Key, Side, Trajectory
 
 
@@ -17,6 +19,8 @@ class OpenTask:
     run_name: str
     explanation: Explanation | None = None
     encoder: str = ""
+    findings: tuple[Finding, ...] = ()
+    overrules: Overrules = field(default_factory=Overrules)
 
     @property
     def first(self) -> Trajectory:
@@ -35,16 +39,28 @@ class OpenTask:
     @cached_property
     def problems(self) -> list[int]:
         """The numbers of the rows that deserve a look."""
+        linted = {self.row_of(Row(f.call)) if f.call is not None else 0 for f in self.findings}
+        return [n for n, row in enumerate(self.rows) if n in linted or self._is_problem(row)]
+
+    def findings_at(self, gold: int | None) -> list[Finding]:
+        return [finding for finding in self.findings if gold is not None and finding.call == gold]
+
+    def _is_problem(self, row: Row) -> bool:
         if self.explanation:
-            return [n for n, row in enumerate(self.rows) if is_problem(self.explanation, row)]
-        if len(self.sides) > 1:
-            return []
-        return [n for n, call in enumerate(self.first.calls) if call.failed]
+            return is_problem(self.explanation, row)
+        return len(self.sides) == 1 and any(self.call(*call).failed for call in row.calls().items())
 
     def row_of(self, cursor: Row) -> int:
         """The row that holds the cursor's gold call, else its model call."""
         part = 0 if cursor.gold is not None else 1
         return next((n for n, row in enumerate(self.rows) if row[part] == cursor[part]), 0)
+
+    def nearest(self, cursor: Row) -> Row:
+        """Where the cursor goes when the task has changed. A cell that a ruling is about keeps it."""
+        gold = len(self.sides["gold"].calls) if "gold" in self.sides else 0
+        if cursor.gold is not None and cursor.gold >= gold:
+            cursor = Row(gold - 1) if gold else Row(None, 0)
+        return cursor if self.overrules.of(*cursor) else self.rows[self.row_of(cursor)]
 
     def name(self, side: Side) -> str:
         return "gold" if side == "gold" else self.run_name

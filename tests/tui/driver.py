@@ -38,7 +38,11 @@ class Driver:
 
     async def settled(self):
         await self.until(
-            lambda: not self.inspection.remaining and not any(w.is_running for w in self.app.workers)
+            lambda: (
+                not self.inspection.remaining
+                and self.inspection.desk.is_linted
+                and not any(w.is_running for w in self.app.workers)
+            )
         )
         await self.pilot.pause()
 

@@ -1,22 +1,56 @@
-"""The base of the screens that show the open task."""
+"""The bases of the screens."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar, cast
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from inspector.errors import InspectorError
 from inspector.tui.follower import Host
 from inspector.tui.inspection import Inspection
+from inspector.tui.themes import palette_of
+from inspector.views.palette import Palette
+from inspector.visible import one_line, sentence
 
 
-class TaskScreen(Screen[None]):
-    """Moving between tasks and problems works the same on each of them."""
+class InspectionScreen(Screen[None]):
+    """A screen that reads the Inspection and acts on it."""
+
+    @property
+    def inspection(self) -> Inspection:
+        return cast(Host, self.app).inspection
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app.current_theme)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return True
+
+    def say(self, words: str) -> None:
+        self.app.clear_notifications()
+        self.notify(one_line(words, 600), markup=False, timeout=3)
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Shows an expected error, and goes on."""
+        try:
+            yield
+        except InspectorError as error:
+            self.app.clear_notifications()
+            self.notify(sentence(str(error)), severity="error", markup=False, timeout=8)
+
+
+class TaskScreen(InspectionScreen):
+    """Moving between tasks and problems, and undoing, work the same on each screen that shows a task."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "n",
             "problem(1)",
-            "next problem",
+            "next",
             tooltip="Go to the next problem, in this task or a later one",
             id="problem.next",
         ),
@@ -44,11 +78,9 @@ class TaskScreen(Screen[None]):
             show=False,
             id="task.previous",
         ),
+        Binding("u", "undo(False)", "undo", tooltip="Undo an edit, a verdict, a waiver or a pin", id="undo"),
+        Binding("U,ctrl+r", "undo(True)", tooltip="Redo it", show=False, id="redo"),
     ]
-
-    @property
-    def inspection(self) -> Inspection:
-        return cast(Host, self.app).inspection
 
     def action_problem(self, by: int) -> None:
         if not self.inspection.step_problem(by):
@@ -56,3 +88,7 @@ class TaskScreen(Screen[None]):
 
     def action_task(self, by: int) -> None:
         self.inspection.step_task(by)
+
+    def action_undo(self, redo: bool) -> None:
+        with self.refusals():
+            self.say(f"{'Redone' if redo else 'Undone'}: {self.inspection.undo(redo).summary}.")

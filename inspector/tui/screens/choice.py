@@ -29,6 +29,7 @@ class ChoiceScreen(ModalScreen[str]):
             Text(one_line(title)),
             "enter chooses · esc cancels",
         )
+        self.set_class(max(map(len, [title, *options.values()])) > 38, "roomy")
         self._list.highlighted = list(options).index(current) if current and current in options else 0
 
     def compose(self) -> ComposeResult:

@@ -13,18 +13,28 @@ from textual.widgets import Input, Static
 
 from inspector.errors import InputError
 from inspector.tui.graphics import Graphics
-from inspector.tui.listing import SORTS
-from inspector.tui.screens.base import TaskScreen
+from inspector.tui.listing import SORTS, Listing
 from inspector.tui.screens.choice import ChoiceScreen
+from inspector.tui.screens.edit import EditScreen
+from inspector.tui.screens.gold_keys import GoldKeys
 from inspector.tui.screens.reader import ReaderScreen, copy_passages
 from inspector.tui.screens.thresholds import ThresholdsScreen
+from inspector.tui.screens.verdict_keys import VerdictKeys
 from inspector.tui.screens.zoomed import ZoomedScreen
-from inspector.tui.widgets.details import Details, Tab
+from inspector.tui.widgets.details import Details, TabBar
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.lanes import LanesView
 from inspector.tui.widgets.matrix import MatrixView
-from inspector.tui.widgets.panes import ArgumentsPane, MetricsPane, Pane, RecordPane, RepliesPane, ResultPane
+from inspector.tui.widgets.panes import (
+    ArgumentsPane,
+    LintPane,
+    MetricsPane,
+    Pane,
+    RecordPane,
+    RepliesPane,
+    ResultPane,
+)
 from inspector.tui.widgets.picture import PictureView
 from inspector.tui.widgets.task_list import TaskList
 from inspector.views.passages import Passage, call_passages
@@ -33,14 +43,32 @@ from inspector.visible import one_line
 _LIST_FROM = 112
 _SIDE_FROM = 160
 _TALL_FROM = 42
+_KEY_ORDER = (
+    "save",
+    "next",
+    "edit",
+    "verify",
+    "fix",
+    "tasks",
+    "matrix",
+    "image",
+    "mistakes",
+    "flag",
+    "reject",
+    "filter",
+)
+_QUEUE = Listing("is:unreviewed", "worst")
 _NEEDS_BOTH_SIDES = {"matrix", "mistakes", "thresholds"}
 
 
-class MainScreen(TaskScreen):
+class MainScreen(GoldKeys, VerdictKeys):
     """As the terminal grows, the list, then the image and the metrics, then the matrix stay in view."""
 
     AUTO_FOCUS = "LanesView"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "e", "edit", "edit", tooltip="Edit the selected gold call, the question or the reply", id="edit"
+        ),
         Binding("t", "tasks", "tasks", tooltip="Go to the task list, and back", id="tasks"),
         Binding("m", "matrix", "matrix", tooltip="Fill the screen with the matrix", id="matrix"),
         Binding("i", "image", "image", tooltip="Fill the screen with the image", id="image"),
@@ -64,6 +92,7 @@ class MainScreen(TaskScreen):
             show=False,
             id="thresholds",
         ),
+        Binding("Q", "queue", "queue", tooltip="List what you have left to review, worst first", id="queue"),
         Binding("r", "next_run", "next run", tooltip="Switch to the next run", show=False, id="run.next"),
         Binding(
             "o", "read", "read in full", tooltip="Read, search or save this tab's text", show=False, id="read"
@@ -73,7 +102,7 @@ class MainScreen(TaskScreen):
             "l,right",
             "step_tab(1)",
             "next tab",
-            tooltip="Show the next tab; 1 to 7 choose one",
+            tooltip="Show the next tab; a digit chooses one",
             show=False,
             id="tab.next",
         ),
@@ -102,6 +131,7 @@ class MainScreen(TaskScreen):
             "Result": ResultPane(),
             "Images": PictureView(self._graphics),
             "Replies": RepliesPane(),
+            "Lint": LintPane(),
             "Metrics": MetricsPane(),
             "JSON": RecordPane(),
         }
@@ -118,12 +148,13 @@ class MainScreen(TaskScreen):
                 yield LanesView()
                 if compares:
                     yield _titled(MatrixView(classes="fitted"), "Matrix")
-                yield Details({n: p for n, p in panes.items() if compares or n not in ("Matrix", "Metrics")})
+                absent = () if compares else ("Matrix", "Metrics", *(["Lint"] if self.inspection.run else []))
+                yield Details({name: pane for name, pane in panes.items() if name not in absent})
             with Vertical(id="side"):
                 yield _titled(PictureView(self._graphics), "Image")
                 if compares:
                     yield _titled(MetricsPane(can_focus=False), "Metrics")
-        yield KeyBar()
+        yield KeyBar(_KEY_ORDER)
 
     def on_mount(self) -> None:
         self._arrange(*self.app.size)
@@ -134,7 +165,20 @@ class MainScreen(TaskScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_run":
             return len(self.inspection.workspace.runs) > 1
-        return self.inspection.compares or action not in _NEEDS_BOTH_SIDES
+        if action == "edit":
+            return self.inspection.workspace.gold is not None
+        applies = self.inspection.compares or action not in _NEEDS_BOTH_SIDES
+        return applies and super().check_action(action, parameters)
+
+    def action_edit(self) -> None:
+        if self.may_edit():
+            self.app.push_screen(EditScreen())
+
+    def action_queue(self) -> None:
+        listing = Listing() if self.inspection.listing == _QUEUE else _QUEUE
+        self.inspection.relist(listing)
+        self.query_one(Input).value = listing.query
+        self.set_class(bool(listing.query), "filtering")
 
     def action_tasks(self) -> None:
         self._go(LanesView if self.query_one("#list").has_focus_within else TaskList)
@@ -144,9 +188,10 @@ class MainScreen(TaskScreen):
         self._go(Input)
 
     def action_enter(self) -> None:
-        self._go(LanesView) if isinstance(self.focused, TaskList) else self.set_focus(
-            self.query_one(Details).pane
-        )
+        if isinstance(self.focused, TaskList):
+            self._go(LanesView)
+        else:
+            self.set_focus(self.query_one(Details).pane)
 
     def action_back(self) -> None:
         field = self.query_one(Input)
@@ -164,7 +209,7 @@ class MainScreen(TaskScreen):
             if sort:
                 self.inspection.relist(replace(self.inspection.listing, sort=sort, reverse=False))
 
-        sorts = SORTS if self.inspection.compares else dict(list(SORTS.items())[:4])
+        sorts = SORTS if self.inspection.compares else dict(list(SORTS.items())[:5])
         self.app.push_screen(ChoiceScreen("Sort the tasks", sorts, self.inspection.listing.sort), chosen)
 
     def action_reverse(self) -> None:
@@ -211,8 +256,8 @@ class MainScreen(TaskScreen):
         if passages := self._passages():
             copy_passages(self.app, passages)
 
-    @on(Tab.Chosen)
-    def _tab_chosen(self, message: Tab.Chosen) -> None:
+    @on(TabBar.Chosen)
+    def _tab_chosen(self, message: TabBar.Chosen) -> None:
         self.action_tab(list(self.query_one(Details).panes).index(message.name))
 
     @on(Input.Changed)

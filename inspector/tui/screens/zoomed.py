@@ -6,12 +6,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from inspector.tui.screens.base import TaskScreen
+from inspector.tui.screens.verdict_keys import VerdictKeys
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 
 
-class ZoomedScreen(TaskScreen):
+class ZoomedScreen(VerdictKeys):
     """The cursor stays where it was put when the screen closes."""
 
     AUTO_FOCUS = ".pane"

@@ -1,25 +1,68 @@
 """The tabs under the lanes."""
 
+from rich.style import Style
+from rich.text import Text
+from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.message import Message
 from textual.widget import Widget
-from textual.widgets import Static
 
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
+from inspector.views.lint import severity_sign
 
 
-class Tab(Static):
-    """A name in the bar."""
+class TabBar(Follower):
+    """The names, without their digits where room is short, and scrolled so that the active one shows."""
+
+    FOLLOWS = Changed.TASK
 
     class Chosen(Message):
         def __init__(self, name: str) -> None:
             super().__init__()
             self.name = name
 
-    def on_click(self) -> None:
-        self.post_message(self.Chosen(self.name or ""))
+    def __init__(self, details: "Details") -> None:
+        super().__init__()
+        self._details = details
+
+    def redraw(self, changed: Changed) -> None:
+        self.refresh()
+
+    def render(self) -> Text:
+        names, width = list(self._details.panes), self.size.width
+        tabs = [self._tab(name, n) for n, name in enumerate(names, 1)]
+        if sum(tab.cell_len for tab in tabs) > width:
+            tabs = [self._tab(name, 0) for name in names]
+        first, wanted = 0, min(len(names), names.index(self._details.active) + 2)
+        while first < wanted - 2 and sum(tab.cell_len for tab in tabs[first:wanted]) >= width:
+            first += 1
+        line = Text.assemble(("‹" if first else "", self.palette.gold), *tabs[first:], no_wrap=True)
+        if line.cell_len > width:
+            line.truncate(width - 1)
+            line.append("›", self.palette.gold)
+        return line
+
+    def on_click(self, event: events.Click) -> None:
+        if name := event.style.meta.get("tab"):
+            self.post_message(self.Chosen(name))
+
+    def _tab(self, name: str, number: int) -> Text:
+        palette = self.palette
+        tab = Text.assemble(" ", (f"{number} " if 0 < number < 10 else "", palette.muted), name)
+        findings = self.inspection.task.findings if name == "Lint" else ()
+        tab.append_text(severity_sign(findings, palette))
+        tab.stylize_before(Style(color=palette.muted, meta={"tab": name}))
+        if name == self._details.active:
+            inside = self._details.has_focus_within
+            colours = (
+                f"{palette.background} on {palette.model}"
+                if inside
+                else f"{palette.text} on {palette.selection}"
+            )
+            tab.stylize(f"bold underline {colours}")
+        return tab
 
 
 class Details(Vertical):
@@ -35,20 +78,20 @@ class Details(Vertical):
         return self.panes[self.active]
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="tabs"):
-            for number, name in enumerate(self.panes, 1):
-                yield Tab(
-                    f"[dim]{number}[/] {name}", name=name, classes="active" if name == self.active else ""
-                )
+        yield TabBar(self)
         for name, pane in self.panes.items():
             pane.display = name == self.active
             yield pane.add_class("pane")
 
+    @on(events.DescendantFocus)
+    @on(events.DescendantBlur)
+    def _focus_moved(self) -> None:
+        self.query_one(TabBar).refresh()
+
     def activate(self, name: str) -> None:
         had_focus = self.has_focus_within
         self.active = name
-        for tab in self.query(Tab):
-            tab.set_class(tab.name == name, "active")
+        self.query_one(TabBar).refresh()
         self.pane.display = True
         if isinstance(self.pane, Follower):
             self.pane.follow(Changed(0))

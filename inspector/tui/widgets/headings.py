@@ -9,6 +9,7 @@ from inspector.align.wording import fraction
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.cells import bar, encoder_mark, fitted
+from inspector.views.lint import verdict_lines
 from inspector.visible import counted, one_line
 
 
@@ -36,6 +37,8 @@ class StatusLine(Follower):
             metric = Text.assemble(
                 (f"{'  ' if n else ' · '}{SHORT_NAMES[key]} ", palette.muted), (fraction(value, 3), "bold")
             )
+            if inspection.reviewed:
+                metric.append(f" ◆{fraction(getattr(inspection.reviewed, key), 3)}", palette.step)
             if left.cell_len + metric.cell_len >= room:
                 break
             left.append_text(metric)
@@ -57,6 +60,15 @@ class StatusLine(Follower):
             )
         if inspection.compares:
             parts.append(encoder_mark(inspection.workspace.encoder_name, palette))
+        desk = inspection.desk
+        if desk.editor and desk.editor.changes:
+            parts.append(Text(f"● {len(desk.editor.changes):,} unsaved", f"bold {palette.gold}"))
+        done, total = desk.progress(inspection.run)
+        if done or desk.on_run or not inspection.compares:
+            whose = f"{'run' if desk.on_run else 'gold'} " if inspection.compares else ""
+            parts.append(Text(f"{whose}✔ {done:,}/{total:,}", palette.strong))
+        if desk.blind:
+            parts.append(Text("blind", palette.step))
         if count := len(inspection.warnings):
             parts.append(Text(f"⚠ {count} (w)", palette.weak))
         return Text.assemble(*(part + " " for part in parts if part))
@@ -70,6 +82,7 @@ class Question(Static, Follower):
     def redraw(self, changed: Changed) -> None:
         inspection, palette = self.inspection, self.palette
         task, at = inspection.task, inspection.position()
+        said = inspection.standing(task.key).said
         self.border_title = Text.assemble(
             (one_line(str(task.key), 60), f"bold {palette.text}"),
             (f" · {one_line(task.first.type, 40)}" if task.first.type else "", palette.muted),
@@ -78,6 +91,7 @@ class Question(Static, Follower):
                 palette.muted,
             ),
             (" filtered" if inspection.listing.query and at is not None else "", palette.weak),
+            *(Text(" · ", palette.muted) + line for line in verdict_lines(said, palette)[:3]),
             " ",
         )
         self._fill()

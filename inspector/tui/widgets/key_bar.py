@@ -1,5 +1,7 @@
 """The keys that apply now, on the last line."""
 
+from collections.abc import Sequence
+
 from rich.style import Style
 from rich.text import Text
 
@@ -12,7 +14,12 @@ _LAST = ("back", "help")
 class KeyBar(Follower):
     """Leaves out whole keys where room is short, but never the way back or to the help."""
 
-    FOLLOWS = Changed.STATUS
+    FOLLOWS = Changed.STATUS | Changed.TASK
+
+    def __init__(self, first: Sequence[str] = ()) -> None:
+        """`first` orders keys by their words; the others follow."""
+        super().__init__()
+        self._first = first
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
@@ -33,7 +40,7 @@ class KeyBar(Follower):
                 shown[binding.description] = key
         last = [shown.pop(name) for name in _LAST if name in shown]
         line, room = Text(no_wrap=True), self.size.width - sum(key.cell_len for key in last)
-        for key in shown.values():
+        for key in [*(shown.pop(name) for name in self._first if name in shown), *shown.values()]:
             if line.cell_len + key.cell_len <= room:
                 line.append_text(key)
         return Text.assemble(line, *last, no_wrap=True)

@@ -64,7 +64,7 @@ class LanesView(LineList):
         if len(inspection.task.sides) > 1:
             return "aligning…" if inspection.can_align else "not aligned: w says why"
         if inspection.run is None:
-            return "gold alone; open a run to compare"
+            return "gold alone"
         return "the gold lacks this task" if inspection.compares else "no gold found; name it with --gold"
 
     def on_focus(self) -> None:

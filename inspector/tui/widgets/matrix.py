@@ -48,7 +48,11 @@ class MatrixView(ScrollView, Follower, can_focus=True):
     def redraw(self, changed: Changed) -> None:
         explanation = self.inspection.task.explanation
         if Changed.TASK in changed:
-            self._matrix = Matrix(explanation, self.palette, self.inspection.by_step) if explanation else None
+            self._matrix = (
+                Matrix(explanation, self.palette, self.inspection.by_step, self.inspection.task.overrules)
+                if explanation
+                else None
+            )
         self._row = self._matrix.row_of(self.inspection.cursor) if self._matrix else 0
         self._measure()
         self.refresh()

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,6 +14,7 @@ from inspector.reports.scores import score_json
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.arguments import arguments_view
+from inspector.views.lint import finding_line, verdict_lines
 from inspector.views.metrics import task_metrics
 from inspector.views.passages import (
     Passage,
@@ -102,4 +103,34 @@ class MetricsPane(Pane):
                 "Metrics appear once this task has a gold and a model side, and is aligned.",
                 self.palette.muted,
             )
-        return task_metrics(inspection.task, inspection.total, self.palette, max(8, min(24, width - 33)))
+        facts = inspection.facts.get(inspection.task.key)
+        reviewed = facts.reviewed if facts else None
+        room = width - (42 if reviewed else 33)
+        return task_metrics(inspection.task, inspection.total, self.palette, max(4, min(24, room)), reviewed)
+
+
+class LintPane(Pane):
+    """The task's findings, waived ones too, and the verdicts on it."""
+
+    def passages(self) -> list[Passage]:
+        return [Passage("lint", None, lambda: "\n".join(line.plain for line in self._lines()))]
+
+    def view(self, width: int) -> RenderableType:
+        return Group(*self._lines())
+
+    def _lines(self) -> list[Text]:
+        inspection, palette = self.inspection, self.palette
+        desk, standing = inspection.desk, inspection.standing(inspection.task.key)
+        lines = [finding_line(finding, palette, key="F") for finding in standing.findings]
+        if lines:
+            lines.append(Text("W waives a rule · = compares the tasks of this type", palette.muted))
+        else:
+            lines.append(Text("No defects found." if desk.is_linted else "Linting…", palette.muted))
+        lines += [finding_line(f, palette, waiver) for f, waiver in desk.waived(inspection.task.key)]
+        lines += [finding_line(finding, palette) for finding in desk.findings.get(None, ())]
+        said = verdict_lines(standing.said, palette)
+        return [
+            *lines,
+            Text(),
+            *(said or [Text("No verdict yet: v verifies, f flags, X rejects.", palette.muted)]),
+        ]

@@ -9,6 +9,7 @@ from inspector.tui.inspection import Changed
 from inspector.tui.listing import SORTS
 from inspector.tui.widgets.line_list import LineList
 from inspector.views.cells import encoder_mark, fitted
+from inspector.views.lint import decision_sign, severity_sign
 from inspector.visible import one_line
 
 _LEVELS = "▁▂▃▄▅▆▇"
@@ -55,7 +56,7 @@ class TaskList(LineList):
         inspection, palette = self.inspection, self.palette
         key = inspection.keys[n]
         summary, facts = inspection.summaries[key], inspection.facts.get(key)
-        name, room = one_line(str(key)), min(self._id_width, width - _SCORE_WIDTH - 2)
+        name, room = one_line(str(key)), min(self._id_width, width - _SCORE_WIDTH - 5)
         # Long ids tend to differ at their end.
         text = fitted(name if cell_len(name) <= room else "…" + name[-max(1, room - 1) :], room)
         if facts and facts.score:
@@ -75,6 +76,11 @@ class TaskList(LineList):
             text.append(f"{summary.calls:5} ", palette.muted).append(
                 "✗" if facts and facts.problems else " ", palette.bad
             )
+        standing = inspection.standing(key)
+        text.append_text(severity_sign(standing.findings, palette))
+        stale = standing.said.stale and not standing.said.current
+        text.append_text(Text("○", palette.muted) if stale else decision_sign(standing.said.outcome, palette))
+        text.append("●" if standing.edited else " ", palette.gold)
         if (rest := width - text.cell_len - 2) >= 6:
             text.append(" ").append_text(fitted(one_line(summary.type), min(rest, 14), palette.muted))
             text.append(f" {one_line(facts.question)}" if facts and rest > 24 else "")

@@ -1,0 +1,89 @@
+"""The argument and options that the commands on a gold file share."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inspector.cli.options import FILE
+from inspector.cli.output import warn
+from inspector.review.annotator import annotator_name
+from inspector.review.reviews import Reviews
+from inspector.workspace import Workspace
+
+annotator_option = click.option(
+    "--annotator",
+    metavar="NAME",
+    help="Who is at work. [default: git's user name, else the login]",
+)
+blind_option = click.option("--blind", is_flag=True, help="Hide others' verdicts and judge scores.")
+media_option = click.option(
+    "--media",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A further folder that holds images. Can be repeated.",
+)
+
+_SHARED = (
+    click.argument("gold", type=FILE),
+    click.argument("more_runs", type=FILE, nargs=-1, metavar=""),
+    click.option(
+        "--run", "runs", type=FILE, multiple=True, metavar="RUN...", help="Runs to take into account."
+    ),
+    click.option("--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]"),
+    click.option("--strict", is_flag=True, help="Refuse a file with a broken record."),
+    media_option,
+    annotator_option,
+)
+
+
+@dataclass(frozen=True)
+class GoldOptions:
+    """`more_runs` lets one --run take several files, as a shell's wildcard gives them."""
+
+    gold: Path
+    more_runs: tuple[Path, ...]
+    runs: tuple[Path, ...]
+    config: Path | None
+    strict: bool
+    media: tuple[Path, ...]
+    annotator: str | None
+
+    @property
+    def who(self) -> str:
+        return annotator_name(self.annotator, self.gold)
+
+    def open(self, encoder: str | None = None) -> Workspace:
+        if self.more_runs and not self.runs:
+            raise click.UsageError(
+                f"Name one gold file. If {self.more_runs[0]} is a run, put --run before it."
+            )
+        files = [self.gold, *dict.fromkeys([*self.runs, *self.more_runs])]
+        workspace = Workspace.open(
+            files, gold=self.gold, config=self.config, encoder=encoder, media=self.media, strict=self.strict
+        )
+        for warning in workspace.warnings():
+            warn(warning)
+        return workspace
+
+    def reviews(self, file: Path) -> Reviews:
+        reviews = Reviews(file)
+        for warning in reviews.warnings:
+            warn(warning)
+        return reviews
+
+
+def gold_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the argument and the shared options to a command, which receives them as `options`."""
+
+    @functools.wraps(function)
+    def gathered(**values: Any) -> Any:
+        options = GoldOptions(**{field.name: values.pop(field.name) for field in fields(GoldOptions)})
+        return function(options=options, **values)
+
+    for option in reversed(_SHARED):
+        option(gathered)
+    return gathered

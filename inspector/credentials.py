@@ -1,0 +1,82 @@
+"""Recognises API keys and tokens, so that they can be reported and kept out of what is stored."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from inspector.jsontext import Path, key_of, leaves
+
+REDACTED = "REDACTED"
+
+_NAMES = (
+    r"api[_-]?key|(?:access|auth|api|bearer|refresh)[_-]?token|secret(?:[_-]?(?:access[_-]?)?key)?|password"
+)
+_VALUE = r"([\w.~%+/-]{12,}=*)"
+_START = r"(?<![A-Za-z0-9])"
+_OUTSIDE_BASE64 = r"(?<![A-Za-z0-9+/])({})(?![A-Za-z0-9+/])"
+# A pattern is tried only on a text that holds one of its hints, which is many times quicker.
+_BY_SHAPE = {
+    ("sk-", "k_live_", "k_test_"): _START + r"(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})",
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"): _START + r"((?:gh[pousr]|github_pat)_\w{30,})",
+    ("glpat-", "xox", "hf_"): _START + r"(glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|hf_[A-Za-z0-9]{30,})",
+    (".eyj",): _START + r"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
+    ("aiza", "akia"): _OUTSIDE_BASE64.format(r"AIza[\w-]{30,}+|AKIA[A-Z0-9]{16}"),
+    ("private key-",): r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([^-]{40,8000})",
+}
+_BY_PLACE = {
+    ("key=", "token=", "appid=", "auth=", "sig=", "signature="): (
+        r"(?i)(?:[?&;]|\\u0026)(?:key|token|appid|auth|sig|signature)=" + _VALUE
+    ),
+    ("apikey", "api_key", "api-key", "token", "secret", "password"): (
+        rf"(?i)(?:{_NAMES})\\*[\"']?\s{{0,3}}[:=]\s{{0,3}}\\*[\"']?" + _VALUE
+    ),
+    ("bearer ",): r"(?i)\bBearer " + _VALUE,
+    ("@",): r"://[\w.-]{1,64}:([^\s@/\"\\]{4,200})@",
+}
+_PATTERNS = [(hint, pattern) for hints, pattern in (_BY_SHAPE | _BY_PLACE).items() for hint in hints]
+_KEY = re.compile(rf"\w*(?:{_NAMES})|token|authorization")
+_PLACEHOLDER = re.compile(r"redacted|your[_-]|placeholder|xxxx|\*\*\*|^[<${\[]", re.IGNORECASE)
+
+
+def secrets_in(value: Any) -> Iterator[tuple[Path, str]]:
+    """Each secret in a JSON value, with the place of the string that holds it."""
+    for path, text in leaves(value):
+        if isinstance(text, str) and len(text) >= 8:
+            found = dict.fromkeys(_in_text(text))
+            if not found and " " not in text and _KEY.fullmatch(key_of(path)) and _is_random(text):
+                found[text] = None
+            yield from ((path, secret) for secret in found)
+
+
+def substituted(value: Any, replacements: Mapping[str, str]) -> Any:
+    """The value with each of these texts replaced in every string."""
+    if isinstance(value, dict):
+        return {key: substituted(item, replacements) for key, item in value.items()}
+    if isinstance(value, list):
+        return [substituted(item, replacements) for item in value]
+    if isinstance(value, str):
+        for old in sorted(replacements, key=len, reverse=True):
+            value = value.replace(old, replacements[old])
+    return value
+
+
+def redacted(value: Any) -> Any:
+    return substituted(value, {secret: REDACTED for _, secret in secrets_in(value)})
+
+
+def _in_text(text: str) -> Iterator[str]:
+    lowered = text.lower()
+    for pattern in {pattern: None for hint, pattern in _PATTERNS if hint in lowered}:
+        for secret in re.findall(pattern, text, re.ASCII):
+            if not _is_slug(secret) if pattern in _BY_SHAPE.values() else _is_random(secret):
+                yield secret
+
+
+def _is_slug(text: str) -> bool:
+    """`sk-telecom-quarterly-results-2024` is part of an address."""
+    return re.fullmatch(r"sk(?:-(?:[a-z]{1,14}|\d{1,4})){3,}", text) is not None
+
+
+def _is_random(text: str) -> bool:
+    mixed = re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", text) is not None
+    return mixed and not _PLACEHOLDER.search(text)

@@ -1,0 +1,1 @@
+"""Lints, edits and safely stores the gold."""

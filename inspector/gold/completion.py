@@ -1,0 +1,45 @@
+"""What a person may want to type: tools, argument names and values."""
+
+from typing import Any
+
+from inspector.jsontext import Path
+from inspector.resources.graph import Graph
+from inspector.schemas import Schemas
+from inspector.trajectory import Call, Trajectory
+
+_EMPTY: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+
+
+def argument_names(schemas: Schemas, call: Call) -> list[str]:
+    """Those that the call does not pass yet."""
+    given = call.arguments if isinstance(call.arguments, dict) else {}
+    return [name for name in _properties(schemas, call.name) if name not in given]
+
+
+def argument_values(schemas: Schemas, task: Trajectory, index: int, path: Path) -> list[Any]:
+    """The schema's choices, then the files and names that earlier calls made."""
+    own = _properties(schemas, task.calls[index].name).get(path[0], {}) if len(path) == 1 else {}
+    made = [
+        r for r in Graph(task).resources if r.kind != "value" and (r.producer is None or r.producer < index)
+    ]
+    choices = own["enum"] if isinstance(own.get("enum"), list) else []
+    return [*choices, *(resource.reference or resource.name for resource in reversed(made))]
+
+
+def skeleton(schemas: Schemas, tool: str) -> dict[str, Any]:
+    """A new call's required arguments, to be filled in."""
+    required = schemas[tool].input_schema.get("required") if tool in schemas else None
+    return {
+        name: own.get("default", _EMPTY.get(str(own.get("type")), ""))
+        for name, own in _properties(schemas, tool).items()
+        if isinstance(required, list) and name in required
+    }
+
+
+def _properties(schemas: Schemas, tool: str) -> dict[Any, Any]:
+    found = schemas[tool].input_schema.get("properties") if tool in schemas else None
+    return (
+        {name: own if isinstance(own, dict) else {} for name, own in found.items()}
+        if isinstance(found, dict)
+        else {}
+    )

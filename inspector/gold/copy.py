@@ -1,0 +1,29 @@
+"""Writes records to a new native file."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from inspector.disk import json_bytes, write_atomically
+from inspector.errors import InputError
+from inspector.formats.run import Run
+from inspector.trajectory import Key
+
+
+def write_records(records: Iterable[tuple[Key, dict[str, Any]]], path: Path) -> None:
+    """A list if the name ends in .json, else JSON Lines."""
+    named = (record if record.get("id") is not None else record | {"id": key.id} for key, record in records)
+    if path.suffix == ".json":
+        write_atomically(path, [json_bytes(list(named), indent=2), b"\n"])
+    else:
+        write_atomically(path, (json_bytes(record) + b"\n" for record in named))
+
+
+def save_copy(gold: Run, name: str) -> Path:
+    """Every record, duplicates too. An existing file is never replaced."""
+    path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already. Choose another name.")
+    write_records(((entry.summary.key, gold.parse(entry)) for entry in gold.entries), path)
+    return path

@@ -1,0 +1,47 @@
+"""Edits a record in the person's own editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from inspector.disk import json_bytes, read_text
+from inspector.errors import InputError, reason
+from inspector.formats.run import Run
+from inspector.gold.change import Edit, revise
+from inspector.jsontext import typed_json
+from inspector.trajectory import Key
+
+
+class ExternalEdit:
+    """The file stays until its text is accepted, so `run` can be called again after a refusal."""
+
+    def __init__(self, gold: Run, key: Key) -> None:
+        self._gold, self._key = gold, key
+        try:
+            with tempfile.NamedTemporaryFile(prefix="m3inspect-", suffix=".json", delete=False) as file:
+                file.write(json_bytes(gold.record(key), indent=2) + b"\n")
+        except OSError as error:
+            raise InputError(f"cannot make a file for the editor: {reason(error)}.") from None
+        self.path = Path(file.name)
+
+    def run(self) -> Edit:
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+        editor = editor or next(filter(shutil.which, ("nano", "vi", "notepad")), "")
+        try:
+            if not editor:
+                raise InputError("no editor was found. Set EDITOR.")
+            if code := subprocess.call([*shlex.split(editor, posix=os.name != "nt"), self.path]):
+                raise InputError(f"{editor} exited with {code}, so nothing was changed.")
+        except (OSError, ValueError) as error:
+            raise InputError(f"{editor}: {reason(error)}. Set EDITOR to a program that works.") from None
+        try:
+            record = typed_json(read_text(self.path))
+            return revise(self._gold, [self._key], "edit the record", lambda _: record)
+        except (OSError, ValueError, InputError) as error:
+            raise InputError(f"{reason(error)} Your text is kept in {self.path}.") from None
+
+    def close(self) -> None:
+        self.path.unlink(missing_ok=True)

@@ -1,0 +1,150 @@
+"""The append-only history beside the gold: who changed what, when and why."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from inspector.credentials import REDACTED, secrets_in, substituted
+from inspector.disk import append_lines, now, read_lines
+from inspector.formats.run import Run
+from inspector.gold.change import Change, Records, fingerprint, records_of
+from inspector.gold.document import Cut
+from inspector.gold.restyle import parsed, restyled
+from inspector.sidecar import sidecar
+from inspector.trajectory import Key
+
+_VERSION = 1
+_MARK = re.compile(r"\[secret [0-9a-f]{12}\]")
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class StoredChange(_Stored):
+    """The records' exact texts, except that a mark stands for each secret."""
+
+    task: str
+    trial: int | str | None = None
+    before: list[str]
+    after: list[str]
+    after_fingerprint: str
+    cuts: list[Cut] = []
+
+    @property
+    def key(self) -> Key:
+        return Key(self.task, self.trial)
+
+    def is_in(self, gold: Run) -> bool:
+        return fingerprint(records_of(gold, [self.key])[self.key]) == self.after_fingerprint
+
+    def undone(self, current: Records) -> tuple[Change, bool]:
+        """The change back, and whether a secret is lost. One that the task still holds is put back."""
+        known = {mark: secret for secret, mark in _marks(current).items()}
+        lost = {mark for text in self.before for mark in _MARK.findall(text)} - known.keys()
+        known |= dict.fromkeys(lost, REDACTED)
+        before = tuple(_swap(text.encode("utf-8", "surrogatepass"), known) for text in self.before)
+        return Change(self.key, current, before), bool(lost)
+
+
+class Save(_Stored):
+    """One save. It is written before the gold is, and an outcome line follows it."""
+
+    save: str
+    at: str
+    who: str
+    why: str
+    edits: list[str]
+    undoes: str | None = None
+    changes: list[StoredChange]
+
+
+class History:
+    """`saves` are those that reached the gold, oldest first."""
+
+    def __init__(self, gold: Run) -> None:
+        self.path: Path = sidecar(gold.path) / "history.jsonl"
+        self.warnings: list[str] = []
+        begun, outcomes = [], {}
+        for number, line in read_lines(self.path, _VERSION, self.warnings):
+            try:
+                if "outcome" in line:
+                    outcomes[str(line.get("save"))] = line["outcome"] == "saved"
+                else:
+                    begun.append(Save.model_validate(line))
+            except ValidationError:
+                self.warnings.append(f"{self.path}:{number}: the line is no save. Skipped.")
+        # Where a process died between the two lines, the gold itself tells.
+        self._open = {s.save: all(c.is_in(gold) for c in s.changes) for s in begun if s.save not in outcomes}
+        self.saves = sorted((s for s in begun if (outcomes | self._open)[s.save]), key=lambda save: save.at)
+
+    def last_not_undone(self) -> Save | None:
+        undone = {save.undoes for save in self.saves}
+        return next((s for s in reversed(self.saves) if not s.undoes and s.save not in undone), None)
+
+    def cuts(self) -> dict[Key, list[Cut]]:
+        """Each task's latest deletions."""
+        return {change.key: change.cuts for save in self.saves for change in save.changes if change.cuts}
+
+    def begin(
+        self,
+        changes: Sequence[Change],
+        cuts: dict[Key, list[Cut]],
+        who: str,
+        why: str,
+        edits: Sequence[str],
+        undoes: str | None,
+    ) -> Save:
+        marks = _marks([text for change in changes for text in (*change.before, *change.after)])
+        marks |= {secret: _mark(secret) for _, secret in secrets_in([why, *edits])}
+
+        def masked(records: Records) -> list[str]:
+            return [_swap(text, marks).decode("utf-8", "surrogatepass") for text in records]
+
+        save = Save(
+            save=secrets.token_hex(8),
+            at=now(after=self.saves[-1].at if self.saves else ""),
+            who=who,
+            why=substituted(why, marks),
+            edits=substituted(list(edits), marks),
+            undoes=undoes,
+            changes=[
+                StoredChange(
+                    task=change.key.id,
+                    trial=change.key.trial,
+                    before=masked(change.before),
+                    after=masked(change.after),
+                    after_fingerprint=fingerprint(change.after),
+                    cuts=cuts.get(change.key, []),
+                )
+                for change in changes
+            ],
+        )
+        settled = [_outcome(name, saved) for name, saved in self._open.items()]
+        append_lines(self.path, *settled, {"version": _VERSION, **save.model_dump()})
+        return save
+
+    def end(self, save: Save, saved: bool) -> None:
+        append_lines(self.path, _outcome(save.save, saved))
+
+
+def _outcome(save: str, saved: bool) -> dict[str, object]:
+    return {"version": _VERSION, "save": save, "outcome": "saved" if saved else "failed"}
+
+
+def _mark(secret: str) -> str:
+    # Stretched, so that a weak password cannot be found by trying many against its mark.
+    digest = hashlib.pbkdf2_hmac("sha256", secret.encode("utf-8", "surrogatepass"), b"m3inspect", 20_000)
+    return f"[secret {digest.hex()[:12]}]"
+
+
+def _marks(records: Sequence[bytes]) -> dict[str, str]:
+    return {secret: _mark(secret) for secret in {s for text in records for _, s in secrets_in(parsed(text))}}
+
+
+def _swap(text: bytes, replacements: dict[str, str]) -> bytes:
+    return restyled(text, substituted(parsed(text), replacements)) if replacements else text

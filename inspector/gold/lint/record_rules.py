@@ -1,0 +1,114 @@
+"""The rules on a record's form and its calls."""
+
+import difflib
+from collections.abc import Iterator
+from functools import partial
+
+from inspector.credentials import redacted, secrets_in
+from inspector.gold.change import Record
+from inspector.gold.lint.finding import Finding, Fix
+from inspector.gold.lint.subject import Subject
+from inspector.gold.revisions import counters, delete_call, renumber, set_argument, set_tool
+from inspector.jsontext import as_number, compact, pointer
+from inspector.schemas import argument_fault, server_of
+from inspector.trajectory import label
+
+_RENUMBER = Fix("renumber the steps and counters", renumber, safe=True)
+
+
+def missing_arguments(task: Subject) -> Iterator[Finding]:
+    for n, call in enumerate(task.trajectory.calls):
+        if call.arguments is None:
+            fix = Fix("give it empty arguments", partial(set_argument, n, (), {}))
+            yield task.finding(
+                "missing-arguments", f"{call.name} has no `arguments`; write {{}} for none.", n, fix
+            )
+
+
+def failed_call(task: Subject) -> Iterator[Finding]:
+    for n, call in enumerate(task.trajectory.calls):
+        if call.failed:
+            words = " ".join(redacted((call.result or "")[:2000]).split())[:120]
+            yield task.finding("failed-call", f"{call.name} failed: {words}", n, _deletion(n))
+
+
+def repeated_call(task: Subject) -> Iterator[Finding]:
+    seen: dict[tuple[str, str], int] = {}
+    for n, call in enumerate(task.trajectory.calls):
+        if (first := seen.setdefault((call.name, compact(call.arguments)), n)) != n:
+            message = f"{call.name} repeats call {label(task.trajectory, first)} exactly."
+            yield task.finding("repeated-call", message, n, _deletion(n))
+
+
+def step_numbering(task: Subject) -> Iterator[Finding]:
+    written = [step.get("step", n) for n, step in enumerate(task.record.get("steps") or (), 1)]
+    if any(as_number(number) != n for n, number in enumerate(written, 1)):
+        message = f"the steps are numbered {compact(written)[1:-1][:80].replace(',', ', ')}."
+        yield task.finding("step-numbering", message, fix=_RENUMBER)
+
+
+def stale_counter(task: Subject) -> Iterator[Finding]:
+    wrong = [
+        f"`{name}` says {compact(task.record[name])[:20]}, but is {value}"
+        for name, value in counters(task.record).items()
+        if task.record.get(name) is not None and as_number(task.record[name]) != value
+    ]
+    if wrong:
+        yield task.finding("stale-counter", "; ".join(wrong) + ".", fix=_RENUMBER)
+
+
+def empty_step(task: Subject) -> Iterator[Finding]:
+    for n, step in enumerate(task.record.get("steps") or (), 1):
+        if not step.get("calls"):
+            fix = Fix("delete the empty steps", _without_empty_steps, safe=True) if _is_bare(step) else None
+            yield task.finding("empty-step", f"step {n} has no calls.", fix=fix)
+
+
+def secret(task: Subject) -> Iterator[Finding]:
+    sizes = [len(step.calls) for step in task.trajectory.steps]
+    for path in dict.fromkeys(path for path, _ in secrets_in(task.record)):
+        call = None
+        if len(path) > 3 and (path[0], path[2]) == ("steps", "calls"):
+            call = sum(sizes[: int(path[1])]) + int(path[3])
+        message = f"{pointer(path)} holds what looks like a key or token. Revoke it too."
+        yield task.finding("secret", message, call, Fix("redact the secrets", redacted, safe=True))
+
+
+def schema(task: Subject) -> Iterator[Finding]:
+    """A server whose schemas were never saved cannot be checked; a name without a server is never right."""
+    servers = {server_of(name) for name in task.schemas}
+    in_use = any(server_of(call.name) in servers for call in task.trajectory.calls)
+    for n, call in enumerate(task.trajectory.calls):
+        if tool := task.schemas.get(call.name):
+            if call.arguments is not None and (fault := argument_fault(tool, call.arguments)):
+                yield task.finding("schema", f"{call.name} refuses its arguments: {redacted(fault)}", n)
+        elif server_of(call.name) in servers or (in_use and not server_of(call.name)):
+            near = difflib.get_close_matches(call.name, task.schemas, n=1)
+            fix = Fix(f"call {near[0]}", partial(set_tool, n, near[0])) if near else None
+            yield task.finding("schema", f"there is no tool {call.name}.", n, fix)
+
+
+def _deletion(call: int) -> Fix:
+    return Fix("delete the call", partial(delete_call, call))
+
+
+def _is_bare(step: Record) -> bool:
+    return not any(value for name, value in step.items() if name != "step")
+
+
+def _without_empty_steps(record: Record) -> Record:
+    steps = record.get("steps") or []
+    steps[:] = [step for step in steps if not _is_bare(step)]
+    return renumber(record)
+
+
+RULES = (
+    missing_arguments,
+    failed_call,
+    secret,
+    schema,
+    repeated_call,
+    step_numbering,
+    stale_counter,
+    empty_step,
+)

@@ -1,0 +1,43 @@
+"""What the rules for one record look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from inspector.gold.change import Record
+from inspector.gold.lint.finding import Finding, Fix
+from inspector.gold.revisions import set_argument
+from inspector.jsontext import Path
+from inspector.resources.graph import Graph, Use
+from inspector.resources.roots import Roots
+from inspector.schemas import Schemas
+from inspector.trajectory import Trajectory, label
+
+
+@dataclass(frozen=True)
+class Subject:
+    record: Record
+    trajectory: Trajectory
+    roots: Roots
+    schemas: Schemas
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.trajectory)
+
+    def finding(
+        self, rule: str, message: str, call: int | None = None, fix: Fix | None = None, path: Path = ()
+    ) -> Finding:
+        name = "" if call is None else label(self.trajectory, call)
+        return Finding(self.trajectory.key, rule, message, call, name, path, fix)
+
+
+def use_instead(uses: list[Use], value: Any) -> Fix:
+    """Puts the value in each of these places."""
+
+    def revision(record: Record) -> Record:
+        for use in uses:
+            record = set_argument(use.call, use.path, value, record)
+        return record
+
+    return Fix(f"use {value}", revision)

@@ -1,0 +1,211 @@
+"""The changes that people make to a record. Each takes the record last, changes it and returns it."""
+
+import json
+from copy import deepcopy
+from typing import Any
+
+from inspector.errors import InputError, reason
+from inspector.gold.change import Record
+from inspector.jsontext import Path, pointer
+from inspector.trajectory import Call
+
+ABSENT: Any = object()
+"""As a value, deletes the argument."""
+
+_TEXT_FIELDS = ("question", "prompt", "final_reply")
+
+
+def patch(operations: Any, record: Record) -> Any:
+    """Applies an RFC 6902 patch, exactly: steps are not renumbered."""
+    import jsonpatch
+
+    if not isinstance(operations, list):
+        raise InputError(
+            'a patch should be a list, such as [{"op": "replace", "path": "/question", "value": "…"}].'
+        )
+    for number, operation in enumerate(operations, 1):
+        try:
+            record = jsonpatch.JsonPatch([deepcopy(operation)]).apply(record, in_place=True)
+        except Exception as error:  # The library lets Python's own errors through for a malformed operation.
+            where = f" ({operation.get('op')} {operation.get('path')})" if isinstance(operation, dict) else ""
+            cause = reason(error).partition(" in {")[0][:200]
+            raise InputError(
+                f"operation {number}{where} of the patch failed: {cause}. Nothing was changed."
+            ) from None
+    return record
+
+
+def set_field(name: str, value: Any, record: Record) -> Record:
+    record[name] = value
+    return record
+
+
+def set_tool(index: int, name: str, record: Record) -> Record:
+    _call(record, index)["name"] = name.strip()
+    return record
+
+
+def set_argument(index: int, path: Path, value: Any, record: Record) -> Record:
+    """An empty path means all arguments. Those stored as a JSON string stay one."""
+    call = _call(record, index)
+    written = call.get("arguments")
+    if not path:
+        call["arguments"] = deepcopy(value)
+        return record
+    try:
+        arguments = json.loads(written.strip() or "{}") if isinstance(written, str) else written or {}
+        holder = arguments
+        for part in path[:-1]:
+            holder = holder.setdefault(part, {}) if isinstance(holder, dict) else holder[part]
+        if value is ABSENT:
+            del holder[path[-1]]
+        elif isinstance(holder, list) and int(path[-1]) >= len(holder):
+            holder.append(deepcopy(value))
+        else:
+            holder[path[-1]] = deepcopy(value)
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"the arguments have no place {pointer(path)}.") from None
+    call["arguments"] = json.dumps(arguments, ensure_ascii=False) if isinstance(written, str) else arguments
+    return record
+
+
+def add_call(step: int, call: Call, record: Record) -> Record:
+    """As a new step at that place, which counts from 0."""
+    steps = record["steps"] = record.get("steps") or []
+    steps.insert(step, _step(record, [{"name": call.name, "arguments": deepcopy(call.arguments or {})}]))
+    return renumber(record)
+
+
+def replace_call(index: int, call: Call, record: Record) -> Record:
+    """The stored result belonged to the old call, so it gives way to the new one's."""
+    old = _call(record, index)
+    old |= {"name": call.name, "arguments": deepcopy(call.arguments or {})}
+    for name, value in (("result", call.result), ("is_error", call.is_error)):
+        if name in old:
+            old[name] = value
+    return record
+
+
+def delete_call(index: int, record: Record) -> Record:
+    step, position = _place(record, index)
+    del record["steps"][step]["calls"][position]
+    return _without_emptied(step, record)
+
+
+def move_call(index: int, to_step: int, record: Record) -> Record:
+    """To the near end of another step, which counts from 0. Just past either end, a new step is made."""
+    steps, (step, position) = record["steps"], _place(record, index)
+    if not -1 <= to_step <= len(steps):
+        raise InputError(f"there is no step {to_step + 1}: the task has {len(steps)}.")
+    if to_step == step or (
+        to_step in (-1, len(steps)) and abs(to_step - step) == 1 == len(steps[step]["calls"])
+    ):
+        return record
+    call = steps[step]["calls"].pop(position)
+    if to_step in (-1, len(steps)):
+        steps.insert(max(0, to_step), _step(record, [call]))
+        return _without_emptied(step + (to_step < 0), record)
+    calls = steps[to_step]["calls"] = steps[to_step].get("calls") or []
+    calls.insert(0 if to_step > step else len(calls), call)
+    return _without_emptied(step, record)
+
+
+def split_step(index: int, record: Record) -> Record:
+    """The call and those behind it in its step become the next step. A step's first call stays alone."""
+    step, position = _place(record, index)
+    calls = record["steps"][step]["calls"]
+    if len(calls) < 2:
+        raise InputError(f"step {step + 1} has one call, so there is nothing to split.")
+    record["steps"].insert(step + 1, _step(record, calls[max(1, position) :]))
+    del calls[max(1, position) :]
+    return renumber(record)
+
+
+def merge_steps(step: int, record: Record) -> Record:
+    """The step, which counts from 0, takes in the next. Its other fields are kept, and texts are joined."""
+    steps = record.get("steps") or []
+    if not 0 <= step < len(steps) - 1:
+        raise InputError(f"no step follows step {step + 1}, so there is nothing to merge.")
+    first, second = steps[step], steps.pop(step + 1)
+    for name, value in second.items():
+        if name == "calls":
+            first[name] = (first.get(name) or []) + (value or [])
+        elif (
+            name != "step"
+            and isinstance(value, str)
+            and isinstance(first.get(name), str)
+            and first[name] != value
+        ):
+            first[name] = f"{first[name]}\n\n{value}".strip()
+        else:
+            first.setdefault(name, value)
+    return renumber(record)
+
+
+def replace_text(old: str, new: str, record: Record) -> Record:
+    """In tool names, arguments, the question and the reply. A number changes only as a whole."""
+    if not old:
+        raise InputError("the text to replace is empty.")
+    for name in _TEXT_FIELDS:
+        if isinstance(record.get(name), str):
+            record[name] = record[name].replace(old, new)
+    for step in record.get("steps") or ():
+        for call in step.get("calls") or ():
+            call |= {name: _replaced(call[name], old, new) for name in ("name", "arguments") if name in call}
+    return record
+
+
+def renumber(record: Record) -> Record:
+    """Brings the step numbers and the counters that the record has up to date."""
+    for number, step in enumerate(record.get("steps") or (), 1):
+        if "step" in step and str(step["step"]) != str(number):
+            step["step"] = number
+    return record | {name: value for name, value in counters(record).items() if name in record}
+
+
+def counters(record: Record) -> dict[str, int]:
+    sizes = [len(step.get("calls") or ()) for step in record.get("steps") or ()]
+    return {"num_step": len(sizes), "max_num_concurrent": max(sizes, default=0)}
+
+
+def _replaced(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, dict):
+        return {key: _replaced(item, old, new) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_replaced(item, old, new) for item in value]
+    if isinstance(value, str):
+        return value.replace(old, new)
+    if json.dumps(value) != old:
+        return value
+    try:
+        return json.loads(new)
+    except ValueError:
+        return new
+
+
+def _place(record: Record, index: int) -> tuple[int, int]:
+    for number, step in enumerate(record.get("steps") or ()):
+        if index < (size := len(step.get("calls") or ())):
+            return number, index
+        index -= size
+    raise InputError("the call is no longer there.")
+
+
+def _call(record: Record, index: int) -> Record:
+    step, position = _place(record, index)
+    call: Record = record["steps"][step]["calls"][position]
+    return call
+
+
+def _step(record: Record, calls: list[Record]) -> Record:
+    numbered = not record["steps"] or "step" in record["steps"][0]
+    return {"step": 0, "calls": calls} if numbered else {"calls": calls}
+
+
+def _without_emptied(step: int, record: Record) -> Record:
+    steps = record["steps"]
+    if not steps[step]["calls"]:
+        if len(steps) > 1 and steps[step].keys() - {"step", "calls"}:
+            return merge_steps(min(step, len(steps) - 2), record)
+        del steps[step]
+    return renumber(record)

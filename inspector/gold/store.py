@@ -1,0 +1,101 @@
+"""The one place where the gold is written."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from inspector.disk import write_atomically
+from inspector.errors import InputError, reason
+from inspector.formats.run import Run, listed, open_run
+from inspector.gold.change import Change, Edit, records_of
+from inspector.gold.document import Document
+from inspector.gold.history import History, Save
+from inspector.sidecar import prepare_sidecar
+from inspector.trajectory import Key
+
+_WAIT_SECONDS = 20
+
+
+class ConflictError(InputError):
+    """Someone else changed the same tasks."""
+
+
+def save(
+    path: Path, edits: Sequence[str], changes: Sequence[Change], who: str, why: str, undoes: str | None = None
+) -> Run:
+    """Applies the changes to the file as it is now, so that others' changes to other tasks stay."""
+    with _locked(path):
+        gold = open_run(path)
+        if gold.source.cut_off or gold.source.stamp is None:
+            raise InputError(f"{path}: cannot save: this is a pipe, or its gzip data ends early.")
+        if clashes := conflicts(gold, changes):
+            raise ConflictError(f"{path}: someone else has changed {listed(clashes)} too. Nothing was saved.")
+        now = records_of(gold, [change.key for change in changes])
+        if not (changes := [change for change in changes if change.after != now[change.key]]):
+            return gold
+        history, document = History(gold), Document(gold)
+        entry = history.begin(changes, document.apply(changes, history.cuts()), who, why, edits, undoes)
+        try:
+            write_atomically(path, _unless_changed(gold, document.chunks()))
+        except InputError:
+            with suppress(InputError):
+                history.end(entry, saved=False)
+            raise
+        with suppress(InputError):
+            history.end(entry, saved=True)
+        return open_run(path)
+
+
+def conflicts(gold: Run, changes: Sequence[Change]) -> list[Key]:
+    """The tasks that are in the file neither as a change found them nor as it leaves them."""
+    now = records_of(gold, [change.key for change in changes])
+    return [change.key for change in changes if now[change.key] not in (change.before, change.after)]
+
+
+def undo_of_last(gold: Run, history: History) -> tuple[Save, Edit, bool]:
+    """The last save that stands, the edit that takes it back, and whether that cannot restore a secret."""
+    if (last := history.last_not_undone()) is None:
+        raise InputError(f"{gold.path}: there is nothing to undo in {history.path}.")
+    if moved := [change.key for change in last.changes if not change.is_in(gold)]:
+        raise ConflictError(
+            f"{gold.path}: {listed(moved)} changed after the last save, so undoing it would lose that. "
+            f"The earlier text is in {history.path}."
+        )
+    now = records_of(gold, [change.key for change in last.changes])
+    undone = [change.undone(now[change.key]) for change in last.changes]
+    edit = Edit(f"undo: {listed(last.edits)}", tuple(change for change, _ in undone))
+    return last, edit, any(lost for _, lost in undone)
+
+
+def _unless_changed(gold: Run, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Another program does not heed our lock, so look once more before its work is replaced."""
+    yield from chunks
+    if gold.is_outdated():
+        raise ConflictError(
+            f"{gold.path}: another program wrote the file just now. Nothing was saved; save again."
+        )
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(prepare_sidecar(path) / ".lock", timeout=_WAIT_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{path}: cannot save: another m3inspect has been saving it for {_WAIT_SECONDS} s."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot save: {reason(error)}.") from None
+    try:
+        target = path.resolve()
+        # With the lock held, a part file can only be what a killed save left.
+        for part in target.parent.glob(f".{glob.escape(target.name[:100])}.*.part"):
+            with suppress(OSError):
+                part.unlink()
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,53 @@
+"""A gold set's findings, less those that were waived."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from inspector.formats.run import Run
+from inspector.gold.lint.finding import Finding
+from inspector.gold.lint.linter import Linter
+from inspector.jsontext import pointer
+from inspector.review.entries import Waiver
+from inspector.review.reviews import Reviews
+from inspector.schemas import Schemas, find_schemas
+from inspector.workspace import Workspace
+
+
+class Lint(NamedTuple):
+    standing: list[Finding]
+    waived: list[tuple[Finding, Waiver]]
+
+
+def linter_of(workspace: Workspace, schemas: Schemas | None = None) -> Linter:
+    known = find_schemas(workspace.require_gold().path) if schemas is None else schemas
+    return Linter(workspace.roots, known, workspace.settings)
+
+
+def lint_gold(workspace: Workspace, reviews: Reviews) -> Lint:
+    gold = workspace.require_gold()
+    return apply_waivers(linter_of(workspace).lint(gold, workspace.runs), gold, reviews)
+
+
+def apply_waivers(findings: Iterable[Finding], gold: Run, reviews: Reviews) -> Lint:
+    lint = Lint([], [])
+    for finding in findings:
+        summary = gold.summaries.get(finding.key) if finding.key else None
+        if summary and (waiver := reviews.waiver_for(finding.rule, summary.key, summary.type)):
+            lint.waived.append((finding, waiver))
+        else:
+            lint.standing.append(finding)
+    return lint
+
+
+def finding_json(finding: Finding, waiver: Waiver | None = None) -> dict[str, Any]:
+    return {
+        "id": finding.key and finding.key.id,
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "call": finding.label or None,
+        "call_index": finding.call,
+        "path": pointer(finding.path),
+        "fix": finding.fix and {"summary": finding.fix.summary, "safe": finding.fix.safe},
+        "waived": waiver and waiver.reason,
+    }

@@ -1,0 +1,69 @@
+"""The reviewed score, which stands beside the official one and never replaces it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from inspector.align.aligner import Job
+from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.encoders.encoder import Progress, no_progress
+from inspector.align.metrics import score_alignment
+from inspector.align.overrule import Overrules, overruled, reviewed_sides
+from inspector.formats.run import Run
+from inspector.reports.scores import RunScores
+from inspector.review.entries import Ruling
+from inspector.review.reviews import Reviews
+from inspector.review.rulings import overrules_of
+from inspector.trajectory import Key, Trajectory
+from inspector.workspace import Workspace
+
+Rulings = Mapping[Key, Sequence[Ruling]]
+
+
+def reviewed_alignments(
+    workspace: Workspace,
+    run: Run,
+    keys: Sequence[Key],
+    rulings: Rulings,
+    thresholds: Thresholds,
+    progress: Progress = no_progress,
+) -> dict[Key, Alignment]:
+    """For those of the tasks that a ruling or `ignore_arguments` bears on."""
+    ignored = workspace.settings.ignore_arguments
+    overrules = {
+        key: overrules_of(rulings[key], *workspace.sides(run, key).values())
+        if rulings.get(key)
+        else Overrules()
+        for key in keys
+        if (ignored or rulings.get(key)) and workspace.has_both(run, key)
+    }
+    overrules = {key: own for key, own in overrules.items() if ignored or any(own)}
+
+    def load(key: Key) -> tuple[Trajectory, Trajectory]:
+        sides = workspace.sides(run, key)
+        return reviewed_sides(sides["gold"], sides["model"], overrules[key], workspace.settings)
+
+    jobs = [
+        Job(workspace.content(run, key) + ascii((ignored, sorted(own.pinned))).encode(), partial(load, key))
+        for key, own in overrules.items()
+    ]
+    aligned = workspace.aligner.align(jobs, thresholds.weak, progress)
+    return {key: overruled(one, overrules[key]) for key, one in zip(overrules, aligned, strict=True)}
+
+
+def with_reviewed(scores: RunScores, progress: Progress = no_progress) -> RunScores:
+    """The scores, with `reviewed` filled in if anything bears on it."""
+    keys = [key for task in scores.tasks for key in task.trials]
+    rulings = Reviews(scores.run.path).rulings
+    aligned = reviewed_alignments(scores.workspace, scores.run, keys, rulings, scores.thresholds, progress)
+    if not aligned:
+        return scores
+    tasks = [
+        replace(
+            task,
+            alignments=(own := {key: aligned.get(key, one) for key, one in task.alignments.items()}),
+            trials={key: score_alignment(one, scores.thresholds.strong) for key, one in own.items()},
+        )
+        for task in scores.tasks
+    ]
+    return replace(scores, reviewed=replace(scores, tasks=tasks))

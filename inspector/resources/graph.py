@@ -1,0 +1,254 @@
+"""Which call produced and which consumed each file, image and value of a trajectory.
+
+Records do not declare this, so it is inferred from the names of tools and arguments and from results.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from inspector.jsontext import Path, as_number, key_of, leaves
+from inspector.resources.embedded import fold_images
+from inspector.resources.roots import file_name
+from inspector.trajectory import Trajectory, place, short_name
+
+_IMAGE_ENDINGS = "png|jpe?g|gif|webp|bmp|tiff?"
+_OTHER_ENDINGS = "svg|pdf|pptx?|xlsx?|docx?|csv|tsv|txt|md|jsonl?|html?|xml|ya?ml|db|sqlite3?|zip|mp[34]|wav"
+_ENDINGS = f"{_IMAGE_ENDINGS}|{_OTHER_ENDINGS}"
+_FILE = re.compile(rf"[^\n]{{1,500}}\.(?:{_ENDINGS})", re.IGNORECASE)
+_IMAGE = re.compile(rf".*\.(?:{_IMAGE_ENDINGS})", re.IGNORECASE)
+_MENTION = re.compile(rf"(?<![\w./\\:~-])[\w./\\:~-]{{1,300}}\.(?:{_ENDINGS})\b", re.IGNORECASE)
+_FILE_KEY = re.compile(r"path|file|image|source|input|uri|attach|^out|dest")
+_OUTPUT_KEY = re.compile(r"out|save|dest|target")
+_INPUT_KEY = re.compile(r"in|source|src|image|template|from|attach")
+_NAMING_KEY = re.compile(r"(id|name)$")
+_CREATES = frozenset({"create", "add", "new", "insert", "make"})
+_WRITES = frozenset({"create", "new", "make", "save", "write", "export", "download"})
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)")
+# Results can be huge, and what a later call takes from one is nearly always near an end.
+_SEARCHED = 20_000
+_MOST_MENTIONS = 50
+_MOST_EARLIER_CALLS = 200
+
+
+class Use(NamedTuple):
+    """A call, and the place in its arguments that holds the resource."""
+
+    call: int
+    path: Path
+    value: Any
+
+
+@dataclass(eq=False)
+class Resource:
+    """A handle is a name that a creating call gave to something. Without a producer, it is an input."""
+
+    kind: Literal["image", "file", "handle", "value"]
+    name: str
+    reference: str = ""
+    producer: int | None = None
+    in_arguments: bool = False
+    """Whether the producer chose the name, and not its server."""
+    uses: list[Use] = field(default_factory=list)
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind in ("image", "file")
+
+    @property
+    def consumers(self) -> list[int]:
+        return list(dict.fromkeys(use.call for use in self.uses))
+
+
+class Graph:
+    """A file that is written again is a new resource. A call that needs one of its own step is a defect."""
+
+    def __init__(self, trajectory: Trajectory) -> None:
+        self.trajectory = trajectory
+        self.resources: list[Resource] = []
+        self._files: dict[str, Resource] = {}
+        self._handles: dict[str, Resource] = {}
+        self._values: dict[tuple[int, str], Resource] = {}
+        self._results: list[tuple[int, _Result]] = []
+        self._given = _Result(trajectory.question)
+        self._leaves = [list(leaves(call.arguments)) for call in trajectory.calls]
+        for image in trajectory.images:
+            if not image.startswith("data:"):
+                self._files[file_name(image)] = self._add(Resource("image", file_name(image), image))
+        start = 0
+        for step in trajectory.steps:
+            self._step(range(start, start + len(step.calls)))
+            start += len(step.calls)
+
+    def needs(self) -> dict[int, dict[int, Resource]]:
+        """For each call, the calls that it depends on, each with one resource that shows it."""
+        found: dict[int, dict[int, Resource]] = {n: {} for n in range(len(self.trajectory.calls))}
+        for resource in self.resources:
+            for consumer in resource.consumers:
+                if resource.producer is not None:
+                    found[consumer].setdefault(resource.producer, resource)
+        return found
+
+    def step_of(self, call: int) -> int:
+        return place(self.trajectory, call)[0]
+
+    def _add(self, resource: Resource) -> Resource:
+        self.resources.append(resource)
+        return resource
+
+    def _step(self, indices: range) -> None:
+        calls = self.trajectory.calls
+        written: dict[str, Resource] = {}
+        outputs = {n: self._outputs(n, written) for n in indices}
+        things = [made for n in indices if (made := self._thing(n))]
+        for n in indices:
+            for path, value in self._leaves[n]:
+                if path not in outputs[n]:
+                    self._input(Use(n, path, value), written)
+            for noun, thing in things:
+                self._addressed(n, noun, thing)
+        self._files |= written
+        self._handles |= {f"\0{noun}": thing for noun, thing in things}
+        for n in indices:
+            if calls[n].result and not calls[n].failed:
+                self._result(n, calls[n].result or "")
+
+    def _outputs(self, n: int, written: dict[str, Resource]) -> set[Path]:
+        """Adds the files and handles that the call names for itself, and gives their places."""
+        call, places = self.trajectory.calls[n], set()
+        verbs = set(_words(call.name))
+        for path, value in self._leaves[n]:
+            key = key_of(path)
+            if _is_file(key, value):
+                name = file_name(value)
+                is_new = name not in self._files and name not in written
+                if _OUTPUT_KEY.match(key) or (is_new and verbs & _WRITES and not _INPUT_KEY.match(key)):
+                    places.add(path)
+                    if not call.failed:
+                        written.setdefault(name, self._add(_file(value, n, in_arguments=True)))
+            elif verbs & _CREATES and isinstance(value, str) and value and len(path) == 1:
+                own = key in ("id", "name") or any(_is_about(key, word) for word in verbs - _CREATES)
+                if own and _NAMING_KEY.search(key) and value not in self._handles and not call.failed:
+                    places.add(path)
+                    self._handles[value] = self._add(Resource("handle", value, "", n, in_arguments=True))
+        return places
+
+    def _thing(self, n: int) -> tuple[str, Resource] | None:
+        """What a call such as add_slide makes without naming it."""
+        words = _words(self.trajectory.calls[n].name)
+        if len(words) < 2 or words[0] not in _CREATES or self.trajectory.calls[n].failed:
+            return None
+        return words[1], Resource("handle", f"the new {words[1]}", "", n)
+
+    def _addressed(self, n: int, noun: str, thing: Resource) -> None:
+        """Notes the call's use of an unnamed thing, which it addresses by position: `slide_index`."""
+        maker, call = self.trajectory.calls[thing.producer or 0], self.trajectory.calls[n]
+        if maker.name == call.name or maker.name.rpartition("/")[0] != call.name.rpartition("/")[0]:
+            return
+        for path, value in self._leaves[n]:
+            if key_of(path) in (f"{noun}index", f"{noun}number"):
+                if not thing.uses:
+                    self._add(thing)
+                thing.uses.append(Use(n, path, value))
+
+    def _input(self, use: Use, written: dict[str, Resource]) -> None:
+        key, value = key_of(use.path), use.value
+        if _is_file(key, value):
+            name = file_name(value)
+            parallel = written.get(name)
+            if name not in self._files and not (parallel and parallel.producer != use.call):
+                self._files[name] = self._add(_file(value, self._unnamed_writer(name, use.call)))
+            (self._files.get(name) or written[name]).uses.append(use)
+        elif isinstance(value, str) and (handle := self._handles.get(value)):
+            if handle.producer != use.call:
+                handle.uses.append(use)
+        elif thing := self._handles.get("\0" + re.sub(r"(index|number)$", "", key)):
+            if not any(other.call == use.call for other in thing.uses):
+                self._addressed(use.call, thing.name.rpartition(" ")[2], thing)
+        elif not self._given.holds(value):
+            source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
+            if source is not None and not any(value == own for _, own in self._leaves[source]):
+                name = str(value)
+                if (source, name) not in self._values:
+                    self._values[source, name] = self._add(Resource("value", name, "", source))
+                self._values[source, name].uses.append(use)
+
+    def _unnamed_writer(self, name: str, reader: int) -> int | None:
+        """An earlier call that was given no output and kept no result, as crop writes a_cropped.png."""
+        for n in reversed(range(max(0, reader - _MOST_EARLIER_CALLS), reader)):
+            call, files = (
+                self.trajectory.calls[n],
+                [(key_of(p), v) for p, v in self._leaves[n] if _is_file(key_of(p), v)],
+            )
+            if call.result is not None or self.step_of(n) == self.step_of(reader):
+                continue
+            if not any(_OUTPUT_KEY.match(key) for key, _ in files):
+                suffixes = [
+                    name.removeprefix(stem(value)) for _, value in files if name.startswith(stem(value))
+                ]
+                if any(word[:4] in suffix.lower() for word in _words(call.name) for suffix in suffixes):
+                    return n
+        return None
+
+    def _result(self, n: int, text: str) -> None:
+        text = fold_images(text[: 200 * _SEARCHED])
+        text = text if len(text) <= 2 * _SEARCHED else f"{text[:_SEARCHED]} {text[-_SEARCHED:]}"
+        for reference in islice(_mentions(text), _MOST_MENTIONS):
+            if file_name(reference) not in self._files:
+                self._files[file_name(reference)] = self._add(_file(reference, n))
+        self._results = [*self._results[-_MOST_EARLIER_CALLS:], (n, _Result(text))]
+
+
+class _Result:
+    """A text that later calls may take values from. Short ones would be found there by chance."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text.casefold()
+        self._numbers = {float(number) for number in _NUMBER.findall(text)}
+
+    def holds(self, value: Any) -> bool:
+        if (number := as_number(value)) is not None:
+            return (abs(number) > 10 or not number.is_integer()) and number in self._numbers
+        if not isinstance(value, str) or not 3 <= len(value) <= 200:
+            return False
+        spellings = {value.casefold(), json.dumps(value)[1:-1].casefold()}
+        return any(
+            spelling in self._text
+            and re.search(rf"(?:(?<!\w)|(?<=\\n)){re.escape(spelling)}(?!\w)", self._text)
+            for spelling in spellings
+        )
+
+
+def stem(reference: str) -> str:
+    """A file's name without its folder and its ending."""
+    name = file_name(reference)
+    return name.rpartition(".")[0] or name
+
+
+def _file(reference: str, producer: int | None, in_arguments: bool = False) -> Resource:
+    kind: Literal["image", "file"] = "image" if _IMAGE.fullmatch(reference) else "file"
+    return Resource(kind, file_name(reference), reference, producer, in_arguments)
+
+
+def _is_file(key: str, value: Any) -> bool:
+    if not isinstance(value, str) or not _FILE.fullmatch(value) or "://" in value.removeprefix("file://"):
+        return False
+    return bool(_FILE_KEY.search(key)) or (" " not in value and key not in ("query", "q", "text", "title"))
+
+
+def _mentions(text: str) -> Iterator[str]:
+    unescaped = text.replace("\\n", " ").replace("\\\\", "/")
+    return (match.group() for match in _MENTION.finditer(unescaped) if "//" not in match.group())
+
+
+def _words(tool: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+", short_name(tool))]
+
+
+def _is_about(key: str, word: str) -> bool:
+    """`sheet_name` is about a worksheet."""
+    noun = _NAMING_KEY.sub("", key)
+    return bool(noun) and word.endswith(noun)

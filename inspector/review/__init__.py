@@ -1,0 +1,1 @@
+"""People's verdicts, waivers and rulings on pairs, and how far they agree."""

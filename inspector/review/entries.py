@@ -1,0 +1,60 @@
+"""The lines of an annotator's file. A later line on the same matter replaces an earlier one."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from inspector.trajectory import Key
+
+Decision = Literal["verified", "flagged", "rejected"]
+DECISIONS: tuple[Decision, ...] = ("verified", "flagged", "rejected")
+
+
+class Entry(BaseModel):
+    """`annotator` and `at` are filled in when it is stored."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    annotator: str = ""
+    at: str = ""
+
+
+class OnTask(Entry):
+    task: str
+    trial: int | str | None = None
+
+    @property
+    def key(self) -> Key:
+        return Key(self.task, self.trial)
+
+
+class Verdict(OnTask):
+    """On the record of the file `subject` whose fingerprint is `content`. None takes a verdict back."""
+
+    kind: Literal["verdict"] = "verdict"
+    subject: str
+    content: str
+    verdict: Decision | None
+    note: str = ""
+
+
+class Waiver(Entry):
+    """Silences a lint rule for a task or a task type. An empty reason takes it back."""
+
+    kind: Literal["waiver"] = "waiver"
+    rule: str
+    scope: Literal["task", "type"]
+    name: str
+    reason: str
+
+
+class Ruling(OnTask):
+    """On two calls, named by their content so that other edits do not move it. None takes it back."""
+
+    kind: Literal["pair"] = "pair"
+    gold_call: str
+    model_call: str
+    ruling: Literal["pin", "forbid"] | None
+
+
+KINDS: dict[str, type[Entry]] = {"verdict": Verdict, "waiver": Waiver, "pair": Ruling}

@@ -1,0 +1,48 @@
+"""Finds the calls that rulings name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from inspector.align.overrule import Overrules
+from inspector.jsontext import content_hash
+from inspector.review.entries import Ruling
+from inspector.trajectory import Key, Trajectory
+
+
+def ruling_on(
+    key: Key,
+    gold: Trajectory,
+    model: Trajectory,
+    pair: tuple[int, int],
+    ruling: Literal["pin", "forbid"] | None,
+) -> Ruling:
+    calls = _names(gold)[pair[0]], _names(model)[pair[1]]
+    return Ruling(task=key.id, trial=key.trial, gold_call=calls[0], model_call=calls[1], ruling=ruling)
+
+
+def overrules_of(rulings: Sequence[Ruling], gold: Trajectory, model: Trajectory) -> Overrules:
+    """A ruling on a call that has changed lapses. Of two pins that share a call, the later holds."""
+    if not rulings:
+        return Overrules()
+    ours, theirs = ({name: n for n, name in enumerate(_names(side))} for side in (gold, model))
+    pinned: list[tuple[int, int]] = []
+    forbidden = []
+    for ruling in rulings:
+        if ruling.gold_call in ours and ruling.model_call in theirs:
+            pair = ours[ruling.gold_call], theirs[ruling.model_call]
+            if ruling.ruling == "pin":
+                pinned = [(g, m) for g, m in pinned if g != pair[0] and m != pair[1]] + [pair]
+            else:
+                forbidden.append(pair)
+    return Overrules(frozenset(pinned), frozenset(forbidden))
+
+
+def _names(trajectory: Trajectory) -> list[str]:
+    """A call's content, and which of several equal calls it is."""
+    seen: Counter[str] = Counter()
+    names = []
+    for call in trajectory.calls:
+        seen[content := content_hash([call.name, call.arguments])] += 1
+        names.append(f"{content}-{seen[content]}")
+    return names

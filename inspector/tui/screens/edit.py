@@ -1,0 +1,209 @@
+"""Edits the gold's values, calls and steps, with the lanes in view."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from inspector.align.lanes import Row
+from inspector.errors import InputError
+from inspector.gold import revisions
+from inspector.gold.change import revise
+from inspector.gold.completion import argument_names, argument_values, skeleton
+from inspector.gold.revisions import ABSENT
+from inspector.jsontext import typed_json
+from inspector.trajectory import Call, Trajectory, label, place
+from inspector.tui.screens.gold_keys import GoldKeys
+from inspector.tui.screens.prompt import PromptScreen
+from inspector.tui.screens.value import ValueScreen
+from inspector.tui.widgets.fields import EditHints, FieldList
+from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.lanes import LanesView
+from inspector.views.fields import Field
+
+_KEY_ORDER = ("change", "call", "add", "delete", "take", "undo", "save", "fix")
+
+
+class EditScreen(GoldKeys):
+    """Small letters act on the selected value, capitals on the call."""
+
+    AUTO_FOCUS = "FieldList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "change", "change", tooltip="Change the selected value", id="edit.change"),
+        Binding(
+            "right,l,tab", "call(1)", "call", key_display="←→", tooltip="Select the next call", id="edit.next"
+        ),
+        Binding("left,h,shift+tab", "call(-1)", show=False, id="edit.previous"),
+        Binding("a", "add", "add", tooltip="Add an argument", id="edit.add"),
+        Binding("d", "delete", "delete", tooltip="Delete the selected argument", id="edit.delete"),
+        Binding("c", "take", "take", tooltip="Take the model's value", id="edit.take"),
+        Binding("A", "add_call", tooltip="Add a call, in a new step", show=False, id="edit.add_call"),
+        Binding("D", "delete_call", tooltip="Delete the call", show=False, id="edit.delete_call"),
+        Binding("C", "take_call", tooltip="Take the model's whole call", show=False, id="edit.take_call"),
+        Binding("J", "move(1)", tooltip="Move the call to the next step", show=False, id="edit.later"),
+        Binding("K", "move(-1)", tooltip="Move the call to the step before", show=False, id="edit.earlier"),
+        Binding("s", "split", tooltip="Start a new step at the call", show=False, id="edit.split"),
+        Binding("m", "merge", tooltip="Merge the call's step with the next", show=False, id="edit.merge"),
+        Binding("escape,q,e", "dismiss", "back", key_display="esc", id="edit.close"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield StatusLine()
+        yield Question()
+        yield (lanes := LanesView())
+        lanes.can_focus = False
+        yield FieldList()
+        yield EditHints()
+        yield KeyBar(_KEY_ORDER)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        applies = self.inspection.compares or action not in ("take", "take_call")
+        return applies and super().check_action(action, parameters)
+
+    @property
+    def _gold(self) -> Trajectory:
+        return self.inspection.workspace.require_gold().trajectory(self.gold_key)
+
+    @property
+    def _field(self) -> Field:
+        if not (fields := self.query_one(FieldList)).count():
+            raise InputError("the gold lacks this task.")
+        return fields.field
+
+    def _call(self) -> tuple[int, str]:
+        """The selected gold call's index and label."""
+        if (index := self.inspection.cursor.gold) is None:
+            raise InputError(
+                "no gold call is selected. A adds one"
+                + (", and C copies the model's." if self.inspection.compares else ".")
+            )
+        return index, label(self._gold, index)
+
+    def action_call(self, by: int) -> None:
+        self.query_one(LanesView).action_move(by)
+
+    def action_change(self) -> None:
+        with self.refusals():
+            field, inspection = self._field, self.inspection
+            accept, schemas = self._setter(field), inspection.desk.schemas
+            if field.kind == "tool":
+                self.app.push_screen(PromptScreen("Tool", accept, field.value, self._tools()))
+                return
+            choices = [field.model] if field.differs and field.model is not ABSENT else []
+            if field.kind == "argument":
+                choices += argument_values(schemas, self._gold, self._call()[0], field.path)
+            value = field.value if field.value is not ABSENT else field.model if field.path else {}
+            self.app.push_screen(ValueScreen(field.name, accept, value, choices))
+
+    def action_add(self) -> None:
+        with self.refusals():
+            call = self._gold.calls[self._call()[0]]
+
+            def accept(text: str) -> None:
+                name, equals, written = (part.strip() for part in text.partition("="))
+                if not (name and equals):
+                    raise InputError('write name=value, as in city=Oslo, days=3 or code="3".')
+                try:
+                    value = typed_json(written)
+                except ValueError as error:
+                    if written.startswith(('"', "[", "{")):
+                        raise InputError(f"the value is {error}") from None
+                    value = written
+                setter(value, (name,))
+
+            setter = self._setter(Field("argument", ABSENT))
+            names = [f"{name}=" for name in argument_names(self.inspection.desk.schemas, call)]
+            self.app.push_screen(PromptScreen("New argument, as name=value", accept, "", names))
+
+    def action_delete(self) -> None:
+        with self.refusals():
+            if not (field := self._field).path or field.value is ABSENT:
+                raise InputError("select an argument to delete. D deletes the call.")
+            self._setter(field)(ABSENT)
+
+    def action_take(self) -> None:
+        with self.refusals():
+            if not (field := self._field).differs:
+                raise InputError("the model has no other value here.")
+            self._setter(field)(field.model)
+
+    def action_add_call(self) -> None:
+        after = self.inspection.cursor.gold
+
+        def accept(name: str) -> None:
+            call = Call(name=name.strip(), arguments=skeleton(self.inspection.desk.schemas, name.strip()))
+            step = 0 if after is None else place(self._gold, after)[0] + 1
+            self.revise(f"add {call.name}", partial(revisions.add_call, step, call), self._first_of(step))
+
+        self.app.push_screen(PromptScreen("The new call's tool", accept, "", self._tools()))
+
+    def action_delete_call(self) -> None:
+        with self.refusals():
+            index, name = self._call()
+            self.revise(f"delete call {name}", partial(revisions.delete_call, index))
+
+    def action_take_call(self) -> None:
+        task, cursor = self.inspection.task, self.inspection.cursor
+        with self.refusals():
+            if task.explanation is None or cursor.model is None:
+                raise InputError("no model call is selected.")
+            call = task.call("model", cursor.model)
+            if cursor.gold is not None:
+                self.revise(
+                    f"take call {self._call()[1]} from {task.run_name}",
+                    partial(revisions.replace_call, cursor.gold, call),
+                )
+                return
+            above = [row.gold for row in task.rows[: task.row_of(cursor)] if row.gold is not None]
+            step = place(self._gold, above[-1])[0] + 1 if above else 0
+            self.revise(
+                f"add {call.name} from {task.run_name}",
+                partial(revisions.add_call, step, call),
+                self._first_of(step),
+            )
+
+    def action_move(self, by: int) -> None:
+        with self.refusals():
+            index, name = self._call()
+            step = place(self._gold, index)[0]
+            lands = self._first_of(step, 0) if by < 0 else self._first_of(step + 1, -1)
+            self.revise(f"move call {name}", partial(revisions.move_call, index, step + by), lands)
+
+    def action_split(self) -> None:
+        with self.refusals():
+            index, name = self._call()
+            self.revise(f"split at call {name}", partial(revisions.split_step, index))
+
+    def action_merge(self) -> None:
+        with self.refusals():
+            step = place(self._gold, self._call()[0])[0]
+            self.revise(f"merge steps {step + 1} and {step + 2}", partial(revisions.merge_steps, step))
+
+    def _first_of(self, step: int, offset: int = 0) -> Row:
+        return Row(sum(len(one.calls) for one in self._gold.steps[:step]) + offset)
+
+    def _tools(self) -> list[str]:
+        used = {tool for facts in self.inspection.facts.values() for tool in facts.tools.split("\n")}
+        return sorted(used | {*self.inspection.desk.schemas})
+
+    def _setter(self, field: Field) -> Callable[..., None]:
+        """Bound to the record as it is now, so that a change on disk while one types is not overwritten."""
+        gold, key = self.inspection.workspace.require_gold(), self.gold_key
+        index, name = self._call() if field.kind in ("tool", "argument") else (0, "")
+
+        def set_to(value: Any, path: tuple[str | int, ...] = field.path) -> None:
+            summary = f"{'delete' if value is ABSENT else 'set'} {field._replace(path=path).name.strip('()')}"
+            if field.kind == "argument":
+                revision = partial(revisions.set_argument, index, path, value)
+            else:
+                revision = (
+                    partial(revisions.set_tool, index, value)
+                    if name
+                    else partial(revisions.set_field, field.kind, value)
+                )
+            self.apply(revise(gold, [key], f"{summary} of call {name}" if name else summary, revision))
+
+        return set_to

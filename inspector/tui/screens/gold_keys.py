@@ -1,0 +1,184 @@
+"""The keys that fix the gold, on the main screen and in the editor."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import ClassVar
+
+from textual.app import SuspendNotSupported
+from textual.binding import Binding, BindingType
+
+from inspector.align.lanes import Row
+from inspector.errors import InputError
+from inspector.gold.change import Edit, Revision, revise
+from inspector.gold.external import ExternalEdit
+from inspector.gold.lint.finding import Finding
+from inspector.gold.lint.fixing import fix_edit, safe_fixes
+from inspector.review.entries import Waiver
+from inspector.trajectory import Key
+from inspector.tui.screens.base import TaskScreen
+from inspector.tui.screens.choice import ChoiceScreen
+from inspector.tui.screens.duplicates import DuplicatesScreen
+from inspector.tui.screens.prompt import PromptScreen
+from inspector.tui.screens.replace import ReplaceScreen
+from inspector.tui.screens.save import SaveScreen
+from inspector.tui.screens.siblings import SiblingsScreen
+from inspector.visible import sentence
+
+_NEED_GOLD = {"fix", "external", "replace", "waive", "siblings"}
+
+
+class GoldKeys(TaskScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "ctrl+s", "save", "save", tooltip="Show the unsaved edits and their effect, and save", id="save"
+        ),
+        Binding(
+            "F", "fix", "fix", tooltip="Apply this task's safe lint fixes, or choose another fix", id="fix"
+        ),
+        Binding("E", "external", tooltip="Edit the gold record in $EDITOR", show=False, id="edit.external"),
+        Binding("R", "replace", tooltip="Replace a text across the listed tasks", show=False, id="replace"),
+        Binding("W", "waive", tooltip="Waive a lint rule for this task or its type", show=False, id="waive"),
+        Binding(
+            "equals_sign",
+            "siblings",
+            tooltip="Compare with the tasks of this type",
+            show=False,
+            id="siblings",
+        ),
+    ]
+
+    @property
+    def gold_key(self) -> Key:
+        key = self.inspection.workspace.require_gold().key_for(self.inspection.task.key)
+        if key is None:
+            raise InputError("the gold lacks this task.")
+        return key
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        editor, task = self.inspection.desk.editor, self.inspection.task
+        if action == "save":
+            return bool(editor and editor.changes)
+        if action == "fix":
+            return any(map(_is_fixable, task.findings))
+        return (action not in _NEED_GOLD or "gold" in task.sides) and super().check_action(action, parameters)
+
+    def may_edit(self) -> bool:
+        with self.refusals():
+            return bool(self.gold_key)
+        return False
+
+    def revise(self, summary: str, revision: Revision, cursor: Row | None = None) -> None:
+        self.apply(
+            revise(self.inspection.workspace.require_gold(), [self.gold_key], summary, revision), cursor
+        )
+
+    def apply(self, edit: Edit, cursor: Row | None = None) -> None:
+        if edit.changes:
+            self.inspection.act(self.inspection.desk.editing(edit), cursor)
+
+    def choose(self, title: str, choices: Mapping[str, Callable[[], object]]) -> None:
+        def chosen(words: str | None) -> None:
+            with self.refusals():
+                if words:
+                    choices[words]()
+
+        self.app.push_screen(ChoiceScreen(title, {words: words for words in choices}), chosen)
+
+    def action_save(self) -> None:
+        if editor := self.inspection.desk.editor:
+            self.app.push_screen(SaveScreen(editor))
+
+    def action_fix(self) -> None:
+        gold, task, key = self.inspection.workspace.require_gold(), self.inspection.task, self.gold_key
+
+        def fix(finding: Finding) -> None:
+            if finding.fix:
+                self.apply(fix_edit(gold, key, finding.fix))
+            else:
+                self.app.push_screen(DuplicatesScreen(key))
+
+        with self.refusals():
+            if (edit := safe_fixes(gold, task.findings)).changes:
+                self.apply(edit)
+                self.say(f"Fixed: {edit.summary}.")
+                return
+            fixable = sorted(
+                filter(_is_fixable, task.findings), key=lambda f: f.call != self.inspection.cursor.gold
+            )
+            self.choose("Fix", {_fix_words(finding): partial(fix, finding) for finding in fixable})
+
+    def action_external(self) -> None:
+        with self.refusals():
+            if self.may_edit():
+                self._edit_outside(ExternalEdit(self.inspection.workspace.require_gold(), self.gold_key))
+
+    def action_replace(self) -> None:
+        if self.may_edit():
+            self.app.push_screen(ReplaceScreen())
+
+    def action_siblings(self) -> None:
+        self.app.push_screen(SiblingsScreen())
+
+    def action_waive(self) -> None:
+        task, choices = self.inspection.task, {}
+        for rule in dict.fromkeys(finding.rule for finding in task.findings):
+            choices[f"{rule} for this task"] = Waiver(rule=rule, scope="task", name=task.key.id, reason="")
+            if kind := task.first.type:
+                choices[f"{rule} for the type {kind}"] = Waiver(rule=rule, scope="type", name=kind, reason="")
+        for _, one in self.inspection.desk.waived(task.key):
+            choices[f"take back the waiver of {one.rule} for this {one.scope}"] = one
+        if choices:
+            self.choose("Waive", {words: partial(self._waive, words, one) for words, one in choices.items()})
+        else:
+            self.say("This task has no lint findings.")
+
+    def _waive(self, words: str, earlier: Waiver) -> None:
+        inspection = self.inspection
+
+        def record(reason: str) -> None:
+            if not (reason.strip() or earlier.reason):
+                raise InputError("a waiver needs a reason.")
+            waiver, gold = (
+                earlier.model_copy(update={"reason": reason.strip()}),
+                inspection.workspace.require_gold(),
+            )
+            inspection.act(
+                inspection.desk.noting(f"waive {words}", inspection.task.key, gold, waiver, earlier)
+            )
+
+        if earlier.reason:
+            record("")
+        else:
+            self.app.push_screen(PromptScreen(f"Why waive {words}?", record))
+
+    def _edit_outside(self, external: ExternalEdit) -> None:
+        outcome: Edit | InputError = InputError("this terminal cannot start an editor.")
+        # An error must not leave this block, or Textual would not take the terminal back.
+        with suppress(SuspendNotSupported), self.app.suspend():
+            try:
+                outcome = external.run()
+            except InputError as error:
+                outcome = error
+        if isinstance(outcome, Edit):
+            try:
+                self.apply(outcome)
+            except InputError as error:
+                raise InputError(f"{error} Your text is kept in {external.path}.") from None
+            external.close()
+            return
+        self.notify(sentence(str(outcome)), severity="error", markup=False, timeout=20)
+        again = {
+            "Go on editing my text": lambda: self._edit_outside(external),
+            "Drop my text": external.close,
+        }
+        self.choose("The edit is refused", again)
+
+
+def _is_fixable(finding: Finding) -> bool:
+    return finding.fix is not None or finding.rule == "duplicate-id"
+
+
+def _fix_words(finding: Finding) -> str:
+    summary = finding.fix.summary if finding.fix else "see the records, and keep one"
+    return f"{finding.label} {finding.rule}: {summary}".strip()

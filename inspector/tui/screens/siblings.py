@@ -1,0 +1,91 @@
+"""The open task beside the others of its type."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from inspector.trajectory import Trajectory
+from inspector.tui.inspection import Changed
+from inspector.tui.screens.base import InspectionScreen
+from inspector.tui.widgets.headings import StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.line_list import LineList
+from inspector.views.cells import fitted
+from inspector.views.lint import decision_sign, severity_sign
+from inspector.views.siblings import against_sibling, departures, outline
+from inspector.visible import counted, one_line
+
+_MOST_SIBLINGS = 200
+
+
+class SiblingList(LineList):
+    """The open task first. A step that most siblings lack stands out."""
+
+    def __init__(self, family: list[Trajectory]) -> None:
+        super().__init__()
+        self.family, self.at = family, min(1, len(family) - 1)
+
+    def redraw(self, changed: Changed) -> None:
+        self.choose(self.at)
+
+    def count(self) -> int:
+        return len(self.family)
+
+    def current(self) -> int:
+        return self.at
+
+    def choose(self, n: int) -> None:
+        self.at, own, other = n, self.family[0], self.family[n]
+        self.measure()
+        parts = departures(own, self.family[1:], self.palette) + (
+            against_sibling(own, other, self.palette) if n else []
+        )
+        self.screen.query_one(Static).update(Text("\n").join(parts))
+
+    def line(self, n: int, width: int) -> Text:
+        task, palette = self.family[n], self.palette
+        standing = self.inspection.standing(task.key)
+        name = fitted(
+            one_line(task.id),
+            min(20, max(len(one.id) for one in self.family)),
+            "" if n else f"bold {palette.gold}",
+        )
+        signs = severity_sign(standing.findings, palette), decision_sign(standing.said.outcome, palette)
+        return self.marked(
+            Text.assemble(name, " ", *signs, " ", outline(task, self.family, palette)), n, width
+        )
+
+
+class SiblingsScreen(InspectionScreen):
+    AUTO_FOCUS = "SiblingList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open it"),
+        Binding("tab", "app.focus_next", "other pane"),
+        Binding("escape,q,equals_sign", "dismiss", "back", key_display="esc"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        gold, own = self.inspection.workspace.require_gold(), self.inspection.task.first
+        keys = [key for key, summary in gold.summaries.items() if summary.type == own.type and key != own.key]
+        family = SiblingList([own, *map(gold.trajectory, keys[:_MOST_SIBLINGS])])
+        family.border_title = Text(
+            one_line(f"{own.id} and {counted(len(keys), 'other task')} of type {own.type or '(none)'}")
+        )
+        yield StatusLine()
+        yield family
+        yield VerticalScroll(Static())
+        yield KeyBar()
+
+    def action_open(self) -> None:
+        family = self.query_one(SiblingList)
+        if key := (self.inspection.run or self.inspection.workspace.files[0]).key_for(
+            family.family[family.at].key
+        ):
+            self.inspection.open(key)
+            self.dismiss()
+        else:
+            self.say("The run lacks that task.")

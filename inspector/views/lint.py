@@ -1,0 +1,63 @@
+"""Lint findings and verdicts as text."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from inspector.gold.lint.finding import Finding
+from inspector.review.entries import Decision, Waiver
+from inspector.review.reviews import Said
+from inspector.views.palette import Palette
+from inspector.visible import counted, one_line
+
+SIGNS = {"error": "✖", "warning": "⚠"}
+_DECISION_SIGNS = {"verified": "✔", "flagged": "⚑", "rejected": "⊘"}
+
+
+def severity_sign(findings: Iterable[Finding], palette: Palette) -> Text:
+    """The sign of the gravest finding; a space for none."""
+    severities = {finding.severity for finding in findings}
+    if "error" in severities:
+        return Text(SIGNS["error"], palette.bad)
+    return Text(SIGNS["warning"], palette.weak) if severities else Text(" ")
+
+
+def finding_line(finding: Finding, palette: Palette, waiver: Waiver | None = None, key: str = "") -> Text:
+    """`key` is how to apply a fix, where there is a way."""
+    colour = palette.muted if waiver else palette.bad if finding.severity == "error" else palette.weak
+    line = Text.assemble(
+        (f"{SIGNS[finding.severity]} {finding.rule}  ", f"bold {colour}"),
+        (f"{finding.label} " if finding.label else "", palette.gold),
+        (one_line(finding.message, 600), palette.muted if waiver else ""),
+    )
+    if waiver:
+        words = f"  Waived for this {waiver.scope} by {waiver.annotator}: {waiver.reason}"
+        line.append(one_line(words), f"italic {palette.muted}")
+    elif finding.fix and key:
+        line.append(f"  {key}: {one_line(finding.fix.summary)}", palette.strong)
+    elif finding.rule == "duplicate-id" and key:
+        line.append(f"  {key}: see them, and keep one", palette.strong)
+    return line
+
+
+def finding_counts(findings: Iterable[Finding]) -> str:
+    severities = Counter(finding.severity for finding in findings)
+    return f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}"
+
+
+def decision_sign(decision: Decision | None, palette: Palette) -> Text:
+    colours = {"verified": palette.strong, "flagged": palette.weak, "rejected": palette.bad}
+    return Text(_DECISION_SIGNS[decision], colours[decision]) if decision else Text(" ")
+
+
+def verdict_lines(said: Said, palette: Palette) -> list[Text]:
+    return [
+        Text.assemble(
+            decision_sign(verdict.verdict, palette) if name in said.current else ("○", palette.muted),
+            f" {verdict.verdict} by {one_line(name, 40)}",
+            ("" if name in said.current else " (stale)", palette.weak),
+            (f": {one_line(verdict.note, 600)}" if verdict.note else "", palette.muted),
+        )
+        for name, verdict in (said.current | said.stale).items()
+    ]
