@@ -34,6 +34,7 @@ _BY_PLACE = {
     ("@",): r"://[\w.-]{1,64}:([^\s@/\"\\]{4,200})@",
 }
 _PATTERNS = [(hint, pattern) for hints, pattern in (_BY_SHAPE | _BY_PLACE).items() for hint in hints]
+_ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _PATTERNS))
 _KEY = re.compile(rf"\w*(?:{_NAMES})|token|authorization")
 _PLACEHOLDER = re.compile(r"redacted|your[_-]|placeholder|xxxx|\*\*\*|^[<${\[]", re.IGNORECASE)
 
@@ -66,6 +67,8 @@ def redacted(value: Any) -> Any:
 
 def _in_text(text: str) -> Iterator[str]:
     lowered = text.lower()
+    if len(text) < 200 and not _ANY_HINT.search(lowered):
+        return
     for pattern in {pattern: None for hint, pattern in _PATTERNS if hint in lowered}:
         for secret in re.findall(pattern, text, re.ASCII):
             if not _is_slug(secret) if pattern in _BY_SHAPE.values() else _is_random(secret):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 Path = tuple[str | int, ...]
@@ -81,6 +82,7 @@ def key_of(path: Path) -> str:
     return plain_key(next((part for part in reversed(path) if isinstance(part, str)), ""))
 
 
+@lru_cache(maxsize=4096)
 def plain_key(key: str) -> str:
     """A key without case or separators."""
     return key.lower().replace("_", "").replace("-", "")

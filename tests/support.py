@@ -64,3 +64,14 @@ def m3json(*arguments, **options):
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def replacing_editor(folder, old, new):
+    """The environment of a person whose editor replaces one text."""
+    script = folder / "editor.py"
+    script.write_text(
+        "import sys, pathlib\n"
+        "path = pathlib.Path(sys.argv[1])\n"
+        f"path.write_text(path.read_text().replace({old!r}, {new!r}))"
+    )
+    return {"VISUAL": f"{sys.executable} {script}", "TMPDIR": str(folder)}

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Document:
         while more := gold.source.read(at := ends[-1] + len(self._gaps[-1]), at + (1 << 20)):
             self._gaps[-1] += more
 
-    def apply(self, changes: Sequence[Change], earlier: Mapping[Key, Sequence[Cut]]) -> dict[Key, list[Cut]]:
+    def apply(self, changes: Sequence[Change], earlier: Sequence[tuple[Key, Cut]]) -> dict[Key, list[Cut]]:
         """Gives the cuts that it made. With `earlier` ones, restored records return to their old places."""
         own: dict[Key, list[_Item]] = {change.key: [] for change in changes}
         for item in self._items:
@@ -64,9 +64,10 @@ class Document:
             cuts.setdefault(key, []).append(self._delete(position, slot))
             del own[key][slot]
         grown = {c.key: len(c.after) - len(c.before) for c in changes if len(c.after) > len(c.before)}
-        returning = [(cut, key) for key, count in grown.items() for cut in earlier.get(key, ())[:count]]
-        for cut, key in sorted(returning, key=lambda both: both[0].position):
-            own[key] += self._restore(cut, key)
+        for key, cut in earlier:
+            if grown.get(key):
+                grown[key] -= 1
+                own[key] += self._restore(cut, key)
         for change in changes:
             while len(own[change.key]) < len(change.after):
                 own[change.key].append(self._insert(change.key, own[change.key]))

@@ -86,9 +86,12 @@ class History:
         undone = {save.undoes for save in self.saves}
         return next((s for s in reversed(self.saves) if not s.undoes and s.save not in undone), None)
 
-    def cuts(self) -> dict[Key, list[Cut]]:
-        """Each task's latest deletions."""
-        return {change.key: change.cuts for save in self.saves for change in save.changes if change.cuts}
+    def cuts(self) -> list[tuple[Key, Cut]]:
+        """Every deletion, in the order in which they would be taken back."""
+        own = (
+            [(change.key, cut) for change in save.changes for cut in change.cuts] for save in self.saves[::-1]
+        )
+        return [both for cuts in own for both in sorted(cuts, key=lambda both: both[1].position)]
 
     def begin(
         self,

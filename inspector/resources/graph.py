@@ -66,14 +66,17 @@ class Resource:
 class Graph:
     """A file that is written again is a new resource. A call that needs one of its own step is a defect."""
 
-    def __init__(self, trajectory: Trajectory) -> None:
+    def __init__(self, trajectory: Trajectory, values: bool = True) -> None:
+        """Tracing `values` from results to arguments takes most of the time."""
+        self._traces_values = values
         self.trajectory = trajectory
         self.resources: list[Resource] = []
         self._files: dict[str, Resource] = {}
         self._handles: dict[str, Resource] = {}
+        self._things: dict[str, Resource] = {}
         self._values: dict[tuple[int, str], Resource] = {}
         self._results: list[tuple[int, _Result]] = []
-        self._given = _Result(trajectory.question)
+        self._given = _Result(trajectory.question if values else "")
         self._leaves = [list(leaves(call.arguments)) for call in trajectory.calls]
         for image in trajectory.images:
             if not image.startswith("data:"):
@@ -107,11 +110,11 @@ class Graph:
         for n in indices:
             for path, value in self._leaves[n]:
                 if path not in outputs[n]:
-                    self._input(Use(n, path, value), written)
+                    self._input(Use(n, path, value), written, dict(things))
             for noun, thing in things:
                 self._addressed(n, noun, thing)
         self._files |= written
-        self._handles |= {f"\0{noun}": thing for noun, thing in things}
+        self._things |= things
         for n in indices:
             if calls[n].result and not calls[n].failed:
                 self._result(n, calls[n].result or "")
@@ -154,7 +157,7 @@ class Graph:
                     self._add(thing)
                 thing.uses.append(Use(n, path, value))
 
-    def _input(self, use: Use, written: dict[str, Resource]) -> None:
+    def _input(self, use: Use, written: dict[str, Resource], parallel_things: dict[str, Resource]) -> None:
         key, value = key_of(use.path), use.value
         if _is_file(key, value):
             name = file_name(value)
@@ -165,10 +168,12 @@ class Graph:
         elif isinstance(value, str) and (handle := self._handles.get(value)):
             if handle.producer != use.call:
                 handle.uses.append(use)
-        elif thing := self._handles.get("\0" + re.sub(r"(index|number)$", "", key)):
-            if not any(other.call == use.call for other in thing.uses):
-                self._addressed(use.call, thing.name.rpartition(" ")[2], thing)
-        elif not self._given.holds(value):
+        elif key.endswith(("index", "number")) and (
+            thing := self._things.get(re.sub("(index|number)$", "", key))
+        ):
+            if (noun := thing.name.rpartition(" ")[2]) not in parallel_things:
+                self._addressed(use.call, noun, thing)
+        elif self._results and not self._given.holds(value):
             source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
             if source is not None and not any(value == own for _, own in self._leaves[source]):
                 name = str(value)
@@ -199,7 +204,8 @@ class Graph:
         for reference in islice(_mentions(text), _MOST_MENTIONS):
             if file_name(reference) not in self._files:
                 self._files[file_name(reference)] = self._add(_file(reference, n))
-        self._results = [*self._results[-_MOST_EARLIER_CALLS:], (n, _Result(text))]
+        if self._traces_values:
+            self._results = [*self._results[-_MOST_EARLIER_CALLS:], (n, _Result(text))]
 
 
 class _Result:

@@ -27,17 +27,18 @@ class Roots:
         parents = [folder.parent for folder in folders if folder.name in _DATA_FOLDERS]
         self.folders = tuple(dict.fromkeys([*folders, *parents, *self._media]))
 
+    def holds(self, reference: str) -> bool:
+        """Quicker than `resolve` for a file that is missing, because it does not look for the reason."""
+        return (
+            any(map(os.path.lexists, self._candidates(reference)))
+            and self.resolve(reference).path is not None
+        )
+
     def resolve(self, reference: str) -> Resolution:
         """Tries the path from each root, then the file's name in `media/` and `images/`."""
-        written = reference.removeprefix("file://").replace("\\", "/")
-        if "://" in written:
+        if "://" in reference.removeprefix("file://"):
             return Resolution(None, refusal="URLs are never fetched")
-        name = file_name(written)
-        # On Windows, merely resolving //host/share would contact that host.
-        candidates = [] if written.startswith("//") else [root / written for root in self.folders]
-        candidates += [root / folder / name for root in self.folders for folder in _IMAGE_FOLDERS]
-        candidates += [folder / name for folder in self._media]
-        tried = tuple(dict.fromkeys(Path(os.path.normpath(path)) for path in candidates))
+        tried = tuple(map(Path, self._candidates(reference)))
         refusal = ""
         for candidate in tried:
             try:
@@ -52,6 +53,15 @@ class Roots:
             except (OSError, ValueError, RuntimeError):
                 continue
         return Resolution(None, tried, refusal)
+
+    def _candidates(self, reference: str) -> list[str]:
+        written = reference.removeprefix("file://").replace("\\", "/")
+        name = file_name(written)
+        # On Windows, merely resolving //host/share would contact that host.
+        paths = [] if written.startswith("//") else [(root, written) for root in self.folders]
+        paths += [(root, f"{folder}/{name}") for root in self.folders for folder in _IMAGE_FOLDERS]
+        paths += [(folder, name) for folder in self._media]
+        return list(dict.fromkeys(os.path.normpath(os.path.join(*parts)) for parts in paths))  # noqa: PTH118
 
 
 def file_name(reference: str) -> str:

@@ -73,7 +73,7 @@ def _diff(old: list[str], new: list[str], palette: Palette) -> Iterator[Text]:
     a, b = ([line.removesuffix(",") for line in lines] for lines in (old, new))
     for number, group in enumerate(difflib.SequenceMatcher(None, a, b).get_grouped_opcodes(_CONTEXT)):
         if number:
-            yield Text("  ⋮", palette.faint)
+            yield Text("  …", palette.faint)
         shown = [line for _, i, j, k, m in group for line in old[i:j] + new[k:m]]
         indent = min(len(line) - len(line.lstrip()) for line in shown)
         for tag, i, j, k, m in group:

@@ -13,8 +13,10 @@ from inspector.workspace import Workspace
 SMALL, LARGE = (80, 24), (200, 50)
 
 
-def make_app(*files, task=None, **options):
-    return InspectorApp(Workspace.open(files, **options), first=trajectory.Key(task) if task else None)
+def make_app(*files, task=None, blind=False, **options):
+    return InspectorApp(
+        Workspace.open(files, **options), first=trajectory.Key(task) if task else None, blind=blind
+    )
 
 
 class Driver:

@@ -13,18 +13,25 @@ SCREENS = {
     "matrix": (SMALL, ["m"]),
     "matrix-by-step": (SMALL, ["m", "b"]),
     "mistakes": (SMALL, ["x"]),
+    "editor": (SMALL, ["e"]),
+    "save": (SMALL, ["e", "c", "ctrl+s"]),
+    "siblings": (SMALL, ["="]),
     "help": (SMALL, ["?"]),
 }
 
 
 @pytest.mark.parametrize("name", SCREENS)
-def test_screen(snap_compare, name):
+def test_screen(snap_compare, name, samples):
     size, keys = SCREENS[name]
 
     async def prepare(pilot):
         app = Driver(pilot)
         await app.settled()
-        await app.press(*keys)
-        await app.settled()
+        for key in keys:
+            await app.press(key)
+            await app.settled()
+        await app.until(lambda: "Scoring the runs" not in app.text)
 
-    assert snap_compare(make_app(SLOPPY), terminal_size=size, run_before=prepare)
+    assert snap_compare(
+        make_app(samples / "sample_runs" / SLOPPY.name), terminal_size=size, run_before=prepare
+    )

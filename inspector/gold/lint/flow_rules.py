@@ -50,9 +50,10 @@ def dangling_resource(task: Subject) -> Iterator[Finding]:
         ]
         unread = [r for r in written if r.in_arguments and not r.uses and r.kind == resource.kind]
         later = [r.producer for r in files if r.name == resource.name and r.producer not in (None, reader)]
-        extends = any(re.match(rf"{re.escape(stem(other.name))}[_.-]\D", name) for other in files)
+        rests = (name.removeprefix(base) for other in files if name.startswith(base := stem(other.name)))
+        extends = any(re.match(r"[_.-]\D", rest) for rest in rests)
         same_kind = any(r.name.rpartition(".")[2] == resource.name.rpartition(".")[2] for r in unread)
-        on_disk = not extends and (later or same_kind) and task.roots.resolve(resource.reference).path
+        on_disk = not extends and (later or same_kind) and task.roots.holds(resource.reference)
         if graph.step_of(reader) == 0 and not later:
             continue
         if extends or (not on_disk and (later or same_kind)):

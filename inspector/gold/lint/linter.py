@@ -84,7 +84,7 @@ class Linter:
         missing = [
             task.finding("missing-image", f"the image {image[:200]} was not found.")
             for image in files
-            if self._roots.resolve(image).path is None
+            if not self._roots.holds(image)
         ]
         stems = flow_rules.own_stems(task)
         return _Linted(

@@ -23,7 +23,7 @@ class Subject:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.trajectory)
+        return Graph(self.trajectory, values=False)
 
     def finding(
         self, rule: str, message: str, call: int | None = None, fix: Fix | None = None, path: Path = ()

@@ -75,7 +75,5 @@ class EditHints(Static, Follower):
         for key, words in keys.items():
             if key != "C" or inspection.compares:
                 line.append(f"  {key}", f"bold {palette.gold}").append(f" {words}", palette.text)
-        findings = inspection.task.findings_at(inspection.cursor.gold)[:2]
-        self.update(
-            Text("\n").join([*(finding_line(finding, palette, key="F") for finding in findings), line])
-        )
+        findings = inspection.task.findings_at(inspection.cursor.gold)[: self.screen.size.height // 16]
+        self.update(Text("\n").join([*(finding_line(finding, palette) for finding in findings), line]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.style import Style
 from rich.text import Text
+from textual import events
 
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
@@ -27,6 +28,10 @@ class KeyBar(Follower):
     def redraw(self, changed: Changed) -> None:
         self.refresh()
 
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
     def render(self) -> Text:
         shown: dict[str, Text] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
@@ -36,7 +41,7 @@ class KeyBar(Follower):
                     (self.app.get_key_display(binding), f"bold {self.palette.gold}"),
                     f" {binding.description} ",
                 )
-                key.stylize(Style(meta={"@click": f"app.simulate_key({binding.key!r})"}))
+                key.stylize(Style(meta={"key": binding.key}))
                 shown[binding.description] = key
         last = [shown.pop(name) for name in _LAST if name in shown]
         line, room = Text(no_wrap=True), self.size.width - sum(key.cell_len for key in last)

@@ -1,0 +1,159 @@
+import json
+from collections import defaultdict
+from copy import deepcopy
+
+import pytest
+
+from inspector.reports.lint import linter_of
+from inspector.schemas import save_schemas
+from inspector.trajectory import ToolSchema
+from inspector.workspace import Workspace
+from tests.support import call, m3inspect, m3json, record, write
+
+KEY = "AIza" + "Sy0123456789abcdefghijklmnopqrstuvw"
+
+
+def ids(prefix, *numbers):
+    return {f"{prefix}{number:04}" for number in numbers}
+
+
+def test_the_published_defects_are_found_and_no_other_error(m3bench):
+    found = defaultdict(set)
+    for one in m3json("lint", m3bench / "gold.json", code=1):
+        found[one["rule"], one["severity"]].add(one["id"])
+    assert {rule: tasks for (rule, severity), tasks in found.items() if severity == "error"} == {
+        "duplicate-id": {"00070008"},
+        "missing-arguments": {"00170000"},
+        "failed-call": {"00080007"},
+        "foreign-image": ids("0016", 1, 2, 3, 4, 5) | {"00230001", "00240005"},
+        "dangling-resource": ids("0007", 2, 3, 5, 7),
+    }
+    warned = {rule: tasks for (rule, severity), tasks in found.items() if severity == "warning"}
+    assert len(warned.pop("run-counter")) == 23
+    assert warned == {
+        "duplicate-id": ids("0023", 0, 5, 6, 8),
+        "same-step-dependency": ids("0007", *range(9)) | ids("0017", *range(10)),
+        "repeated-call": ids("0004", 0, 7) | {"00090006", "00130004", "00140006"} | ids("0017", *range(10)),
+        "step-numbering": {"00080001", "00080002", "00160000"},
+        "stale-counter": {"00070008", "00080007", "00090006"},
+        "shared-reply": {"00070002", "00070003"},
+        "missing-image": {None},
+    }
+
+
+CROP = call("pics/crop", input_path="./media/cat.png", output_path="./media/face.png")
+READ = call("text/read", path="./media/face.png")
+DECK, PAGE = call("docs/create_book", id="album"), call("docs/add_page", book_id="album")
+CAPTION = call("docs/put_text", book_id="album", page_index=0)
+
+
+def cat(*steps, **fields):
+    return record(*steps, id="cat", image="images/cat.png", **fields)
+
+
+def lint(folder, *records, runs=()):
+    (folder / "images").mkdir(exist_ok=True)
+    for name in ("cat", "dog"):
+        (folder / "images" / f"{name}.png").touch()
+    dog = record(id="dog", image="images/dog.png", final_reply="A dog.")
+    files = [write(folder / "gold.jsonl", *records, dog)]
+    files += [write(folder / f"run{n}.jsonl", run) for n, run in enumerate(runs)]
+    workspace = Workspace.open(files)
+    return [f for f in linter_of(workspace).lint(workspace.gold, workspace.runs) if f.key.id == "cat"]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        cat(CROP, READ, DECK, PAGE, CAPTION, num_step=5, max_num_concurrent=1),
+        cat(call("pics/crop", input_path="./media/cat.png"), call("text/read", path="media/cat_cropped.png")),
+        cat(call("pics/crop", "Saved cat_a.png", input_path="cat.png"), call("text/read", path="cat_a.png")),
+        cat(call("pics/look", path="./media/kitten.png"), call("pics/blur", path="./media/kitten.png")),
+        cat(call("web/get", url="https://example.org/sk-telecom-quarterly-results-2024?key=REDACTED&page=2")),
+        cat([call("s/a", "Oslo is cold", city="Oslo"), call("s/b", city="Oslo")], call("s/c")),
+    ],
+)
+def test_a_clean_task_has_no_findings(tmp_path, task):
+    assert lint(tmp_path, task) == []
+
+
+@pytest.mark.parametrize(
+    ("task", "rule", "label"),
+    [
+        (cat(CROP, {"name": "s/bare"}), "missing-arguments", "2"),
+        (cat(call(result="[Tool error] no")), "failed-call", "1"),
+        (cat(call("text/read", path="./media/dog.png")), "foreign-image", "1"),
+        (cat(CROP, call("text/read", path="./media/ear.png")), "dangling-resource", "2"),
+        (cat(CROP, READ, call("text/read", path="cat_marked.png")), "dangling-resource", "3"),
+        (cat(READ, CROP), "dangling-resource", "1"),
+        (cat([CROP, READ]), "same-step-dependency", "1b"),
+        (cat([DECK, PAGE]), "same-step-dependency", "1b"),
+        (cat(DECK, [PAGE, CAPTION]), "same-step-dependency", "2b"),
+        (cat(call(n=1), call(n=1)), "repeated-call", "2"),
+        (cat(call("text/read", path="media/cat_17.png")), "run-counter", "1"),
+        (cat(call("docs/put_text", book_id="book_4")), "run-counter", "1"),
+        (cat(CROP) | {"steps": [{"step": 2, "calls": [CROP]}]}, "step-numbering", ""),
+        (cat(CROP, num_step=3), "stale-counter", ""),
+        (cat(CROP, final_reply="A dog."), "shared-reply", ""),
+        (cat(call(url=f"https://example.org/map?size=1&key={KEY}")), "secret", "1"),
+        (cat(call(api_key="c0ffee1234c0ffee")), "secret", "1"),
+        (cat(call(result=json.dumps({"access_token": "c0ffee1234c0ffee"}))), "secret", "1"),
+        (cat(CROP, final_reply="Use Bearer c0ffee1234c0ffee"), "secret", ""),
+        (cat(CROP, []), "empty-step", ""),
+        (cat(CROP) | {"image": "images/gone.png"}, "missing-image", ""),
+    ],
+)
+def test_a_planted_defect_is_found_at_its_call_and_its_fix_removes_it(tmp_path, task, rule, label):
+    [finding] = lint(tmp_path, task)
+    assert (finding.rule, finding.label) == (rule, label)
+    assert KEY not in finding.message
+    if finding.fix:
+        assert lint(tmp_path, finding.fix.revision(deepcopy(task))) == []
+
+
+def test_saved_schemas_check_tools_and_arguments(tmp_path):
+    schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
+    save_schemas(tmp_path, [ToolSchema(name="s/count", input_schema=schema)])
+    found = lint(
+        tmp_path, cat(call("s/count", n=1), call("s/count", n="x"), call("s/cuont", n=1), call("other/x"))
+    )
+    assert [(f.rule, f.label) for f in found] == [("schema", "2"), ("schema", "3")]
+    assert "/n: 'x' is not of type 'integer'" in found[0].message
+
+
+def test_models_disagree_only_where_most_agree_with_each_other(tmp_path):
+    gold = cat(call(city="Oslo", days=3), call("s/needless"))
+    runs = [
+        cat(call(city=city, days=days), call("s/more", q=1))
+        for city, days in [("Bergen", 4), ("bergen", 5), ("Oslo", 6)]
+    ]
+    assert [(f.label, f.message) for f in lint(tmp_path, gold, runs=runs)] == [
+        ("1", '2 of 3 runs agree on /city: they have "Bergen".'),
+        ("2", "3 of 3 runs leave out this s/needless."),
+        ("", "3 of 3 runs make the same further s/more."),
+    ]
+    assert lint(tmp_path, gold, runs=runs[:1]) == []
+
+
+def test_fix_applies_the_safe_fixes_alone_and_undo_takes_them_back(m3bench, tmp_path):
+    gold, original = tmp_path / "gold.json", (m3bench / "gold.json").read_bytes()
+    gold.write_bytes(original)
+    before, after = m3json("lint", gold, code=1), m3json("lint", gold, "--fix", code=1)
+    unsafe = [(one["id"], one["rule"]) for one in before if not (one["fix"] and one["fix"]["safe"])]
+    assert [(one["id"], one["rule"]) for one in after] == unsafe
+    assert len(json.loads(gold.read_bytes())) == 209
+    m3inspect("edit", gold, "--undo")
+    assert gold.read_bytes() == original
+
+
+def test_a_rule_is_waived_for_a_task_or_a_type_with_a_reason(tmp_path):
+    gold = write(
+        tmp_path / "gold.jsonl", *(record({"name": "s/a"}, id=i, type=t) for i, t in ["ax", "bx", "cy"])
+    )
+    waive = "lint", gold, "--waive", "missing-arguments"
+    assert "--reason" in m3inspect(*waive, "--type", "x", code=2).stderr
+    m3inspect(*waive, "--type", "x", "--reason", "takes none")
+    assert [one["id"] for one in m3json("lint", gold, code=1)] == ["c"]
+    m3inspect(*waive, "--task", "c", "--reason", "fine")
+    assert [one["waived"] for one in m3json("lint", gold, "--waived")] == ["takes none", "takes none", "fine"]
+    assert len(m3json("lint", gold, "--unwaive", "missing-arguments", "--type", "x", code=1)) == 2
