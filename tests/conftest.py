@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import DATA, ROOT
 
 SHARED = ROOT.parent / "shared"
 
@@ -27,6 +27,7 @@ def own_cache(tmp_path_factory):
             "M3INSPECT_CACHE_DIR",
             str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"),
         )
+        patch.setenv("M3INSPECT_STATE_DIR", str(base / "state"))
         for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
             patch.delenv(name, raising=False)
         yield
@@ -42,9 +43,9 @@ def m3bench() -> Path:
 
 @pytest.fixture
 def samples(tmp_path) -> Path:
-    """A scratch copy of the samples."""
+    """A scratch copy of the fixed samples in tests/data."""
     for folder in ("tasks", "sample_runs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        shutil.copytree(DATA / folder, tmp_path / folder)
     return tmp_path
 
 

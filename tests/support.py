@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SLOPPY = ROOT / "sample_runs" / "scripted-sloppy.jsonl"
-CAREFUL = ROOT / "sample_runs" / "scripted-careful.jsonl"
+DATA = ROOT / "tests" / "data"
+SLOPPY = DATA / "sample_runs" / "scripted-sloppy.jsonl"
+CAREFUL = DATA / "sample_runs" / "scripted-careful.jsonl"
 MARKUP = "[/tmp/out] [bold] [@click=app.quit]x"
 CONTROLS = "\x1b[31m\x00\x07\u202e\x9b"
 
