@@ -5,11 +5,13 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from inspector.errors import InputError, reason
+from inspector.toolbox import NAMES as TOOLBOX
 
 FILE_NAME = "m3inspect.toml"
 
@@ -30,24 +32,120 @@ class Tolerance(_Section):
     minor_numbers: tuple[str, ...] = (*_PAGING, "max_result_count", *_STYLING, *_STYLING_FLAGS)
 
 
+class ModelSettings(_Section):
+    """A model behind an OpenAI-compatible endpoint."""
+
+    model: str = Field(min_length=1)
+    base_url: str
+    api_key_env: str | None = None
+    vision: bool = True
+    max_tokens: int = Field(default=4096, ge=1)
+    context_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+    timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
+    retries: int = Field(default=2, ge=0)
+    concurrency: int = Field(default=4, ge=1)
+    tools: Literal["auto", "native", "prompted"] = "auto"
+    max_tools: int = Field(default=128, ge=1)
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        if not is_web_address(url):
+            raise ValueError("should be an address such as http://127.0.0.1:8000/v1")
+        if urlsplit(url).username or urlsplit(url).query:
+            raise ValueError("should hold no password or query. Name the key's variable in `api_key_env`")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_]\w*", name):
+            raise ValueError("should be the name of an environment variable, not the key itself")
+        return name
+
+
+class Timeouts(_Section):
+    """Seconds to wait for an MCP server."""
+
+    start: float = Field(default=60, gt=0, allow_inf_nan=False)
+    call: float = Field(default=60, gt=0, allow_inf_nan=False)
+
+
 class Settings(_Section):
-    """The contents of the settings file, with `gold` resolved against the file's folder."""
+    """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
     version: int = Field(default=1, ge=1, le=1)
     gold: Path | None = None
     ignore_arguments: tuple[str, ...] = ()
     suspect: Tolerance = Field(default_factory=Tolerance)
-    # Reserved for servers, endpoints and judges: accepted, and never acted on.
-    servers: str | None = None
-    models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    servers: Path | None = None
+    toolbox: tuple[str, ...] = ()
+    timeouts: Timeouts = Field(default_factory=Timeouts)
+    models: dict[str, ModelSettings] = Field(default_factory=dict)
+    # Reserved for judges: accepted, and never acted on.
     judge: dict[str, Any] = Field(default_factory=dict)
+
+    # Private, so that no file can vouch for itself.
+    _path: Path | None = PrivateAttr(default=None)
+    _consented: bool = PrivateAttr(default=False)
+
+    @field_validator("toolbox", mode="before")
+    @classmethod
+    def _bundled(cls, names: Any) -> Any:
+        if isinstance(names, bool):
+            return TOOLBOX if names else ()
+        if not isinstance(names, list | tuple) or any(name not in TOOLBOX for name in names):
+            raise ValueError(f"should be true, or a list from: {', '.join(TOOLBOX)}")
+        return names
+
+    @property
+    def path(self) -> Path | None:
+        """The file that these were read from."""
+        return self._path
+
+    @property
+    def consented(self) -> bool:
+        """Whether the person named this file or agreed to it, as against its being merely found."""
+        return self._consented
+
+    def with_consent(self) -> "Settings":
+        copy = self.model_copy()
+        copy._consented = True
+        return copy
+
+    def model_named(self, name: str) -> ModelSettings:
+        if name not in self.models:
+            known = f"The models there are: {', '.join(self.models)}. " if self.models else ""
+            raise InputError(
+                f"{self.path or f'no {FILE_NAME} was found, so'}: there is no model `{name}`. {known}"
+                f"Add [models.{name}] with `model` and `base_url`."
+            )
+        return self.models[name]
+
+
+_SECTIONS: dict[str, type[_Section]] = {"suspect": Tolerance, "timeouts": Timeouts, "models": ModelSettings}
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and url.isprintable()
+        )
+    except ValueError:
+        return False
 
 
 def load_settings(near: Path, given: Path | None = None) -> Settings:
     """The settings in `given`, else the nearest ones at or above the file `near`, else the defaults."""
     found = (folder / FILE_NAME for folder in near.resolve().parents)
     path = given or next((path for path in found if path.is_file()), None)
-    return _read(path) if path else Settings()
+    settings = _read(path) if path else Settings()
+    return settings.with_consent() if given else settings
 
 
 def _read(path: Path) -> Settings:
@@ -65,27 +163,35 @@ def _read(path: Path) -> Settings:
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}.") from None
-    if settings.gold is None:
-        return settings
-    gold = Path(str(settings.gold).replace("\\", "/"))
-    if gold.parts[:1] == ("~",):
-        gold = gold.expanduser()
-    return settings.model_copy(update={"gold": path.parent / gold})
+    settings._path = path
+    files = {"gold": settings.gold, "servers": settings.servers}
+    return settings.model_copy(update={key: _beside(path, file) for key, file in files.items() if file})
+
+
+def _beside(settings: Path, written: Path) -> Path:
+    file = Path(str(written).replace("\\", "/"))
+    return settings.parent / (file.expanduser() if file.parts[:1] == ("~",) else file)
 
 
 def _complaint(path: Path, text: str, error: ValidationError) -> str:
-    first = error.errors()[0]
+    # A misspelt key is also a missing one, and the spelling is the cause.
+    first = min(error.errors(), key=lambda one: one["type"] == "missing")
     keys = [part for part in first["loc"] if isinstance(part, str)]
     spelling = re.compile(rf"^[\s\[\"']*(\w+\.)*{re.escape(keys[-1])}[\"']?\s*[=\].]")
-    line = next((n for n, content in enumerate(text.split("\n"), 1) if spelling.match(content)), None)
+    lines = list(enumerate(text.split("\n"), 1))
+    table = next((n for n, content in lines if content.strip() == f"[{'.'.join(keys[:-1])}]"), 0)
+    line = (
+        table if first["type"] == "missing" else next((n for n, s in lines[table:] if spelling.match(s)), 0)
+    )
     where = f"{path}:{line}" if line else str(path)
     name = ".".join(keys)
     if first["type"] == "extra_forbidden":
-        valid = list((Tolerance if len(keys) > 1 else Settings).model_fields)
+        valid = list((_SECTIONS.get(keys[0], Settings) if len(keys) > 1 else Settings).model_fields)
         near = difflib.get_close_matches(keys[-1], valid, n=1)
         advice = f"Did you mean `{near[0]}`?" if near else f"The settings here are: {', '.join(valid)}."
         return f"{where}: `{name}` is not a setting. {advice}"
     if keys == ["version"]:
         return f"{where}: this release reads settings of version 1. Upgrade m3inspect."
     message = first["msg"].replace("Input should", "should").replace("valid tuple", "list")
+    message = message.removeprefix("Value error, ").replace("Field required", "is required")
     return f"{where}: `{name}` {message}."

@@ -10,6 +10,7 @@ from inspector.cli.open import inspect, task_option
 from inspector.cli.options import RunOptions, run_options
 
 _FOLDERS = ("tasks", "sample_runs")
+_FILES = ("m3inspect.toml", "m3inspect.tools.json")
 _RUNS = ("scripted-sloppy.jsonl", "scripted-careful.jsonl")
 
 
@@ -24,4 +25,6 @@ def command(task: str | None, options: RunOptions) -> int:
     with tempfile.TemporaryDirectory(prefix="m3inspect-demo-") as scratch:
         for folder in _FOLDERS:
             shutil.copytree(samples / folder, Path(scratch, folder), copy_function=shutil.copyfile)
+        for name in _FILES:
+            shutil.copyfile(samples / name, Path(scratch, name))
         return inspect([Path(scratch, "sample_runs", run) for run in _RUNS], task, (), options)

@@ -14,7 +14,8 @@ from inspector.errors import InspectorError
 from inspector.visible import visible
 
 _DEFAULT = "open"
-_COMMANDS = (_DEFAULT, "demo", "score", "show", "mismatches")
+_COMMANDS: tuple[str, ...] = (_DEFAULT, "demo", "score", "show", "mismatches")
+_COMMANDS += ("run", "replay", "tools", "toolbox")
 
 
 class _Commands(click.Group):

@@ -1,0 +1,1 @@
+"""Talks to models behind OpenAI-compatible endpoints."""

@@ -1,0 +1,146 @@
+"""`m3inspect replay`."""
+
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inspector.cli import serving
+from inspector.cli.options import FILE, json_option
+from inspector.cli.output import note, print_json, progress_bar, warn
+from inspector.discovery import find_gold
+from inspector.errors import InputError
+from inspector.execute.tasks import chosen_keys
+from inspector.formats.run import Run, listed
+from inspector.jsontext import compact
+from inspector.resources.embedded import fold_images
+from inspector.resources.roots import Roots
+from inspector.settings import Settings
+from inspector.trajectory import Call, Key, Trajectory, label
+from inspector.visible import counted, one_line
+
+if TYPE_CHECKING:
+    from inspector.execute.replay import Replay
+
+
+@click.command("replay")
+@click.argument("file", type=FILE)
+@serving.tasks_option
+@click.option("--gold", type=FILE, help="The gold, whose images a run uses. [default: found as for `score`]")
+@serving.media_option
+@serving.config_option
+@serving.yes_option
+@json_option
+def command(
+    file: Path,
+    ids: tuple[str, ...],
+    gold: Path | None,
+    media: tuple[Path, ...],
+    config: Path | None,
+    yes: bool,
+    as_json: bool,
+) -> int:
+    """Execute the calls of a gold file or run again. Exit 1 when a result has drifted."""
+    run = serving.open_noisily(file)
+    keys = chosen_keys(run, run.summaries, ids)
+    settings = serving.agreed_settings(file, config, yes)
+    found = find_gold([run], gold, settings.gold, strict=False).gold
+    roots = Roots([file, *([found.path] if found else [])], media)
+    tasks = serving.run_to_the_end(_replay_all(run, found, keys, settings, roots, yes))
+    calls = [call for task in tasks for call in task["calls"]]
+    drifted = sum(call["drifted"] for call in calls)
+    if as_json:
+        print_json({"calls": len(calls), "drifted": drifted, "tasks": tasks})
+    else:
+        _print(tasks)
+        unrecorded = sum(call["status"] == "unrecorded" for call in calls)
+        rest = f" {unrecorded:,} ran but had no recorded result to compare." if unrecorded else ""
+        replayed = counted(sum(not task["declined"] for task in tasks), "task")
+        click.echo(f"{counted(len(calls), 'call')} of {replayed} replayed; {drifted:,} drifted.{rest}")
+    if declined := [Key(task["id"], task["trial"]) for task in tasks if task["declined"]]:
+        warn(f"not replayed, as you declined: {listed(declined)}.")
+    return 3 if any(call["server_fault"] for call in calls) else int(bool(drifted))
+
+
+async def _replay_all(
+    run: Run, gold: Run | None, keys: Sequence[Key], settings: Settings, roots: Roots, yes: bool
+) -> list[dict[str, Any]]:
+    from inspector.execute.host import Host
+    from inspector.execute.replay import replay
+
+    answers: dict[str, bool] = {}
+
+    async def confirm(calls: Sequence[Call]) -> bool:
+        for call in () if yes else calls:
+            if call.name not in answers:
+                answers[call.name] = _ask(call)
+            if not answers[call.name]:
+                return False
+        return True
+
+    tasks = []
+    async with Host.from_settings(settings) as host:
+        # A bar would draw over the questions.
+        quiet = not yes and not all(server.bundled for server in host.servers.values())
+        with progress_bar() as progress:
+            for n, key in enumerate(keys):
+                if not quiet:
+                    progress("replaying", n, len(keys))
+                trajectory = run.trajectory(key)
+                if not trajectory.images and gold and (own := gold.key_for(key)):
+                    trajectory = trajectory.model_copy(update={"images": gold.trajectory(own).images})
+                done = await replay(host, trajectory, roots, confirm)
+                for problem in done.problems if done else ():
+                    warn(f"{key}: {problem}.")
+                tasks.append(_report(trajectory, done))
+        serving.keep_schemas(settings, host.listed)
+    return tasks
+
+
+def _ask(call: Call) -> bool:
+    risk = f"{call.name} is not marked read-only, so it may change things outside the work folder"
+    if not serving.can_ask():
+        raise InputError(f"{risk}. Pass --yes to call it.")
+    note(f"{risk}. Its first call has {one_line(compact(call.arguments))}")
+    # The event loop cannot see Ctrl-C while the question blocks it.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return click.confirm("Allow its calls?", err=True)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _report(trajectory: Trajectory, done: "Replay | None") -> dict[str, Any]:
+    calls = [
+        {
+            "index": one.index,
+            "label": label(trajectory, one.index),
+            "tool": one.call.name,
+            "status": one.status,
+            "drifted": one.drifted,
+            "server_fault": one.outcome.fault or None,
+        }
+        | (
+            {
+                "note": one.note,
+                "old": one.call.result and fold_images(one.call.result),
+                "new": fold_images(one.outcome.result),
+            }
+            if one.drifted
+            else {}
+        )
+        for one in (done.calls if done else ())
+    ]
+    return {"id": trajectory.id, "trial": trajectory.trial, "declined": done is None, "calls": calls}
+
+
+def _print(tasks: list[dict[str, Any]]) -> None:
+    for task in tasks:
+        for call in task["calls"]:
+            if call["drifted"] or call["server_fault"]:
+                where = f"{Key(task['id'], task['trial'])}  {call['label']} {call['tool']}"
+                click.echo(
+                    one_line(f"{where}  {call['status']}: {call.get('note') or call['server_fault']}", 1000)
+                )

@@ -1,0 +1,97 @@
+"""What the commands that start servers share: their options, consent, and a clean stop."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Coroutine, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from inspector.cli.options import FILE
+from inspector.cli.output import note, warn
+from inspector.errors import InputError
+from inspector.formats.run import Run, open_run
+from inspector.schemas import save_schemas
+from inspector.settings import FILE_NAME, Settings, load_settings
+from inspector.trajectory import ToolSchema
+from inspector.trust import needs_consent, remember, require_trust
+
+T = TypeVar("T")
+
+config_option = click.option(
+    "--config", type=FILE, help="The settings; naming them is consent. [default: the nearest m3inspect.toml]"
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question, for this time.")
+tasks_option = click.option(
+    "--task", "ids", metavar="ID", multiple=True, help="Only this task. Can be repeated."
+)
+media_option = click.option(
+    "--media",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A further folder that holds images. Can be repeated.",
+)
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def open_noisily(path: Path) -> Run:
+    file = open_run(path)
+    for warning in file.warnings:
+        warn(warning)
+    return file
+
+
+def agreed_settings(near: Path, config: Path | None, yes: bool, models: Sequence[str] = ()) -> Settings:
+    settings = load_settings(near, config)
+    if settings.path is None:
+        # Tasks are often kept apart from the project that runs them.
+        settings = load_settings(Path(FILE_NAME))
+    return with_consent(settings, yes, models)
+
+
+def with_consent(settings: Settings, yes: bool, models: Sequence[str] = (), servers: bool = True) -> Settings:
+    """The settings, once the person has agreed to what they would start and contact."""
+    if yes:
+        return settings.with_consent()
+    if (lines := needs_consent(settings, models, servers)) and can_ask():
+        note(f"{settings.path} would:")
+        click.echo("\n".join(f"  {line}" for line in lines), err=True)
+        if not click.confirm("Allow this, now and until it changes?", err=True):
+            raise InputError("not allowed, so nothing was started.")
+        remember(settings, models, servers)
+    require_trust(settings, models, servers)
+    return settings
+
+
+def keep_schemas(settings: Settings, tools: Iterable[ToolSchema]) -> None:
+    """Saves them beside the settings. A folder that cannot be written does not stop the work."""
+    try:
+        if settings.path:
+            save_schemas(settings.path.parent, tools)
+    except InputError as error:
+        warn(str(error))
+
+
+def run_to_the_end(work: Coroutine[Any, Any, T]) -> T:
+    """Ctrl-C, a kill or a closed terminal cancels the work, which then stops its servers."""
+
+    async def guarded() -> T:
+        task = asyncio.current_task()
+        assert task is not None
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            with suppress(AttributeError, NotImplementedError):
+                # A signal that is ignored, as under nohup, stays so.
+                if signal.getsignal(number := getattr(signal, name)) != signal.SIG_IGN:
+                    asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await work
+
+    try:
+        return asyncio.run(guarded())
+    except asyncio.CancelledError:
+        raise click.Abort from None

@@ -1,0 +1,173 @@
+"""The agent loop: a model calls tools, step by step, until it answers."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspector.chat.messages import ChatImage, ChatModel, Message, Reply, RequestError
+from inspector.execute.forms import Form, Move, Native, Prompted
+from inspector.execute.host import CALLS_AT_ONCE, Bench
+from inspector.execute.outcome import Outcome
+from inspector.formats.limits import MAX_CALLS
+from inspector.resources.embedded import fold_images
+from inspector.resources.loading import load_picture
+from inspector.resources.pictures import Picture
+from inspector.resources.roots import Roots
+from inspector.settings import ModelSettings
+from inspector.trajectory import Call
+
+MAX_STEPS = 6
+
+_LAST_WORD = "There are no steps left. Give your final answer now, in plain words."
+_LONGEST_RESULT = 20_000
+_SHORTEST_RESULT = 300
+_CHARACTERS_A_TOKEN = 3
+_MOST_IMAGES_A_STEP = 10
+
+
+@dataclass(frozen=True)
+class Round:
+    """One reply that called tools, or tried to."""
+
+    move: Move
+    outcomes: tuple[Outcome, ...] = ()
+    reasoning: str = ""
+
+
+@dataclass
+class Attempt:
+    """All that happened in the loop."""
+
+    rounds: list[Round] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    final_reply: str = ""
+    form: str = ""
+    out_of_steps: bool = False
+    error: str = ""
+    """What ended the attempt by the model's own doing."""
+    harness_error: str = ""
+
+    def fields(self) -> dict[str, Any]:
+        """Its part of a native record."""
+        steps = [
+            [
+                _named(call)
+                | {"result": got.result, "is_error": got.is_error, "seconds": round(got.seconds, 3)}
+                for call, got in zip(one.move.calls, one.outcomes, strict=True)
+            ]
+            for one in self.rounds
+            if one.outcomes
+        ]
+        finished = not (self.out_of_steps or self.error or self.harness_error)
+        dialogue = [
+            {
+                "prepare": "\n\n".join(filter(None, (one.reasoning, one.move.plan))),
+                "work": {"tool_calls": [_named(call) for call in one.move.calls]}
+                | ({"malformed": one.move.malformed} if one.move.malformed else {}),
+                "end": "yes" if finished and one is self.rounds[-1] else "no",
+            }
+            for one in self.rounds
+        ]
+        usage = {
+            name: sum(counts)
+            for name in ("input_tokens", "output_tokens")
+            if (counts := [count for reply in self.replies if (count := getattr(reply, name)) is not None])
+        }
+        optional = {"tool_form": self.form, "usage": usage, "out_of_steps": self.out_of_steps}
+        optional |= {"error": self.error, "harness_error": self.harness_error}
+        return {
+            "steps": [{"step": n, "calls": calls} for n, calls in enumerate(steps, 1)],
+            "final_reply": self.final_reply,
+            "num_step": len(steps),
+            "max_num_concurrent": max(map(len, steps), default=0),
+            "dialogue": dialogue,
+        } | {name: value for name, value in optional.items() if value}
+
+
+async def solve(
+    model: ChatModel,
+    bench: Bench,
+    question: Message,
+    max_steps: int = MAX_STEPS,
+    at_once: int = CALLS_AT_ONCE,
+) -> Attempt:
+    """A request or call that fails is in the attempt. Only an unusable endpoint raises, as ServiceError."""
+    tools, settings = await bench.tools(), model.settings
+    if settings.tools == "native" or (settings.tools == "auto" and len(tools) <= settings.max_tools):
+        attempt = Attempt(form="native")
+        fault = await _converse(attempt, model, bench, Native(tools), question, max_steps, at_once)
+        if not (fault == "no-tools" and settings.tools == "auto" and not attempt.replies):
+            return attempt
+    attempt = Attempt(form="prompted")
+    await _converse(attempt, model, bench, Prompted(tools), question, max_steps, at_once)
+    return attempt
+
+
+async def _converse(
+    attempt: Attempt,
+    model: ChatModel,
+    bench: Bench,
+    form: Form,
+    question: Message,
+    max_steps: int,
+    at_once: int,
+) -> str:
+    """Fills in the attempt, and gives the kind of the failed request that ended it, if one did."""
+    messages = [*form.opening(), question]
+    while True:
+        attempt.out_of_steps = len(attempt.rounds) >= max_steps
+        if attempt.out_of_steps:
+            messages.append(Message("user", _LAST_WORD))
+        try:
+            reply = await model.complete(messages, form.offered, may_call=not attempt.out_of_steps)
+        except RequestError as error:
+            if error.kind == "overflow":
+                attempt.error = f"context overflow: {error}"
+            else:
+                attempt.harness_error = f"the request to the model failed: {error}"
+            return error.kind
+        attempt.replies.append(reply)
+        move = form.read(reply)
+        if attempt.out_of_steps or not (move.calls or move.malformed):
+            attempt.final_reply = reply.text
+            attempt.error = "the reply was cut off at `max_tokens`" if reply.cut_off else ""
+            return ""
+        if len(move.calls) + sum(len(one.outcomes) for one in attempt.rounds) > MAX_CALLS:
+            attempt.error = f"the model asked for more than the limit of {MAX_CALLS:,} calls"
+            return ""
+        outcomes = await bench.step(move.calls, at_once)
+        attempt.rounds.append(Round(move, tuple(outcomes), reply.reasoning))
+        attempt.harness_error = attempt.harness_error or next((o.fault for o in outcomes if o.fault), "")
+        if move.malformed:
+            messages += [Message("assistant", move.malformed), Message("user", form.correction)]
+        else:
+            room = _room(model.settings, reply) // len(outcomes)
+            images = await asyncio.to_thread(_images, outcomes) if model.settings.vision else ()
+            messages += form.answer(reply, move, [_shown(outcome, room) for outcome in outcomes], images)
+
+
+def _named(call: Call) -> dict[str, Any]:
+    return {"name": call.name, "arguments": call.arguments}
+
+
+def _room(settings: ModelSettings, reply: Reply) -> int:
+    """How many characters a step's results may take: half of what is left of the context."""
+    if settings.context_tokens is None:
+        return _LONGEST_RESULT * MAX_CALLS
+    used = (reply.input_tokens or 0) + (reply.output_tokens or 0) + settings.max_tokens
+    return (settings.context_tokens - used) * _CHARACTERS_A_TOKEN // 2
+
+
+def _shown(outcome: Outcome, room: int) -> str:
+    """A result as the model reads it. The record keeps the whole."""
+    text, room = fold_images(outcome.text), max(_SHORTEST_RESULT, min(room, _LONGEST_RESULT))
+    if len(text) > room:
+        text = f"{text[: room * 3 // 4]}\n[{len(text) - room:,} characters left out]\n{text[-(room // 4) :]}"
+    return text or ("[an image]" if outcome.images else "[no output]")
+
+
+def _images(outcomes: Sequence[Outcome]) -> tuple[ChatImage, ...]:
+    encoded = [image for outcome in outcomes for image in outcome.images][:_MOST_IMAGES_A_STEP]
+    loaded = (load_picture(Picture("", base64=image), Roots([])).image for image in encoded)
+    return tuple(ChatImage.of(image) for image in loaded if image)

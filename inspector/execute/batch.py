@@ -1,0 +1,156 @@
+"""Runs tasks in parallel into a run file, and resumes one."""
+
+import asyncio
+import shutil
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inspector.chat.messages import ChatImage, ChatModel, Message
+from inspector.errors import ServiceError
+from inspector.execute.agent import MAX_STEPS, Attempt, solve
+from inspector.execute.host import CALLS_AT_ONCE, Host, together
+from inspector.execute.journal import VERSION, open_journal
+from inspector.execute.tasks import Task, folder_name, stage
+from inspector.resources.loading import load_picture
+from inspector.resources.pictures import Picture
+from inspector.resources.roots import Roots
+from inspector.servers import Server
+from inspector.trajectory import Key
+
+Record = dict[str, Any]
+
+
+class HarnessError(Exception):
+    """Loses one attempt, through no fault of the model. `prepare` and `conclude` may raise it."""
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What one attempt gets besides its task."""
+
+    guidance: str = ""
+    images: tuple[ChatImage, ...] = ()
+    servers: tuple[Server, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    conclude: Callable[[Record], Awaitable[Record]] | None = None
+    """Gives further fields for the record, once the attempt's own servers have stopped."""
+
+
+def _no_extras(task: Task, trial: int | None, folder: Path) -> AbstractAsyncContextManager[Extras]:
+    return nullcontext(Extras())
+
+
+@dataclass(frozen=True)
+class Plan:
+    guided: bool = False
+    trials: int | None = None
+    """With None, each task runs once and its record has no `trial`."""
+    max_steps: int = MAX_STEPS
+    calls_at_once: int = CALLS_AT_ONCE
+    tasks_at_once: int | None = None
+    """By default, the model's `concurrency`."""
+    prepare: Callable[[Task, int | None, Path], AbstractAsyncContextManager[Extras]] = _no_extras
+    """Entered around each attempt, with its trial and its work folder."""
+
+
+@dataclass
+class Tally:
+    total: int
+    resumed: int = 0
+    """Attempts that the file already held."""
+    finished: int = 0
+    errors: int = 0
+    lost: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+async def run_tasks(
+    tasks: Sequence[Task],
+    model: ChatModel,
+    host: Host,
+    roots: Roots,
+    out: Path,
+    plan: Plan | None = None,
+    on_start: Callable[[Tally], None] | None = None,
+    on_finish: Callable[[Record, Tally], Awaitable[None]] | None = None,
+) -> Tally:
+    """Appends each attempt that `out` lacks as it ends. An unusable endpoint raises ServiceError."""
+    plan = plan or Plan()
+    trials = range(1, plan.trials + 1) if plan.trials else [None]
+    work = f"{out.stem.lstrip('.') if out.suffix == '.jsonl' else out.name.lstrip('.')}.work"
+    with open_journal(out, model.name, plan.guided) as journal:
+        wanted = [(task, trial) for trial in trials for task in tasks]
+        left = [(task, trial) for task, trial in wanted if not journal.has(Key(task.id, trial))]
+        tally, queue = Tally(len(wanted), resumed=len(wanted) - len(left)), iter(left)
+        if on_start:
+            on_start(tally)
+
+        async def worker() -> None:
+            for task, trial in queue:
+                work_dir = f"{work}/{folder_name(Key(task.id, trial))}"
+                shutil.rmtree(out.parent / work_dir, ignore_errors=True)
+                record = await run_task(task, trial, model, host, roots, out.parent / work_dir, plan)
+                record["work_dir"] = work_dir
+                journal.add(record)
+                _count(tally, record)
+                if on_finish:
+                    await on_finish(record, tally)
+
+        await together(worker() for _ in left[: plan.tasks_at_once or model.settings.concurrency])
+    return tally
+
+
+async def run_task(
+    task: Task, trial: int | None, model: ChatModel, host: Host, roots: Roots, folder: Path, plan: Plan
+) -> Record:
+    """One attempt in a new folder, as a native record."""
+    started = time.perf_counter()
+    record: Record = {"version": VERSION, "id": task.id} | ({} if trial is None else {"trial": trial})
+    record |= {"model": model.name, "type": task.type, "question": task.question}
+    record |= {"image": task.images[0] if len(task.images) == 1 else list(task.images)} if task.images else {}
+    record |= {"guided": True, "prompt": task.prompt} if plan.guided else {}
+    record |= Attempt().fields()
+    try:
+        names, images = await asyncio.to_thread(_stage_images, task, roots, folder, model.settings.vision)
+        async with plan.prepare(task, trial, folder) as extras:
+            parts = (extras.guidance, task.prompt if plan.guided else task.question, "\n".join(names))
+            question = Message("user", "\n\n".join(filter(None, parts)), (*images, *extras.images))
+            async with host.bench(folder, extras.servers, extras.env) as bench:
+                try:
+                    await bench.tools()
+                except ServiceError as error:
+                    raise HarnessError(str(error)) from None
+                record |= (await solve(model, bench, question, plan.max_steps, plan.calls_at_once)).fields()
+            if extras.conclude:
+                record |= await extras.conclude(record)
+    except HarnessError as error:
+        record["harness_error"] = str(error)
+    return record | {"seconds": round(time.perf_counter() - started, 3)}
+
+
+def _stage_images(task: Task, roots: Roots, folder: Path, vision: bool) -> tuple[list[str], list[ChatImage]]:
+    """A line about each image for the model, and the images if it can see."""
+    staged = stage(task.images, roots, folder)
+    if staged.problems:
+        raise HarnessError(staged.problems[0])
+    lines, images = [], []
+    for name in staged.names:
+        loaded = load_picture(Picture("", name), Roots([], [folder]))
+        if loaded.image is None:
+            raise HarnessError(f"{name}: {loaded.problem}")
+        lines.append(f"The image is the file {name}, {loaded.size[0]}x{loaded.size[1]} pixels.")
+        images += [ChatImage.of(loaded.image)] if vision else []
+    return lines, images
+
+
+def _count(tally: Tally, record: Record) -> None:
+    tally.finished += 1
+    tally.errors += bool(record.get("error"))
+    tally.lost += bool(record.get("harness_error"))
+    tally.input_tokens += record.get("usage", {}).get("input_tokens", 0)
+    tally.output_tokens += record.get("usage", {}).get("output_tokens", 0)

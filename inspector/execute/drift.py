@@ -1,0 +1,66 @@
+"""Says how a call's result differs from the recorded one."""
+
+import io
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Literal
+
+from PIL import Image
+
+from inspector.execute.outcome import Outcome, decoded
+from inspector.execute.tasks import image_bytes
+from inspector.resources.loading import MAX_PIXELS
+from inspector.trajectory import Call
+
+Status = Literal["same", "unrecorded", "changed", "now-fails", "now-works"]
+
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+_BEFORE, _SHOWN = 20, 80
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A recorded call, and what it gives now."""
+
+    index: int
+    call: Call
+    outcome: Outcome
+    status: Status
+    note: str = ""
+
+    @property
+    def drifted(self) -> bool:
+        return self.status not in ("same", "unrecorded")
+
+
+def compare(index: int, call: Call, outcome: Outcome) -> Comparison:
+    return Comparison(index, call, outcome, *_difference(call, outcome))
+
+
+def _difference(call: Call, new: Outcome) -> tuple[Status, str]:
+    if new.is_error != call.failed:
+        return "now-fails" if new.is_error else "now-works", new.text[:300]
+    if call.result is None:
+        return "unrecorded", ""
+    old, new = Outcome.stored(call.result), Outcome.stored(new.result)
+    if old.text != new.text and decoded(old.text) != decoded(new.text):
+        start = max(0, len(commonprefix([old.text, new.text])) - _BEFORE)
+        was, now = ("…" * bool(start) + text[start : start + _SHOWN] for text in (old.text, new.text))
+        return "changed", f"{was} → {now}"
+    if len(old.images) != len(new.images):
+        return "changed", f"images: {len(old.images)} → {len(new.images)}"
+    for n, (before, after) in enumerate(zip(old.images, new.images, strict=True), 1):
+        if before != after and _pixels(before) != _pixels(after):
+            return "changed", f"image {n} has other pixels"
+    return "same", ""
+
+
+def _pixels(encoded: str) -> object:
+    """What is equal for one picture, however it was compressed."""
+    try:
+        with Image.open(io.BytesIO(image_bytes(encoded)), formats=_FORMATS) as image:
+            if image.width * image.height <= MAX_PIXELS:
+                return image.size, image.convert("RGBA").tobytes()
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        pass
+    return encoded

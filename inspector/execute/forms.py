@@ -1,0 +1,213 @@
+"""The two ways to offer tools to a model: native tool calls, and JSON asked for in the prompt."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from inspector.chat.messages import ChatImage, Message, Reply
+from inspector.execute.outcome import decoded
+from inspector.formats.limits import MAX_NESTING
+from inspector.jsontext import compact
+from inspector.trajectory import Call, ToolSchema
+
+_BRIEF = (
+    "You solve a task with tools, in steps. The calls of one step run at the same time, so put independent "
+    "calls in one step, and a call that needs another's result in a later one. Files stay in the work folder "
+    "between steps; name them by relative paths. When you know the answer, give it in plain words."
+)
+_FORMAT = (
+    'To call tools, write one JSON object: {"tool_calls": [{"name": "server/tool", "arguments": {...}}]}'
+)
+_ATTEMPT = re.compile(
+    r"""<tool_call|["']tool_calls["']\s*:|\{\s*["']name["'][^{}]*["'](arguments|parameters)["']"""
+)
+_WRAPPING = re.compile(r"```\w*|</?tool_calls?>")
+_API_NAME_LENGTH = 64
+_MOST_STARTS = 200
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a reply asks for: calls, an attempt at calls that cannot be read, or neither."""
+
+    plan: str = ""
+    calls: tuple[Call, ...] = ()
+    malformed: str = ""
+
+
+class Form(Protocol):
+    offered: Sequence[ToolSchema]
+    """What goes in the request's `tools`."""
+    correction: str
+    """What a model is told after a malformed call."""
+
+    def opening(self) -> list[Message]: ...
+
+    def read(self, reply: Reply) -> Move: ...
+
+    def answer(
+        self, reply: Reply, move: Move, results: list[str], images: tuple[ChatImage, ...]
+    ) -> list[Message]:
+        """The reply and its calls' results, as the next request holds them."""
+        ...
+
+
+def api_names(tools: Iterable[str]) -> dict[str, str]:
+    """For each `server/tool`, a distinct name that model APIs accept."""
+    plain = {tool: re.sub(r"[^A-Za-z0-9_-]", "_", tool.replace("/", "__")) for tool in tools}
+    plain = {tool: name if re.match(r"[A-Za-z_]", name) else f"_{name}" for tool, name in plain.items()}
+    uses = Counter(plain.values())
+    return {
+        tool: name
+        if uses[name] == 1 and len(name) <= _API_NAME_LENGTH
+        else f"{name[: _API_NAME_LENGTH - 9]}_{hashlib.sha256(ascii(tool).encode()).hexdigest()[:8]}"
+        for tool, name in plain.items()
+    }
+
+
+class Native:
+    correction = (
+        "That tool call could not be read. Call the tool again, with one JSON object as its arguments."
+    )
+
+    def __init__(self, tools: Sequence[ToolSchema]) -> None:
+        names = api_names(tool.name for tool in tools)
+        self._tools = {api: tool for tool, api in names.items()}
+        self.offered: Sequence[ToolSchema] = [
+            tool.model_copy(update={"name": names[tool.name]}) for tool in tools
+        ]
+
+    def opening(self) -> list[Message]:
+        return [Message("system", _BRIEF)]
+
+    def read(self, reply: Reply) -> Move:
+        calls = tuple(
+            Call(name=self._tools.get(request.name, request.name), arguments=_arguments(request.arguments))
+            for request in reply.requests
+        )
+        if any(call.name and isinstance(call.arguments, dict) for call in calls):
+            return Move(reply.text, calls)
+        if calls:
+            return Move(reply.text, malformed="\n".join(f"{r.name}({r.arguments})" for r in reply.requests))
+        return Move(malformed=reply.text if _ATTEMPT.search(reply.text) else "")
+
+    def answer(
+        self, reply: Reply, move: Move, results: list[str], images: tuple[ChatImage, ...]
+    ) -> list[Message]:
+        # Endpoints refuse a history with broken arguments or repeated ids, even ones that they gave.
+        distinct = len({request.id for request in reply.requests}) == len(reply.requests)
+        requests = tuple(
+            replace(
+                request,
+                id=request.id if distinct else f"call{n:05}",
+                name=re.sub(r"[^A-Za-z0-9_-]", "_", request.name)[:_API_NAME_LENGTH] or "unnamed",
+                arguments=json.dumps(
+                    call.arguments if isinstance(call.arguments, dict) else {}, ensure_ascii=False
+                ),
+            )
+            for n, (request, call) in enumerate(zip(reply.requests, move.calls, strict=True))
+        )
+        messages = [Message("assistant", reply.text, requests=requests)]
+        messages += [Message("tool", text, answers=r.id) for r, text in zip(requests, results, strict=True)]
+        # A tool message cannot hold an image.
+        return messages + (
+            [Message("user", "The images from those calls, in order.", images)] if images else []
+        )
+
+
+class Prompted:
+    offered: Sequence[ToolSchema] = ()
+    correction = f"That tool call could not be read. {_FORMAT}"
+
+    def __init__(self, tools: Sequence[ToolSchema]) -> None:
+        self._tools = tools
+
+    def opening(self) -> list[Message]:
+        listed = "\n".join(
+            f"{tool.name}: {tool.description} Arguments: {compact(_untitled(tool.input_schema))}"
+            for tool in self._tools
+        )
+        return [Message("system", f"{_BRIEF}\n\nThe tools:\n{listed}\n\n{_FORMAT}")]
+
+    def read(self, reply: Reply) -> Move:
+        text, calls, plan, at = reply.text, [], "", 0
+        for start, end, value in _json_values(text):
+            if isinstance(value, dict) and value.get("tool_calls") == []:
+                return Move()
+            if found := _calls_in(value):
+                calls += found
+                plan, at = plan + text[at:start], end
+        if calls:
+            return Move(_WRAPPING.sub("", plan + text[at:]).strip(), tuple(calls))
+        return Move(malformed=text if _ATTEMPT.search(text) else "")
+
+    def answer(
+        self, reply: Reply, move: Move, results: list[str], images: tuple[ChatImage, ...]
+    ) -> list[Message]:
+        listed = "\n\n".join(
+            f"Result of {c.name}:\n{text}" for c, text in zip(move.calls, results, strict=True)
+        )
+        return [Message("assistant", reply.text), Message("user", listed, images)]
+
+
+def _arguments(written: Any) -> Any:
+    """An object where there is one; else the text as it was written."""
+    if written is None or (isinstance(written, str) and written.strip() in ("", "null")):
+        return {}
+    text = written if isinstance(written, str) else json.dumps(written, ensure_ascii=False)
+    value = decoded(text)
+    if not isinstance(value, dict):
+        return text
+    # Readers decode a string that holds an object, and refuse the whole file if it is nested too deep.
+    return value if _depth(value) < MAX_NESTING // 2 else f"nested too deep: {text}"
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [v for v in level if isinstance(v, dict | list)]:
+        depth, level = depth + 1, [item for v in level for item in (v.values() if isinstance(v, dict) else v)]
+    return depth
+
+
+def _json_values(text: str) -> Iterator[tuple[int, int, Any]]:
+    decoder, opening, at = json.JSONDecoder(strict=False), re.compile(r'\{\s*"|\[\s*\{'), 0
+    for _ in range(_MOST_STARTS):
+        if not (match := opening.search(text, at)):
+            return
+        try:
+            value, at = decoder.raw_decode(text, match.start())
+        except json.JSONDecodeError as error:
+            # Past what was read, so that half of a broken step is not run as if it were whole.
+            at = max(error.pos, match.start() + 1)
+        except (ValueError, RecursionError):
+            return
+        else:
+            yield match.start(), at, value
+
+
+def _calls_in(value: Any) -> list[Call]:
+    wrapped = isinstance(value, dict) and "tool_calls" in value
+    value = value["tool_calls"] if wrapped else value
+    calls = []
+    for item in value if isinstance(value, list) else [value]:
+        item = item.get("function", item) if isinstance(item, dict) else None
+        if not isinstance(item, dict) or not isinstance(name := item.get("name"), str):
+            continue
+        # Outside `tool_calls`, an object with a name alone is more likely part of the answer.
+        if wrapped or item.keys() & {"arguments", "parameters"}:
+            calls.append(
+                Call(name=name.strip(), arguments=_arguments(item.get("arguments", item.get("parameters"))))
+            )
+    return calls
+
+
+def _untitled(schema: Any) -> Any:
+    """Without the generated titles, which cost tokens and say nothing."""
+    if isinstance(schema, dict):
+        noise = {key for key in ("title", "$schema") if isinstance(schema.get(key), str)}
+        return {key: _untitled(value) for key, value in schema.items() if key not in noise}
+    return [_untitled(item) for item in schema] if isinstance(schema, list) else schema

@@ -1,0 +1,163 @@
+"""The MCP host: the servers of the settings, and each task's view of them."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from inspector.errors import InputError, ServiceError
+from inspector.execute.connection import Connection, close_all
+from inspector.execute.outcome import Outcome, map_strings
+from inspector.execute.tasks import MEDIA
+from inspector.jsontext import compact
+from inspector.schemas import server_of
+from inspector.servers import WORK_DIR, Server, load_servers
+from inspector.settings import FILE_NAME, Settings, Timeouts
+from inspector.trajectory import Call, ToolSchema
+from inspector.trust import require_trust
+
+CALLS_AT_ONCE = 10
+
+T = TypeVar("T")
+
+
+class Host:
+    """Use it with `async with`. It starts nothing until a server's tools are listed or called."""
+
+    def __init__(self, servers: Iterable[Server], timeouts: Timeouts | None = None) -> None:
+        self.servers = {server.name: server for server in servers}
+        self.timeouts = timeouts or Timeouts()
+        self._shared = {name: Connection(server, self.timeouts) for name, server in self.servers.items()}
+        self._listed: dict[str, list[ToolSchema]] = {}
+        self._listing = {name: asyncio.Lock() for name in self.servers}
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        """Refuses settings that name no server, or that have no consent."""
+        if not (servers := load_servers(settings)):
+            where = f"{settings.path} names no server" if settings.path else f"no {FILE_NAME} was found"
+            raise InputError(
+                f'{where}. Write `toolbox = true` or `servers = "mcp_servers.json"` in the settings.'
+            )
+        require_trust(settings)
+        return cls(servers, settings.timeouts)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await close_all(self._shared.values())
+
+    @property
+    def listed(self) -> list[ToolSchema]:
+        """The tools of the servers that have been asked so far."""
+        return [tool for tools in self._listed.values() for tool in tools]
+
+    async def tools(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
+        """The tools of these servers, or of all. Raises ServiceError for one that does not start."""
+        with tempfile.TemporaryDirectory(prefix="m3inspect-") as scratch:
+            async with self.bench(Path(scratch)) as bench:
+                return await bench.tools(servers)
+
+    @asynccontextmanager
+    async def bench(
+        self, folder: Path, servers: Iterable[Server] = (), env: Mapping[str, str] | None = None
+    ) -> AsyncIterator["Bench"]:
+        """The tools for one task. `servers` add to or replace the host's; `env` fills their `${NAME}`s.
+
+        The toolbox, these servers, and any that uses `${WORK_DIR}` or a name in `env` serve this task alone.
+        """
+        folder, per_task = folder.resolve(), {WORK_DIR, *(env or {})}
+        own = {name: s for name, s in self.servers.items() if s.bundled or s.variables & per_task}
+        own |= {server.name: server for server in servers}
+        connections = {name: Connection(server, self.timeouts, folder, env) for name, server in own.items()}
+        try:
+            yield Bench(self, folder, self._shared | connections)
+        finally:
+            await close_all(connections.values())
+
+    async def _list(self, connection: Connection) -> list[ToolSchema]:
+        name = connection.server.name
+        async with self._listing[name]:
+            if name not in self._listed:
+                self._listed[name] = await connection.tools()
+        return self._listed[name]
+
+
+class Bench:
+    """One task's work folder and tools."""
+
+    def __init__(self, host: Host, folder: Path, connections: dict[str, Connection]) -> None:
+        self.folder = folder
+        self._host = host
+        self._connections = connections
+        self._listed: dict[str, dict[str, ToolSchema]] = {}
+
+    async def tools(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
+        names = self._connections if servers is None else servers
+        return [tool for tools in await together(map(self._tools_of, names)) for tool in tools.values()]
+
+    async def may_change_outside(self, name: str) -> bool:
+        """Whether a tool is neither marked read-only nor confined to the work folder."""
+        server = server_of(name)
+        if server not in self._connections or self._connections[server].server.bundled:
+            return False
+        tool = (await self._tools_of(server)).get(name)
+        return tool is not None and not tool.read_only
+
+    async def call(self, call: Call) -> Outcome:
+        """A failure of the call or the server is in the outcome."""
+        server = server_of(call.name)
+        try:
+            if call.name not in await self._tools_of(server):
+                return Outcome.unknown(call.name)
+        except ServiceError as error:
+            return Outcome.failure(str(error), fault=True)
+        arguments = {} if call.arguments is None else call.arguments
+        if not isinstance(arguments, dict):
+            return Outcome.failure("invalid arguments: they should be a JSON object")
+        try:
+            compact(arguments).encode()
+        except UnicodeError:
+            return Outcome.failure("invalid arguments: they hold half of a surrogate pair")
+        connection = self._connections[server]
+        if connection.server.command:
+            arguments = map_strings(arguments, self._absolute)
+        outcome = await connection.call(call.name.removeprefix(f"{server}/"), arguments)
+        return outcome.rewritten(lambda text: text.replace(str(self.folder), "."))
+
+    async def step(self, calls: Sequence[Call], at_once: int = CALLS_AT_ONCE) -> list[Outcome]:
+        """Runs the calls concurrently, and gives their outcomes in the calls' order."""
+        slots = asyncio.Semaphore(at_once)
+
+        async def one(call: Call) -> Outcome:
+            async with slots:
+                return await self.call(call)
+
+        return await together(map(one, calls))
+
+    async def _tools_of(self, server: str) -> dict[str, ToolSchema]:
+        if server not in self._connections:
+            return {}
+        if server not in self._listed:
+            connection = self._connections[server]
+            is_hosts = self._host.servers.get(server) is connection.server
+            tools = await (self._host._list(connection) if is_hosts else connection.tools())
+            self._listed[server] = {tool.name: tool for tool in tools}
+        return self._listed[server]
+
+    def _absolute(self, text: str) -> str:
+        """A program may run in another folder, where ./media is not the task's."""
+        return f"{self.folder}{text[1:]}" if text.startswith(f"./{MEDIA}/") and "\n" not in text else text
+
+
+async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Runs all at once. The first error ends the others, and is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]

@@ -1,0 +1,87 @@
+"""Executes recorded calls again: a whole trajectory, or one edited call."""
+
+import asyncio
+import tempfile
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.execute.drift import Comparison, compare
+from inspector.execute.host import Bench, Host
+from inspector.execute.outcome import Outcome
+from inspector.execute.tasks import stage
+from inspector.resources.roots import Roots
+from inspector.schemas import server_of
+from inspector.settings import Settings
+from inspector.trajectory import Call, Step, Trajectory, place
+
+Confirm = Callable[[Sequence[Call]], Awaitable[bool]]
+"""Asked once, before anything runs, about the calls that may change something outside the work folder."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    calls: tuple[Comparison, ...]
+    problems: tuple[str, ...] = ()
+    """Why any of the task's images is not in the work folder."""
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """The edited call's outcome, compared with the recorded call, and the replay that led up to it."""
+
+    comparison: Comparison
+    earlier: Replay
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.comparison.outcome
+
+
+async def replay(host: Host, trajectory: Trajectory, roots: Roots, confirm: Confirm) -> Replay | None:
+    """Runs every step in a scratch folder. None if declined; ServiceError if a server does not start."""
+    with tempfile.TemporaryDirectory(prefix="m3inspect-") as scratch:
+        return await _replay(host, trajectory, trajectory.steps, roots, confirm, Path(scratch))
+
+
+async def rerun_call(
+    settings: Settings,
+    roots: Roots,
+    trajectory: Trajectory,
+    index: int,
+    edited: Call,
+    confirm: Confirm,
+    folder: Path | None = None,
+) -> Rerun | None:
+    """Runs `edited` in place of call `index`, after the earlier steps. None if that was declined.
+
+    It starts only the servers that those calls use, and stops them, also when cancelled. Give an empty
+    `folder` to keep the files. Raises InputError without servers or consent, or ServiceError.
+    """
+    steps = (*trajectory.steps[: place(trajectory, index)[0]], Step(calls=(edited,)))
+    with tempfile.TemporaryDirectory(prefix="m3inspect-") as scratch:
+        async with Host.from_settings(settings) as host:
+            done = await _replay(host, trajectory, steps, roots, confirm, folder or Path(scratch))
+    if done is None:
+        return None
+    last = await asyncio.to_thread(compare, index, trajectory.calls[index], done.calls[-1].outcome)
+    return Rerun(last, Replay(done.calls[:-1], done.problems))
+
+
+async def _replay(
+    host: Host, trajectory: Trajectory, steps: Sequence[Step], roots: Roots, confirm: Confirm, folder: Path
+) -> Replay | None:
+    calls = [call for step in steps for call in step.calls]
+    staged = await asyncio.to_thread(stage, trajectory.images, roots, folder)
+    async with host.bench(folder) as bench:
+        if not await _allowed(bench, calls, confirm):
+            return None
+        outcomes = [outcome for step in steps for outcome in await bench.step(step.calls)]
+    compared = await asyncio.to_thread(lambda: tuple(map(compare, range(len(calls)), calls, outcomes)))
+    return Replay(compared, tuple(staged.problems))
+
+
+async def _allowed(bench: Bench, calls: Sequence[Call], confirm: Confirm) -> bool:
+    await bench.tools({server_of(call.name) for call in calls})
+    risky = [call for call in calls if await bench.may_change_outside(call.name)]
+    return not risky or await confirm(risky)

@@ -1,0 +1,102 @@
+"""The tasks to run, and the work folder that each starts with."""
+
+import base64
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from inspector.errors import InputError, reason
+from inspector.formats.run import Run, listed
+from inspector.resources.embedded import embedded_images
+from inspector.resources.roots import Roots, file_name
+from inspector.trajectory import Key
+
+MEDIA = "media"
+
+_PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    question: str
+    type: str = ""
+    images: tuple[str, ...] = ()
+    prompt: str = ""
+    """A wording that names the tools."""
+
+
+class Staged(NamedTuple):
+    """The task's images as calls name them, and why any is missing."""
+
+    names: list[str]
+    problems: list[str]
+
+
+def read_tasks(file: Run, ids: Sequence[str] = (), guided: bool = False) -> list[Task]:
+    """The file's tasks, or those named. Refuses any that has nothing to send."""
+    tasks = []
+    for key in chosen_keys(file, file.ids.values(), ids):
+        found, prompt = file.trajectory(key), file.record(key).get("prompt")
+        tasks.append(
+            Task(
+                found.id, found.question, found.type, found.images, prompt if isinstance(prompt, str) else ""
+            )
+        )
+    if empty := [task.id for task in tasks if not (task.prompt if guided else task.question).strip()]:
+        needed = "`prompt`, which --guided sends," if guided else "`question`"
+        raise InputError(f"{file.path}: there is no {needed} in {listed(empty)}.")
+    return tasks
+
+
+def chosen_keys(file: Run, keys: Iterable[Key], ids: Sequence[str]) -> list[Key]:
+    """The keys that are named, by id or as `id#trial`; all when none is."""
+    keys = list(keys)
+    known = {name for key in keys for name in (key.id, str(key))}
+    if unknown := [name for name in ids if name not in known]:
+        raise InputError(f"{file.path}: there is no task {listed(unknown)}. It has {listed(file.ids)}.")
+    return [key for key in keys if not ids or key.id in ids or str(key) in ids]
+
+
+def folder_name(key: Key) -> str:
+    """A visible name that is this key's alone, even where file names ignore case."""
+    name = key.id
+    if not _PLAIN.fullmatch(name):
+        digest = hashlib.sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:12]
+        name = f"{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:60] or 'task'}+{digest}"
+    return name if key.trial is None else f"{name}.{key.trial}"
+
+
+def stage(images: Sequence[str], roots: Roots, folder: Path) -> Staged:
+    """Copies the images into the folder's `media`."""
+    staged = Staged([], [])
+    try:
+        (folder / MEDIA).mkdir(parents=True, exist_ok=True)
+        for n, reference in enumerate(images, 1):
+            inline = next(embedded_images(reference), None)
+            name = f"image-{n}.png" if inline else file_name(reference)
+            name = f"{n}-{name}" if f"./{MEDIA}/{name}" in staged.names else name
+            if inline:
+                (folder / MEDIA / name).write_bytes(image_bytes(inline.base64(reference)))
+            elif (found := roots.resolve(reference)).path:
+                shutil.copyfile(found.path, folder / MEDIA / name)
+            else:
+                why = found.refusal or "--media names a folder that holds it"
+                staged.problems.append(f"the image {reference[:300]} was not found: {why}")
+                continue
+            staged.names.append(f"./{MEDIA}/{name}")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot prepare the work folder: {reason(error)}.") from None
+    return staged
+
+
+def image_bytes(encoded: str) -> bytes:
+    """Nothing, for what is not base64."""
+    try:
+        return base64.b64decode(encoded + "==")
+    except ValueError:
+        return b""

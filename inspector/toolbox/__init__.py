@@ -1,0 +1,3 @@
+"""Bundled MCP servers that do real work offline, each confined to one folder."""
+
+NAMES = ("images", "barcodes", "files", "catalogue", "math", "charts")

@@ -1,0 +1,83 @@
+"""Consent to the servers and endpoints of settings that were merely found.
+
+Each function covers what is about to be used: the named `models`, and the servers unless `servers` is false.
+"""
+
+import hashlib
+import json
+import os
+import shlex
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+import platformdirs
+
+from inspector.disk import append_lines, read_lines
+from inspector.errors import InputError
+from inspector.servers import Server, load_servers, redacted
+from inspector.settings import Settings
+from inspector.visible import one_line
+
+_VERSION = 1
+
+
+def needs_consent(settings: Settings, models: Iterable[str] = (), servers: bool = True) -> list[str]:
+    """A printable line for each server and endpoint that has no consent yet."""
+    return list(_open_questions(settings, models, servers).values())
+
+
+def is_trusted(settings: Settings, models: Iterable[str] = (), servers: bool = True) -> bool:
+    return not _open_questions(settings, models, servers)
+
+
+def remember(settings: Settings, models: Iterable[str] = (), servers: bool = True) -> None:
+    """Keeps the consent until an entry changes."""
+    if digests := _open_questions(settings, models, servers):
+        append_lines(_store(), *({"version": _VERSION, "sha256": digest} for digest in digests))
+
+
+def require_trust(settings: Settings, models: Iterable[str] = (), servers: bool = True) -> None:
+    if lines := needs_consent(settings, models, servers):
+        listed = "".join(f"\n  {line}" for line in lines)
+        raise InputError(
+            f"{settings.path} was found, not named, and would:{listed}\n"
+            "If you trust it, pass --yes or name it with --config."
+        )
+
+
+def _open_questions(settings: Settings, models: Iterable[str], servers: bool) -> dict[str, str]:
+    if settings.consented or settings.path is None:
+        return {}
+    entries: list[tuple[object, str]] = []
+    if servers:
+        entries += [(asdict(one), _server_line(one)) for one in load_servers(settings) if not one.bundled]
+    for model in map(settings.model_named, models):
+        key = f"the key in ${model.api_key_env}" if model.api_key_env else "no key"
+        entries.append(([model.base_url, model.api_key_env], f"send tasks to {model.base_url} with {key}"))
+    if not entries:
+        return {}
+    known = {str(line.get("sha256")) for _, line in read_lines(_store(), _VERSION, [])}
+    digests = {
+        hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest(): one_line(line, len(line))
+        for content, line in entries
+    }
+    return {digest: line for digest, line in digests.items() if digest not in known}
+
+
+def _server_line(server: Server) -> str:
+    given = [f"{name}={value}" for name, value in (*server.env.items(), *server.headers.items())]
+    secrets = server.secrets()
+    if server.url:
+        action = f"connect to server {server.name} at {redacted(server.url, secrets)}"
+    else:
+        # The program's own name is never masked.
+        program = f"{shlex.quote(server.command)} {redacted(shlex.join(server.args), secrets)}".strip()
+        action = f"start server {server.name}: {program} (in {server.cwd})"
+    return action + (f" with {redacted(', '.join(given), secrets)}" if given else "")
+
+
+def _store() -> Path:
+    return Path(
+        os.environ.get("M3INSPECT_STATE_DIR") or platformdirs.user_state_path("m3inspect"), "trusted.jsonl"
+    )
