@@ -108,8 +108,8 @@ def read_servers(path: Path) -> list[Server]:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None
-    tables = [content.get(key) for key in ("servers", "mcpServers")] if isinstance(content, dict) else []
-    tables = [table for table in tables if table is not None]
+    keys = ("servers", "mcpServers") if isinstance(content, dict) else ()
+    tables = [content[key] for key in keys if content.get(key) is not None]
     if not tables or not all(isinstance(table, dict) for table in tables):
         raise InputError(f'{path}: expected {{"mcpServers": {{NAME: …}}}} or {{"servers": {{NAME: …}}}}.')
     servers = []

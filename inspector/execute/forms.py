@@ -86,7 +86,7 @@ class Native:
 
     def read(self, reply: Reply) -> Move:
         calls = tuple(
-            Call(name=self._tools.get(request.name, request.name), arguments=_arguments(request.arguments))
+            Call(name=self._tool(request.name), arguments=_arguments(request.arguments))
             for request in reply.requests
         )
         if any(call.name and isinstance(call.arguments, dict) for call in calls):
@@ -94,6 +94,9 @@ class Native:
         if calls:
             return Move(reply.text, malformed="\n".join(f"{r.name}({r.arguments})" for r in reply.requests))
         return Move(malformed=reply.text if _ATTEMPT.search(reply.text) else "")
+
+    def _tool(self, api_name: str) -> str:
+        return self._tools.get(api_name) or api_name.replace("__", "/", 1)
 
     def answer(
         self, reply: Reply, move: Move, results: list[str], images: tuple[ChatImage, ...]
@@ -124,14 +127,26 @@ class Prompted:
     correction = f"That tool call could not be read. {_FORMAT}"
 
     def __init__(self, tools: Sequence[ToolSchema]) -> None:
-        self._tools = tools
+        self._tools = list(tools)
 
     def opening(self) -> list[Message]:
         listed = "\n".join(
             f"{tool.name}: {tool.description} Arguments: {compact(_untitled(tool.input_schema))}"
             for tool in self._tools
         )
-        return [Message("system", f"{_BRIEF}\n\nThe tools:\n{listed}\n\n{_FORMAT}")]
+        messages = [Message("system", f"{_BRIEF}\n\nThe tools:\n{listed}\n\n{_FORMAT}")]
+        # Small models follow worked examples where they ignore instructions.
+        for tool, example in zip(self._tools[:1] + self._tools[-1:], ("abc", "xyz"), strict=False):
+            required = tool.input_schema.get("required")
+            arguments = dict.fromkeys(map(str, required if isinstance(required, list) else ()), example)
+            given = " and ".join(f'{name} "{value}"' for name, value in arguments.items()) or "no arguments"
+            messages += [
+                Message("user", f"Only to show the format: call {tool.name} with {given}."),
+                Message(
+                    "assistant", json.dumps({"tool_calls": [{"name": tool.name, "arguments": arguments}]})
+                ),
+            ]
+        return messages
 
     def read(self, reply: Reply) -> Move:
         text, calls, plan, at = reply.text, [], "", 0

@@ -1,61 +1,85 @@
-"""Writes the images, the gold and the two scripted runs."""
+"""Draws the images, then records the gold and the two scripted runs through the Executor, on the toolbox."""
 
+import asyncio
 import json
+import shutil
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from scripts.samples.scenes import scene
-from scripts.samples.script import TASKS, Call, Steps, Task
+from inspector.disk import json_bytes, write_atomically
+from inspector.execute.batch import Plan, Record, run_tasks
+from inspector.execute.host import Host
+from inspector.execute.tasks import Task
+from inspector.resources.roots import Roots
+from inspector.schemas import save_schemas
+from inspector.settings import Settings
+from scripts.samples.policy import Policy, Sample, Script, one_by_one
+from scripts.samples.tasks import SAMPLES
+
+_GOLD = "tasks/gold.jsonl"
+_GOLD_FIELDS = "id image type question prompt steps final_reply num_step max_num_concurrent work_dir".split()
+_STYLES: dict[str, Callable[[Sample, str], Script]] = {
+    _GOLD: lambda sample, image: sample.script(image, False),
+    "sample_runs/scripted-sloppy.jsonl": lambda sample, image: sample.script(image, True),
+    "sample_runs/scripted-careful.jsonl": lambda sample, image: one_by_one(sample.script(image[2:], False)),
+}
 
 
-def _record(task: Task, steps: Steps, reply: str, plans: tuple[str, ...] = ()) -> dict[str, Any]:
-    record = {
-        "id": task.id,
-        "image": f"images/{task.id}.png",
-        "type": task.type,
-        "question": task.question,
-        "steps": [{"step": n, "calls": calls} for n, calls in enumerate(steps, 1)],
-        "final_reply": reply,
-    }
-    rounds = [
-        {
-            "prepare": plan,
-            "work": {"tool_calls": [{"name": c["name"], "arguments": c["arguments"]} for c in calls]},
-            "end": "yes" if calls is steps[-1] else "no",
-        }
-        for plan, calls in zip(plans, steps, strict=False)
+async def record(root: Path) -> None:
+    """Records into a scratch folder, so that a failure leaves the samples as they were."""
+    tasks = [
+        Task(s.id, s.question, s.type, (f"images/{s.id}.png",), f"{s.question} In this order: {s.method}.")
+        for s in SAMPLES
     ]
-    return record | {"dialogue": rounds} if rounds else record
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        (scratch / "tasks/images").mkdir(parents=True)
+        for sample in SAMPLES:
+            sample.picture().save(scratch / f"tasks/images/{sample.id}.png", optimize=True)
+        async with Host.from_settings(Settings.model_validate({"toolbox": True})) as host:
+            for name, style in _STYLES.items():
+                out, plan = scratch / name, Plan(guided=name == _GOLD, max_steps=12)
+                await run_tasks(
+                    tasks, Policy(out.stem, SAMPLES, style), host, Roots([scratch / _GOLD]), out, plan
+                )
+                records = _records(out)
+                if name == _GOLD:
+                    records = [_as_gold(one, sample) for one, sample in zip(records, SAMPLES, strict=True)]
+                # Times differ on every recording, so a record that differs in nothing else stays.
+                before = {json.dumps(_untimed(old)): old for old in _records(root / name)}
+                kept = (before.get(json.dumps(_untimed(one)), one) for one in records)
+                write_atomically(out, [json_bytes(one) + b"\n" for one in kept])
+            save_schemas(root, await host.tools())
+        for name in _STYLES:
+            for made in (Path(name), Path(name).with_suffix(".work")):
+                _replace(root / made, scratch / made)
+        _replace(root / "tasks/images", scratch / "tasks/images")
 
 
-def _elsewhere(call: Call) -> Call:
-    """The same call from a machine that keeps its media in another folder."""
-    arguments = json.loads(json.dumps(call["arguments"]).replace("./media/", "/data/media/"))
-    return call | {"arguments": arguments}
+def _as_gold(record: Record, sample: Sample) -> Record:
+    failed = [call for step in record["steps"] for call in step["calls"] if call["is_error"]]
+    if failed or sample.truth not in record["final_reply"]:
+        raise SystemExit(f"{sample.id}: expected {sample.truth!r}, but got {failed or record['final_reply']}")
+    return {name: _untimed(record[name]) for name in _GOLD_FIELDS}
 
 
-def _careful(task: Task) -> Steps:
-    """The gold's calls, but never more than one at a time after the first step."""
-    steps = [[_elsewhere(call) for call in calls] for calls in task.gold]
-    return steps[:1] + [[call] for calls in steps[1:] for call in calls]
+def _records(path: Path) -> list[Record]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
 
 
-def main(root: Path) -> None:
-    files = {
-        "tasks/gold.jsonl": [_record(t, t.gold, t.reply) for t in TASKS],
-        "sample_runs/scripted-sloppy.jsonl": [
-            _record(t, t.sloppy, t.sloppy_reply, t.sloppy_plans) for t in TASKS
-        ],
-        "sample_runs/scripted-careful.jsonl": [_record(t, _careful(t), t.reply) for t in TASKS],
-    }
-    for folder in ("tasks/images", "sample_runs"):
-        (root / folder).mkdir(parents=True, exist_ok=True)
-    for name, records in files.items():
-        lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-        (root / name).write_bytes(lines.encode())
-    for task in TASKS:
-        scene(task.id).save(root / "tasks" / "images" / f"{task.id}.png", optimize=True)
+def _untimed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _untimed(item) for key, item in value.items() if key != "seconds"}
+    return [_untimed(item) for item in value] if isinstance(value, list) else value
+
+
+def _replace(old: Path, new: Path) -> None:
+    old.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(old, ignore_errors=True)
+    shutil.move(new, old)
 
 
 if __name__ == "__main__":
-    main(Path.cwd())
+    asyncio.run(record(Path.cwd()))
