@@ -13,4 +13,10 @@ if [ "$(uname)" = Linux ] && ! $pip show torch 2>/dev/null; then
 fi
 $pip install --editable '.[dev]'
 
-exec .venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"
+# Two real MCP servers. Without npm, their tests are skipped.
+servers="@modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31"
+if command -v npm >/dev/null && ! npm ls --prefix .venv $servers >/dev/null 2>&1; then
+    npm install --prefix .venv --no-audit --no-fund --loglevel error $servers
+fi
+
+exec .venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup "$@"

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import DATA, ROOT
 
+pytest_plugins = ["tests.endpoints", "tests.mcp_servers"]
+
 SHARED = ROOT.parent / "shared"
 
 

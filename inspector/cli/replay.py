@@ -13,7 +13,7 @@ from inspector.cli.output import note, print_json, progress_bar, warn
 from inspector.discovery import find_gold
 from inspector.errors import InputError
 from inspector.execute.tasks import chosen_keys
-from inspector.formats.run import Run, listed
+from inspector.formats.run import Run, listed, open_run
 from inspector.jsontext import compact
 from inspector.resources.embedded import fold_images
 from inspector.resources.roots import Roots
@@ -43,7 +43,9 @@ def command(
     as_json: bool,
 ) -> int:
     """Execute the calls of a gold file or run again. Exit 1 when a result has drifted."""
-    run = serving.open_noisily(file)
+    run = open_run(file)
+    for warning in run.warnings:
+        warn(warning)
     keys = chosen_keys(run, run.summaries, ids)
     settings = serving.agreed_settings(file, config, yes)
     found = find_gold([run], gold, settings.gold, strict=False).gold

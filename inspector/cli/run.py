@@ -11,6 +11,7 @@ from inspector.cli import serving
 from inspector.cli.options import FILE, json_option
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.execute.tasks import Task, read_tasks
+from inspector.formats.run import open_run
 from inspector.resources.roots import Roots
 from inspector.settings import Settings
 from inspector.trajectory import Key
@@ -54,7 +55,12 @@ def command(
     as_json: bool,
 ) -> int:
     """Let a model solve tasks with the MCP servers' tools. Running again resumes."""
-    chosen = read_tasks(serving.open_noisily(tasks), ids, guided)
+    file = open_run(tasks)
+    # Tasks need no steps, so the warning about that does not apply.
+    for warning in file.warnings:
+        if "no `steps`" not in warning:
+            warn(warning)
+    chosen = read_tasks(file, ids, guided)
     settings = serving.agreed_settings(tasks, config, yes, [model])
 
     from inspector.execute.batch import Plan

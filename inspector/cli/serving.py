@@ -13,7 +13,6 @@ import click
 from inspector.cli.options import FILE
 from inspector.cli.output import note, warn
 from inspector.errors import InputError
-from inspector.formats.run import Run, open_run
 from inspector.schemas import save_schemas
 from inspector.settings import FILE_NAME, Settings, load_settings
 from inspector.trajectory import ToolSchema
@@ -38,13 +37,6 @@ media_option = click.option(
 
 def can_ask() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def open_noisily(path: Path) -> Run:
-    file = open_run(path)
-    for warning in file.warnings:
-        warn(warning)
-    return file
 
 
 def agreed_settings(near: Path, config: Path | None, yes: bool, models: Sequence[str] = ()) -> Settings:
