@@ -52,7 +52,7 @@ class Request:
 
 @dataclass
 class Answer:
-    """`calls` are native: a name, and arguments as a value or as raw text. Another status makes `text` an error."""
+    """`calls` are native: a name, and a value or raw text. Another status makes `text` an error."""
 
     text: str = ""
     calls: list = field(default_factory=list)
@@ -87,7 +87,7 @@ def in_turn(*answers):
 
 
 class ScriptedEndpoint(ThreadingHTTPServer):
-    """`handler` takes a Request, on a thread of its own, and gives an Answer or a text. Use it with `with`."""
+    """`handler` takes a Request, on a thread of its own, and gives an Answer or a text."""
 
     request_queue_size = 256
 

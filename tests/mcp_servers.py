@@ -16,7 +16,9 @@ TROUBLE = {"command": sys.executable, "args": [str(Path(__file__).with_name("tro
 # server-everything has no option for its host.
 _LOOPBACK_ONLY = """
 const { Server } = require("net"), listen = Server.prototype.listen;
-Server.prototype.listen = function (port, ...rest) { return listen.call(this, Number(port), "127.0.0.1", ...rest); };
+Server.prototype.listen = function (port, ...rest) {
+  return listen.call(this, Number(port), "127.0.0.1", ...rest);
+};
 """
 
 

@@ -24,10 +24,11 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _NO_TOOLS = re.compile(
-    r"not support (tool|function)|tools?( \w+)? (is |are )?not supported|enable-auto-tool-choice|requires --jinja",
+    r"not support (tool|function)|tools?( \w+)? (is |are )?not supported"
+    r"|enable-auto-tool-choice|requires --jinja",
     re.IGNORECASE,
 )
-_KEPT_HEADERS = ("host", "accept", "accept-encoding", "content-length", "content-type", "user-agent")
+_HEADERS = {"accept": "application/json", "content-type": "application/json", "user-agent": "m3inspect"}
 
 
 class Endpoint:
@@ -102,9 +103,11 @@ class Endpoint:
 
     async def _own_headers(self, request: httpx2.Request) -> None:
         """The library adds headers from several OPENAI_* variables, which are not this endpoint's to see."""
-        for name in list(request.headers):
-            if name not in _KEPT_HEADERS:
-                del request.headers[name]
+        request.headers.clear()
+        request.headers.update(_HEADERS)
+        request.headers.update(
+            {"host": request.url.netloc.decode(), "content-length": str(len(request.content))}
+        )
         if self._key:
             request.headers["authorization"] = f"Bearer {self._key}"
 

@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Literal
 
 from PIL import Image
@@ -44,7 +43,8 @@ def _difference(call: Call, new: Outcome) -> tuple[Status, str]:
         return "unrecorded", ""
     old, new = Outcome.stored(call.result), Outcome.stored(new.result)
     if old.text != new.text and decoded(old.text) != decoded(new.text):
-        start = max(0, len(commonprefix([old.text, new.text])) - _BEFORE)
+        parting = (n for n, (a, b) in enumerate(zip(old.text, new.text, strict=False)) if a != b)
+        start = max(0, next(parting, min(len(old.text), len(new.text))) - _BEFORE)
         was, now = ("…" * bool(start) + text[start : start + _SHOWN] for text in (old.text, new.text))
         return "changed", f"{was} → {now}"
     if len(old.images) != len(new.images):

@@ -88,7 +88,8 @@ SAMPLES = (
         "editing",
         partial(scenes.passes, "SKI PASS", "#a9c4dc", "#c2385a", ("SKI-2026-118", "SKI-2024-207")),
         "One pass is not for 2026. Stamp it EXPIRED, and make and check a 2026 code with its number.",
-        "images/crop each pass, barcodes/read both, barcodes/make and images/draw, barcodes/read the new code",
+        "images/crop each pass, barcodes/read both, barcodes/make and images/draw, "
+        "barcodes/read the new code",
         reading.reissue,
         "reads SKI-2026-207",
     ),
@@ -207,7 +208,8 @@ SAMPLES = (
         "wet-floor",
         "safety",
         partial(scenes.hazards, False),
-        "Box each puddle that has no warning sign within 100 pixels to its left or right, and write a report.",
+        "Box each puddle that has no warning sign within 100 pixels to its left or right, "
+        "and write a report.",
         "images/count_color puddles and signs, then files/write_text and images/draw",
         counting.spills,
         "2 of 3",
