@@ -105,7 +105,8 @@ def read_servers(path: Path) -> list[Server]:
     except OSError as error:
         raise InputError(f"{path}: cannot read the servers: {reason(error)}.") from None
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}.") from None
+        advice = "Remove any comment, trailing comma or code fence." if error.doc.strip() else "It is empty."
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {advice}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None
     keys = ("servers", "mcpServers") if isinstance(content, dict) else ()

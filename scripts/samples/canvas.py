@@ -38,7 +38,7 @@ class Canvas:
     def code(self, x: int, y: int, text: str, kind: str = "QRCode", module: int = 4, height: int = 0) -> None:
         """A real barcode, centred on the point. `height` cuts a linear one short."""
         code = zxingcpp.create_barcode(text, getattr(zxingcpp.BarcodeFormat, kind))
-        bars = Image.fromarray(zxingcpp.write_barcode_to_image(code, scale=module))  # type: ignore[arg-type]
+        bars = Image.fromarray(zxingcpp.write_barcode_to_image(code, scale=module))
         if height:
             bars = bars.crop((0, bars.height // 3, bars.width, bars.height // 3 + 1))
         width, height = bars.width, height or bars.height
