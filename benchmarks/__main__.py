@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "lint")
+PARTS = ("scoring", "screen", "lint", "executor")
 
 
 def main(parts: list[str]) -> int:

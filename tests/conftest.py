@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import DATA, ROOT
+
+pytest_plugins = ["tests.endpoints", "tests.mcp_servers"]
 
 SHARED = ROOT.parent / "shared"
 
@@ -44,9 +46,9 @@ def m3bench() -> Path:
 
 @pytest.fixture
 def samples(tmp_path) -> Path:
-    """A scratch copy of the samples."""
+    """A scratch copy of the fixed samples in tests/data."""
     for folder in ("tasks", "sample_runs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        shutil.copytree(DATA / folder, tmp_path / folder)
     return tmp_path
 
 
