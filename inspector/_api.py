@@ -32,9 +32,11 @@ __all__ = [
 _File = str | PathLike[str]
 
 
-def read(file: _File, *, strict: bool = False) -> list[Trajectory]:
+def read(
+    file: _File, *, strict: bool = False, format: str | None = None, encoding: str | None = None
+) -> list[Trajectory]:
     """The trajectories of a gold file or a run, in file order. Of a repeated key, the last record counts."""
-    run = open_run(Path(file), strict)
+    run = open_run(Path(file), strict, format=format, encoding=encoding)
     _warn(run.warnings, depth=3)
     return [run.trajectory(key) for key in run.summaries]
 
@@ -49,12 +51,15 @@ def score(
     tau_strong: float = Thresholds.strong,
     missing: Literal["skip", "zero"] = "skip",
     strict: bool = False,
+    format: str | None = None,
+    encoding: str | None = None,
+    pair_by: str | None = None,
 ) -> dict[str, Any]:
     """The seven metrics of a run: `aggregate`, `per_id` and `per_type`."""
     if missing not in ("skip", "zero"):
         raise InputError(f"`missing` should be 'skip' or 'zero', but is {missing!r}.")
     thresholds = Thresholds(tau_weak, tau_strong)
-    workspace = _open(run, gold, config, encoder, strict)
+    workspace = _open(run, gold, config, encoder, strict, format, encoding, pair_by)
     return scores_json(score_run(workspace, workspace.scored_runs()[0], thresholds, missing == "zero"))
 
 
@@ -69,10 +74,13 @@ def show(
     tau_weak: float = Thresholds.weak,
     tau_strong: float = Thresholds.strong,
     strict: bool = False,
+    format: str | None = None,
+    encoding: str | None = None,
+    pair_by: str | None = None,
 ) -> dict[str, Any]:
     """One task explained: its `pairs` with their differences, its `unmatched` calls and its `steps`."""
     thresholds = Thresholds(tau_weak, tau_strong)
-    workspace = _open(run, gold, config, encoder, strict)
+    workspace = _open(run, gold, config, encoder, strict, format, encoding, pair_by)
     file = workspace.scored_runs()[0]
     return task_json(workspace, explain_task(workspace, file, find_task(file, str(task), trial), thresholds))
 
@@ -87,17 +95,27 @@ def mismatches(
     tau_weak: float = Thresholds.weak,
     tau_strong: float = Thresholds.strong,
     strict: bool = False,
+    format: str | None = None,
+    encoding: str | None = None,
+    pair_by: str | None = None,
 ) -> list[dict[str, Any]]:
     """A run's argument mistakes, grouped by tool, path and kind, costliest first."""
     thresholds = Thresholds(tau_weak, tau_strong)
-    workspace = _open(run, gold, config, encoder, strict)
+    workspace = _open(run, gold, config, encoder, strict, format, encoding, pair_by)
     return mistakes_json(
         workspace, find_mistakes(workspace, workspace.scored_runs()[0], thresholds, cosmetic)
     )
 
 
 def _open(
-    run: _File, gold: _File | None, config: _File | None, encoder: _File | None, strict: bool
+    run: _File,
+    gold: _File | None,
+    config: _File | None,
+    encoder: _File | None,
+    strict: bool,
+    format: str | None,
+    encoding: str | None,
+    pair_by: str | None,
 ) -> Workspace:
     workspace = Workspace.open(
         [Path(run)],
@@ -105,6 +123,9 @@ def _open(
         config=None if config is None else Path(config),
         encoder=None if encoder is None else str(encoder),
         strict=strict,
+        format=format,
+        encoding=encoding,
+        pair_by=pair_by,
     )
     workspace.require_gold()
     _warn(workspace.warnings(), depth=4)

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from inspector.bridge.bridged import bridge
 from inspector.errors import InputError
-from inspector.formats.run import Run, listed, open_run
+from inspector.formats.run import GOLD_NAMES, Reading, Run, listed
+from inspector.formats.source import STDIN
+from inspector.settings import Settings
 
 _WELL_KNOWN = ("gold.json", "gold.jsonl", "tasks/gold.json", "tasks/gold.jsonl", "json/test_mcp_GT.json")
 
@@ -19,31 +22,39 @@ class FoundGold(NamedTuple):
     passed_over: tuple[str, ...] = ()
 
 
-def find_gold(files: Sequence[Run], given: Path | None, in_settings: Path | None, strict: bool) -> FoundGold:
-    """`given`; else the settings' gold; else the well-known file that shares most ids with the first run."""
-    if named := given or in_settings:
+def find_gold(files: Sequence[Run], given: Path | None, settings: Settings, reading: Reading) -> FoundGold:
+    """`given`; else the settings'; else a run's own; else the well-known file that shares most ids."""
+    if named := given or settings.gold:
         origin = "given" if given else "from the settings"
         if not given and not named.exists():
             raise InputError(f"{named}: the settings name this file as the gold, but it does not exist.")
-        return FoundGold(_open(named, files, strict), origin)
+        return FoundGold(_open(named, files, reading), origin)
     for file in files:
-        if file.path.name in {Path(name).name for name in _WELL_KNOWN}:
+        if file.path.name in GOLD_NAMES:
             return FoundGold(file, "by its name")
+    for file in files:
+        if any(summary.has_gold for summary in file.summaries.values()):
+            from inspector.formats.converted import embedded_gold
+
+            if gold := embedded_gold(file):
+                return FoundGold(gold, "embedded in the run")
     run, best, most, passed_over = files[0], None, 0, []
-    for path in _candidates(run.path):
+    for path in _candidates(run.anchors[0]):
         try:
-            candidate = _open(path, files, strict=False)
+            candidate = _open(path, files, reading._replace(strict=False))
         except InputError as error:
             passed_over.append(f"passed over as the gold: {error}")
             continue
-        shared = len(candidate.ids.keys() & run.ids.keys())
+        # Position would pair a run with any file at all.
+        paired = bridge(run, candidate, settings) if settings.pair_by == "question" else run
+        shared = len(candidate.ids.keys() & paired.ids.keys())
         if shared > most:
             best, most = candidate, shared
         elif not shared:
             passed_over.append(f"passed over as the gold: {no_shared_id(candidate, run)}")
         if most == len(run.ids):
             break
-    if best and strict and best.problems:
+    if best and reading.strict and best.problems:
         raise InputError(best.problems[0])
     return FoundGold(best, "found near the run", tuple(passed_over))
 
@@ -65,9 +76,16 @@ def no_shared_id(gold: Run, run: Run) -> str:
     )
 
 
-def _open(path: Path, files: Sequence[Run], strict: bool) -> Run:
-    same = (file for file in files if file.source.stamp and path.exists() and file.path.samefile(path))
-    return next(same, None) or open_run(path, strict)
+def _open(path: Path, files: Sequence[Run], reading: Reading) -> Run:
+    same = (file for file in files if len(file.anchors) == 1 and _is_same(file.path, path))
+    return next(same, None) or reading.open(path)
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    try:
+        return one == other if STDIN in (one, other) else one.samefile(other)
+    except (OSError, ValueError):
+        return False
 
 
 def _candidates(run: Path) -> Iterator[Path]:

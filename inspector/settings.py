@@ -5,13 +5,14 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from inspector.errors import InputError, reason
 
 FILE_NAME = "m3inspect.toml"
+PAIR_BY = ("id", "question", "order")
 
 _PAGING = ("n", "limit", "offset", "page", "page_size", "per_page", "top_k", "max_results", "num_results")
 _STYLING = ("thickness", "line_width", "font_size", "font_scale", "color", "opacity", "blur_strength")
@@ -36,6 +37,8 @@ class Settings(_Section):
     version: int = Field(default=1, ge=1, le=1)
     gold: Path | None = None
     ignore_arguments: tuple[str, ...] = ()
+    aliases: dict[str, str] = Field(default_factory=dict)
+    pair_by: Literal["id", "question", "order"] | None = None
     suspect: Tolerance = Field(default_factory=Tolerance)
     # Reserved for servers, endpoints and judges: accepted, and never acted on.
     servers: str | None = None

@@ -11,9 +11,10 @@ from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.choice import choose_encoder
 from inspector.align.encoders.encoder import EMBEDDING, Progress, no_progress
 from inspector.align.explanation import Explanation
+from inspector.bridge.bridged import bridge, pairing_advice, tool_warnings, with_pairing
 from inspector.discovery import find_gold, no_gold, no_shared_id
 from inspector.errors import InputError
-from inspector.formats.run import Run, listed, open_run
+from inspector.formats.run import Reading, Run, listed, open_runs
 from inspector.resources.roots import Roots
 from inspector.settings import Settings, load_settings
 from inspector.trajectory import Key, Side, Trajectory
@@ -45,15 +46,18 @@ class Workspace:
         encoder: str | None = None,
         media: Sequence[Path] = (),
         strict: bool = False,
+        format: str | None = None,
+        encoding: str | None = None,
+        pair_by: str | None = None,
     ) -> "Workspace":
-        opened = [open_run(path, strict) for path in files]
-        settings = load_settings(files[0], config)
-        found = find_gold(opened, gold, settings.gold, strict)
-        runs = tuple(run for run in opened if run is not found.gold)
+        opened = open_runs(files, Reading(strict, format, encoding))
+        settings = with_pairing(load_settings(opened[0].anchors[0], config), pair_by)
+        found = find_gold(opened, gold, settings, Reading(strict, encoding=encoding))
+        runs = tuple(bridge(run, found.gold, settings) for run in opened if run is not found.gold)
         for run in runs:
             if found.gold and not found.gold.ids.keys() & run.ids.keys():
-                raise InputError(no_shared_id(found.gold, run))
-        roots = Roots([file.path for file in (found.gold, *runs) if file], media)
+                raise InputError(f"{no_shared_id(found.gold, run)} {pairing_advice(run, found.gold)}")
+        roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))
         return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over)
 
@@ -87,6 +91,7 @@ class Workspace:
         if self.gold is None:
             return [*found, *self.passed_over]
         for run in self.runs:
+            found += tool_warnings(run, self.gold)
             if unknown := [task for task in run.ids if task not in self.gold.ids]:
                 found.append(
                     f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}."
@@ -142,7 +147,7 @@ class Workspace:
 
 
 def _current(file: Run) -> Run:
-    return open_run(file.path) if file.is_outdated() else file
+    return file.reopened() if file.is_outdated() else file
 
 
 def _overall(

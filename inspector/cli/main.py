@@ -14,7 +14,7 @@ from inspector.errors import InspectorError
 from inspector.visible import visible
 
 _DEFAULT = "open"
-_COMMANDS = (_DEFAULT, "demo", "score", "show", "mismatches")
+_COMMANDS = (_DEFAULT, "demo", "score", "show", "mismatches", "convert")
 
 
 class _Commands(click.Group):

@@ -1,7 +1,9 @@
 """`m3inspect FILE…`: the inspector."""
 
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -9,6 +11,7 @@ import click
 from inspector.cli.options import FILE, RunOptions, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
+from inspector.formats.source import STDIN
 from inspector.reports.scores import score_run
 from inspector.reports.task import find_task
 
@@ -28,6 +31,7 @@ task_option = click.option("--task", metavar="ID", help="The task to open first.
 def command(files: tuple[Path, ...], task: str | None, media: tuple[Path, ...], options: RunOptions) -> int:
     """Open runs beside their gold, or a gold file alone (the default).
 
+    A run is a file of any known format, a folder, or - for standard input.
     Without a terminal, print each run's scores instead.
     """
     return inspect(files, task, media, options)
@@ -35,7 +39,11 @@ def command(files: tuple[Path, ...], task: str | None, media: tuple[Path, ...], 
 
 def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], options: RunOptions) -> int:
     thresholds = options.thresholds
-    interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    piped = sys.stdin is not None and not sys.stdin.isatty() and STDIN in (*files, options.gold)
+    keyboard = _terminal() if piped and sys.stdout.isatty() else None
+    interactive = keyboard is not None or (
+        sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    )
     workspace = options.open(files, media) if interactive else options.open_to_score(files)
     first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
     if not interactive:
@@ -46,6 +54,10 @@ def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], opti
             print_scores(scores)
         return 0
 
+    if keyboard is not None:
+        os.dup2(keyboard, sys.stdin.fileno())
+        os.close(keyboard)
+
     from inspector.tui.app import InspectorApp
     from inspector.tui.graphics import probe_graphics
 
@@ -54,3 +66,13 @@ def inspect(files: Sequence[Path], task: str | None, media: Sequence[Path], opti
     )
     app.run()
     return app.return_code or 0
+
+
+def _terminal() -> int | None:
+    """The terminal's input, for when standard input brings the run. macOS cannot poll /dev/tty itself."""
+    if sys.platform == "win32":
+        return None
+    for name in (os.ttyname(sys.stdout.fileno()), "/dev/tty"):
+        with suppress(OSError):
+            return os.open(name, os.O_RDWR | os.O_NOCTTY)
+    return None

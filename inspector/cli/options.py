@@ -10,6 +10,8 @@ import click
 
 from inspector.align.alignment import Thresholds
 from inspector.cli.output import note, warn
+from inspector.formats.table import NAMES
+from inspector.settings import PAIR_BY
 from inspector.workspace import Workspace
 
 # Whether a file can be read is left to the reader, whose messages say more.
@@ -18,9 +20,20 @@ FILE = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 run_argument = click.argument("run", type=FILE)
 
+_READING = (
+    click.option(
+        "--format", type=click.Choice(NAMES), help="The run's format. [default: told by its content]"
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="The encoding of a file that is not Unicode, such as cp1252."
+    ),
+    click.option(
+        "--strict", is_flag=True, help="Refuse a file with a broken record, instead of skipping it."
+    ),
+)
 _SHARED = (
     click.option(
-        "--gold", type=FILE, help="The gold file. [default: from the settings, else found near the run]"
+        "--gold", type=FILE, help="The gold file. [default: from the settings, in the run, or near it]"
     ),
     click.option(
         "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml above the run]"
@@ -40,8 +53,9 @@ _SHARED = (
         help="The least similarity of a strong pair.",
     ),
     click.option(
-        "--strict", is_flag=True, help="Refuse a file with a broken record, instead of skipping it."
+        "--pair-by", type=click.Choice(PAIR_BY), help="What pairs a trajectory with its gold. [default: id]"
     ),
+    *_READING,
 )
 
 
@@ -53,6 +67,9 @@ class RunOptions:
     tau_weak: float
     tau_strong: float
     strict: bool
+    format: str | None = None
+    encoding: str | None = None
+    pair_by: str | None = None
 
     @property
     def thresholds(self) -> Thresholds:
@@ -60,7 +77,15 @@ class RunOptions:
 
     def open(self, files: Sequence[Path], media: Sequence[Path] = ()) -> Workspace:
         return Workspace.open(
-            files, gold=self.gold, config=self.config, encoder=self.encoder, media=media, strict=self.strict
+            files,
+            gold=self.gold,
+            config=self.config,
+            encoder=self.encoder,
+            media=media,
+            strict=self.strict,
+            format=self.format,
+            encoding=self.encoding,
+            pair_by=self.pair_by,
         )
 
     def open_to_score(self, files: Sequence[Path]) -> Workspace:
@@ -74,6 +99,13 @@ class RunOptions:
         for warning in workspace.warnings():
             warn(warning)
         return workspace
+
+
+def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds `format`, `encoding` and `strict` to a command that needs no gold."""
+    for option in reversed(_READING):
+        option(function)
+    return function
 
 
 def run_options(function: Callable[..., Any]) -> Callable[..., Any]:

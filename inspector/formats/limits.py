@@ -2,16 +2,35 @@
 
 from typing import Any
 
+from inspector.errors import InputError
+
 MAX_RECORD_BYTES = 256 * 1024 * 1024
 MAX_NESTING = 200
 MAX_CALLS = 5_000
+_MAX_EXPANSION = 200
+_ALWAYS_EXPANDED = 300 * 1024 * 1024
 
 TOO_LARGE = "the record is larger than the limit of 256 MB. Move its large results to files."
 TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels."
+TOO_EXPANDED = f"expands past the limit of 300 MB and {_MAX_EXPANSION} times its size."
 
 
 class LimitError(Exception):
     """A record is past a limit. Unlike a broken line, this refuses the whole file."""
+
+
+class RefusedError(InputError):
+    """A file that no format can read: it is past a limit, or in an unknown encoding."""
+
+
+def allowed_expansion(size: int) -> int:
+    """How large compressed data of this size may become."""
+    return max(_ALWAYS_EXPANDED, _MAX_EXPANSION * size)
+
+
+def check_calls(count: int, task: str) -> None:
+    if count > MAX_CALLS:
+        raise LimitError(f"task {task} has {count:,} calls, past the limit of {MAX_CALLS:,} a trajectory.")
 
 
 def check_nesting(value: Any) -> None:

@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from inspector.formats.limits import MAX_CALLS, MAX_NESTING, TOO_DEEP, LimitError, check_nesting
+from inspector.formats.limits import MAX_NESTING, TOO_DEEP, LimitError, check_calls, check_nesting
 from inspector.trajectory import Call, Key, Step, Trajectory
+
+EMBEDDED_GOLD = "embedded_gold"
+"""The field in which a prediction carries its own gold record."""
 
 _JSON_NAMES = {dict: "an object", list: "a list", str: "a string", bool: "true or false", type(None): "null"}
 
@@ -26,6 +29,7 @@ class Summary(NamedTuple):
     """Calls whose arguments came as a string, and were decoded."""
     invalid_arguments: int = 0
     """Calls whose arguments are a string that holds no JSON object."""
+    has_gold: bool = False
 
 
 class _AnyObject(msgspec.Struct, gc=False):
@@ -46,6 +50,7 @@ class _PlainRecord(msgspec.Struct, gc=False):
     steps: list[_PlainStep]
     trial: int | None = None
     type: str | None = None
+    embedded_gold: _AnyObject | None = None
 
 
 _decode_plain = msgspec.json.Decoder(_PlainRecord).decode
@@ -60,9 +65,19 @@ def summarise_plain(data: bytes) -> Summary | None:
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
     calls = sum(len(step.calls) for step in record.steps)
-    if not record.id or calls > MAX_CALLS or data.count(b"{") + data.count(b"[") > MAX_NESTING:
+    check_calls(calls, record.id)
+    if not record.id or data.count(b"{") + data.count(b"[") > MAX_NESTING:
         return None
-    return Summary(Key(record.id, record.trial), (record.type or "").strip(), calls)
+    has_gold = record.embedded_gold is not None
+    return Summary(Key(record.id, record.trial), (record.type or "").strip(), calls, True, 0, 0, has_gold)
+
+
+def plain_tools(data: bytes) -> set[str] | None:
+    """The tools that an ordinary record calls, without building its values."""
+    try:
+        return {call.name.strip() for step in _decode_plain(data).steps for call in step.calls}
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
 
 
 def summarise(record: Any, name: str | None = None) -> Summary:
@@ -80,28 +95,30 @@ def summarise(record: Any, name: str | None = None) -> Summary:
         has_steps="steps" in record,
         decoded_arguments=sum(isinstance(arguments, str) for arguments in written) - invalid,
         invalid_arguments=invalid,
+        has_gold=isinstance(record.get(EMBEDDED_GOLD), dict),
     )
 
 
 def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
     """Reads a record. `name` is its id when it has none of its own."""
-    _require(record, dict, "the record")
+    require(record, dict, "the record")
     task = _id(record["id"] if record.get("id") is not None else name)
     if not record.keys() & {"steps", "question"}:
         raise ShapeError(f"task {task} has neither `steps` nor `question`, so it is no M³-Bench record.")
     try:
-        steps = [_calls(step, f"steps[{n}]") for n, step in enumerate(_list(record.get("steps"), "`steps`"))]
+        steps = [
+            _calls(step, f"steps[{n}]") for n, step in enumerate(as_list(record.get("steps"), "`steps`"))
+        ]
         trial = _trial(record.get("trial"))
     except ShapeError as error:
         raise ShapeError(f"task {task}: {error}") from None
-    if (count := sum(map(len, steps))) > MAX_CALLS:
-        raise LimitError(f"task {task} has {count:,} calls, past the limit of {MAX_CALLS:,} a trajectory.")
+    check_calls(sum(map(len, steps)), task)
     images = record.get("image") or record.get("images")
     return Trajectory(
         id=task,
         trial=trial,
-        type=_text(record.get("type")).strip(),
-        question=_text(record.get("question") or record.get("prompt")),
+        type=as_text(record.get("type")).strip(),
+        question=as_text(record.get("question") or record.get("prompt")),
         images=tuple(
             i for i in (images if isinstance(images, list) else [images]) if i and isinstance(i, str)
         ),
@@ -109,28 +126,30 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
             Step(calls=calls, reasoning=reasoning)
             for calls, reasoning in zip(steps, _reasoning(record, len(steps)), strict=True)
         ),
-        final_reply=_text(record.get("final_reply")),
+        final_reply=as_text(record.get("final_reply")),
         passed=_field(record, "passed", bool),
-        harness_error=_text(record.get("harness_error")),
+        harness_error=as_text(record.get("harness_error")),
         input_tokens=_field(record.get("usage"), "input_tokens", int),
         output_tokens=_field(record.get("usage"), "output_tokens", int),
     )
 
 
-def _require(value: Any, kind: type, what: str) -> None:
+def require(value: Any, kind: type, what: str) -> None:
     if not isinstance(value, kind):
         found = _JSON_NAMES.get(type(value), "a number")
         raise ShapeError(f"{what} should be {_JSON_NAMES[kind]}, but is {found}.")
 
 
-def _list(value: Any, what: str) -> list[Any]:
+def as_list(value: Any, what: str) -> list[Any]:
+    """A list, of which null is the empty one."""
     if value is None:
         return []
-    _require(value, list, what)
+    require(value, list, what)
     return list(value)
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """A string as it is, null as nothing, and any other value as its JSON."""
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False)
@@ -138,11 +157,11 @@ def _text(value: Any) -> str:
 
 def _field(holder: Any, name: str, kind: type) -> Any:
     """An optional field. Another tool may use the name for something else, so another type is ignored."""
-    value = _whole(holder.get(name)) if isinstance(holder, dict) else None
+    value = whole(holder.get(name)) if isinstance(holder, dict) else None
     return value if type(value) is kind else None
 
 
-def _whole(value: Any) -> Any:
+def whole(value: Any) -> Any:
     """7.0 as 7: data frames write whole numbers so once a column has a gap."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
@@ -152,11 +171,11 @@ def _id(value: Any) -> str:
         raise ShapeError("the record has no `id`.")
     if isinstance(value, bool | dict | list):
         raise ShapeError(f"`id` should be a string or a number, but is {_JSON_NAMES[type(value)]}.")
-    return str(_whole(value))
+    return str(whole(value))
 
 
 def _trial(value: Any) -> int | str | None:
-    value = _whole(value)
+    value = whole(value)
     if isinstance(value, str):
         return int(value) if value.isdecimal() and len(value) < 19 else value or None
     if value is None or type(value) is int:
@@ -165,27 +184,28 @@ def _trial(value: Any) -> int | str | None:
 
 
 def _calls(step: Any, where: str) -> tuple[Call, ...]:
-    _require(step, dict, f"`{where}`")
+    require(step, dict, f"`{where}`")
     if "calls" not in step and step.keys() & {"tool_calls", "name", "arguments"}:
         raise ShapeError(f'`{where}` has no `calls`. A step is {{"calls": [{{"name", "arguments"}}]}}.')
     calls = []
-    for n, call in enumerate(_list(step.get("calls"), f"`{where}.calls`")):
-        _require(call, dict, f"`{where}.calls[{n}]`")
+    for n, call in enumerate(as_list(step.get("calls"), f"`{where}.calls`")):
+        require(call, dict, f"`{where}.calls[{n}]`")
         if "name" not in call:
             raise ShapeError(f"`{where}.calls[{n}]` has no `name`.")
         result = call.get("result")
         calls.append(
             Call(
-                name=_text(call["name"]).strip(),
-                arguments=_arguments(call.get("arguments")),
-                result=None if result is None else _text(result),
+                name=as_text(call["name"]).strip(),
+                arguments=decode_arguments(call.get("arguments")),
+                result=None if result is None else as_text(result),
                 is_error=_field(call, "is_error", bool),
             )
         )
     return tuple(calls)
 
 
-def _arguments(value: Any) -> Any:
+def decode_arguments(value: Any) -> Any:
+    """A string that holds a JSON object as that object; anything else as it is."""
     if not isinstance(value, str):
         return value
     try:
@@ -204,11 +224,11 @@ def _reasoning(record: dict[str, Any], count: int) -> list[str]:
     rounds = [r for r in dialogue if isinstance(r, dict)] if isinstance(dialogue, list) else []
     plans, pending = [], []
     for turn in rounds:
-        pending.append(_text(turn.get("prepare")))
+        pending.append(as_text(turn.get("prepare")))
         work = turn.get("work")
         # A round in which no call could be parsed leaves no step; its plan joins the next one.
         if len(rounds) == count or (isinstance(work, dict) and work.get("tool_calls")):
             plans.append("\n\n".join(filter(None, pending)))
             pending = []
     plans += [""] * (count - len(plans))
-    return [_text(step.get("reasoning")) or plans[n] for n, step in enumerate(record.get("steps") or ())]
+    return [as_text(step.get("reasoning")) or plans[n] for n, step in enumerate(record.get("steps") or ())]

@@ -2,24 +2,41 @@
 
 import hashlib
 import json
+import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from inspector.errors import InputError
 from inspector.formats import m3bench
-from inspector.formats.limits import TOO_DEEP, LimitError
+from inspector.formats.limits import TOO_DEEP, LimitError, RefusedError
 from inspector.formats.m3bench import ShapeError, Summary
-from inspector.formats.source import Source, stamp
-from inspector.formats.spans import Span, find_records, is_cut_off, syntax_complaint
+from inspector.formats.source import STDIN, Source, stamp
+from inspector.formats.spans import Span, find_records, parse, why_unread
+from inspector.formats.table import NATIVE
 from inspector.trajectory import Key, Trajectory
 from inspector.visible import counted
 
+GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
+
 _PROBLEMS_LISTED = 20
+_HINT_BYTES = 256 * 1024
+_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.(nd)?jsonl?|\.eval)?(\.gz)?$")
+
+
+class Reading(NamedTuple):
+    """How to read files. Without a `format`, their content tells."""
+
+    strict: bool = False
+    format: str | None = None
+    encoding: str | None = None
+
+    def open(self, path: Path) -> "Run":
+        return open_run(path, self.strict, format=self.format, encoding=self.encoding)
 
 
 class Entry(NamedTuple):
@@ -33,6 +50,10 @@ class Entry(NamedTuple):
 class Run:
     """The records of one file. Where a key repeats, the last record counts."""
 
+    format = NATIVE
+    unnamed: frozenset[str] = frozenset()
+    """The ids that were made up, because the file gives none."""
+
     def __init__(self, source: Source, entries: list[Entry], problems: list[str]) -> None:
         self.source = source
         self.path = source.path
@@ -45,7 +66,17 @@ class Run:
     @property
     def name(self) -> str:
         """The file's name without its endings."""
-        return re.sub(r"(_test_mcp(_fuzzy)?)?(\.(nd)?jsonl?)?(\.gz)?$", "", self.path.name) or self.path.name
+        return name_of(self.path)
+
+    @property
+    def is_native(self) -> bool:
+        """Whether this is a regular Unicode file of native records, which alone may be rewritten."""
+        return self.source.stamp is not None and self.source.encoding.startswith("utf-")
+
+    @property
+    def anchors(self) -> tuple[Path, ...]:
+        """The files beside which the run's settings, gold and images are looked for."""
+        return (self.path,)
 
     @cached_property
     def ids(self) -> dict[str, Key]:
@@ -84,16 +115,17 @@ class Run:
         """Whether the file on disk is no longer the one that was indexed."""
         return self.source.stamp is not None and stamp(self.path) not in (None, self.source.stamp)
 
+    def reopened(self) -> "Run":
+        """The run as it is on disk now."""
+        return open_run(self.path, encoding=self.source.fallback)
+
     @cached_property
     def warnings(self) -> list[str]:
         """All that a person should know about how the file was read."""
         warnings = [f"{problem} Skipped." for problem in self.problems[:_PROBLEMS_LISTED]]
         if (more := len(self.problems) - _PROBLEMS_LISTED) > 0:
             warnings.append(f"{self.path}: {counted(more, 'more record')} skipped.")
-        if self.source.cut_off:
-            warnings.append(f"{self.path}: the gzip data ends early. Is the run still being written?")
-        if len(self._by_key) < len(self.entries):
-            warnings.append(self._repeats())
+        warnings += self.remarks
         summaries = self.summaries.values()
         if stepless := [summary.key for summary in summaries if not summary.has_steps]:
             warnings.append(f"{self.path}: no `steps` in {listed(stepless)}; read as empty.")
@@ -109,6 +141,13 @@ class Run:
             )
         return warnings
 
+    @property
+    def remarks(self) -> list[str]:
+        """The warnings that neither `problems` nor the records themselves show."""
+        cut_off = f"{self.path}: the gzip data ends early. Is the run still being written?"
+        repeats = [self._repeats()] if len(self._by_key) < len(self.entries) else []
+        return [cut_off, *repeats] if self.source.cut_off else repeats
+
     def _repeats(self) -> str:
         lines = defaultdict(list)
         for entry in self.entries:
@@ -117,34 +156,83 @@ class Run:
         return f"{self.path}: the last record counts for each repeated id: {listed(repeated)}."
 
 
+def name_of(path: Path) -> str:
+    """A file's name without its endings."""
+    return "stdin" if path == STDIN else _ENDINGS.sub("", path.name) or path.name
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     names = [str(item) for item in items]
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def open_run(path: Path, strict: bool = False) -> Run:
-    """Indexes a file. A broken record is skipped with a warning, or refused when `strict`."""
-    source = Source(path)
+def open_run(
+    path: Path, strict: bool = False, *, format: str | None = None, encoding: str | None = None
+) -> Run:
+    """Opens a file of any format, a folder or `-`. A broken record is skipped, or refused when `strict`."""
+    reading = Reading(strict, format, encoding)
+    if path != STDIN and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where we may not look
+        from inspector.formats.folders import open_folder
+
+        return open_folder(path, reading)
+    source = Source(path, encoding)
+    if format == NATIVE:
+        return index(source, strict)
+    # Only a hint of what to try first. It spares a native file the other readers, and the rest an index.
+    if format is None and b'"calls"' in source.read(0, _HINT_BYTES) and not source.is_zip:
+        try:
+            run = index(source, strict)
+        except RefusedError:
+            raise
+        except InputError:
+            pass
+        else:
+            if any(entry.summary.calls for entry in run.entries):
+                return run
+    from inspector.formats.foreign import open_any
+
+    return open_any(source, reading)
+
+
+def open_runs(paths: Sequence[Path], reading: Reading) -> list[Run]:
+    """A run for each path; but foreign files of one trajectory each are one run together."""
+    runs = [reading.open(path) for path in paths]
+    single = [
+        run
+        for run in runs
+        if run.format != NATIVE
+        and len(run.entries) == 1
+        and run.anchors == (run.path,)
+        and run.path.name not in GOLD_NAMES
+    ]
+    if len(single) < 2:
+        return runs
+    from inspector.formats.folders import join_runs
+
+    return [join_runs(single) if run is single[0] else run for run in runs if run not in single[1:]]
+
+
+def index(source: Source, strict: bool) -> Run:
+    """Reads a file as native records."""
+    path = source.path
     is_lines, records = find_records(source)
     entries, problems = [], []
     for span, data in records:
         try:
-            summary = m3bench.summarise_plain(data) or m3bench.summarise(_parse(data, span, path), span.name)
+            summary = m3bench.summarise_plain(data) or m3bench.summarise(
+                parse(data, path, span.line), span.name
+            )
             entries.append(Entry(summary, span, zlib.crc32(data)))
             continue
         except LimitError as error:
-            raise InputError(f"{path}:{span.line}: {error}") from None
+            raise RefusedError(f"{path}:{span.line}: {error}") from None
         except RecursionError:
-            raise InputError(f"{path}:{span.line}: {TOO_DEEP}") from None
+            raise RefusedError(f"{path}:{span.line}: {TOO_DEEP}") from None
         except ShapeError as error:
             cause = str(error)
-        except json.JSONDecodeError as error:
-            cause = syntax_complaint(error, error.colno)
-            if is_lines and data.startswith(b"{") and is_cut_off(error):
-                cause = "the line ends in mid-record. Is the run still being written?"
-        except ValueError:
-            cause = "a number has too many digits. Write it as a string."
+        except ValueError as error:
+            cause = why_unread(error, data, is_lines)
         problems.append(f"{path}:{span.line}: {cause}")
         if strict:
             break
@@ -153,15 +241,3 @@ def open_run(path: Path, strict: bool = False) -> Run:
     if not entries:
         raise InputError(f"{path}: the file holds no records.")
     return Run(source, entries, problems)
-
-
-def _parse(data: bytes, span: Span, path: Path) -> Any:
-    try:
-        return json.loads(data.decode("utf-8", "surrogatepass"))
-    except UnicodeDecodeError as error:
-        # A line that is broken anyway may have been cut in mid-character: that error comes first.
-        json.loads(data.decode("latin-1"))
-        line = span.line + data.count(b"\n", 0, error.start)
-        raise InputError(
-            f"{path}:{line}: byte 0x{data[error.start]:02x} is not UTF-8. Save the file as UTF-8."
-        ) from None

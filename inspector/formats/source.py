@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import stat
+import sys
 import tempfile
 import threading
 import weakref
@@ -14,12 +15,14 @@ from pathlib import Path
 from typing import IO
 
 from inspector.errors import InputError, reason
+from inspector.formats.limits import TOO_EXPANDED, allowed_expansion
+
+STDIN = Path("-")
 
 # A smaller file is held whole, so that nothing on disk can change it under us.
 _HELD_BYTES = 32 * 1024 * 1024
 _CHUNK = 1024 * 1024
-_MAX_EXPANSION = 200
-_ALWAYS_EXPANDED = 300 * 1024 * 1024
+_ZIP = b"PK\x03\x04"
 
 Stamp = tuple[int, int, int]
 
@@ -39,19 +42,22 @@ def _stamp(status: os.stat_result) -> Stamp | None:
 class Source:
     """Random access to a file's text. `stream` is for one pass at the start; `read` is thread-safe."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, fallback: str | None = None, *, held: IO[bytes] | None = None) -> None:
+        """`fallback` is the encoding of a file that is not Unicode. `held` stands in for the file."""
         self.path = path
+        self.fallback = fallback and _codec(fallback)
+        self.stamp: Stamp | None = None
         self.encoding = "utf-8"
         self.compressed = False
         self.cut_off = False
         try:
-            self.stream = self._open()
+            self.stream = held or self._open()
         except IsADirectoryError:
             raise InputError(f"{path}: this is a folder. Name a .json or .jsonl file in it.") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise InputError(f"{path}: the gzip data is damaged: {reason(error)}.") from None
         except UnicodeError as error:
-            raise InputError(f"{path}: not valid {self.encoding}: {error}. Save it as UTF-8.") from None
+            raise InputError(f"{path}: not valid {self.encoding}: {error}. Check --encoding.") from None
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
         weakref.finalize(self, self.stream.close)
@@ -63,7 +69,24 @@ class Source:
             self.stream.seek(start)
             return self.stream.read(end - start)
 
+    @property
+    def is_zip(self) -> bool:
+        return self.read(0, len(_ZIP)) == _ZIP
+
     def _open(self) -> IO[bytes]:
+        stream = _stdin() if self.path == STDIN else self._file()
+        if _peek(stream).startswith(b"\x1f\x8b"):
+            self.compressed = True
+            stream = _copy(stream, self._expand(stream))
+        self.encoding = _encoding(_peek(stream))
+        # One option serves the run and the gold, of which only one may need it.
+        if self.fallback and self.encoding == "utf-8" and _peek(stream) != _ZIP and not _is_utf8(stream):
+            self.encoding = self.fallback
+        if self.encoding != "utf-8":
+            stream = _copy(stream, self._transcode(stream))
+        return stream
+
+    def _file(self) -> IO[bytes]:
         stream: IO[bytes] = self.path.open("rb")
         status = os.fstat(stream.fileno())
         self.stamp = _stamp(status)
@@ -72,16 +95,10 @@ class Source:
                 stream.close()
                 raise InputError(f"{self.path}: this is a device, not a file.")
             stream = _copy(stream, iter(lambda: stream.read(_CHUNK), b""))
-        if _peek(stream).startswith(b"\x1f\x8b"):
-            self.compressed = True
-            stream = _copy(stream, self._expand(stream))
-        self.encoding = _encoding(_peek(stream))
-        if self.encoding != "utf-8":
-            stream = _copy(stream, self._transcode(stream))
         return stream
 
     def _expand(self, stream: IO[bytes]) -> Iterator[bytes]:
-        allowed = max(_ALWAYS_EXPANDED, _MAX_EXPANSION * stream.seek(0, io.SEEK_END))
+        allowed = allowed_expansion(stream.seek(0, io.SEEK_END))
         stream.seek(0)
         with gzip.GzipFile(fileobj=stream, mode="rb") as expanded:
             try:
@@ -89,18 +106,50 @@ class Source:
                     allowed -= len(chunk)
                     if allowed < 0:
                         raise InputError(
-                            f"{self.path}: the gzip data expands past the limit of 300 MB and "
-                            f"{_MAX_EXPANSION} times its size. Unpack it first if that is intended."
+                            f"{self.path}: the gzip data {TOO_EXPANDED} Unpack it first if that is intended."
                         )
                     yield chunk
             except EOFError:
                 self.cut_off = True
 
     def _transcode(self, stream: IO[bytes]) -> Iterator[bytes]:
+        stream.seek(0)
         # Never flushed: half a character at the end belongs to a line that is still being written.
         decoder = codecs.getincrementaldecoder(self.encoding)("surrogatepass")
         while chunk := stream.read(_CHUNK):
             yield decoder.decode(chunk).encode("utf-8", "surrogatepass")
+
+
+def spool() -> IO[bytes]:
+    """Room for bytes: in memory while they are few, then in a temporary file."""
+    return tempfile.SpooledTemporaryFile(_HELD_BYTES)
+
+
+def _stdin() -> IO[bytes]:
+    if sys.stdin is None:
+        raise InputError("-: standard input is closed.")
+    copy = spool()
+    while chunk := sys.stdin.buffer.read(_CHUNK):
+        copy.write(chunk)
+    return copy
+
+
+def _codec(name: str) -> str:
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise InputError(f"`{name}` is no encoding. Try one such as cp1252, gbk or shift_jis.") from None
+
+
+def _is_utf8(stream: IO[bytes]) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogatepass")
+    try:
+        while chunk := stream.read(_CHUNK):
+            decoder.decode(chunk)
+    except UnicodeError:
+        return False
+    return True
 
 
 def _peek(stream: IO[bytes]) -> bytes:
@@ -111,7 +160,7 @@ def _peek(stream: IO[bytes]) -> bytes:
 
 
 def _copy(original: IO[bytes], chunks: Iterator[bytes]) -> IO[bytes]:
-    copy: IO[bytes] = tempfile.SpooledTemporaryFile(_HELD_BYTES)  # noqa: SIM115 - the Source closes it
+    copy = spool()
     with original:
         for chunk in chunks:
             copy.write(chunk)

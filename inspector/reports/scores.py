@@ -16,6 +16,7 @@ from inspector.align.metrics import (
     step_weights,
     total_of_tasks,
 )
+from inspector.bridge.bridged import bridging_json
 from inspector.formats.run import Run
 from inspector.trajectory import Key
 from inspector.workspace import Workspace
@@ -99,6 +100,7 @@ def provenance(workspace: Workspace, thresholds: Thresholds) -> dict[str, Any]:
         "encoder": workspace.encoder_name,
         "tau_weak": thresholds.weak,
         "tau_strong": thresholds.strong,
+        **bridging_json(workspace.runs),
     }
 
 

@@ -1,0 +1,1 @@
+"""Matches a run to gold from another source, where tool names or ids differ."""

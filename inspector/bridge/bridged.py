@@ -1,0 +1,134 @@
+"""A run seen through the gold's ids and tool names. Whatever that changes is reported."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from inspector.bridge import tasks
+from inspector.bridge.tools import naming_warnings, resolve_aliases
+from inspector.errors import InputError
+from inspector.formats.run import Entry, Run, listed
+from inspector.jsontext import portable
+from inspector.settings import PAIR_BY, Settings
+from inspector.trajectory import Key, Trajectory
+from inspector.visible import counted
+
+
+class BridgedRun(Run):
+    """Its trajectories have the gold's tool names; its records stay as they are written."""
+
+    def __init__(
+        self, run: Run, gold: Run, settings: Settings, paired_by: str, aliases: dict[str, str]
+    ) -> None:
+        self.paired_by, self.aliases = paired_by, aliases
+        self._run, self._gold, self._settings = run, gold, settings
+        self._pairing = None if paired_by == "id" else _PAIRINGS[paired_by](run, gold)
+        keys = tasks.new_keys(run, gold, self._pairing.ids) if self._pairing else {}
+        entries = [
+            entry._replace(summary=entry.summary._replace(key=keys.get(entry.summary.key, entry.summary.key)))
+            for entry in run.entries
+        ]
+        super().__init__(run.source, entries, run.problems)
+        self.format = run.format
+
+    @property
+    def name(self) -> str:
+        return self._run.name
+
+    @property
+    def is_native(self) -> bool:
+        return False
+
+    @property
+    def anchors(self) -> tuple[Path, ...]:
+        return self._run.anchors
+
+    def trajectory(self, key: Key) -> Trajectory:
+        own = super().trajectory(key)
+        steps = tuple(
+            step.model_copy(
+                update={
+                    "calls": tuple(
+                        c.model_copy(update={"name": self.aliases.get(c.name, c.name)}) for c in step.calls
+                    )
+                }
+            )
+            for step in own.steps
+        )
+        return Trajectory.model_validate(dict(own) | {"id": key.id, "trial": key.trial, "steps": steps})
+
+    def digest(self, key: Key) -> bytes:
+        """Alignments are cached by it, so it changes with the aliases."""
+        own = super().digest(key)
+        return hashlib.sha256(own + portable(self.aliases).encode()).digest() if self.aliases else own
+
+    def data(self, entry: Entry) -> bytes:
+        return self._run.data(entry)
+
+    def is_outdated(self) -> bool:
+        return self._run.is_outdated()
+
+    def reopened(self) -> Run:
+        return bridge(self._run.reopened(), self._gold, self._settings)
+
+    @property
+    def remarks(self) -> list[str]:
+        remarks = list(self._run.remarks)
+        if self._pairing:
+            paired = counted(len(self._pairing.ids), "trajectory", "trajectories")
+            remarks.append(f"{self.path}: {paired} paired with the gold by {self.paired_by}, not by id.")
+            if ambiguous := self._pairing.ambiguous:
+                remarks.append(
+                    f"{self.path}: not paired, as several gold tasks ask the same: {listed(ambiguous)}."
+                )
+        if self.aliases:
+            renamed = listed(f"{old} → {new}" for old, new in self.aliases.items())
+            remarks.append(f"{self.path}: scores are not the official ones, as aliases rename {renamed}.")
+        return remarks
+
+
+_PAIRINGS = {"question": tasks.by_question, "order": tasks.by_order}
+
+
+def with_pairing(settings: Settings, pair_by: str | None) -> Settings:
+    """The settings, with what an option says in place of their own `pair_by`."""
+    if pair_by not in (None, *PAIR_BY):
+        raise InputError(f"`pair_by` should be one of {', '.join(PAIR_BY)}, but is {pair_by!r}.")
+    return settings.model_copy(update={"pair_by": pair_by}) if pair_by else settings
+
+
+def bridge(run: Run, gold: Run | None, settings: Settings) -> Run:
+    """The run itself, where nothing needs to change."""
+    if gold is None:
+        return run
+    paired_by: str = settings.pair_by or "id"
+    # With one task on each side, of which one has no id, there is nothing else that could be meant.
+    is_plain = len(run.ids) == len(gold.ids) == 1 and (run.unnamed or gold.unnamed)
+    if is_plain and not settings.pair_by and run.ids.keys() != gold.ids.keys():
+        paired_by = "order"
+    aliases = resolve_aliases(settings.aliases, run, gold)
+    return BridgedRun(run, gold, settings, paired_by, aliases) if aliases or paired_by != "id" else run
+
+
+def pairing_advice(run: Run, gold: Run) -> str:
+    """What to try when no trajectory has gold."""
+    if isinstance(run, BridgedRun) and run.paired_by == "question":
+        return "No question is that of exactly one gold task either; --pair-by order pairs by position."
+    absent = [
+        f"{file.path} has no ids, so its file's name stands in. " for file in (run, gold) if file.unnamed
+    ]
+    return "".join(absent) + "--pair-by question pairs tasks that ask the same; --pair-by order, by position."
+
+
+def tool_warnings(run: Run, gold: Run) -> list[str]:
+    return naming_warnings(run, gold, run.aliases if isinstance(run, BridgedRun) else {})
+
+
+def bridging_json(runs: Iterable[Run]) -> Mapping[str, Any]:
+    """How the numbers depart from the official way of matching."""
+    bridged = [run for run in runs if isinstance(run, BridgedRun)]
+    return {
+        "paired_by": next((run.paired_by for run in bridged if run.paired_by != "id"), "id"),
+        "aliases": {old: new for run in bridged for old, new in run.aliases.items()},
+    }

@@ -1,0 +1,91 @@
+"""Runs whose native records are made when they are opened, and exist in no file."""
+
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from inspector.disk import json_bytes
+from inspector.errors import InputError
+from inspector.formats import m3bench
+from inspector.formats.items import Origin
+from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, LimitError
+from inspector.formats.m3bench import EMBEDDED_GOLD
+from inspector.formats.run import Entry, Run
+from inspector.formats.source import Source, Stamp, spool, stamp
+from inspector.formats.spans import Span
+from inspector.trajectory import Key
+
+
+class Records:
+    """Native records, written as JSON Lines to a scratch file."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.source = Source(path, encoding, held=spool())
+        self.entries: list[Entry] = []
+        self._end = 0
+
+    def add(self, record: dict[str, Any], line: int) -> Entry:
+        """Raises ShapeError or LimitError. `line` is where the record came from."""
+        data = json_bytes(record)
+        if len(data) > MAX_RECORD_BYTES:
+            raise LimitError(TOO_LARGE)
+        summary = m3bench.summarise_plain(data) or m3bench.summarise(record)
+        self.entries.append(Entry(summary, Span(self._end, self._end + len(data), line), zlib.crc32(data)))
+        self.source.stream.seek(self._end)
+        self._end += self.source.stream.write(data + b"\n")
+        return self.entries[-1]
+
+
+class ConvertedRun(Run):
+    """`stamps` holds the files and folders that it was made from, and `reopen` makes it anew."""
+
+    def __init__(
+        self,
+        records: Records,
+        problems: list[str],
+        format: str,
+        stamps: Mapping[Path, Stamp | None],
+        reopen: Callable[[], Run],
+    ) -> None:
+        super().__init__(records.source, records.entries, problems)
+        self.format, self.stamps, self._reopen = format, stamps, reopen
+        self.notes: list[str] = []
+
+    def is_outdated(self) -> bool:
+        return any(old is not None and stamp(path) not in (None, old) for path, old in self.stamps.items())
+
+    def reopened(self) -> Run:
+        return self._reopen()
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*super().remarks, *self.notes]
+
+
+def stamps_of(run: Run) -> Mapping[Path, Stamp | None]:
+    return run.stamps if isinstance(run, ConvertedRun) else {run.path: run.source.stamp}
+
+
+def whole_record(run: Run, key: Key) -> dict[str, Any]:
+    """The record with its id, which a file may keep outside it."""
+    record = run.record(key)
+    return record if record.get("id") is not None else {"id": None} | record | {"id": key.id}
+
+
+def embedded_gold(run: Run) -> Run | None:
+    """The gold that the run's own records carry."""
+    records, origin = Records(run.path), Origin(run.path)
+    for task, entry in {e.summary.key.id: e for e in run.entries if e.summary.has_gold}.items():
+        with origin.at(entry.span.line):
+            gold = run.parse(entry)[EMBEDDED_GOLD]
+            records.add({"id": task, "type": entry.summary.type} | gold | {"id": task}, entry.span.line)
+    if not records.entries:
+        return None
+
+    def reopen() -> Run:
+        if gold := embedded_gold(run.reopened()):
+            return gold
+        raise InputError(f"{run.path}: the run no longer holds its gold.")
+
+    return ConvertedRun(records, origin.problems, run.format, stamps_of(run), reopen)

@@ -1,0 +1,185 @@
+"""Makes one run of a folder, or of several files."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from inspector.errors import InputError, reason
+from inspector.formats.converted import ConvertedRun, Records, stamps_of, whole_record
+from inspector.formats.foreign import NoTrajectoryError, open_any
+from inspector.formats.items import Origin
+from inspector.formats.limits import RefusedError
+from inspector.formats.readers import mcpmark
+from inspector.formats.run import GOLD_NAMES, Entry, Reading, Run, listed, name_of
+from inspector.formats.source import Source, Stamp
+from inspector.formats.table import NATIVE
+from inspector.trajectory import Key
+from inspector.visible import counted
+
+_DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz)?|eval)$", re.IGNORECASE)
+# Parts of a path that are the same for every task.
+_NO_NAME = re.compile(r"/(agent/trajectory|trajectory|messages|meta)$")
+
+
+class JoinedRun(ConvertedRun):
+    """`places` are the files or the folder that were named."""
+
+    places: tuple[Path, ...] = ()
+    folders: dict[Path, int]
+    """When each folder last gained or lost a file."""
+
+    @property
+    def name(self) -> str:
+        first = name_of(Path(os.path.normpath(self.path.absolute())))
+        return f"{first} +{len(self.places) - 1}" if len(self.places) > 1 else first
+
+    @property
+    def anchors(self) -> tuple[Path, ...]:
+        return tuple(place / "_" if place.is_dir() else place for place in self.places)
+
+    def is_outdated(self) -> bool:
+        return super().is_outdated() or any(_changed(path) != old for path, old in self.folders.items())
+
+
+def open_folder(folder: Path, reading: Reading) -> Run:
+    """The trajectories in all the files below a folder."""
+    walk = _Walk(folder, reading)
+    run = _join((folder,), walk.runs(), partial(reading._replace(strict=False).open, folder))
+    if not run.entries:
+        detail = next(iter(walk.problems + walk.passed_over), "It has no .json, .jsonl or .eval file.")
+        raise InputError(f"{folder}: the folder holds no trajectory. {detail}")
+    run.problems += walk.problems
+    run.folders, run.stamps = walk.folders, {**walk.stamps, **run.stamps}
+    if walk.ignored:
+        run.notes.append(
+            f"{folder}: no trajectory in {counted(len(walk.ignored), 'file')}: {listed(walk.ignored, 3)}."
+        )
+    return run
+
+
+def join_runs(runs: Sequence[Run]) -> Run:
+    """Runs that were opened apart, as one."""
+    if len(runs) == 1:
+        return runs[0]
+    paths = [Path(os.path.normpath(run.path.absolute())) for run in runs]
+    # Keep as much of each path as tells the files apart.
+    shared = len(os.path.commonprefix([path.parent.parts for path in paths]))  # noqa: RUF071 - by parts
+    named = [(_label(Path(*path.parts[shared:])), run) for path, run in zip(paths, runs, strict=True)]
+
+    def reopen() -> Run:
+        return join_runs([run.reopened() if run.is_outdated() else run for run in runs])
+
+    return _join(tuple(run.path for run in runs), named, reopen)
+
+
+class _Walk:
+    def __init__(self, folder: Path, reading: Reading) -> None:
+        self._folder, self._reading = folder, reading
+        self.problems: list[str] = []
+        self.passed_over: list[str] = []
+        self.ignored: list[Path] = []
+        self.folders: dict[Path, int] = {}
+        self.stamps: dict[Path, Stamp | None] = {}
+
+    def runs(self) -> Iterator[tuple[str, Run]]:
+        files = list(self._files())
+        for path in [path for path in files if path.name not in GOLD_NAMES] or files:
+            relative = path.relative_to(self._folder)
+            try:
+                if not path.resolve().is_relative_to(self._folder.resolve()):
+                    raise InputError(f"{path}: the link leads out of the folder. Name the file itself.")
+                source = Source(path, self._reading.encoding)
+                self.stamps[path] = source.stamp
+                yield _label(relative), open_any(source, self._reading, relative.parent)
+            except RefusedError:
+                raise
+            except NoTrajectoryError as error:
+                self.passed_over.append(str(error))
+                self.ignored.append(relative)
+            except InputError as error:
+                self._skip(str(error))
+
+    def _files(self) -> Iterator[Path]:
+        for parent, folders, names in os.walk(self._folder, onerror=self._unreadable):
+            self.folders[Path(parent)] = _changed(Path(parent))
+            folders[:] = sorted((name for name in folders if not name.startswith(".")), key=_natural)
+            for name in sorted(names, key=_natural):
+                path = Path(parent, name)
+                is_data = not name.startswith(".") and _DATA_FILE.search(name)
+                if is_data and os.path.isfile(path) and not mcpmark.is_companion(path):  # noqa: PTH113
+                    yield path
+
+    def _unreadable(self, error: OSError) -> None:
+        self._skip(f"{error.filename}: cannot read the folder: {reason(error)}.")
+
+    def _skip(self, problem: str) -> None:
+        if self._reading.strict:
+            raise InputError(problem)
+        self.problems.append(problem)
+
+
+def _join(places: tuple[Path, ...], runs: Iterable[tuple[str, Run]], reopen: Callable[[], Run]) -> JoinedRun:
+    records, origin = Records(places[0]), Origin(places[0])
+    notes: list[str] = []
+    formats: dict[str, None] = {}
+    labels: list[str | None] = []
+    unnamed = set()
+    for label, run in runs:
+        origin.problems += run.problems
+        origin.stamps |= stamps_of(run)
+        notes += run.remarks
+        formats[run.format] = None
+        for key in run.summaries:
+            record = whole_record(run, key)
+            if key.id in run.unnamed and not isinstance(run, JoinedRun):
+                record["id"] = label + key.id.removeprefix(run.name)
+                unnamed.add(record["id"])
+            with origin.at(1):
+                records.add(record, len(records.entries) + 1)
+                labels.append(
+                    None if run.format == NATIVE else label if len(run.ids) == 1 else f"{label}/{key.id}"
+                )
+    notes += [f"{places[0]}: {note}" for note in _settle_repeats(records, labels)]
+    joined = JoinedRun(records, origin.problems, "+".join(formats), origin.stamps, reopen)
+    joined.places, joined.folders, joined.unnamed, joined.notes = places, {}, frozenset(unnamed), notes
+    return joined
+
+
+def _settle_repeats(records: Records, labels: list[str | None]) -> list[str]:
+    """Of native records with one key, the last counts. Foreign ones, which have labels, are all kept."""
+    before = Run(records.source, list(records.entries), [])
+    uses = Counter(entry.summary.key for entry in before.entries)
+    clashing = {key.id for key, count in uses.items() if count > 1}
+    kept: dict[Key, Entry] = {}
+    renamed, replaced = {}, {}
+    for entry, label in zip(before.entries, labels, strict=True):
+        key = entry.summary.key
+        if label and key.id in clashing:
+            renamed[key.id] = True
+            task = label if key.trial is None else re.sub(r"(^|/)run-\d+/", r"\1", label)
+            entry = records.add(before.parse(entry) | {"id": task}, entry.span.line)
+        if entry.summary.key in kept:
+            replaced[entry.summary.key] = True
+        kept[entry.summary.key] = entry
+    records.entries = list(kept.values())
+    notes = [f"several files use {listed(renamed)}, so each is named after its file."] if renamed else []
+    return [*notes, f"the last file counts for each repeated id: {listed(replaced)}."] if replaced else notes
+
+
+def _label(relative: Path) -> str:
+    return _NO_NAME.sub("", (relative.parent / name_of(relative)).as_posix())
+
+
+def _natural(name: str) -> list[str]:
+    """Puts run-2 before run-10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def _changed(folder: Path) -> int:
+    try:
+        return folder.stat().st_mtime_ns
+    except OSError:
+        return 0

@@ -1,0 +1,131 @@
+"""The JSON values of a foreign file, one at a time, and what went wrong on the way."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from inspector.errors import InputError
+from inspector.formats.limits import (
+    MAX_NESTING,
+    MAX_RECORD_BYTES,
+    TOO_DEEP,
+    TOO_LARGE,
+    LimitError,
+    RefusedError,
+    check_nesting,
+)
+from inspector.formats.m3bench import ShapeError
+from inspector.formats.scanner import WRAPPERS, BrokenJsonError, Root, Scanner
+from inspector.formats.source import Source, Stamp
+from inspector.formats.spans import lines, parse, why_unread
+from inspector.formats.table import FOREIGN
+
+_LONG_LISTS = {*WRAPPERS, *(key for format in FOREIGN.values() for key in format.long_lists)}
+_READ_WHOLE = 32 * 1024 * 1024
+_LINES_SNIFFED = 20
+
+
+class Item(NamedTuple):
+    """A value, and the line on which it starts."""
+
+    value: Any
+    line: int = 1
+
+
+@dataclass
+class Origin:
+    """The file that is being read. `within` is its folder as seen from the folder of its run."""
+
+    path: Path
+    encoding: str | None = None
+    within: Path = Path()
+    problems: list[str] = field(default_factory=list)
+    stamps: dict[Path, Stamp | None] = field(default_factory=dict)
+    """The other files that a reader used."""
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        """Skips what has the wrong shape, and refuses the file for what is past a limit."""
+        try:
+            yield
+        except ShapeError as error:
+            self.problems.append(f"{self.path}:{line}: {error}")
+        except LimitError as error:
+            raise RefusedError(f"{self.path}:{line}: {error}") from None
+        except RecursionError:
+            raise RefusedError(f"{self.path}:{line}: {TOO_DEEP}") from None
+
+    def decode(self, data: bytes, line: int, is_line: bool = False) -> Iterator[Item]:
+        """The value, or nothing but a problem."""
+        found = []
+        with self.at(line):
+            try:
+                value = parse(data, self.path, line)
+            except ValueError as error:
+                raise ShapeError(why_unread(error, data, is_line)) from None
+            if data.count(b"{") + data.count(b"[") > MAX_NESTING:
+                check_nesting(value)
+            found.append(Item(value, line))
+        return iter(found)
+
+
+def find_items(source: Source, origin: Origin) -> Iterator[Item]:
+    """Each line of JSON Lines; else each item of the root list, or the root object."""
+    if source.is_zip:
+        from inspector.formats.archive import archive_items
+
+        yield from archive_items(source, origin)
+    elif _is_lines(source):
+        for span, data in lines(source):
+            yield from origin.decode(data, span.line, is_line=True)
+    else:
+        for root in Scanner(source).roots(_LONG_LISTS):
+            yield from _root_items(root, source, origin)
+
+
+def _is_lines(source: Source) -> bool:
+    head = source.read(source.start, source.start + 4096).lstrip()
+    if head.partition(b"\n")[0].strip() in (b"[", b"{"):
+        return False
+    found = lines(source, sniff=True)
+    first, second = next(found, None), next(found, None)
+    if not first or not second:
+        return False
+    if _is_whole(first[1]):
+        return True
+    # A log may begin with a banner, or in mid-line; but a document may also have lines that are whole.
+    try:
+        next(Scanner(source).roots(_LONG_LISTS), None)
+    except BrokenJsonError:
+        return any(_is_whole(data) for _, data in islice(lines(source, sniff=True), _LINES_SNIFFED))
+    return False
+
+
+def _is_whole(data: bytes) -> bool:
+    try:
+        return data.endswith((b"}", b"]")) and isinstance(json.loads(data.decode("latin-1")), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _root_items(root: Root, source: Source, origin: Origin) -> Iterator[Item]:
+    """A large object comes once for each item of its long list."""
+    start, end, line, _ = root.span
+    is_split = bool(root.parts) and end - start > _READ_WHOLE
+    left, right = (root.parts[0].start, root.parts[-1].end) if is_split else (end, end)
+    if (left - start) + (end - right) > MAX_RECORD_BYTES:
+        raise RefusedError(f"{source.path}:{line}: {TOO_LARGE}")
+    before = len(origin.problems)
+    shell = next(origin.decode(source.read(start, left) + source.read(right, end), line), None)
+    if shell is None:
+        raise InputError(origin.problems[before])
+    if not is_split:
+        yield shell
+        return
+    for part in root.parts:
+        for item in origin.decode(source.read(part.start, part.end), part.line):
+            yield Item(shell.value | {root.key: [item.value]}, part.line)

@@ -1,0 +1,1 @@
+"""One module for each foreign format; `formats/table.py` lists them."""

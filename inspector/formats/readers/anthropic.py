@@ -1,0 +1,123 @@
+"""Anthropic Messages, bare or in the event logs of Claude Code."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from inspector.formats.conversations import add_message, entries, has_messages, read_conversations
+from inspector.formats.items import Item, Origin
+from inspector.formats.m3bench import ShapeError
+from inspector.formats.messages import Message, first, read_message, word
+from inspector.formats.transcript import Record, Transcript
+
+_BLOCKS = ("tool_use", "tool_result", "thinking")
+# What Claude Code writes in the user's name when they use one of its own commands.
+_COMMANDS = ("<command-", "<local-command-", "<bash-")
+
+
+def recognises(value: Any, origin: Origin) -> bool:
+    contents = (first(message, "content") for message in entries(value))
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
+    return _is_event(value) or any(word(block, "type").endswith(_BLOCKS) for block in blocks)
+
+
+def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
+    sessions: dict[str, _Session] = {}
+    by_line: dict[str, _Session] = {}
+
+    def others() -> Iterator[Item]:
+        for value, line in items:
+            if not word(value, "type") or "role" in value or has_messages(value):
+                yield Item(value, line)
+                continue
+            name, uuid = word(value, "sessionId", "session_id"), word(value, "uuid")
+            if uuid in by_line:
+                continue
+            # A session that was resumed goes on under another id.
+            session = sessions.get(name) or by_line.get(word(value, "parentUuid")) or _Session(name, line)
+            sessions[name] = session
+            if uuid:
+                by_line[uuid] = session
+            with origin.at(line):
+                session.add(value)
+
+    yield from read_conversations(others(), origin, _add)
+    for session in dict.fromkeys(sessions.values()):
+        if session.has_messages:
+            yield Item(session.record(), session.line)
+
+
+def _is_event(value: Any) -> bool:
+    return word(value, "type") in ("user", "assistant") and bool(word(value.get("message"), "role"))
+
+
+def _add(transcript: Transcript, raw: Any) -> None:
+    """What is said beside a call is no reply."""
+    before = len(transcript.steps)
+    add_message(transcript, raw)
+    if len(transcript.steps) > before and transcript.waiting:
+        transcript.reply = ""
+
+
+class _Session:
+    """A subagent's calls count, but it neither asks the question nor gives the reply."""
+
+    def __init__(self, name: str, line: int) -> None:
+        self.line, self.has_messages = line, False
+        self._name, self._transcript = name, Transcript()
+        self._is_subagent = False
+        self._usage: dict[object, Any] = {}
+        self._requested: set[tuple[object, str]] = set()
+        self._last: tuple[object, list[str]] = (None, [])
+        self._command = self._error = ""
+
+    def add(self, event: Record) -> None:
+        if event["type"] not in ("user", "assistant"):
+            return
+        raw = event.get("message")
+        if not isinstance(raw, dict):
+            raise ShapeError("the event has no `message`.")
+        message = read_message({"role": event["type"]} | raw)
+        aside = bool(event.get("isSidechain") or event.get("parent_tool_use_id"))
+        if not self.has_messages and aside:
+            self._is_subagent = True
+            self._name = "/".join(filter(None, [self._name, word(event, "agentId")]))
+        self._is_subagent &= aside
+        self.has_messages, aside = True, aside and not self._is_subagent
+        if message.role != "assistant":
+            self._hear(message, aside or bool(event.get("isMeta")))
+        elif raw.get("model") == "<synthetic>":
+            self._error = message.text if event.get("isApiErrorMessage") and not aside else self._error
+        else:
+            self._say(message, raw, aside)
+
+    def record(self) -> Record:
+        transcript = self._transcript
+        for usage in self._usage.values():
+            transcript.count(usage)
+        transcript.question = transcript.question or self._command
+        transcript.reply = "\n".join(self._last[1])
+        return transcript.record(id=self._name, harness_error=self._error)
+
+    def _hear(self, message: Message, aside: bool) -> None:
+        is_command = message.text.startswith(_COMMANDS)
+        if is_command and not aside and not self._usage and "<command-name>" in message.text:
+            self._command = message.text
+        if aside or is_command:
+            message = Message("tool", answers=message.answers)
+        self._transcript.add(message)
+
+    def _say(self, message: Message, raw: Record, aside: bool) -> None:
+        response = word(raw, "id") or object()
+        transcript = self._transcript
+        transcript.question = transcript.question or self._command
+        # Each line of a message repeats its usage, and the last has the final count.
+        self._usage[response] = raw.get("usage") or self._usage.get(response)
+        message.requests = [
+            r for r in message.requests if not r.id or (response, r.id) not in self._requested
+        ]
+        self._requested |= {(response, request.id) for request in message.requests}
+        transcript.add(message, response)
+        if not aside:
+            said = self._last[1] if response == self._last[0] and not message.requests else []
+            is_reply = message.text and not (message.requests and transcript.waiting)
+            self._last, self._error = (response, [*said, message.text] if is_reply else said), ""

@@ -1,0 +1,65 @@
+"""The Agent Trajectory Interchange Format of Harbor."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from inspector.formats.items import Item, Origin
+from inspector.formats.m3bench import ShapeError, as_list, require
+from inspector.formats.messages import Answer, first, flag, read_message, result_text, word
+from inspector.formats.transcript import Record, Transcript, without
+
+
+def recognises(value: Any, origin: Origin) -> bool:
+    return word(value, "schema_version").startswith("ATIF-")
+
+
+def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
+    for value, line in items:
+        with origin.at(line):
+            require(value, dict, "the trajectory")
+            if "steps" not in value:
+                raise ShapeError("the trajectory has no `steps`, so it is not ATIF.")
+            yield Item(_record(value, origin.within), line)
+
+
+def _record(value: Record, within: Path) -> Record:
+    transcript, steps = Transcript(), as_list(value["steps"], "`steps`")
+    for number, step in enumerate(steps):
+        require(step, dict, f"`steps[{number}]`")
+        if not word(step, "source"):
+            raise ShapeError(f"`steps[{number}]` has no `source`.")
+        _add(transcript, step, within)
+    totals = value.get("final_metrics")
+    total = {name: first(totals, f"total_{name}") for name in ("prompt_tokens", "completion_tokens")}
+    for usage in [total] if any(total.values()) else [step.get("metrics") for step in steps]:
+        transcript.count(usage)
+    return transcript.record(
+        without(value, "steps", "schema_version"), id=word(value, "trajectory_id", "session_id")
+    )
+
+
+def _add(transcript: Transcript, step: Record, within: Path) -> None:
+    message = read_message(step | {"role": step["source"], "content": _placed(step.get("message"), within)})
+    transcript.add(message)
+    own = transcript.steps[-1]["calls"] if message.role == "assistant" and message.requests else []
+    results = as_list(first(step.get("observation"), "results"), "`observation.results`")
+    # A result that names its call goes first; the others fill the step's remaining calls in order.
+    for result in sorted(results, key=lambda result: not word(result, "source_call_id")):
+        content = _placed(first(result, "content", "subagent_trajectory_ref"), within)
+        answer = Answer(word(result, "source_call_id"), content, flag(first(result, "extra")))
+        if answer.id and transcript.answer(answer):
+            continue
+        if not answer.id and (call := next((call for call in own if "result" not in call), None)):
+            transcript.settle(call, answer)
+        else:
+            transcript.note("tool", result_text(content))
+
+
+def _placed(content: Any, within: Path) -> Any:
+    """An image's path starts at the trajectory's own folder, which may lie deep in the run's."""
+    for part in content if isinstance(content, list) and within.parts else ():
+        path = word(first(part, "source"), "path")
+        if path and ":" not in path:
+            part["source"]["path"] = (within / path).as_posix()
+    return content

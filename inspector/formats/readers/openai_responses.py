@@ -1,0 +1,79 @@
+"""The items of OpenAI's Responses API."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from inspector.formats.conversations import entries, read_conversations
+from inspector.formats.items import Item, Origin
+from inspector.formats.m3bench import ShapeError, require
+from inspector.formats.messages import (
+    Answer,
+    Message,
+    Request,
+    first,
+    mcp_answer,
+    read_content,
+    read_message,
+    read_request,
+    word,
+)
+from inspector.formats.transcript import Transcript
+
+_NAMED_CALLS = ("function_call", "custom_tool_call", "mcp_call")
+_ARGUMENTS = ("actions", "queries", "code", "operation", "revised_prompt", "arguments")
+
+
+def recognises(value: Any, origin: Origin) -> bool:
+    return any(
+        (word(item, "type").endswith(("_call", "_call_output")) and first(item, "call_id", "id", "name"))
+        or word(item, "type") == "function_call"
+        for item in entries(value)
+    )
+
+
+def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
+    return read_conversations(items, origin, Items().add)
+
+
+class Items:
+    """Adjacent calls are one step."""
+
+    def __init__(self) -> None:
+        self._response = 0
+
+    def add(self, transcript: Transcript, item: Any) -> None:
+        require(item, dict, "an item")
+        kind = word(item, "type")
+        if kind.endswith("_call_output"):
+            failed = True if item.get("status") == "failed" else None
+            message = Message(
+                "tool", answers=[mcp_answer(word(item, "call_id", "id"), item.get("output"), failed)]
+            )
+        elif kind.endswith("_call"):
+            message = _call(item, kind)
+        elif kind == "reasoning":
+            thought = read_content(item.get("content") or item.get("summary")).text
+            message = Message("assistant", thoughts=[thought])
+        elif "role" in item:
+            message = read_message(item)
+        elif kind:
+            return
+        else:
+            raise ShapeError("an item has neither `type` nor `role`.")
+        # Text or thought after a call begins another answer, as does anything that is not the model's.
+        if message.role != "assistant" or "role" in item or not message.requests:
+            self._response += 1
+        transcript.add(message, self._response)
+
+
+def _call(item: dict[str, Any], kind: str) -> Message:
+    """A tool of OpenAI's own has no name but its type, and carries its result with it."""
+    if kind in _NAMED_CALLS:
+        request = read_request(item)
+    else:
+        arguments = item.get("action") or {name: item[name] for name in _ARGUMENTS if name in item}
+        request = Request(word(item, "call_id", "id"), kind.removesuffix("_call"), arguments)
+    result = first(item, "error", "output", "outputs", "results", "result")
+    failed = True if item.get("error") or item.get("status") == "failed" else None
+    answers = [] if result is None and not failed else [Answer(request.id, result, failed)]
+    return Message("assistant", requests=[request], answers=answers)

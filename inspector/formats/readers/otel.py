@@ -1,0 +1,140 @@
+"""OpenTelemetry traces with GenAI or OpenInference spans. One trace is a trajectory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from inspector.formats.items import Item, Origin
+from inspector.formats.m3bench import as_text
+from inspector.formats.messages import Message, Request
+from inspector.formats.readers.otel_spans import Span, raw_spans, read_span
+from inspector.formats.transcript import Record, Transcript
+
+# Google's ADK adds a span of this name beside those of parallel calls.
+_MERGED = "(merged"
+
+
+def recognises(value: Any, origin: Origin) -> bool:
+    return any(read_span(raw).trace for raw in raw_spans(value))
+
+
+def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
+    traces: dict[str, dict[str, Span]] = defaultdict(dict)
+    lines: dict[str, int] = {}
+    for value, line in items:
+        with origin.at(line):
+            for span in map(read_span, raw_spans(value)):
+                traces[span.trace][span.id] = span
+                lines.setdefault(span.trace, line)
+    for trace, spans in traces.items():
+        if any(span.kind for span in spans.values()):
+            with origin.at(lines[trace]):
+                yield Item(_Trace(spans).record(trace), lines[trace])
+
+
+class _Trace:
+    """Calls come from the model's spans, and their results from the tools' spans or the next prompt."""
+
+    def __init__(self, spans: dict[str, Span]) -> None:
+        self._by_id = spans
+        self._spans = sorted(
+            (span for span in spans.values() if span.kind), key=lambda span: (span.start, span.kind == "tool")
+        )
+        self._transcript = Transcript()
+        self._unrun: list[tuple[Request, Record]] = []
+        self._above: dict[Span, Span | None] = {}
+        self._response: Span | None = None
+        self._busy_until = 0.0
+
+    def record(self, trace: str) -> Record:
+        transcript = self._transcript
+        models = [span for span in self._spans if span.kind == "model"]
+        speaking = self._innermost([span for span in models if span.outputs])
+        counting = self._innermost([span for span in models if span.usage])
+        for span in self._spans:
+            if span.kind == "model":
+                self._hear(span)
+                self._response = span
+                if span in speaking:
+                    self._say(span)
+                if span in counting:
+                    transcript.count(span.usage)
+            elif span.kind == "tool" and not span.request.name.startswith(_MERGED):
+                self._run(span)
+        for span in (span for span in self._spans if span.kind == "agent"):
+            asked = next((message.text for message in span.inputs if message.role == "user"), "")
+            transcript.question = transcript.question or asked or as_text(span.get("input.value"))
+            said = next((message.text for message in reversed(span.outputs)), "")
+            transcript.reply = transcript.reply or said or as_text(span.get("output.value"))
+        return transcript.record(id=trace)
+
+    def _enclosing(self, span: Span) -> Span | None:
+        """The nearest span of a model or a tool above this one."""
+        passed: dict[Span, None] = {span: None}
+        found = self._by_id.get(span.parent)
+        while found and found not in passed and found.kind not in ("model", "tool"):
+            passed[found] = None
+            found = self._above[found] if found in self._above else self._by_id.get(found.parent)
+        found = None if found in passed else found
+        self._above |= dict.fromkeys(passed, found)
+        return found
+
+    def _innermost(self, spans: list[Span]) -> set[Span]:
+        """Each layer of a framework may report the same request to the model."""
+        outer: set[Span] = set()
+        for span in spans:
+            above = self._enclosing(span)
+            while above and above.kind == "model" and above not in outer:
+                outer.add(above)
+                above = self._enclosing(above)
+        return set(spans) - outer
+
+    def _hear(self, span: Span) -> None:
+        """A prompt repeats all that went before, so only the question and the newest results are taken."""
+        transcript = self._transcript
+        if transcript.question and not transcript.waiting:
+            return
+        inputs = span.inputs
+        for message in inputs:
+            if message.role == "user" and not transcript.question:
+                transcript.add(Message("user", message.texts, images=message.images))
+        start = max((n for n, message in enumerate(inputs) if message.role == "assistant"), default=0)
+        for answer in (answer for message in inputs[start:] for answer in message.answers):
+            if answer.id or answer.name or start:
+                transcript.answer(answer)
+
+    def _say(self, span: Span) -> None:
+        transcript = self._transcript
+        for message in span.outputs:
+            # Two instrumentations side by side report one call twice.
+            known = [request for request, _ in transcript.waiting if request.id]
+            for request in message.requests:
+                if request not in known:
+                    self._unrun.append((request, transcript.call(request, span)))
+            transcript.add(
+                Message("assistant", message.texts, message.thoughts, answers=message.answers), span
+            )
+
+    def _run(self, span: Span) -> None:
+        transcript, request, above = self._transcript, span.request, self._enclosing(span)
+        is_repeat = above and above.kind == "tool" and above.request.name == request.name
+        if is_repeat and above and request.arguments in (None, above.request.arguments):
+            return
+        named = [(asked, call) for asked, call in self._unrun if asked.name == request.name]
+        fitting = (
+            [call for asked, call in self._unrun if request.id and asked.id == request.id]
+            or [call for asked, call in named if asked.arguments == request.arguments]
+            or [call for _, call in named]
+        )
+        if fitting:
+            call = transcript.likeliest(fitting)
+            self._unrun = [pair for pair in self._unrun if pair[1] is not call]
+            call["arguments"] = request.arguments if call["arguments"] is None else call["arguments"]
+        else:
+            # With no span of the model to go by, calls that overlap in time are one step.
+            if not self._response or (self._response.kind == "tool" and span.start >= self._busy_until):
+                self._response = span
+            self._busy_until = max(self._busy_until, span.end)
+            call = transcript.call(request, self._response)
+        if answer := span.answer:
+            transcript.settle(call, answer)

@@ -1,0 +1,232 @@
+"""OpenTelemetry spans, whichever exporter wrote them, with the GenAI or the OpenInference attributes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from inspector.formats.m3bench import decode_arguments
+from inspector.formats.messages import (
+    Answer,
+    Message,
+    Request,
+    decoded,
+    first,
+    mcp_answer,
+    read_message,
+    word,
+)
+from inspector.jsontext import as_number
+
+_NESTS = (
+    *("resourceSpans", "resource_spans", "batches"),
+    *("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans", "traces"),
+)
+_MODEL_OPERATIONS = ("chat", "generate_content", "text_completion")
+_TOOL_ARGUMENTS = (
+    "gen_ai.tool.call.arguments",
+    "gcp.vertex.agent.tool_call_args",
+    "tool_arguments",
+    "input.value",
+)
+_TOOL_RESULT = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value")
+_DEEPEST_KEY = 16
+
+
+@dataclass(eq=False)
+class Span:
+    trace: str
+    id: str
+    parent: str
+    name: str
+    start: float
+    end: float
+    error: str | None
+    attributes: dict[str, Any]
+    """Nested at the dots of their keys."""
+    events: list[tuple[str, dict[str, Any]]]
+
+    def get(self, *keys: str) -> Any:
+        return next((value for key in keys if (value := _dig(self.attributes, key)) is not None), None)
+
+    @cached_property
+    def kind(self) -> str:
+        """`tool`, `model`, `agent`, or nothing for plumbing."""
+        declared = str(self.get("openinference.span.kind") or "").upper()
+        operation = self.get("gen_ai.operation.name")
+        if (
+            declared == "TOOL"
+            or operation == "execute_tool"
+            or (not operation and self.get("gen_ai.tool.name"))
+        ):
+            return "tool"
+        if declared == "LLM" or operation in _MODEL_OPERATIONS:
+            return "model"
+        if declared or operation:
+            return "agent"
+        return (
+            "model" if self.get("gen_ai.prompt", "gen_ai.completion", "gen_ai.usage", "gen_ai.output") else ""
+        )
+
+    @cached_property
+    def usage(self) -> dict[str, Any]:
+        """Without the cached tokens, which the input includes here."""
+        counts = self.get("gen_ai.usage", "llm.token_count")
+        return (
+            {n: v for n, v in counts.items() if not n.startswith("cache")} if isinstance(counts, dict) else {}
+        )
+
+    @property
+    def inputs(self) -> list[Message]:
+        found = self.get("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt")
+        found = found or first(decoded(self.get("gcp.vertex.agent.llm_request")), "contents")
+        return _messages(found or self._logged("gen_ai.user.message", "content"), "user")
+
+    @cached_property
+    def outputs(self) -> list[Message]:
+        found = self.get("gen_ai.output.messages", "llm.output_messages", "gen_ai.completion")
+        if not found and (content := first(decoded(self.get("gcp.vertex.agent.llm_response")), "content")):
+            found = [content]
+        return _messages(found or self._logged("gen_ai.choice", "message"), "assistant")
+
+    @cached_property
+    def request(self) -> Request:
+        name = self.get("gen_ai.tool.name", "tool.name") or self.name.removeprefix("execute_tool ")
+        arguments = self.get(*_TOOL_ARGUMENTS)
+        if arguments is None:
+            arguments = next((one["content"] for one in self._logged("gen_ai.tool.message", "content")), None)
+        call_id = self.get("gen_ai.tool.call.id", "tool_call.id", "tool.id") or ""
+        return Request(str(call_id), str(name).strip(), decode_arguments(arguments))
+
+    @property
+    def answer(self) -> Answer | None:
+        result = self.get(*_TOOL_RESULT)
+        if result is None:
+            result = next((one["content"] for one in self._logged("gen_ai.choice", "message")), self.error)
+        return None if result is None else mcp_answer(self.request.id, result, self.error is not None or None)
+
+    def _logged(self, event: str, key: str) -> list[dict[str, Any]]:
+        return [{"content": decoded(fields.get(key))} for name, fields in self.events if name == event]
+
+
+def raw_spans(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from raw_spans(item)
+    elif _identifier(value, "spanId", "span_id"):
+        yield value
+    elif isinstance(value, dict):
+        for key in _NESTS:
+            yield from raw_spans(value.get(key))
+
+
+def read_span(raw: dict[str, Any]) -> Span:
+    attributes = _pairs(raw.get("attributes"))
+    attributes |= {
+        key.removeprefix("attributes."): v for key, v in raw.items() if key.startswith("attributes.")
+    }
+    events = [
+        (word(e, "name"), _pairs(first(e, "attributes")))
+        for e in _indexed(first(raw, "events", "span_events"))
+    ]
+    for name, fields in events:
+        if name == "gen_ai.client.inference.operation.details":
+            attributes = fields | attributes
+    status = raw.get("status") if isinstance(raw.get("status"), dict) else raw
+    failed = word(status, "code", "status_code").upper() in ("2", "ERROR", "STATUS_CODE_ERROR")
+    return Span(
+        trace=_identifier(raw, "traceId", "trace_id"),
+        id=_identifier(raw, "spanId", "span_id"),
+        parent=word(raw, "parentSpanId", "parent_span_id", "parent_id", "parentId"),
+        name=word(raw, "name"),
+        start=_seconds(first(raw, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")),
+        end=_seconds(first(raw, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")),
+        error=word(status, "message", "description", "status_message") if failed else None,
+        attributes=_nested(attributes),
+        events=events,
+    )
+
+
+def _identifier(raw: Any, camel: str, snake: str) -> str:
+    return word(raw, camel, snake, f"context.{snake}") or word(first(raw, "context"), snake, camel)
+
+
+def _seconds(value: Any) -> float:
+    """Only the order matters, so a number keeps whatever unit its exporter uses."""
+    if (number := as_number(value)) is not None:
+        return number
+    if isinstance(value, list) and len(value) == 2:
+        return (as_number(value[0]) or 0) + (as_number(value[1]) or 0) / 1e9
+    with suppress(ValueError, TypeError, OverflowError):
+        time = datetime.fromisoformat(value)
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    return 0
+
+
+def _pairs(attributes: Any) -> dict[str, Any]:
+    if isinstance(attributes := decoded(attributes), list):
+        return {word(pair, "key"): _untyped(first(pair, "value")) for pair in attributes}
+    return dict(attributes) if isinstance(attributes, dict) else {}
+
+
+def _untyped(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    kind, inner = next(iter(value.items()), ("", None))
+    if kind.startswith("array"):
+        return [_untyped(item) for item in _indexed(first(inner, "values"))]
+    if kind.startswith("kvlist"):
+        return _pairs(first(inner, "values"))
+    with suppress(ValueError):
+        return int(inner) if kind.startswith("int") and isinstance(inner, str) else inner
+    return inner
+
+
+def _nested(flat: dict[str, Any]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for key, value in flat.items():
+        *parents, last = key.split(".", _DEEPEST_KEY)
+        node = tree
+        for part in parents:
+            if not isinstance(node.get(part), dict):
+                node[part] = {}
+            node = node[part]
+        if value is not None:
+            node.setdefault(last, value)
+    return tree
+
+
+def _dig(tree: Any, key: str) -> Any:
+    for part in key.split("."):
+        tree = tree.get(part) if isinstance(tree, dict) else None
+    return tree
+
+
+def _indexed(value: Any) -> list[Any]:
+    """A list, whether it is one, or spelt as JSON, or as the keys 0, 1, 2."""
+    if isinstance(value := decoded(value), dict):
+        return [value[key] for key in sorted(filter(str.isdecimal, value), key=lambda key: key.zfill(20))]
+    return value if isinstance(value, list) else []
+
+
+def _inner(item: Any, key: str) -> Any:
+    """OpenInference puts each message, part and call under a key that says which it is."""
+    return first(_nested(item), key) or item if isinstance(item, dict) else item
+
+
+def _messages(found: Any, role: str) -> list[Message]:
+    if isinstance(found, str) and not isinstance(decoded(found), list):
+        found = [{"content": found}]
+    messages = []
+    for item in _indexed(found):
+        if isinstance(raw := _inner(item, "message"), dict):
+            parts = [_inner(part, "message_content") for part in _indexed(raw.get("contents"))]
+            calls = [_inner(call, "tool_call") for call in _indexed(raw.get("tool_calls"))]
+            content, own = parts or raw.get("content"), word(raw, "role") or role
+            # Some instrumentations write a list of parts as its JSON.
+            if own != "tool" and isinstance(spelt := decoded(content), list) and spelt:
+                content = spelt if all(word(part, "type") for part in spelt) else content
+            messages.append(read_message(raw | {"role": own, "content": content, "tool_calls": calls}))
+    return messages

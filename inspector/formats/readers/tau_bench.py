@@ -1,0 +1,69 @@
+"""tau-bench's results: OpenAI chat, with a reward and the gold actions."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from inspector.formats.items import Item, Origin
+from inspector.formats.m3bench import EMBEDDED_GOLD, ShapeError, as_list, require
+from inspector.formats.messages import Answer, Message, decoded, first, read_message, read_request, word
+from inspector.formats.transcript import Record, Transcript, without
+from inspector.jsontext import as_number
+
+_REPLY = "respond"
+_OUTPUT = "API output: "
+
+
+def recognises(value: Any, origin: Origin) -> bool:
+    return isinstance(value, dict) and "traj" in value and "task_id" in value
+
+
+def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
+    for value, line in items:
+        with origin.at(line):
+            require(value, dict, "the record")
+            if not recognises(value, origin):
+                raise ShapeError("the record lacks `task_id` or `traj`, so it is not tau-bench's.")
+            yield Item(_record(value), line)
+
+
+def _record(value: Record) -> Record:
+    transcript = Transcript()
+    messages = [read_message(raw) for raw in as_list(value["traj"], "`traj`")]
+    in_text = not any(message.requests for message in messages)
+    for message in messages:
+        transcript.add(_acted(message) if in_text else message)
+    info, reward = value.get("info"), as_number(value.get("reward"))
+    return transcript.record(
+        without(value, "task_id", "traj") | _gold(first(info, "task")),
+        id=value["task_id"],
+        trial=value.get("trial"),
+        passed=None if reward is None else abs(reward - 1) <= 1e-6,
+        harness_error=word(info, "error"),
+    )
+
+
+def _acted(message: Message) -> Message:
+    """The `act` and `react` agents write their calls as text, and get the results as the user's."""
+    if message.role == "user" and message.text.startswith(_OUTPUT):
+        return Message("tool", answers=[Answer("", message.text.removeprefix(_OUTPUT))])
+    thought, mark, text = message.text.rpartition("Action:")
+    action = decoded(text.strip())
+    if message.role != "assistant" or not mark or not word(action, "name"):
+        return message
+    if action["name"] == _REPLY:
+        return Message("assistant", [word(action.get("arguments"), "content")], [thought])
+    return Message("assistant", thoughts=[thought], requests=[read_request(action)])
+
+
+def _gold(task: Any) -> Record:
+    """The actions have no steps, and tau-bench runs one call at a time."""
+    if first(task, "actions") is None:
+        return {}
+    calls = []
+    for action in as_list(task["actions"], "`info.task.actions`"):
+        if not (name := word(action, "name")):
+            raise ShapeError("an action in `info.task.actions` has no `name`.")
+        if name != _REPLY:
+            calls.append({"name": name, "arguments": first(action, "kwargs", "arguments")})
+    steps = [{"step": n, "calls": [call]} for n, call in enumerate(calls, 1)]
+    return {EMBEDDED_GOLD: {"question": word(task, "instruction"), "steps": steps}}
