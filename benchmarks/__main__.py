@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen")
+PARTS = ("scoring", "screen", "limits")
 
 
 def main(parts: list[str]) -> int:

@@ -34,18 +34,21 @@ def median(measure: Callable[[], float], times: int = 5) -> float:
     return statistics.median(measure() for _ in range(times))
 
 
-def run(*arguments: object, cache: Path | None = None, code: int = 0) -> Usage:
-    """Runs m3inspect; without a `cache`, on an empty one."""
-    with tempfile.TemporaryDirectory() as empty:
+def run(*arguments: object, cache: Path | None = None, code: int = 0, says: str = "") -> Usage:
+    """Runs m3inspect; without a `cache`, on an empty one. Its standard error must hold `says`."""
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "inspector", *map(str, arguments)],
             env=os.environ | {"M3INSPECT_CACHE_DIR": str(cache or empty)},
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stderr=errors,
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
+        errors.seek(0)
+        if says.encode() not in (said := errors.read()):
+            raise SystemExit(f"m3inspect did not say “{says}”, but {said[:500]!r}.")
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != code:
         raise SystemExit(f"m3inspect {' '.join(map(str, arguments))} exited with {process.returncode}.")

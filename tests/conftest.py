@@ -40,6 +40,14 @@ def m3bench() -> Path:
     return folder
 
 
+@pytest.fixture(scope="session")
+def real_logs() -> Path:
+    folder = SHARED / "data" / "formats"
+    if not folder.is_dir():
+        pytest.skip("the real logs of other formats are not in ../shared")
+    return folder
+
+
 @pytest.fixture
 def samples(tmp_path) -> Path:
     """A scratch copy of the samples."""

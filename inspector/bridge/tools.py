@@ -41,6 +41,9 @@ def naming_warnings(run: Run, gold: Run, aliases: Mapping[str, str]) -> list[str
     """`aliases` are those in use."""
     ours = {aliases.get(tool, tool) for tool in tools_of(run, _sample(run, gold))}
     theirs = tools_of(gold, _sample(gold, run))
+    # Where most names agree, a stray one is the model's own mistake.
+    if run.format == gold.format and len(ours & theirs) > 2 * len(ours - theirs):
+        return []
     spellings = {tool: _spellings(tool) for tool in sorted(theirs - ours)[:1000]}
     suggested = []
     for tool in sorted(ours - theirs)[:1000]:

@@ -1,6 +1,7 @@
 """Turns an M³-Bench gold or prediction record into a Trajectory."""
 
 import json
+import math
 from typing import Any, NamedTuple
 
 import msgspec
@@ -167,7 +168,7 @@ def whole(value: Any) -> Any:
 
 
 def _id(value: Any) -> str:
-    if value is None or value == "":
+    if value in (None, "") or (isinstance(value, float) and not math.isfinite(value)):
         raise ShapeError("the record has no `id`.")
     if isinstance(value, bool | dict | list):
         raise ShapeError(f"`id` should be a string or a number, but is {_JSON_NAMES[type(value)]}.")

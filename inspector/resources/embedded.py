@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 # How PNG, JPEG, GIF and WebP files begin in base64; JSON may have escaped the slashes.
 _START = re.compile(r"data:image\\?/[\w.+-]{1,20};base64,|iVBORw0KGg|\\?/9j\\?/|R0lGOD|UklGR")
+# Searching for plain strings is many times quicker, which a result of 50 MB needs.
+_MARKS = ("data:image", "iVBORw0KGg", "/9j", "R0lGOD", "UklGR")
 _BODY = re.compile(
     r"(?:[A-Za-z0-9+/]++|\\/)*+(?:(?<=[A-Za-z0-9+/]{60})(?:\\n|\r?\n)[A-Za-z0-9+/]{60,}+)*+={0,2}"
 )
@@ -24,15 +26,29 @@ class Embedded(NamedTuple):
 
 
 def embedded_images(text: str) -> Iterator[Embedded]:
-    at = 0
-    while start := _START.search(text, at):
-        is_uri = start.group().startswith("data:")
-        body = start.end() if is_uri else start.start()
-        match = _BODY.match(text, body)
-        at = max(start.end(), match.end() if match else 0)
-        inside_word = not is_uri and body > 0 and text[body - 1].isalnum() and text[body - 2 : body] != "\\n"
-        if at - body >= _SHORTEST and not inside_word:
-            yield Embedded(start.start(), body, at)
+    at, marks = 0, [text.find(mark) for mark in _MARKS]
+    while ahead := [place for place in marks if place >= 0]:
+        # A slash may have its backslash before it.
+        near = min(ahead)
+        start = _START.match(text, max(at, near - 1)) or _START.match(text, near)
+        at = near + 1
+        if start:
+            at, image = _image_at(text, start)
+            if image:
+                yield image
+        marks = [
+            text.find(m, at) if 0 <= place < at else place for m, place in zip(_MARKS, marks, strict=True)
+        ]
+
+
+def _image_at(text: str, start: re.Match[str]) -> tuple[int, Embedded | None]:
+    """Where to search on, and the image if this is one."""
+    is_uri = start.group().startswith("data:")
+    body = start.end() if is_uri else start.start()
+    match = _BODY.match(text, body)
+    end = max(start.end(), match.end() if match else 0)
+    inside_word = not is_uri and body > 0 and text[body - 1].isalnum() and text[body - 2 : body] != "\\n"
+    return end, Embedded(start.start(), body, end) if end - body >= _SHORTEST and not inside_word else None
 
 
 def fold_images(text: str) -> str:

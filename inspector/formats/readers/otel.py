@@ -1,5 +1,6 @@
 """OpenTelemetry traces with GenAI or OpenInference spans. One trace is a trajectory."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from inspector.formats.transcript import Record, Transcript
 
 # Google's ADK adds a span of this name beside those of parallel calls.
 _MERGED = "(merged"
+_MOST_LAYERS = 8
 
 
 def recognises(value: Any, origin: Origin) -> bool:
@@ -43,8 +45,8 @@ class _Trace:
         self._transcript = Transcript()
         self._unrun: list[tuple[Request, Record]] = []
         self._above: dict[Span, Span | None] = {}
-        self._response: Span | None = None
-        self._busy_until = 0.0
+        self._steps: dict[Span | None, tuple[Span, float]] = {}
+        """For each agent, the span that began its latest step, and when that step's calls end."""
 
     def record(self, trace: str) -> Record:
         transcript = self._transcript
@@ -54,7 +56,7 @@ class _Trace:
         for span in self._spans:
             if span.kind == "model":
                 self._hear(span)
-                self._response = span
+                self._steps[self._agent(span)] = span, math.inf
                 if span in speaking:
                     self._say(span)
                 if span in counting:
@@ -78,6 +80,13 @@ class _Trace:
         found = None if found in passed else found
         self._above |= dict.fromkeys(passed, found)
         return found
+
+    def _agent(self, span: Span) -> Span | None:
+        """The tool's span in which a subagent runs; None for the main agent."""
+        above = self._enclosing(span)
+        for _ in range(_MOST_LAYERS):
+            above = self._enclosing(above) if above and above.kind == "model" else above
+        return above
 
     def _innermost(self, spans: list[Span]) -> set[Span]:
         """Each layer of a framework may report the same request to the model."""
@@ -129,12 +138,13 @@ class _Trace:
         if fitting:
             call = transcript.likeliest(fitting)
             self._unrun = [pair for pair in self._unrun if pair[1] is not call]
-            call["arguments"] = request.arguments if call["arguments"] is None else call["arguments"]
+            if call["arguments"] is None and isinstance(request.arguments, dict):
+                call["arguments"] = request.arguments
         else:
             # With no span of the model to go by, calls that overlap in time are one step.
-            if not self._response or (self._response.kind == "tool" and span.start >= self._busy_until):
-                self._response = span
-            self._busy_until = max(self._busy_until, span.end)
-            call = transcript.call(request, self._response)
+            agent = self._agent(span)
+            began, until = self._steps.get(agent, (span, span.end))
+            self._steps[agent] = (began, max(until, span.end)) if span.start < until else (span, span.end)
+            call = transcript.call(request, self._steps[agent][0])
         if answer := span.answer:
             transcript.settle(call, answer)

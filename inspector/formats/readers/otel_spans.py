@@ -1,5 +1,6 @@
 """OpenTelemetry spans, whichever exporter wrote them, with the GenAI or the OpenInference attributes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -98,7 +99,13 @@ class Span:
         if arguments is None:
             arguments = next((one["content"] for one in self._logged("gen_ai.tool.message", "content")), None)
         call_id = self.get("gen_ai.tool.call.id", "tool_call.id", "tool.id") or ""
-        return Request(str(call_id), str(name).strip(), decode_arguments(arguments))
+        arguments = decode_arguments(arguments)
+        # Some frameworks record the Python call, of which only the keywords are the model's.
+        if first(arguments, "args") == [] and isinstance(arguments.get("kwargs"), dict):
+            arguments = arguments["kwargs"]
+        # The OpenAI Agents SDK names a handoff's span differently from the tool that the model calls.
+        name = re.sub(r"^handoff to ", "transfer_to_", str(name).strip())
+        return Request(str(call_id), name, arguments)
 
     @property
     def answer(self) -> Answer | None:
@@ -117,6 +124,8 @@ def raw_spans(value: Any) -> Iterator[dict[str, Any]]:
             yield from raw_spans(item)
     elif _identifier(value, "spanId", "span_id"):
         yield value
+    elif first(value, "spanID"):
+        yield _from_jaeger(value)
     elif isinstance(value, dict):
         for key in _NESTS:
             yield from raw_spans(value.get(key))
@@ -147,6 +156,20 @@ def read_span(raw: dict[str, Any]) -> Span:
         attributes=_nested(attributes),
         events=events,
     )
+
+
+def _from_jaeger(raw: dict[str, Any]) -> dict[str, Any]:
+    tags, start = _pairs(raw.get("tags")), _seconds(raw.get("startTime"))
+    return {
+        "trace_id": raw.get("traceID"),
+        "span_id": raw["spanID"],
+        "parent_id": next((first(one, "spanID") for one in _indexed(raw.get("references"))), None),
+        "name": raw.get("operationName"),
+        "start_time": start,
+        "end_time": start + _seconds(raw.get("duration")),
+        "status": {"code": tags.get("otel.status_code"), "message": tags.get("otel.status_description")},
+        "attributes": tags,
+    }
 
 
 def _identifier(raw: Any, camel: str, snake: str) -> str:

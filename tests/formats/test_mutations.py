@@ -1,0 +1,18 @@
+"""Whatever happens to a file, it loads or gets a clear error."""
+
+import pytest
+
+from tests.formats.mutations import OWN, real_files, trial
+
+
+@pytest.mark.parametrize("name", [*OWN, "mcpmark"])
+def test_a_damaged_file_loads_or_is_refused_clearly(tmp_path, name):
+    outcomes = [trial(OWN.get(name), seed, tmp_path) for seed in range(100)]
+    assert any(outcomes)
+
+
+def test_a_damaged_real_file_loads_or_is_refused_clearly(tmp_path, real_logs):
+    outcomes = {
+        trial(path.read_bytes(), seed, tmp_path) for path in real_files(real_logs) for seed in range(6)
+    }
+    assert outcomes == {True, False}
