@@ -28,7 +28,10 @@ def allowed_expansion(size: int) -> int:
     return max(_ALWAYS_EXPANDED, _MAX_EXPANSION * size)
 
 
-def check_calls(count: int, task: str) -> None:
+def check_calls(count: int, task: str | None = None) -> None:
+    """Without a `task`, the calls are those found so far."""
+    if count > MAX_CALLS and task is None:
+        raise LimitError(f"there are more calls than the limit of {MAX_CALLS:,} a trajectory.")
     if count > MAX_CALLS:
         raise LimitError(f"task {task} has {count:,} calls, past the limit of {MAX_CALLS:,} a trajectory.")
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from inspector.formats.limits import check_nesting
+from inspector.formats.limits import check_calls, check_nesting
 from inspector.formats.m3bench import ShapeError, as_list, as_text, decode_arguments, require, whole
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "agent": "assistant", "function": "tool"}
@@ -91,9 +91,10 @@ def read_message(raw: Any) -> Message:
     if thought := first(raw, "reasoning_content", "reasoning", "thinking"):
         message.thoughts.append(as_text(thought))
     read_content(content or raw.get("refusal") or content, message)
-    calls = as_list(decoded(raw.get("tool_calls") or None), "`tool_calls`") or filter(
-        None, [raw.get("function_call")]
-    )
+    calls = as_list(decoded(raw.get("tool_calls") or None), "`tool_calls`")
+    check_calls(len(calls))
+    if not calls and raw.get("function_call"):
+        calls = [raw["function_call"]]
     # Some clients keep a call both as a block and in `tool_calls`.
     blocks = {request.id for request in message.requests if request.id}
     message.requests += [request for request in map(read_request, calls) if request.id not in blocks]

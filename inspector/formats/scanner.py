@@ -48,9 +48,9 @@ def syntax_complaint(error: json.JSONDecodeError, column: int) -> str:
 
 def is_cut_off(error: json.JSONDecodeError) -> bool:
     """Whether more text could have made the JSON valid."""
-    rest = error.doc[error.pos :].strip()
     if error.msg.startswith("Unterminated string"):
         return True
+    rest = error.doc[error.pos :].strip()
     return len(rest) < _LONGEST_TOKEN and re.fullmatch(r"[-+.\\\w]*", rest) is not None
 
 

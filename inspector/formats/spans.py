@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, RefusedError
+from inspector.formats.m3bench import plain_tools
 from inspector.formats.scanner import WRAPPERS, BrokenJsonError, Scanner, Span, is_cut_off, syntax_complaint
 from inspector.formats.source import Source
 
 __all__ = ["Span", "find_records", "lines", "parse", "why_unread"]
 
 _LINES_SNIFFED = 20
+_LONG_LINE = 1024 * 1024
 
 
 def find_records(source: Source) -> tuple[bool, Iterator[tuple[Span, bytes]]]:
@@ -36,19 +38,32 @@ def lines(source: Source, sniff: bool = False) -> Iterator[tuple[Span, bytes]]:
     """The lines that are not blank. To `sniff` is to stop at one that is too long, not to refuse it."""
     source.stream.seek(source.start)
     offset, number = source.start, 0
-    while line := source.stream.readline(MAX_RECORD_BYTES + 3):
+    while line := source.stream.readline(_LONG_LINE):
         number += 1
+        if len(line) == _LONG_LINE and not line.endswith(b"\n"):
+            if (end := _line_end(source, offset)) is None:
+                if sniff:
+                    return
+                raise RefusedError(f"{source.path}:{number}: {TOO_LARGE}")
+            line = source.read(offset, end)
         # Files that were joined with `cat` keep their byte-order marks.
         unmarked = line.removeprefix(codecs.BOM_UTF8).lstrip()
         data = unmarked.rstrip()
-        if len(line) > MAX_RECORD_BYTES + 2:
-            if sniff:
-                return
-            raise RefusedError(f"{source.path}:{number}: {TOO_LARGE}")
         if data:
             start = offset + len(line) - len(unmarked)
             yield Span(start, start + len(data), number), data
         offset += len(line)
+
+
+def _line_end(source: Source, start: int) -> int | None:
+    """Looks ahead, so that a line past the limit is never held. None for such a line."""
+    at, last = start, start + MAX_RECORD_BYTES + len(b"\r\n")
+    while at <= last and (chunk := source.read(at, at + _LONG_LINE)):
+        found = chunk.find(b"\n")
+        at += len(chunk) if found < 0 else found + 1
+        if found >= 0:
+            break
+    return at if at <= last else None
 
 
 def parse(data: bytes, path: Path, line: int) -> Any:
@@ -76,6 +91,8 @@ def why_unread(error: ValueError, data: bytes, is_line: bool) -> str:
 def _is_record(data: bytes) -> bool:
     if not (data.startswith(b"{") and data.endswith(b"}")):
         return False
+    if plain_tools(data) is not None:
+        return True
     try:
         value = json.loads(data.decode("latin-1"))
     except (ValueError, RecursionError):

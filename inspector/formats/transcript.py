@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from inspector.formats.limits import MAX_CALLS, LimitError
+from inspector.formats.limits import check_calls
 from inspector.formats.m3bench import whole
 from inspector.formats.messages import Answer, Message, Request, first, result_text
 
@@ -51,8 +51,7 @@ class Transcript:
 
     def call(self, request: Request, response: Hashable) -> Record:
         self._calls += 1
-        if self._calls > MAX_CALLS:
-            raise LimitError(f"the trajectory has more calls than the limit of {MAX_CALLS:,} a trajectory.")
+        check_calls(self._calls)
         if response not in self._by_response:
             self._by_response[response] = {"step": len(self.steps) + 1, "calls": []}
             self.steps.append(self._by_response[response])
