@@ -56,7 +56,8 @@ class BridgedRun(Run):
             )
             for step in own.steps
         )
-        return Trajectory.model_validate(dict(own) | {"id": key.id, "trial": key.trial, "steps": steps})
+        fields = {name: getattr(own, name) for name in Trajectory.model_fields}
+        return Trajectory.model_validate(fields | {"id": key.id, "trial": key.trial, "steps": steps})
 
     def digest(self, key: Key) -> bytes:
         """Alignments are cached by it, so it changes with the aliases."""

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from inspector.errors import InputError
 from inspector.formats.limits import (
-    MAX_NESTING,
     MAX_RECORD_BYTES,
     TOO_DEEP,
     TOO_LARGE,
     LimitError,
     RefusedError,
     check_nesting,
+    may_be_too_deep,
 )
 from inspector.formats.m3bench import ShapeError
 from inspector.formats.scanner import WRAPPERS, BrokenJsonError, Root, Scanner
@@ -67,7 +67,7 @@ class Origin:
                 value = parse(data, self.path, line)
             except ValueError as error:
                 raise ShapeError(why_unread(error, data, is_line)) from None
-            if data.count(b"{") + data.count(b"[") > MAX_NESTING:
+            if may_be_too_deep(data):
                 check_nesting(value)
             found.append(Item(value, line))
         return iter(found)
@@ -91,7 +91,7 @@ def _is_lines(source: Source) -> bool:
     head = source.read(source.start, source.start + 4096).lstrip()
     if head.partition(b"\n")[0].strip() in (b"[", b"{"):
         return False
-    found = lines(source, sniff=True)
+    found = lines(source, sniffed=2)
     first, second = next(found, None), next(found, None)
     if not first or not second:
         return False
@@ -101,7 +101,7 @@ def _is_lines(source: Source) -> bool:
     try:
         next(Scanner(source).roots(_LONG_LISTS), None)
     except BrokenJsonError:
-        return any(_is_whole(data) for _, data in islice(lines(source, sniff=True), _LINES_SNIFFED))
+        return any(_is_whole(data) for _, data in islice(lines(source, _LINES_SNIFFED), _LINES_SNIFFED))
     return False
 
 

@@ -36,6 +36,11 @@ def check_calls(count: int, task: str | None = None) -> None:
         raise LimitError(f"task {task} has {count:,} calls, past the limit of {MAX_CALLS:,} a trajectory.")
 
 
+def may_be_too_deep(data: bytes) -> bool:
+    """False where the JSON has too few brackets for that, which is quick to see."""
+    return data.count(b"{") + data.count(b"[") > MAX_NESTING
+
+
 def check_nesting(value: Any) -> None:
     """Raises LimitError when containers are nested past the limit."""
     level = [value] if isinstance(value, dict | list) else []

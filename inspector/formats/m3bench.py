@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from inspector.formats.limits import MAX_NESTING, TOO_DEEP, LimitError, check_calls, check_nesting
+from inspector.formats.limits import TOO_DEEP, LimitError, check_calls, check_nesting, may_be_too_deep
 from inspector.trajectory import Call, Key, Step, Trajectory
 
 EMBEDDED_GOLD = "embedded_gold"
@@ -67,7 +67,7 @@ def summarise_plain(data: bytes) -> Summary | None:
         return None
     calls = sum(len(step.calls) for step in record.steps)
     check_calls(calls, record.id)
-    if not record.id or data.count(b"{") + data.count(b"[") > MAX_NESTING:
+    if not record.id or may_be_too_deep(data):
         return None
     has_gold = record.embedded_gold is not None
     return Summary(Key(record.id, record.trial), (record.type or "").strip(), calls, True, 0, 0, has_gold)

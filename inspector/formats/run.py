@@ -24,6 +24,7 @@ from inspector.visible import counted
 GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 
 _PROBLEMS_LISTED = 20
+_KEPT_FROM = 8 * 1024 * 1024
 _HINT_BYTES = 256 * 1024
 _ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.(nd)?jsonl?|\.eval)?(\.gz)?$")
 
@@ -53,6 +54,9 @@ class Run:
     format = NATIVE
     unnamed: frozenset[str] = frozenset()
     """The ids that were made up, because the file gives none."""
+    # Opening a task asks for its record several times, so the last huge one is kept.
+    _last_read: tuple[Entry | None, bytes] = (None, b"")
+    _last_parsed: tuple[Entry | None, Trajectory | None] = (None, None)
 
     def __init__(self, source: Source, entries: list[Entry], problems: list[str]) -> None:
         self.source = source
@@ -92,7 +96,12 @@ class Run:
         return self.parse(self._by_key[key])
 
     def trajectory(self, key: Key) -> Trajectory:
-        return m3bench.to_trajectory(self.record(key), key.id)
+        entry, (last, trajectory) = self._by_key[key], self._last_parsed
+        if entry is not last or trajectory is None:
+            trajectory = m3bench.to_trajectory(self.record(key), key.id)
+            if entry.span.end - entry.span.start > _KEPT_FROM:
+                self._last_parsed = entry, trajectory
+        return trajectory
 
     def digest(self, key: Key) -> bytes:
         """Changes whenever the record does."""
@@ -106,9 +115,14 @@ class Run:
         return record
 
     def data(self, entry: Entry) -> bytes:
+        last, data = self._last_read
+        if entry is last:
+            return data
         data = self.source.read(entry.span.start, entry.span.end)
         if zlib.crc32(data) != entry.checksum:
             raise InputError(f"{self.path}:{entry.span.line}: the file changed while it was open. Try again.")
+        if len(data) > _KEPT_FROM:
+            self._last_read = entry, data
         return data
 
     def is_outdated(self) -> bool:

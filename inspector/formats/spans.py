@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,12 @@ def find_records(source: Source) -> tuple[bool, Iterator[tuple[Span, bytes]]]:
     """Whether the file is JSON Lines, and each record with its bytes."""
     head = source.read(source.start, source.start + 4096)
     is_list = re.match(rb"\s*\[\s*[{\]]", head) is not None
-    if not is_list and any(_is_record(data) for _, data in islice(lines(source, sniff=True), 1)):
-        return True, lines(source)
+    found = lines(source, sniffed=1)
+    if not is_list and (first := next(found, None)) and _is_record(first[1]):
+        return True, chain([first], found)
+    # The first line may be the whole document, which is not to be held while it is scanned.
+    first = None
+    del found
     try:
         spans = Scanner(source).document()
     except BrokenJsonError:
@@ -34,15 +38,15 @@ def find_records(source: Source) -> tuple[bool, Iterator[tuple[Span, bytes]]]:
     return False, ((span, source.read(span.start, span.end)) for span in spans)
 
 
-def lines(source: Source, sniff: bool = False) -> Iterator[tuple[Span, bytes]]:
-    """The lines that are not blank. To `sniff` is to stop at one that is too long, not to refuse it."""
+def lines(source: Source, sniffed: int = 0) -> Iterator[tuple[Span, bytes]]:
+    """The lines that are not blank. Too long a line among the first `sniffed` merely ends them."""
     source.stream.seek(source.start)
     offset, number = source.start, 0
     while line := source.stream.readline(_LONG_LINE):
         number += 1
         if len(line) == _LONG_LINE and not line.endswith(b"\n"):
             if (end := _line_end(source, offset)) is None:
-                if sniff:
+                if sniffed > 0:
                     return
                 raise RefusedError(f"{source.path}:{number}: {TOO_LARGE}")
             line = source.read(offset, end)
@@ -50,6 +54,7 @@ def lines(source: Source, sniff: bool = False) -> Iterator[tuple[Span, bytes]]:
         unmarked = line.removeprefix(codecs.BOM_UTF8).lstrip()
         data = unmarked.rstrip()
         if data:
+            sniffed -= 1
             start = offset + len(line) - len(unmarked)
             yield Span(start, start + len(data), number), data
         offset += len(line)
