@@ -95,5 +95,5 @@ def _answer(value: Any) -> list[Any]:
         return [response]
     if isinstance(choices, list) and choices and isinstance(first(choices[0], "message"), dict):
         return [choices[0]["message"]]
-    is_answer = isinstance(output, list) and "call_id" not in response and not word(response, "type")
+    is_answer = isinstance(output, list) and not word(response, "type").endswith(("_call", "_call_output"))
     return output if is_answer and all(first(one, "type", "role") for one in output) else []

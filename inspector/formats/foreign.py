@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from inspector.formats.conversations import has_messages
 from inspector.formats.converted import ConvertedRun, Records
 from inspector.formats.items import Item, Origin, find_items
 from inspector.formats.limits import RefusedError
-from inspector.formats.run import Reading, Run, index, name_of
+from inspector.formats.messages import ROLES, first, word
+from inspector.formats.run import Reading, Run, index, listed, name_of
 from inspector.formats.scanner import WRAPPERS
 from inspector.formats.source import Source
 from inspector.formats.table import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, reader
@@ -101,11 +103,18 @@ def _convert(source: Source, format: str, origin: Origin, reading: Reading) -> R
     path, records = source.path, Records(source.path, reading.encoding)
     records.source.cut_off = source.cut_off
     unnamed: list[str] = []
+    strangers: set[str] = set()
     found = reader(format).read(_unwrapped(find_items(source, origin), origin), origin)
     for (record, line), is_alone in _marking_a_lone_one(found):
         if record.get("id") in (None, ""):
             unnamed.append(name_of(path) if is_alone else f"{name_of(path)}-{len(unnamed) + 1}")
             record = record | {"id": unnamed[-1]}
+        elif type(record["id"]) is int:
+            record = record | {"id": str(record["id"])}
+        turns = record["turns"] if isinstance(record.get("turns"), list) else []
+        strangers |= {word(turn, "role") for turn in turns if first(turn, "after_step") is not None} - {
+            *ROLES
+        }
         with origin.at(line):
             records.add({"version": 1, "id": None} | record | {"version": 1}, line)
     if origin.problems and (reading.strict or not records.entries):
@@ -115,11 +124,14 @@ def _convert(source: Source, format: str, origin: Origin, reading: Reading) -> R
         raise NoTrajectoryError(f"{path}: read as {format}, the file holds no trajectory.")
     reopen = partial(reading._replace(strict=False).open, path)
     run = ConvertedRun(records, origin.problems, format, {path: source.stamp} | origin.stamps, reopen)
+    if strangers:
+        roles = listed(map(repr, sorted(strangers)))
+        run.notes.append(f"{path}: messages of an unknown role ({roles}) are only kept under `turns`.")
     run.unnamed = frozenset(unnamed)
     return run
 
 
 def _marking_a_lone_one(items: Iterator[Item]) -> Iterator[tuple[Item, bool]]:
-    first, second = next(items, None), next(items, None)
-    yield from ((item, second is None) for item in (first, second) if item)
+    start = list(islice(items, 2))
+    yield from ((item, len(start) == 1) for item in start)
     yield from ((item, False) for item in items)

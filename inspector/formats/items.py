@@ -118,7 +118,8 @@ def _root_items(root: Root, source: Source, origin: Origin) -> Iterator[Item]:
     is_split = bool(root.parts) and end - start > _READ_WHOLE
     left, right = (root.parts[0].start, root.parts[-1].end) if is_split else (end, end)
     if (left - start) + (end - right) > MAX_RECORD_BYTES:
-        raise RefusedError(f"{source.path}:{line}: {TOO_LARGE}")
+        # Not yet a refusal: it may be a native object from id to record, which can be of any size.
+        raise InputError(f"{source.path}:{line}: {TOO_LARGE}")
     before = len(origin.problems)
     shell = next(origin.decode(source.read(start, left) + source.read(right, end), line), None)
     if shell is None:

@@ -8,6 +8,7 @@ from inspector.formats.limits import check_calls, check_nesting
 from inspector.formats.m3bench import ShapeError, as_list, as_text, decode_arguments, require, whole
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "agent": "assistant", "function": "tool"}
+ROLES = ("system", "developer", "user", "assistant", "reasoning", "tool")
 _TEXTS = ("text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal")
 _THOUGHTS = ("thinking", "reasoning", "redacted_thinking")
 _IMAGES = ("image", "image_url", "input_image", "computer_screenshot", "image-url")
@@ -73,7 +74,7 @@ def decoded(value: Any) -> Any:
 
 def read_message(raw: Any) -> Message:
     require(raw, dict, "a message")
-    role = word(raw, "role").lower()
+    role = word(raw, "role").strip().lower()
     message = Message(_ROLES.get(role, role))
     if not role:
         raise ShapeError("a message has no `role`.")
@@ -161,7 +162,7 @@ def mcp_answer(id: str, output: Any, is_error: bool | None = None) -> Answer:
 
 
 def _read_part(part: dict[str, Any], message: Message) -> None:
-    kind = word(part, "type")
+    kind = word(part, "type").strip().lower()
     if kind in _TEXTS or (not kind and isinstance(part.get("text"), str)):
         texts = message.thoughts if part.get("thought") else message.texts
         texts.append(word(part, "text", "content", "refusal"))

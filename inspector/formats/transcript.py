@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from inspector.formats.limits import check_calls
-from inspector.formats.m3bench import whole
-from inspector.formats.messages import Answer, Message, Request, first, result_text
+from inspector.formats.m3bench import as_text, whole
+from inspector.formats.messages import ROLES, Answer, Message, Request, first, result_text
 
 Record = dict[str, Any]
 
@@ -45,6 +45,8 @@ class Transcript:
             if self.question:
                 self.note("user", message.text)
             self.question = self.question or message.text
+        elif message.role not in ROLES:
+            self.note(message.role, message.text or as_text(message.requests or message.others))
         for answer in message.answers:
             if not self.answer(answer):
                 self.note("tool", result_text(answer.content))

@@ -27,6 +27,12 @@ def test_a_wrong_tool_is_not_taken_for_a_spelling(tmp_path, calls):
     assert Workspace.open([pair(tmp_path, record(call("fs/read")), record(calls))]).warnings() == []
 
 
+def test_one_stray_name_among_many_right_ones_is_the_model_s_mistake(tmp_path):
+    right = [call(f"fs/{name}") for name in "abc"]
+    run = pair(tmp_path, record(right, call("fs/read")), record(right, call("read")))
+    assert Workspace.open([run]).warnings() == []
+
+
 @pytest.mark.parametrize("alias", ['read = "fs/read"', '"fs/read" = "read"', 'read = "r"\n"fs/read" = "r"'])
 def test_an_alias_matches_the_calls_says_so_and_is_not_cached_beyond_itself(tmp_path, alias):
     run, settings = pair(tmp_path, record(call("fs/read")), record(call("read"))), tmp_path / "aliases.toml"

@@ -117,7 +117,7 @@ def test_tools_that_openai_runs_itself_are_calls(tmp_path):
         },
         {"type": "web_search_call", "id": "2", "action": {"query": "x"}},
     ]
-    read = one(tmp_path, {"input": "Hi", "output": output})
+    read = one(tmp_path, {"type": "files", "input": "Hi", "output": output})
     assert episode(read) == [[("fs/read", {}, "no", True), ("web_search", {"query": "x"}, None, False)]]
 
 
@@ -166,6 +166,40 @@ def test_without_model_spans_calls_of_one_agent_that_overlap_are_a_step(tmp_path
     spans = [tool(0, "a", end=45), tool(1, "b"), tool(2, "inner", parent="s0"), tool(5, "c", parent="s5")]
     read = one(tmp_path, [*spans[:3], spans[3] | {"status": {"code": "ERROR", "message": "no"}}])
     assert (names(read), read.calls[-1].is_error) == ([["a", "b"], ["inner"], ["c"]], True)
+
+
+@pytest.mark.parametrize(("end", "steps"), [(5, 2), (15, 1)])
+def test_one_call_in_two_model_spans_counts_once_only_when_they_overlap(tmp_path, end, steps):
+    asked = logs.openinference()[0]["attributes"] | {
+        "llm.input_messages.1.message.tool_calls.0.tool_call.id": "x"
+    }
+    assert names(one(tmp_path, [span(0, asked, end=end), span(1, asked)])) == [["search", "search"]] * steps
+
+
+def test_a_native_object_of_records_may_be_larger_than_one_record(tmp_path, monkeypatch):
+    monkeypatch.setattr(items, "MAX_RECORD_BYTES", 400_000)
+    by_id = {id: {"image": "x" * 300_000} | record(call(), id=id) for id in "ab"}
+    assert [task.id for task in inspector.read(save(tmp_path / "a.json", by_id))] == ["a", "b"]
+
+
+def test_an_embedded_atif_subagent_s_calls_follow_the_step_that_started_it(tmp_path):
+    log = logs.atif()
+    log["steps"][1]["observation"]["results"][0]["subagent_trajectory_ref"] = [{"trajectory_id": "sub"}]
+    steps = [
+        {"source": "agent", "message": "Mine.", "tool_calls": [{"function_name": "ls", "arguments": {}}]}
+    ]
+    log["subagent_trajectories"] = [{"trajectory_id": name, "steps": steps} for name in ("other", "sub")]
+    read = one(tmp_path, log)
+    assert (names(read), read.final_reply) == ([["search", "search"], ["ls"], ["map"], ["ls"]], REPLY)
+
+
+def test_a_message_of_an_unknown_role_is_kept_and_named(tmp_path):
+    run = open_run(
+        save(tmp_path / "a.json", [{"role": " User ", "content": "a"}, {"role": "judge", "content": "b"}])
+    )
+    read = run.record(run.ids["a"])
+    assert (read["question"], read["turns"]) == ("a", [{"after_step": 0, "role": "judge", "text": "b"}])
+    assert "unknown role ('judge')" in run.warnings[0]
 
 
 def test_jaeger_s_export_reads_like_any_other(tmp_path):

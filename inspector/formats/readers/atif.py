@@ -25,27 +25,55 @@ def read(items: Iterable[Item], origin: Origin) -> Iterator[Item]:
 
 def _record(value: Record, within: Path) -> Record:
     transcript, steps = Transcript(), as_list(value["steps"], "`steps`")
-    for number, step in enumerate(steps):
-        require(step, dict, f"`steps[{number}]`")
-        if not word(step, "source"):
-            raise ShapeError(f"`steps[{number}]` has no `source`.")
-        _add(transcript, step, within)
+    _add_steps(transcript, value, within)
     totals = value.get("final_metrics")
     total = {name: first(totals, f"total_{name}") for name in ("prompt_tokens", "completion_tokens")}
     for usage in [total] if any(total.values()) else [step.get("metrics") for step in steps]:
         transcript.count(usage)
     return transcript.record(
-        without(value, "steps", "schema_version"), id=word(value, "trajectory_id", "session_id")
+        without(value, "steps", "schema_version", "subagent_trajectories"),
+        id=word(value, "trajectory_id", "session_id"),
     )
+
+
+def _add_steps(transcript: Transcript, trajectory: Any, within: Path, is_subagent: bool = False) -> None:
+    """An embedded subagent's steps follow the step that refers to it. It neither asks nor replies."""
+    require(trajectory, dict, "a subagent's trajectory")
+    embedded = as_list(trajectory.get("subagent_trajectories"), "`subagent_trajectories`")
+
+    def add_subagents(chosen: list[Any]) -> None:
+        reply = transcript.reply
+        for one in chosen:
+            _add_steps(transcript, one, within, is_subagent=True)
+        transcript.reply = reply
+
+    for number, step in enumerate(as_list(trajectory.get("steps"), "`steps`")):
+        require(step, dict, f"`steps[{number}]`")
+        if not word(step, "source"):
+            raise ShapeError(f"`steps[{number}]` has no `source`.")
+        if not is_subagent or step["source"] == "agent":
+            _add(transcript, step, within)
+        named = {
+            word(reference, "trajectory_id")
+            for result in _results(step)
+            for reference in as_list(first(result, "subagent_trajectory_ref"), "`subagent_trajectory_ref`")
+        }
+        if named:
+            add_subagents([one for one in embedded if word(one, "trajectory_id") in named])
+            embedded = [one for one in embedded if word(one, "trajectory_id") not in named]
+    add_subagents(embedded)
+
+
+def _results(step: Record) -> list[Any]:
+    return as_list(first(step.get("observation"), "results"), "`observation.results`")
 
 
 def _add(transcript: Transcript, step: Record, within: Path) -> None:
     message = read_message(step | {"role": step["source"], "content": _placed(step.get("message"), within)})
     transcript.add(message)
     own = transcript.steps[-1]["calls"] if message.role == "assistant" and message.requests else []
-    results = as_list(first(step.get("observation"), "results"), "`observation.results`")
     # A result that names its call goes first; the others fill the step's remaining calls in order.
-    for result in sorted(results, key=lambda result: not word(result, "source_call_id")):
+    for result in sorted(_results(step), key=lambda result: not word(result, "source_call_id")):
         content = _placed(first(result, "content", "subagent_trajectory_ref"), within)
         answer = Answer(word(result, "source_call_id"), content, flag(first(result, "extra")))
         if answer.id and transcript.answer(answer):

@@ -44,6 +44,7 @@ class _Trace:
         )
         self._transcript = Transcript()
         self._unrun: list[tuple[Request, Record]] = []
+        self._said_until = 0.0
         self._above: dict[Span, Span | None] = {}
         self._steps: dict[Span | None, tuple[Span, float]] = {}
         """For each agent, the span that began its latest step, and when that step's calls end."""
@@ -114,9 +115,10 @@ class _Trace:
 
     def _say(self, span: Span) -> None:
         transcript = self._transcript
+        # Two instrumentations side by side report one call twice, at the same time.
+        known = [request for request, _ in transcript.waiting if request.id and span.start < self._said_until]
+        self._said_until = span.end
         for message in span.outputs:
-            # Two instrumentations side by side report one call twice.
-            known = [request for request, _ in transcript.waiting if request.id]
             for request in message.requests:
                 if request not in known:
                     self._unrun.append((request, transcript.call(request, span)))

@@ -247,6 +247,8 @@ def _messages(found: Any, role: str) -> list[Message]:
         if isinstance(raw := _inner(item, "message"), dict):
             parts = [_inner(part, "message_content") for part in _indexed(raw.get("contents"))]
             calls = [_inner(call, "tool_call") for call in _indexed(raw.get("tool_calls"))]
+            # A limit on the number of attributes can leave a call without its name.
+            calls = [call for call in calls if word(first(call, "function") or call, "name")]
             content, own = parts or raw.get("content"), word(raw, "role") or role
             # Some instrumentations write a list of parts as its JSON.
             if own != "tool" and isinstance(spelt := decoded(content), list) and spelt:
