@@ -16,6 +16,7 @@ from inspector.formats.messages import ROLES, first, word
 from inspector.formats.run import Reading, Run, index, listed, name_of
 from inspector.formats.scanner import WRAPPERS
 from inspector.formats.source import Source
+from inspector.formats.spans import lines
 from inspector.formats.table import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, reader
 
 
@@ -44,9 +45,9 @@ def open_any(source: Source, reading: Reading, within: Path = Path()) -> Run:
     except RefusedError:
         raise
     except InputError as error:
-        raise NoTrajectoryError(
-            f"{error} No trajectory was found in any known format ({', '.join(NAMES)})."
-        ) from None
+        is_empty = next(lines(source, sniffed=1), None) is None
+        advice = "" if is_empty else f" No trajectory was found in any known format ({', '.join(NAMES)})."
+        raise NoTrajectoryError(f"{error}{advice}") from None
 
 
 def _recognise(source: Source, origin: Origin) -> str | None:

@@ -133,7 +133,7 @@ def test_a_subagent_s_calls_count_but_it_neither_asks_nor_replies(tmp_path):
         event("user", "Look around.", isSidechain=True),
         event("assistant", use("Read"), "m2", isSidechain=True),
         event("assistant", "Found it.", "m3", isSidechain=True),
-        event("assistant", use("Bash"), "m1"),
+        event("assistant", use("Bash"), "m1", type="Assistant"),
     ]
     read = one(tmp_path, lines)
     assert (read.question, names(read), read.final_reply) == (QUESTION, [["Task", "Bash"], ["Read"]], "")

@@ -71,7 +71,7 @@ class _Session:
         self._command = self._error = ""
 
     def add(self, event: Record) -> None:
-        if event["type"] not in ("user", "assistant"):
+        if event["type"] not in ("user", "assistant") and not word(event.get("message"), "role"):
             return
         raw = event.get("message")
         if not isinstance(raw, dict):
