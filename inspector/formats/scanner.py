@@ -184,10 +184,12 @@ class Scanner:
             raise RefusedError(f"{self._source.path}:{self._line}: {TOO_LARGE}")
         end = self._base + len(self._text)
         wanted = max(_CHUNK, min(3 * held, MAX_RECORD_BYTES - held + _CHUNK))
-        more = self._source.read(end, end + wanted).decode("latin-1")
-        if more:
-            self._text, self._base, self._at = self._text[self._at :] + more, self._base + self._at, 0
-        return bool(more)
+        if not self._source.read(end, end + 1):
+            return False
+        # Reading the held part again spares a copy of the whole window.
+        self._base, self._at, self._text = self._base + self._at, 0, ""
+        self._text = self._source.read(self._base, end + wanted).decode("latin-1")
+        return True
 
     def _broken(self, error: json.JSONDecodeError) -> BrokenJsonError:
         self._advance(error.pos)
