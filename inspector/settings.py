@@ -14,6 +14,7 @@ from inspector.errors import InputError, reason
 from inspector.toolbox import NAMES as TOOLBOX
 
 FILE_NAME = "m3inspect.toml"
+PAIR_BY = ("id", "question", "order")
 
 _PAGING = ("n", "limit", "offset", "page", "page_size", "per_page", "top_k", "max_results", "num_results")
 _STYLING = ("thickness", "line_width", "font_size", "font_scale", "color", "opacity", "blur_strength")
@@ -78,6 +79,8 @@ class Settings(_Section):
     version: int = Field(default=1, ge=1, le=1)
     gold: Path | None = None
     ignore_arguments: tuple[str, ...] = ()
+    aliases: dict[str, str] = Field(default_factory=dict)
+    pair_by: Literal["id", "question", "order"] | None = None
     suspect: Tolerance = Field(default_factory=Tolerance)
     servers: Path | None = None
     toolbox: tuple[str, ...] = ()

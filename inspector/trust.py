@@ -5,15 +5,12 @@ Each function covers what is about to be used: the named `models`, and the serve
 
 import hashlib
 import json
-import os
 import shlex
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-import platformdirs
-
-from inspector.disk import append_lines, read_lines
+from inspector.disk import append_lines, read_lines, state_folder
 from inspector.errors import InputError
 from inspector.servers import Server, load_servers, redacted
 from inspector.settings import Settings
@@ -78,6 +75,4 @@ def _server_line(server: Server) -> str:
 
 
 def _store() -> Path:
-    return Path(
-        os.environ.get("M3INSPECT_STATE_DIR") or platformdirs.user_state_path("m3inspect"), "trusted.jsonl"
-    )
+    return state_folder() / "trusted.jsonl"

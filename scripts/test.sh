@@ -12,6 +12,8 @@ if [ "$(uname)" = Linux ] && ! $pip show torch 2>/dev/null; then
         $pip install 'torch==2.13.0+cpu' --index-url https://download.pytorch.org/whl/cpu
 fi
 $pip install --editable '.[dev]'
+# The tests start the program hundreds of times, also where Python may not write bytecode itself.
+.venv/bin/python -m compileall -q inspector
 
 # Two real MCP servers. Without npm, their tests are skipped.
 servers="@modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31"

@@ -18,7 +18,7 @@ from inspector.errors import InputError, reason
 from inspector.formats.run import Run
 from inspector.gold import revisions
 from inspector.gold.change import Edit, Revision, keep_one, revise
-from inspector.gold.editor import Editor
+from inspector.gold.editor import Editor, require_native
 from inspector.gold.external import ExternalEdit
 from inspector.gold.history import History
 from inspector.gold.store import undo_of_last
@@ -75,6 +75,7 @@ def command(
     if action == "history":
         _print_history(gold, key, as_json)
         return
+    require_native(gold)
     if action == "undo":
         edit, undoes = _undo(gold, key)
     elif action == "replace":

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from inspector.cli.options import FILE
+from inspector.cli.options import FILE, media_option, reading_options
 from inspector.cli.output import warn
 from inspector.review.annotator import annotator_name
 from inspector.review.reviews import Reviews
@@ -20,12 +20,6 @@ annotator_option = click.option(
     help="Who is at work. [default: git's user name, else the login]",
 )
 blind_option = click.option("--blind", is_flag=True, help="Hide others' verdicts and judge scores.")
-media_option = click.option(
-    "--media",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A further folder that holds images. Can be repeated.",
-)
 
 _SHARED = (
     click.argument("gold", type=FILE),
@@ -34,7 +28,7 @@ _SHARED = (
         "--run", "runs", type=FILE, multiple=True, metavar="RUN...", help="Runs to take into account."
     ),
     click.option("--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]"),
-    click.option("--strict", is_flag=True, help="Refuse a file with a broken record."),
+    reading_options,
     media_option,
     annotator_option,
 )
@@ -49,6 +43,8 @@ class GoldOptions:
     runs: tuple[Path, ...]
     config: Path | None
     strict: bool
+    format: str | None
+    encoding: str | None
     media: tuple[Path, ...]
     annotator: str | None
 
@@ -63,7 +59,14 @@ class GoldOptions:
             )
         files = [self.gold, *dict.fromkeys([*self.runs, *self.more_runs])]
         workspace = Workspace.open(
-            files, gold=self.gold, config=self.config, encoder=encoder, media=self.media, strict=self.strict
+            files,
+            gold=self.gold,
+            config=self.config,
+            encoder=encoder,
+            media=self.media,
+            strict=self.strict,
+            format=self.format,
+            encoding=self.encoding,
         )
         for warning in workspace.warnings():
             warn(warning)

@@ -14,8 +14,21 @@ from inspector.errors import InspectorError
 from inspector.visible import visible
 
 _DEFAULT = "open"
-_COMMANDS: tuple[str, ...] = (_DEFAULT, "demo", "score", "show", "mismatches", "lint", "edit", "review")
-_COMMANDS += ("run", "replay", "tools", "toolbox")
+_COMMANDS = (
+    _DEFAULT,
+    "demo",
+    "score",
+    "show",
+    "mismatches",
+    "convert",
+    "lint",
+    "edit",
+    "review",
+    "run",
+    "replay",
+    "tools",
+    "toolbox",
+)
 
 
 class _Commands(click.Group):

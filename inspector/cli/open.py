@@ -1,15 +1,18 @@
 """`m3inspect FILE…`: the inspector."""
 
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from inspector.cli.gold_options import annotator_option, blind_option, media_option
-from inspector.cli.options import FILE, RunOptions, run_options
+from inspector.cli.gold_options import annotator_option, blind_option
+from inspector.cli.options import FILE, RunOptions, media_option, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
+from inspector.formats.source import STDIN
 from inspector.reports.reviewed import with_reviewed
 from inspector.reports.scores import score_run
 from inspector.reports.task import find_task
@@ -34,6 +37,7 @@ def command(
 ) -> int:
     """Open runs beside their gold, or a gold file alone (the default).
 
+    A run is a file of any known format, a folder, or - for standard input.
     Without a terminal, print each run's scores instead.
     """
     return inspect(files, task, media, options, annotator, blind)
@@ -48,7 +52,11 @@ def inspect(
     blind: bool = False,
 ) -> int:
     thresholds = options.thresholds
-    interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    piped = sys.stdin is not None and not sys.stdin.isatty() and STDIN in (*files, options.gold)
+    keyboard = _terminal() if piped and sys.stdout.isatty() else None
+    interactive = keyboard is not None or (
+        sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    )
     workspace = options.open(files, media) if interactive else options.open_to_score(files)
     first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
     if not interactive:
@@ -58,6 +66,10 @@ def inspect(
             click.echo(nl=n > 0)
             print_scores(scores)
         return 0
+
+    if keyboard is not None:
+        os.dup2(keyboard, sys.stdin.fileno())
+        os.close(keyboard)
 
     from inspector.tui.app import InspectorApp
     from inspector.tui.graphics import probe_graphics
@@ -73,3 +85,13 @@ def inspect(
     )
     app.run()
     return app.return_code or 0
+
+
+def _terminal() -> int | None:
+    """The terminal's input, for when standard input brings the run. macOS cannot poll /dev/tty itself."""
+    if sys.platform == "win32":
+        return None
+    for name in (os.ttyname(sys.stdout.fileno()), "/dev/tty"):
+        with suppress(OSError):
+            return os.open(name, os.O_RDWR | os.O_NOCTTY)
+    return None

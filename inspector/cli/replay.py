@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inspector.cli import serving
-from inspector.cli.options import FILE, json_option
+from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, print_json, progress_bar, warn
 from inspector.discovery import find_gold
 from inspector.errors import InputError
 from inspector.execute.tasks import chosen_keys
-from inspector.formats.run import Run, listed, open_run
+from inspector.formats.run import Reading, Run, listed, open_run
 from inspector.jsontext import compact
 from inspector.resources.embedded import fold_images
 from inspector.resources.roots import Roots
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @click.argument("file", type=FILE)
 @serving.tasks_option
 @click.option("--gold", type=FILE, help="The gold, whose images a run uses. [default: found as for `score`]")
-@serving.media_option
+@media_option
 @serving.config_option
 @serving.yes_option
 @json_option
@@ -48,7 +48,7 @@ def command(
         warn(warning)
     keys = chosen_keys(run, run.summaries, ids)
     settings = serving.agreed_settings(file, config, yes)
-    found = find_gold([run], gold, settings.gold, strict=False).gold
+    found = find_gold([run], gold, settings, Reading()).gold
     roots = Roots([file, *([found.path] if found else [])], media)
     tasks = serving.run_to_the_end(_replay_all(run, found, keys, settings, roots, yes))
     calls = [call for task in tasks for call in task["calls"]]

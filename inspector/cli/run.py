@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.cli import serving
-from inspector.cli.options import FILE, json_option
+from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.execute.tasks import Task, read_tasks
 from inspector.formats.run import open_run
@@ -35,7 +35,7 @@ _COUNT = click.IntRange(min=1)
 )
 @click.option("--jobs", type=_COUNT, metavar="N", help="Tasks at once. [default: the model's `concurrency`]")
 @serving.tasks_option
-@serving.media_option
+@media_option
 @serving.config_option
 @serving.yes_option
 @json_option

@@ -27,12 +27,6 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every ques
 tasks_option = click.option(
     "--task", "ids", metavar="ID", multiple=True, help="Only this task. Can be repeated."
 )
-media_option = click.option(
-    "--media",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A further folder that holds images. Can be repeated.",
-)
 
 
 def can_ask() -> bool:

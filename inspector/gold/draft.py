@@ -30,6 +30,7 @@ class Draft(Run):
         # What someone else deleted from the file while it was being edited.
         entries += [entry for change in waiting.values() for entry in self._entries(change, [0])]
         super().__init__(saved.source, entries, saved.problems)
+        self.unnamed = saved.unnamed
 
     def data(self, entry: Entry) -> bytes:
         return self._texts[~entry.span.start] if entry.span.start < 0 else super().data(entry)

@@ -33,6 +33,7 @@ class Editor:
         return store.conflicts(self.saved, list(self.changes.values()))
 
     def apply(self, edit: Edit) -> None:
+        require_native(self.saved)
         now = records_of(self.gold, [change.key for change in edit.changes])
         if moved := [change.key for change in edit.changes if now[change.key] != change.before]:
             raise OutdatedEditError(f"{listed(moved)} has changed since, so this would lose that change.")
@@ -106,3 +107,11 @@ class Editor:
             self.unprotected = ""
         except InputError as error:
             self.unprotected = str(error)
+
+
+def require_native(gold: Run) -> None:
+    if not gold.is_native:
+        raise InputError(
+            f"{gold.path}: only a Unicode file of native records is ever rewritten. "
+            f"Edit a native copy, which `m3inspect convert {gold.path} > gold.jsonl` makes."
+        )

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -181,6 +181,13 @@ class Desk:
             if workspace.gold is not self.editor.gold:
                 workspace = workspace.with_gold(self.editor.gold)
         self.workspace = workspace
+        self.lint()
+
+    def adopt(self, gold: Run) -> None:
+        """Goes on with another file as the gold, in place of one that cannot have been edited."""
+        self.close()
+        self.editor = Editor(gold, Journal(gold.path))
+        self.workspace = replace(self.workspace, gold=gold, gold_origin="copied here")
         self.lint()
 
     def reload_reviews(self) -> bool:

@@ -10,7 +10,9 @@ from textual.binding import Binding, BindingType
 
 from inspector.align.lanes import Row
 from inspector.errors import InputError
+from inspector.formats.run import open_run
 from inspector.gold.change import Edit, Revision, revise
+from inspector.gold.copy import save_copy
 from inspector.gold.external import ExternalEdit
 from inspector.gold.lint.finding import Finding
 from inspector.gold.lint.fixing import fix_edit, safe_fixes
@@ -64,8 +66,20 @@ class GoldKeys(TaskScreen):
         return (action not in _NEED_GOLD or "gold" in task.sides) and super().check_action(action, parameters)
 
     def may_edit(self) -> bool:
+        """A foreign file is never rewritten, so this offers to go on with a native copy."""
+        inspection = self.inspection
+        gold = inspection.workspace.require_gold()
+
+        def copy(name: str) -> None:
+            inspection.desk.adopt(open_run(save_copy(gold, name)))
+            inspection.follow_desk()
+            self.say(f"The gold is now {name}. Next time, name it with --gold.")
+
         with self.refusals():
-            return bool(self.gold_key)
+            if self.gold_key and not gold.is_native:
+                title = f"{gold.path.name} is never rewritten. Edit a native copy?"
+                self.app.push_screen(PromptScreen(title, copy, f"{gold.name}-gold.jsonl"))
+            return gold.is_native
         return False
 
     def revise(self, summary: str, revision: Revision, cursor: Row | None = None) -> None:
@@ -90,6 +104,8 @@ class GoldKeys(TaskScreen):
             self.app.push_screen(SaveScreen(editor))
 
     def action_fix(self) -> None:
+        if not self.may_edit():
+            return
         gold, task, key = self.inspection.workspace.require_gold(), self.inspection.task, self.gold_key
 
         def fix(finding: Finding) -> None:

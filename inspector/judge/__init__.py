@@ -1,0 +1,1 @@
+"""Models' verdicts on trajectories: the ensemble, the rules judge, hygiene and curation."""

@@ -1,0 +1,44 @@
+"""How each call fared, told from its error flag, its result and the saved schemas."""
+
+import re
+from collections import Counter
+from typing import Literal, get_args
+
+from inspector.schemas import Schemas, argument_fault, server_of
+from inspector.trajectory import Call, Trajectory
+
+Status = Literal["success", "unknown_tool", "invalid_arguments", "resource_not_found", "other_error"]
+COUNTS: tuple[str, ...] = (*get_args(Status), "illegal_calling")
+"""The last counts trajectories; the others count calls."""
+
+_READ = 2_000
+_BY_WORDS: dict[Status, str] = {
+    "unknown_tool": r"unknown tool|no such tool|\btool\b(?! error)[^.\n:]{0,80}(not found|does not exist)|-32601",
+    "invalid_arguments": (
+        r"-32602|validation|invalid (argument|param|input|type|value)|\brequired\b|unexpected keyword"
+        r"|missing \S* ?(argument|param|field)|should be|must be|not of type"
+    ),
+    "resource_not_found": r"not found|no such|does not exist|there is no|\b404\b|enoent|cannot find|filenotfound",
+}
+
+
+def call_status(call: Call, schemas: Schemas) -> Status:
+    """A call with no stored result is a success unless its arguments or the schemas speak against it."""
+    if call.result is not None and not call.failed:
+        return "success"
+    words = (call.result or "")[:_READ].lower()
+    told = next((status for status, pattern in _BY_WORDS.items() if re.search(pattern, words)), None)
+    tool = schemas.get(call.name)
+    if told == "unknown_tool" or (
+        not tool and any(server_of(name) == server_of(call.name) for name in schemas)
+    ):
+        return "unknown_tool"
+    if not isinstance(call.arguments, dict | None) or (tool and argument_fault(tool, call.arguments or {})):
+        return "invalid_arguments"
+    return told or ("other_error" if call.failed else "success")
+
+
+def hygiene_of(trajectory: Trajectory, schemas: Schemas) -> Counter[str]:
+    counts: Counter[str] = Counter(call_status(call, schemas) for call in trajectory.calls)
+    counts["illegal_calling"] = int(trajectory.malformed_rounds > 0)
+    return counts
