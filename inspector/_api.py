@@ -9,9 +9,8 @@ from inspector.align.alignment import Thresholds
 from inspector.errors import InputError, InspectorError, InspectorWarning, ServiceError
 from inspector.formats.run import open_run
 from inspector.reports.mistakes import find_mistakes, mistakes_json
-from inspector.reports.reviewed import with_reviewed
-from inspector.reports.scores import score_run, scores_json
 from inspector.reports.task import explain_task, find_task, task_json
+from inspector.reports.whole import score_whole, whole_json
 from inspector.trajectory import Call, Step, Trajectory
 from inspector.visible import visible
 from inspector.workspace import Workspace
@@ -61,8 +60,7 @@ def score(
         raise InputError(f"`missing` should be 'skip' or 'zero', but is {missing!r}.")
     thresholds = Thresholds(tau_weak, tau_strong)
     workspace = _open(run, gold, config, encoder, strict, format, encoding, pair_by)
-    scores = score_run(workspace, workspace.scored_runs()[0], thresholds, missing == "zero")
-    return scores_json(with_reviewed(scores))
+    return whole_json(score_whole(workspace, workspace.scored_runs()[0], thresholds, missing == "zero"))
 
 
 def show(

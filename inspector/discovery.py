@@ -24,6 +24,8 @@ class FoundGold(NamedTuple):
 
 def find_gold(files: Sequence[Run], given: Path | None, settings: Settings, reading: Reading) -> FoundGold:
     """`given`; else the settings'; else a run's own; else the well-known file that shares most ids."""
+    if not given and (candidates := next(filter(holds_candidates, files), None)):
+        return FoundGold(candidates, "made by curate")
     if named := given or settings.gold:
         origin = "given" if given else "from the settings"
         if not given and not named.exists():
@@ -57,6 +59,12 @@ def find_gold(files: Sequence[Run], given: Path | None, settings: Settings, read
     if best and reading.strict and best.problems:
         raise InputError(best.problems[0])
     return FoundGold(best, "found near the run", tuple(passed_over))
+
+
+def holds_candidates(file: Run) -> bool:
+    """Whether `curate` wrote the file, or added to its end."""
+    last = file.entries[-1]
+    return b'"raw_steps"' in file.data(last) and "curation" in file.parse(last)
 
 
 def no_gold(run: Run, passed_over: Sequence[str]) -> InputError:

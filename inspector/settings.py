@@ -73,6 +73,14 @@ class Timeouts(_Section):
     call: float = Field(default=60, gt=0, allow_inf_nan=False)
 
 
+class JudgeSettings(_Section):
+    """The rubrics are files, relative to the settings."""
+
+    models: tuple[str, ...] = ()
+    rubric: Path | None = None
+    grounding_rubric: Path | None = None
+
+
 class Settings(_Section):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
@@ -86,8 +94,7 @@ class Settings(_Section):
     toolbox: tuple[str, ...] = ()
     timeouts: Timeouts = Field(default_factory=Timeouts)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
-    # Reserved for judges: accepted, and never acted on.
-    judge: dict[str, Any] = Field(default_factory=dict)
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
 
     # Private, so that no file can vouch for itself.
     _path: Path | None = PrivateAttr(default=None)
@@ -127,7 +134,12 @@ class Settings(_Section):
         return self.models[name]
 
 
-_SECTIONS: dict[str, type[_Section]] = {"suspect": Tolerance, "timeouts": Timeouts, "models": ModelSettings}
+_SECTIONS: dict[str, type[_Section]] = {
+    "suspect": Tolerance,
+    "timeouts": Timeouts,
+    "models": ModelSettings,
+    "judge": JudgeSettings,
+}
 
 
 def is_web_address(url: str) -> bool:

@@ -65,6 +65,8 @@ class Trajectory(_Frozen):
     """The verdict of the task's own check, where it has one."""
     harness_error: str = ""
     """Why the attempt was lost through no fault of the model."""
+    work_dir: str = ""
+    """Where its files are, relative to the run file."""
     malformed_rounds: int = 0
     """Replies that tried to call a tool, and gave no call that could be read."""
     input_tokens: int | None = None

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 import platformdirs
 
-Table = Literal["embeddings", "alignments"]
+Table = Literal["embeddings", "alignments", "counts"]
 
 # The version in the name changes with the tables or their values, so releases never misread each other.
 _FILE_NAME = "cache-v1.sqlite3"

@@ -18,6 +18,7 @@ from inspector.errors import InputError, reason
 from inspector.formats.run import Run
 from inspector.gold import revisions
 from inspector.gold.change import Edit, Revision, keep_one, revise
+from inspector.gold.curation import set_taken
 from inspector.gold.editor import Editor, require_native
 from inspector.gold.external import ExternalEdit
 from inspector.gold.history import History
@@ -41,6 +42,8 @@ from inspector.visible import counted, one_line
 @click.option("--split", metavar="CALL", help="Start a new step at a call.")
 @click.option("--merge", type=int, metavar="STEP", help="Merge a step with the next.")
 @click.option("--copy", metavar="CALL", help="Add a call of the first --run as a new step.")
+@click.option("--take", type=int, metavar="N", help="Take the Nth change that `curate` proposed.")
+@click.option("--refuse", type=int, metavar="N", help="Refuse it.")
 @click.option("--keep", type=int, metavar="N", help="Keep only the Nth record of a duplicated id.")
 @click.option(
     "--replace", nargs=2, metavar="OLD NEW", help="Replace text in every task, or in --task or --type."
@@ -146,6 +149,8 @@ def _revision(action: str, value: Any, gold: Run, key: Key, runs: tuple[Run, ...
                 return partial(revisions.patch, typed_json(text))
             except (OSError, ValueError) as error:
                 raise InputError(f"{value}: {reason(error)}") from None
+        case "take" | "refuse":
+            return partial(set_taken, value, action == "take")
         case "delete":
             return partial(revisions.delete_call, call(value))
         case "move":

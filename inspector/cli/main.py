@@ -24,6 +24,8 @@ _COMMANDS = (
     "lint",
     "edit",
     "review",
+    "judge",
+    "curate",
     "run",
     "replay",
     "tools",

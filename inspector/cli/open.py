@@ -13,9 +13,8 @@ from inspector.cli.options import FILE, RunOptions, media_option, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
 from inspector.formats.source import STDIN
-from inspector.reports.reviewed import with_reviewed
-from inspector.reports.scores import score_run
 from inspector.reports.task import find_task
+from inspector.reports.whole import score_whole
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")
 
@@ -62,7 +61,7 @@ def inspect(
     if not interactive:
         for n, run in enumerate(workspace.scored_runs()):
             with progress_bar() as progress:
-                scores = with_reviewed(score_run(workspace, run, thresholds, progress=progress), progress)
+                scores = score_whole(workspace, run, thresholds, progress=progress)
             click.echo(nl=n > 0)
             print_scores(scores)
         return 0

@@ -10,8 +10,9 @@ from inspector.cli.options import FILE, json_option
 from inspector.cli.output import note, print_all, print_json
 from inspector.errors import InputError
 from inspector.gold.copy import write_records
+from inspector.reports.judged import Panel
 from inspector.reports.lint import lint_gold
-from inspector.reports.review import all_said, review_json
+from inspector.reports.review import all_said, judges_json, review_json
 from inspector.reports.task import find_call, find_task
 from inspector.review.entries import DECISIONS, Decision
 from inspector.review.rulings import ruling_on
@@ -91,4 +92,5 @@ def command(
         print_all(verdict_lines(said[key], TERMINAL))
         return
     report = review_json(file, said, lint_gold(workspace, reviews).standing if file is gold else [], who)
+    report["judges"] = [] if blind else judges_json(Panel(workspace, file, reviews=reviews), said)
     print_json(report) if as_json else print_all(review_view(report, TERMINAL))

@@ -9,8 +9,7 @@ from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
 from inspector.cli.options import FILE, RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import note, print_all, print_json, progress_bar
 from inspector.reports.files import write_score_files
-from inspector.reports.reviewed import with_reviewed
-from inspector.reports.scores import RunScores, score_run, scores_json
+from inspector.reports.whole import Whole, score_whole, whole_json
 
 
 def _floors(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, float]]:
@@ -65,14 +64,14 @@ def command(
     thresholds = options.thresholds
     workspace = options.open_to_score([run])
     with progress_bar() as progress:
-        scores = score_run(workspace, workspace.scored_runs()[0], thresholds, missing == "zero", progress)
-        scores = with_reviewed(scores, progress)
+        whole = score_whole(workspace, workspace.scored_runs()[0], thresholds, missing == "zero", progress)
+    scores = whole.scores
     if output_dir:
-        write_score_files(scores, output_dir)
+        write_score_files(whole, output_dir)
     if as_json:
-        print_json(scores_json(scores))
+        print_json(whole_json(whole))
     else:
-        print_scores(scores)
+        print_scores(whole)
     metrics = scores.total.metrics()
     failed = [(key, floor) for key, floor in fail_under if metrics[key] < floor - 1e-12]
     for key, floor in failed:
@@ -80,8 +79,8 @@ def command(
     return 1 if failed else 0
 
 
-def print_scores(scores: RunScores) -> None:
+def print_scores(whole: Whole) -> None:
     from inspector.views.metrics import run_metrics
     from inspector.views.palette import TERMINAL
 
-    print_all([run_metrics(scores, TERMINAL)])
+    print_all([run_metrics(*whole, TERMINAL)])

@@ -9,6 +9,7 @@ from inspector.cli.output import console, print_all, print_json, progress_bar
 from inspector.reports.task import explain_task, find_task, task_json
 from inspector.views.open_task import OpenTask
 from inspector.views.palette import TERMINAL
+from inspector.views.resources import resources_sheet
 from inspector.views.task_sheet import task_sheet
 
 
@@ -16,7 +17,7 @@ from inspector.views.task_sheet import task_sheet
 @run_argument
 @click.option("--task", required=True, metavar="ID", help="The task to show.")
 @click.option("--trial", metavar="N", help="Which of the task's trials. [default: the first]")
-@click.option("--results", is_flag=True, help="Add results, reasoning and replies.")
+@click.option("--results", is_flag=True, help="Add results, reasoning, replies and resources.")
 @run_options
 @json_option
 def command(
@@ -34,3 +35,5 @@ def command(
     else:
         opened = OpenTask(key, explanation.sides, file.name, explanation, workspace.encoder_name)
         print_all(task_sheet(opened, console().width, TERMINAL, results))
+        if results:
+            print_all(resources_sheet(opened, workspace.roots, console().width, TERMINAL))

@@ -130,6 +130,7 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         final_reply=as_text(record.get("final_reply")),
         passed=_field(record, "passed", bool),
         harness_error=as_text(record.get("harness_error")),
+        work_dir=_field(record, "work_dir", str) or "",
         malformed_rounds=sum(map(_is_malformed, _rounds(record))),
         input_tokens=_field(record.get("usage"), "input_tokens", int),
         output_tokens=_field(record.get("usage"), "output_tokens", int),

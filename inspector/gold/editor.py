@@ -49,7 +49,9 @@ class Editor:
 
     def recover(self, warnings: list[str]) -> Edit | None:
         """Takes over what closed windows left. Edits of a task that is already taken have to wait."""
-        for path, edits, changes in self._journal.orphans(warnings) if self._journal else ():
+        for path, edits, changes in (
+            self._journal.orphans(warnings) if self._journal and self.saved.is_native else ()
+        ):
             if any(change.key in self.changes for change in changes):
                 warnings.append(
                     f"{path} holds more unsaved edits of the same tasks. Save, and open the gold again."

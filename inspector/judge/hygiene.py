@@ -11,14 +11,17 @@ Status = Literal["success", "unknown_tool", "invalid_arguments", "resource_not_f
 COUNTS: tuple[str, ...] = (*get_args(Status), "illegal_calling")
 """The last counts trajectories; the others count calls."""
 
+METHOD = "1"
+"""Raise it when a call would be told differently: counts are cached."""
+
 _READ = 2_000
 _BY_WORDS: dict[Status, str] = {
-    "unknown_tool": r"unknown tool|no such tool|\btool\b(?! error)[^.\n:]{0,80}(not found|does not exist)|-32601",
+    "unknown_tool": r"(unknown|no such) tool|-32601|\btool\b(?! error)[^.\n:]{0,80}(not found|not exist)",
     "invalid_arguments": (
         r"-32602|validation|invalid (argument|param|input|type|value)|\brequired\b|unexpected keyword"
         r"|missing \S* ?(argument|param|field)|should be|must be|not of type"
     ),
-    "resource_not_found": r"not found|no such|does not exist|there is no|\b404\b|enoent|cannot find|filenotfound",
+    "resource_not_found": r"not ?found|no such|does not exist|there is no|\b404\b|enoent|cannot find",
 }
 
 

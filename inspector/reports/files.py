@@ -8,7 +8,8 @@ from typing import Any
 from inspector.disk import write_atomically
 from inspector.errors import InputError
 from inspector.jsontext import portable
-from inspector.reports.scores import RunScores, score_json, scores_json
+from inspector.reports.scores import RunScores, score_json
+from inspector.reports.whole import Whole, whole_json
 from inspector.trajectory import Trajectory, place
 from inspector.visible import one_line
 
@@ -27,8 +28,9 @@ _COLUMNS = (
 )
 
 
-def write_score_files(scores: RunScores, folder: Path) -> None:
-    contents = {"results_eval.json": portable(scores_json(scores)) + "\n", "results_eval.csv": _table(scores)}
+def write_score_files(whole: Whole, folder: Path) -> None:
+    scores = whole.scores
+    contents = {"results_eval.json": portable(whole_json(whole)) + "\n", "results_eval.csv": _table(scores)}
     contents |= {name: portable(records) + "\n" for name, records in _call_lists(scores).items()}
     inputs = {file.path.resolve() for file in scores.workspace.files}
     if clash := next((name for name in contents if (folder / name).resolve() in inputs), None):

@@ -7,6 +7,7 @@ from typing import Any
 
 from inspector.formats.run import Run
 from inspector.gold.lint.finding import Finding
+from inspector.reports.judged import Panel
 from inspector.review.agreement import cohens_kappa, krippendorffs_alpha
 from inspector.review.entries import DECISIONS
 from inspector.review.reviews import Reviews, Said
@@ -79,3 +80,25 @@ def review_json(
             str(key) for key in sorted(left, key=lambda k: badness(by_task.get(k, ()), said[k]), reverse=True)
         ],
     }
+
+
+def judges_json(panel: Panel, said: Mapping[Key, Said]) -> list[dict[str, Any]]:
+    """Each judge and the ensemble against the annotators: completion from one half up stands for verified."""
+    rated: dict[str, list[tuple[bool, bool]]] = {}
+    for key, one in said.items():
+        if one.outcome and (judged := panel.judged(key).get("completion")):
+            scores = {vote.judge: vote.score for vote in judged.ensemble.votes}
+            for name, score in (
+                scores | ({"(ensemble)": judged.ensemble.score} if len(scores) > 1 else {})
+            ).items():
+                if score is not None:
+                    rated.setdefault(name, []).append((score >= 0.5, one.outcome == "verified"))
+    return [
+        {
+            "name": name,
+            "tasks": len(both),
+            "agreed": sum(a == b for a, b in both) / len(both),
+            "kappa": cohens_kappa(both),
+        }
+        for name, both in rated.items()
+    ]

@@ -12,7 +12,6 @@ from inspector.align.overrule import Overrules, overruled, reviewed_sides
 from inspector.formats.run import Run
 from inspector.reports.scores import RunScores
 from inspector.review.entries import Ruling
-from inspector.review.reviews import Reviews
 from inspector.review.rulings import overrules_of
 from inspector.trajectory import Key, Trajectory
 from inspector.workspace import Workspace
@@ -51,10 +50,9 @@ def reviewed_alignments(
     return {key: overruled(one, overrules[key]) for key, one in zip(overrules, aligned, strict=True)}
 
 
-def with_reviewed(scores: RunScores, progress: Progress = no_progress) -> RunScores:
+def with_reviewed(scores: RunScores, rulings: Rulings, progress: Progress = no_progress) -> RunScores:
     """The scores, with `reviewed` filled in if anything bears on it."""
     keys = [key for task in scores.tasks for key in task.trials]
-    rulings = Reviews(scores.run.path).rulings
     aligned = reviewed_alignments(scores.workspace, scores.run, keys, rulings, scores.thresholds, progress)
     if not aligned:
         return scores

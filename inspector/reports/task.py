@@ -13,6 +13,9 @@ from inspector.errors import InputError
 from inspector.formats.run import Run, listed
 from inspector.jsontext import pointer
 from inspector.reports.scores import provenance, score_json
+from inspector.resources.graph import Graph
+from inspector.resources.locate import locate
+from inspector.resources.roots import Roots
 from inspector.trajectory import Key, label
 from inspector.workspace import Workspace
 
@@ -88,6 +91,9 @@ def task_json(workspace: Workspace, explanation: Explanation) -> dict[str, Any]:
             }
             for bucket in explanation.alignment.buckets
         ],
+        "resources": {
+            side: _resources(Graph(own), workspace.roots) for side, own in explanation.sides.items()
+        },
         "metrics": score_json(explanation.score),
         **provenance(workspace, explanation.thresholds),
     }
@@ -118,3 +124,11 @@ def _miss(explanation: Explanation, miss: Miss) -> dict[str, Any]:
         "nearest": nearest,
         "message": describe_miss(explanation, miss),
     }
+
+
+def _resources(graph: Graph, roots: Roots) -> list[dict[str, Any]]:
+    return [
+        {"kind": one.kind, "name": one.name, "producer": one.producer, "consumers": one.consumers}
+        | {"missing": (location := locate(graph, one, roots)).missing, "how": location.how}
+        for one in graph.resources
+    ]

@@ -95,6 +95,13 @@ class Graph:
                     found[consumer].setdefault(resource.producer, resource)
         return found
 
+    def shape(self) -> tuple[int, int]:
+        """The calls in the longest chain of dependence, and in the largest step."""
+        depth: dict[int, int] = {}
+        for call, needs in self.needs().items():
+            depth[call] = 1 + max((depth.get(producer, 0) for producer in needs), default=0)
+        return max(depth.values(), default=0), max((len(s.calls) for s in self.trajectory.steps), default=0)
+
     def step_of(self, call: int) -> int:
         return place(self.trajectory, call)[0]
 
@@ -127,9 +134,11 @@ class Graph:
             key = key_of(path)
             if _is_file(key, value):
                 name = file_name(value)
-                is_new = name not in self._files and name not in written
-                if _OUTPUT_KEY.match(key) or (is_new and verbs & _WRITES and not _INPUT_KEY.match(key)):
-                    places.add(path)
+                is_output = _OUTPUT_KEY.match(key)
+                if is_output or (verbs & _WRITES and not _INPUT_KEY.match(key)):
+                    # Writing into a file that exists uses it too.
+                    if is_output or (name not in self._files and name not in written):
+                        places.add(path)
                     if not call.failed:
                         written.setdefault(name, self._add(_file(value, n, in_arguments=True)))
             elif verbs & _CREATES and isinstance(value, str) and value and len(path) == 1:

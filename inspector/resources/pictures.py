@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inspector.geometry import Shape, shapes_in
 from inspector.jsontext import key_of, leaves
 from inspector.resources.embedded import embedded_images
+from inspector.resources.locate import in_work_folder
 from inspector.resources.roots import Roots, file_name
 from inspector.trajectory import Call, Side, Trajectory, label, short_name
 
@@ -43,7 +44,7 @@ class Picture:
 def find_pictures(trajectories: Mapping[Side, Trajectory], roots: Roots) -> list[Picture]:
     """The task's images first, then those of each side's calls and reply."""
     references = next((t.images for t in trajectories.values() if t.images), ())
-    inputs = [_input(reference) for reference in references]
+    inputs = [task_picture(reference) for reference in references]
     pictures = list(inputs)
     for side, trajectory in trajectories.items():
         by_name = {file_name(p.reference): p for p in inputs if p.reference}
@@ -57,6 +58,8 @@ def find_pictures(trajectories: Mapping[Side, Trajectory], roots: Roots) -> list
                 used.append(by_name[name])
             _mark(used[:1] or ([] if written else inputs[:1]), side, index, call)
             made = _results(call, written, source, by_name)
+            for picture in made:
+                picture.reference = picture.reference and in_work_folder(trajectory, picture.reference)
             pictures += made
             for picture in used + made:
                 picture.calls.add((side, index))
@@ -64,7 +67,7 @@ def find_pictures(trajectories: Mapping[Side, Trajectory], roots: Roots) -> list
     return pictures
 
 
-def _input(reference: str) -> Picture:
+def task_picture(reference: str) -> Picture:
     inline = _embedded(reference, "task image")
     return inline[0] if inline else Picture(f"task image · {file_name(reference)}", reference)
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from inspector.trajectory import Key
 
@@ -57,4 +57,14 @@ class Ruling(OnTask):
     ruling: Literal["pin", "forbid"] | None
 
 
-KINDS: dict[str, type[Entry]] = {"verdict": Verdict, "waiver": Waiver, "pair": Ruling}
+class Override(OnTask):
+    """Of a judged metric, on the case whose fingerprint is `content`. None takes it back."""
+
+    kind: Literal["score"] = "score"
+    metric: Literal["completion", "grounding"]
+    content: str
+    score: float | None = Field(ge=0, le=1)
+    reason: str
+
+
+KINDS: dict[str, type[Entry]] = {"verdict": Verdict, "waiver": Waiver, "pair": Ruling, "score": Override}

@@ -12,7 +12,7 @@ from inspector.formats.run import Run
 from inspector.formats.source import stamp
 from inspector.jsontext import content_hash
 from inspector.review.annotator import file_name_of
-from inspector.review.entries import KINDS, Decision, Entry, Ruling, Verdict, Waiver
+from inspector.review.entries import KINDS, Decision, Entry, Override, Ruling, Verdict, Waiver
 from inspector.sidecar import prepare_sidecar, sidecar
 from inspector.trajectory import Key
 
@@ -48,6 +48,7 @@ class Reviews:
         self._verdicts: dict[Key, list[Verdict]] = defaultdict(list)
         self.waivers: dict[tuple[str, str, str], Waiver] = {}
         """By rule, scope and name."""
+        self.overrides: dict[tuple[Key, str], Override] = {}
         self.rulings: dict[Key, tuple[Ruling, ...]] = {}
         """Oldest first. The mapping is replaced, never changed, so a thread can keep one."""
         for entry in sorted(self._read(), key=lambda entry: entry.at):
@@ -117,6 +118,9 @@ class Reviews:
         elif isinstance(entry, Waiver):
             self.waivers.pop(matter := (entry.rule, entry.scope, entry.name), None)
             self.waivers |= {matter: entry} if entry.reason else {}
+        elif isinstance(entry, Override):
+            self.overrides.pop((entry.key, entry.metric), None)
+            self.overrides |= {} if entry.score is None else {(entry.key, entry.metric): entry}
         elif isinstance(entry, Ruling):
             calls = entry.gold_call, entry.model_call
             others = tuple(r for r in self.rulings.get(entry.key, ()) if (r.gold_call, r.model_call) != calls)

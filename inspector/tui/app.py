@@ -23,6 +23,7 @@ from inspector.tui.scorer import Report, Scorer
 from inspector.tui.screens.base import TaskScreen
 from inspector.tui.screens.edit import EditScreen
 from inspector.tui.screens.gold_keys import GoldKeys
+from inspector.tui.screens.judge_keys import JudgeKeys
 from inspector.tui.screens.leaving import confirm_leaving
 from inspector.tui.screens.main import MainScreen
 from inspector.tui.screens.mistakes import MistakesScreen
@@ -155,7 +156,7 @@ class InspectorApp(App[None]):
             "Keys": [*TaskScreen.BINDINGS, *MainScreen.BINDINGS, *self.BINDINGS],
             "Fixing the gold": GoldKeys.BINDINGS,
             "In the editor": EditScreen.BINDINGS,
-            "Verdicts": VerdictKeys.BINDINGS,
+            "Verdicts and judges": [*VerdictKeys.BINDINGS, *JudgeKeys.BINDINGS],
             "In the matrix": MatrixView.BINDINGS,
             "In an image": PictureView.BINDINGS,
         }
@@ -190,7 +191,7 @@ class InspectorApp(App[None]):
                 follower.follow(changed)
 
     def _watch_files(self) -> None:
-        if self.inspection.desk.reload_reviews():
+        if self.inspection.desk.reload_reviews() | self.inspection.judging.reload():
             self.inspection.follow_desk()
         if not self._reopening and any(file.is_outdated() for file in self.inspection.workspace.files):
             self._reopening = True

@@ -45,6 +45,8 @@ class Standing:
     said: Said = field(default_factory=lambda: Said({}, {}))
     mine: Verdict | None = None
     edited: bool = False
+    spread: Callable[[], float | None] = lambda: None
+    """How far its judges are apart."""
 
     @property
     def badness(self) -> tuple[int, int, int]:
@@ -84,7 +86,6 @@ class Desk:
         self._undone: list[Act] = []
         self._lint: tuple[Workspace, list[Finding]] | None = None
         self._linting = False
-        self.schemas: Schemas = {}
         self.editor = Editor(gold, Journal(gold.path)) if (gold := workspace.gold) else None
         if self.editor and (recovered := self.editor.recover(self._warnings)):
             self._done.append(self.editing(recovered))
@@ -219,11 +220,15 @@ class Desk:
             self.editor.close()
 
     @cached_property
-    def _linter(self) -> Linter:
+    def schemas(self) -> Schemas:
         try:
-            self.schemas = find_schemas(self.workspace.require_gold().path)
+            return find_schemas(self.workspace.files[0].anchors[0])
         except InputError as error:
             self._warnings.append(str(error))
+            return {}
+
+    @cached_property
+    def _linter(self) -> Linter:
         return Linter(self.workspace.roots, self.schemas, self.workspace.settings)
 
     def _run_linter(self, workspace: Workspace, tell: bool = False) -> None:

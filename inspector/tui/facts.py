@@ -43,6 +43,7 @@ class Facts:
     examples: tuple[Example, ...] = ()
     rulings: Sequence[Ruling] = ()
     reviewed: Score | None = None
+    hygiene: tuple[tuple[str, int], ...] = ()
 
 
 def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:

@@ -1,18 +1,24 @@
 """What the person is looking at: the run, the task, the cursor and the scores so far."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from enum import Flag, auto
+from functools import partial
 
 from inspector.align.alignment import Thresholds
 from inspector.align.lanes import Row
 from inspector.align.metrics import Score, mean_of_trials, total_of_tasks
 from inspector.formats.m3bench import Summary
 from inspector.formats.run import Run
+from inspector.judge.asking import Tally
+from inspector.reports.judged import Panel
 from inspector.reports.reviewed import Rulings
 from inspector.review.rulings import overrules_of
 from inspector.trajectory import Key
 from inspector.tui.desk import Act, Desk, Standing
 from inspector.tui.facts import Facts
+from inspector.tui.judging import Judging
 from inspector.tui.listing import Listing
 from inspector.tui.scorer import Report, Request, Scorer
 from inspector.views.open_task import OpenTask
@@ -41,6 +47,8 @@ class Inspection:
         announce: Callable[[Changed], object],
     ) -> None:
         self.desk = desk
+        self.judging = Judging(desk)
+        self.hygiene: Counter[str] = Counter()
         self.workspace = workspace = desk.workspace
         self.thresholds = thresholds
         self.listing = Listing()
@@ -78,10 +86,28 @@ class Inspection:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self._own_warnings.values(), *self.desk.warnings, *self._file_warnings]
+        return [
+            *self._own_warnings.values(),
+            *self.desk.warnings,
+            *self.judging.warnings,
+            *self._file_warnings,
+        ]
 
     def standing(self, key: Key) -> Standing:
-        return self.desk.standing(self.run, key)
+        return replace(self.desk.standing(self.run, key), spread=partial(self._spread, key))
+
+    @property
+    def panel(self) -> Panel | None:
+        return self.judging.panel(self.run)
+
+    def follow_judges(self, tally: Tally | None) -> None:
+        """A batch has got this far, or has ended. The screen follows at its own pace."""
+        self.judging.tally, self._unsettled = tally, True
+        if tally is None or not tally.answered:
+            self.settle()
+
+    def _spread(self, key: Key) -> float | None:
+        return panel.spread(key) if (panel := self.panel) else None
 
     @property
     def _rulings(self) -> Rulings:
@@ -110,7 +136,14 @@ class Inspection:
         keys = list(dict.fromkeys([*self.keys, *self.summaries]))
         self.remaining = len(keys)
         self._request = Request(
-            self.workspace, self.run, self.thresholds, keys, dict(self.facts), self.can_align, self._rulings
+            self.workspace,
+            self.run,
+            self.thresholds,
+            keys,
+            dict(self.facts),
+            self.can_align,
+            self._rulings,
+            self.desk.schemas,
         )
         self._scorer.first = self.task.key
         self._scorer.submit(self._request)
@@ -137,6 +170,9 @@ class Inspection:
                 self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
             facts = self.facts.items()
             self.total = _total((key, one.score) for key, one in facts)
+            self.hygiene = Counter()
+            for counts, times in Counter(one.hygiene for _, one in facts).items():
+                self.hygiene.update({name: count * times for name, count in counts})
             any_reviewed = any(one.reviewed for _, one in facts)
             self.reviewed = (
                 _total((key, one.reviewed or one.score) for key, one in facts) if any_reviewed else None

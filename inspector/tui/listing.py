@@ -32,6 +32,7 @@ SORTS = {
     "type": "Type",
     "calls": "Most calls",
     "worst": "Worst first",
+    "spread": "Most disagreement among judges",
     "problems": "Most problems",
     "suspects": "Most suspect pairs",
 } | {key: f"Lowest {name.lower()}" for key, name in METRICS.items()}
@@ -84,6 +85,8 @@ class Listing:
                 return summary.type.casefold()
             case "calls":
                 return -summary.calls
+            case "spread":
+                return None if (spread := standing(summary.key).spread()) is None else -spread
             case "worst":
                 score = facts.score.avg_sim_all_cov if facts and facts.score else 1.0
                 return *(-count for count in standing(summary.key).badness), score

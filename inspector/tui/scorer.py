@@ -10,7 +10,9 @@ from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING
 from inspector.align.metrics import score_alignment
 from inspector.formats.run import Run
+from inspector.judge.hygiene import hygiene_of
 from inspector.reports.reviewed import Rulings, reviewed_alignments
+from inspector.schemas import Schemas
 from inspector.trajectory import Key
 from inspector.tui.facts import Facts, facts_of
 from inspector.views.open_task import OpenTask
@@ -32,6 +34,7 @@ class Request:
     known: Mapping[Key, Facts]
     align: bool
     rulings: Rulings
+    schemas: Schemas
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,9 @@ class Scorer:
             )
             facts[key] = replace(
                 facts_of(task, contents[key], thresholds),
+                hygiene=tuple(hygiene_of(task.sides["model"], request.schemas).items())
+                if explanation
+                else (),
                 rulings=request.rulings.get(key, ()),
                 reviewed=score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,
             )

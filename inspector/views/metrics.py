@@ -1,13 +1,17 @@
 """The metrics of a task or a run."""
 
+from collections.abc import Sequence
+
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from inspector.align.metrics import METRICS, Score, cannot_be_ordered, total_of_tasks
 from inspector.align.wording import describe_step_change, fraction
+from inspector.reports.overall import Overall
 from inspector.reports.scores import RunScores
 from inspector.views.cells import bar, encoder_mark
+from inspector.views.judges import hygiene_line, overall_lines
 from inspector.views.open_task import OpenTask
 from inspector.views.palette import Palette
 from inspector.visible import counted, one_line
@@ -17,9 +21,14 @@ _MOST_CHANGES = 30
 
 
 def task_metrics(
-    task: OpenTask, run: Score | None, palette: Palette, bar_width: int = 20, reviewed: Score | None = None
+    task: OpenTask,
+    run: Score | None,
+    palette: Palette,
+    bar_width: int = 20,
+    reviewed: Score | None = None,
+    more: Sequence[tuple[str, float | None, float | None]] = (),
 ) -> RenderableType:
-    """A task's metrics beside the run's, and what happened to its steps."""
+    """A task's metrics beside the run's, and what happened to its steps. `more` adds rows of both."""
     explanation = task.explanation
     if explanation is None:
         return Text()
@@ -42,6 +51,13 @@ def task_metrics(
             Text(fraction(getattr(run, key), 3) if run else "", palette.muted),
             *([Text(fraction(getattr(reviewed, key), 3), palette.step)] if reviewed else []),
         )
+    for name, own, overall in more:
+        drawn = (
+            [Text(), Text()]
+            if own is None
+            else [Text(fraction(own, 3), f"bold {palette.score(own)}"), bar(own, bar_width, palette)]
+        )
+        table.add_row(name, *drawn, Text("" if overall is None else fraction(overall, 3), palette.muted))
     suspects = sum(pair.suspect for pair in explanation.pairs.values())
     counts = Text(
         f"{score.gold_calls} gold calls, {score.model_calls} model calls, {score.matched} matched",
@@ -57,7 +73,7 @@ def task_metrics(
     return Group(table, *notes)
 
 
-def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
+def run_metrics(scores: RunScores, beside: Overall, palette: Palette) -> RenderableType:
     """A run's metrics, overall and for each task type."""
     total, workspace = scores.total, scores.workspace
     heading = Text.assemble(
@@ -73,7 +89,10 @@ def run_metrics(scores: RunScores, palette: Palette) -> RenderableType:
     for key, value in total.metrics().items():
         reviewed = f"reviewed {getattr(scores.reviewed.total, key):.3f}" if scores.reviewed else ""
         overall.add_row(METRICS[key], Text(f"{value:.3f}", "bold"), bar(value, 30, palette), reviewed)
-    parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall]
+    for name, value, remark in overall_lines(beside):
+        overall.add_row(name, Text(f"{value:.3f}", "bold"), bar(value, 30, palette), remark)
+    parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall, ""]
+    parts.append(hygiene_line("Hygiene", beside.hygiene, palette))
     if len(scores.by_type) > 1:
         parts += ["", _by_type(scores, palette)]
     left_out = scores.left_out

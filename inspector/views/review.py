@@ -40,6 +40,11 @@ def review_view(report: dict[str, Any], palette: Palette) -> Iterator[Renderable
             names = one_line(" and ".join(pair["annotators"]))
             agreed = f"agree on {pair['agreed']:.0%} of {counted(pair['tasks'], 'task')}"
             yield Text(f"{names} {agreed}; Cohen's kappa {_measure(pair['kappa'])}")
+    if report["judges"]:
+        yield Text("\nJudges against the annotators (completion ≥ 0.5 as verified)", "bold")
+    for judge in report["judges"]:
+        agreed = f"agrees on {judge['agreed']:.0%} of {counted(judge['tasks'], 'task')}"
+        yield Text(f"{one_line(judge['name'])} {agreed}; Cohen's kappa {_measure(judge['kappa'])}")
     if disagreements := report["disagreements"]:
         yield Text(f"\n{counted(len(disagreements), 'disagreement')}", "bold")
     for one in disagreements[:_MOST_DISAGREEMENTS]:

@@ -39,6 +39,13 @@ class GoldKeys(TaskScreen):
             "F", "fix", "fix", tooltip="Apply this task's safe lint fixes, or choose another fix", id="fix"
         ),
         Binding("E", "external", tooltip="Edit the gold record in $EDITOR", show=False, id="edit.external"),
+        Binding(
+            "exclamation_mark",
+            "rerun",
+            "run call",
+            tooltip="Run the selected call, with its own or other arguments",
+            id="rerun",
+        ),
         Binding("R", "replace", tooltip="Replace a text across the listed tasks", show=False, id="replace"),
         Binding("W", "waive", tooltip="Waive a lint rule for this task or its type", show=False, id="waive"),
         Binding(
@@ -132,6 +139,12 @@ class GoldKeys(TaskScreen):
     def action_replace(self) -> None:
         if self.may_edit():
             self.app.push_screen(ReplaceScreen())
+
+    def action_rerun(self) -> None:
+        from inspector.tui.screens.rerun import RerunScreen
+
+        if self.inspection.cursor.calls():
+            self.app.push_screen(RerunScreen())
 
     def action_siblings(self) -> None:
         self.app.push_screen(SiblingsScreen())

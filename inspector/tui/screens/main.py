@@ -11,18 +11,22 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from inspector.discovery import holds_candidates
 from inspector.errors import InputError
 from inspector.tui.graphics import Graphics
 from inspector.tui.listing import SORTS, Listing
 from inspector.tui.screens.choice import ChoiceScreen
 from inspector.tui.screens.edit import EditScreen
 from inspector.tui.screens.gold_keys import GoldKeys
+from inspector.tui.screens.judge_keys import JudgeKeys
 from inspector.tui.screens.reader import ReaderScreen, copy_passages
 from inspector.tui.screens.thresholds import ThresholdsScreen
 from inspector.tui.screens.verdict_keys import VerdictKeys
 from inspector.tui.screens.zoomed import ZoomedScreen
+from inspector.tui.widgets.curation import CurationList
 from inspector.tui.widgets.details import Details, TabBar
 from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.judges import JudgesPane
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.lanes import LanesView
 from inspector.tui.widgets.matrix import MatrixView
@@ -36,6 +40,7 @@ from inspector.tui.widgets.panes import (
     ResultPane,
 )
 from inspector.tui.widgets.picture import PictureView
+from inspector.tui.widgets.resources import ResourcesView
 from inspector.tui.widgets.task_list import TaskList
 from inspector.views.passages import Passage, call_passages
 from inspector.visible import one_line
@@ -44,6 +49,8 @@ _LIST_FROM = 112
 _SIDE_FROM = 160
 _TALL_FROM = 42
 _KEY_ORDER = (
+    "stop judging",
+    "take or refuse",
     "save",
     "next",
     "edit",
@@ -52,6 +59,7 @@ _KEY_ORDER = (
     "tasks",
     "matrix",
     "image",
+    "judge",
     "mistakes",
     "flag",
     "reject",
@@ -61,7 +69,7 @@ _QUEUE = Listing("is:unreviewed", "worst")
 _NEEDS_BOTH_SIDES = {"matrix", "mistakes", "thresholds"}
 
 
-class MainScreen(GoldKeys, VerdictKeys):
+class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
     """As the terminal grows, the list, then the image and the metrics, then the matrix stay in view."""
 
     AUTO_FOCUS = "LanesView"
@@ -92,6 +100,7 @@ class MainScreen(GoldKeys, VerdictKeys):
             show=False,
             id="thresholds",
         ),
+        Binding("z", "resources", tooltip="Fill the screen with the resources", show=False, id="resources"),
         Binding("Q", "queue", "queue", tooltip="List what you have left to review, worst first", id="queue"),
         Binding("r", "next_run", "next run", tooltip="Switch to the next run", show=False, id="run.next"),
         Binding(
@@ -131,10 +140,14 @@ class MainScreen(GoldKeys, VerdictKeys):
             "Result": ResultPane(),
             "Images": PictureView(self._graphics),
             "Replies": RepliesPane(),
+            "Resources": ResourcesView(),
+            "Judges": JudgesPane(),
             "Lint": LintPane(),
             "Metrics": MetricsPane(),
             "JSON": RecordPane(),
         }
+        if (gold := self.inspection.workspace.gold) and holds_candidates(gold):
+            panes = {"Curation": CurationList(), **panes}
         yield StatusLine()
         with Horizontal():
             with Vertical(id="list"):
@@ -174,6 +187,19 @@ class MainScreen(GoldKeys, VerdictKeys):
         if self.may_edit():
             self.app.push_screen(EditScreen())
 
+    def show_judges(self) -> None:
+        self.show_tab("Judges")
+
+    def show_tab(self, name: str) -> None:
+        self.action_tab(list(self.query_one(Details).panes).index(name))
+
+    def action_resources(self) -> None:
+        self.app.push_screen(ZoomedScreen(ResourcesView()))
+
+    def on_curation_list_switched(self, message: CurationList.Switched) -> None:
+        with self.refusals():
+            self.revise(message.summary, message.revision)
+
     def action_queue(self) -> None:
         listing = Listing() if self.inspection.listing == _QUEUE else _QUEUE
         self.inspection.relist(listing)
@@ -191,7 +217,7 @@ class MainScreen(GoldKeys, VerdictKeys):
         if isinstance(self.focused, TaskList):
             self._go(LanesView)
         else:
-            self.set_focus(self.query_one(Details).pane)
+            self.query_one(Details).enter()
 
     def action_back(self) -> None:
         field = self.query_one(Input)
@@ -209,7 +235,7 @@ class MainScreen(GoldKeys, VerdictKeys):
             if sort:
                 self.inspection.relist(replace(self.inspection.listing, sort=sort, reverse=False))
 
-        sorts = SORTS if self.inspection.compares else dict(list(SORTS.items())[:5])
+        sorts = SORTS if self.inspection.compares else dict(list(SORTS.items())[:6])
         self.app.push_screen(ChoiceScreen("Sort the tasks", sorts, self.inspection.listing.sort), chosen)
 
     def action_reverse(self) -> None:
@@ -235,7 +261,7 @@ class MainScreen(GoldKeys, VerdictKeys):
     def action_mistakes(self) -> None:
         def closed(went: bool | None) -> None:
             if went:
-                self.action_tab(0)
+                self.show_tab("Arguments")
                 self._go(LanesView)
 
         self.app.push_screen("mistakes", closed)
@@ -258,7 +284,7 @@ class MainScreen(GoldKeys, VerdictKeys):
 
     @on(TabBar.Chosen)
     def _tab_chosen(self, message: TabBar.Chosen) -> None:
-        self.action_tab(list(self.query_one(Details).panes).index(message.name))
+        self.show_tab(message.name)
 
     @on(Input.Changed)
     def _filter_changed(self, message: Input.Changed) -> None:

@@ -1,4 +1,4 @@
-"""The matrix or the image, filling the screen."""
+"""The matrix, the image or the resources, filling the screen."""
 
 from typing import ClassVar
 
@@ -14,9 +14,9 @@ from inspector.tui.widgets.key_bar import KeyBar
 class ZoomedScreen(VerdictKeys):
     """The cursor stays where it was put when the screen closes."""
 
-    AUTO_FOCUS = ".pane"
+    AUTO_FOCUS = ".pane, ResourceList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,enter,q,m,i", "dismiss", "back", key_display="esc", id="zoomed.close"),
+        Binding("escape,enter,q,m,i,z", "dismiss", "back", key_display="esc", id="zoomed.close"),
     ]
 
     def __init__(self, pane: Widget) -> None:

@@ -88,6 +88,11 @@ class Details(Vertical):
     def _focus_moved(self) -> None:
         self.query_one(TabBar).refresh()
 
+    def enter(self) -> None:
+        self.screen.set_focus(
+            next(one for one in self.pane.walk_children(Widget, with_self=True) if one.can_focus)
+        )
+
     def activate(self, name: str) -> None:
         had_focus = self.has_focus_within
         self.active = name
@@ -96,6 +101,6 @@ class Details(Vertical):
         if isinstance(self.pane, Follower):
             self.pane.follow(Changed(0))
         if had_focus:
-            self.screen.set_focus(self.pane)
+            self.enter()
         for pane in self.panes.values():
             pane.display = pane is self.pane

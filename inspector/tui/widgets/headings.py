@@ -60,6 +60,8 @@ class StatusLine(Follower):
             )
         if inspection.compares:
             parts.append(encoder_mark(inspection.workspace.encoder_name, palette))
+        if tally := inspection.judging.tally:
+            parts.append(Text(f"judging {tally.answered:,}/{tally.requests:,}", palette.model))
         desk = inspection.desk
         if desk.editor and desk.editor.changes:
             parts.append(Text(f"● {len(desk.editor.changes):,} unsaved", f"bold {palette.gold}"))

@@ -1,5 +1,6 @@
 """The tabs that hold text."""
 
+from collections import Counter
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
@@ -10,10 +11,13 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from inspector.jsontext import pretty
+from inspector.judge.rubrics import METRIC_NAMES
+from inspector.reports.overall import overall_of
 from inspector.reports.scores import score_json
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.arguments import arguments_view
+from inspector.views.judges import hygiene_line, overall_lines
 from inspector.views.lint import finding_line, verdict_lines
 from inspector.views.metrics import task_metrics
 from inspector.views.passages import (
@@ -105,8 +109,22 @@ class MetricsPane(Pane):
             )
         facts = inspection.facts.get(inspection.task.key)
         reviewed = facts.reviewed if facts else None
-        room = width - (42 if reviewed else 33)
-        return task_metrics(inspection.task, inspection.total, self.palette, max(4, min(24, room)), reviewed)
+        more, panel = [], inspection.panel
+        if panel and panel.answers.count and inspection.total:
+            overall = overall_of(panel, list(inspection.summaries), inspection.total, inspection.hygiene)
+            own = {
+                METRIC_NAMES[metric]: one.official
+                for metric, one in panel.judged(inspection.task.key).items()
+            }
+            more = [(name, own.get(name), value) for name, value, _ in overall_lines(overall)]
+        room = width - 33 - 9 * bool(reviewed) - 2 * bool(more)
+        return Group(
+            task_metrics(
+                inspection.task, inspection.total, self.palette, max(4, min(24, room)), reviewed, more
+            ),
+            hygiene_line("Task's calls", Counter(dict(facts.hygiene if facts else ())), self.palette),
+            hygiene_line("Run's calls", inspection.hygiene, self.palette),
+        )
 
 
 class LintPane(Pane):

@@ -1,0 +1,58 @@
+"""What `judge` and `curate` share: saying how many requests there are, making them, and the tokens."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from inspector.cli import serving
+from inspector.cli.options import RunOptions
+from inspector.cli.output import note, progress_bar, warn
+from inspector.judge.asking import Later, ask, count, plan_requests
+from inspector.judge.judges import HOW_TO_ADD, Judge
+from inspector.reports.judged import Panel
+from inspector.sidecar import prepare_sidecar
+from inspector.visible import counted
+
+force_option = click.option("--force", is_flag=True, help="Ask again what is already answered.")
+
+
+def open_panel(run: Path, options: RunOptions, media: Sequence[Path]) -> Panel:
+    workspace = options.open([run], media)
+    panel = Panel(workspace, workspace.files[-1])
+    if workspace.gold and workspace.runs and options.gold is None:
+        note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+    for warning in (*workspace.warnings(), *panel.answers.warnings, *panel.reviews.warnings):
+        warn(warning)
+    return panel
+
+
+def ask_judges(
+    panel: Panel,
+    judges: Sequence[Judge],
+    cases: Iterable[Later],
+    force: bool,
+    yes: bool,
+    dry_run: bool = False,
+) -> int:
+    """Gives the exit code: 3 if an endpoint could not be used."""
+    requests = plan_requests(cases, judges, panel.answers, force)
+    models = [judge.name for judge, own in requests.items() if own and judge.settings]
+    if judges[0].settings is None:
+        note(f"No model is set as a judge, so rules do it. {HOW_TO_ADD}")
+    else:
+        whom = f" to {', '.join(models)}" if models else ": all is answered"
+        note(f"{counted(count(requests), 'request')}{whom}.")
+    if dry_run or not count(requests):
+        return 0
+    settings = serving.with_consent(panel.workspace.settings, yes, models, servers=False)
+    # A folder that cannot be written must be known before anything is paid for.
+    prepare_sidecar(panel.file.path)
+    with progress_bar() as progress:
+        work = ask(requests, settings, panel.answers, lambda t: progress("Judging", t.answered, t.requests))
+        tally = serving.run_to_the_end(work)
+    if models:
+        note(str(tally))
+    for failure in tally.failures:
+        note(f"error: {failure} Finished answers are kept; run the command again to go on.")
+    return 3 if tally.failures else 0

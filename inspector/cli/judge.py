@@ -1,0 +1,114 @@
+"""`m3inspect judge`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import RenderableType
+from rich.text import Text
+
+from inspector.cli import serving
+from inspector.cli.asking import ask_judges, force_option, open_panel
+from inspector.cli.gold_options import annotator_option
+from inspector.cli.options import RunOptions, json_option, media_option, run_argument, run_options
+from inspector.cli.output import print_all, print_json
+from inspector.execute.tasks import chosen_keys
+from inspector.judge.rubrics import METRIC_NAMES, Metric
+from inspector.reports.judged import Panel, judged_json
+from inspector.review.annotator import annotator_name
+from inspector.trajectory import Key
+from inspector.views.judges import RULES_LABEL, judged_view
+from inspector.views.palette import TERMINAL
+from inspector.visible import one_line, visible
+
+_MOST_DISPUTED = 5
+
+
+@click.command("judge")
+@run_argument
+@serving.tasks_option
+@force_option
+@click.option("--dry-run", is_flag=True, help="Ask nothing: count the requests, and print what is stored.")
+@click.option("--prompts", is_flag=True, help="With --task, print the exact prompts too.")
+@click.option(
+    "--override",
+    type=(click.Choice(list(METRIC_NAMES)), str),
+    metavar="METRIC X",
+    help="Set --task's completion or grounding to X, or `none`.",
+)
+@click.option("--reason", default="", help="Why, for --override.")
+@annotator_option
+@media_option
+@serving.yes_option
+@run_options
+@json_option
+def command(
+    run: Path,
+    ids: tuple[str, ...],
+    force: bool,
+    dry_run: bool,
+    prompts: bool,
+    override: tuple[Metric, str] | None,
+    reason: str,
+    annotator: str | None,
+    media: tuple[Path, ...],
+    yes: bool,
+    options: RunOptions,
+    as_json: bool,
+) -> int:
+    """Have the judges score task completion and information grounding.
+
+    Answers are stored beside the run, and only what is new or stale is asked.
+    """
+    panel = open_panel(run, options, media)
+    keys, code = chosen_keys(panel.file, panel.file.summaries, ids), 0
+    if override:
+        if len(keys) != 1 or not ids:
+            raise click.UsageError("--override needs one --task; for one of several trials, write ID#TRIAL.")
+        score = None if override[1] == "none" else _number(override[1])
+        panel.reviews.add(panel.override(keys[0], override[0], score, reason), annotator_name(annotator, run))
+    else:
+        code = ask_judges(panel, panel.judges, panel.cases(keys), force, yes, dry_run)
+    report = judged_json(panel, keys)
+    if as_json:
+        print_json(report)
+    else:
+        print_all([*(_tasks(panel, keys, prompts) if ids else _disputed(panel, keys)), *_totals(report)])
+    return code
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _tasks(panel: Panel, keys: Sequence[Key], prompts: bool) -> Iterator[RenderableType]:
+    for key in keys:
+        yield Text(one_line(str(key)), f"bold {TERMINAL.gold}")
+        yield from judged_view(panel.judged(key), TERMINAL)
+        for title, answer in panel.prompts(key).items() if prompts else ():
+            yield Text(f"\n{one_line(title)}\n{visible(panel.answers.prompt_of(answer))}")
+        yield ""
+
+
+def _disputed(panel: Panel, keys: Sequence[Key]) -> Iterator[RenderableType]:
+    spreads = {key: spread for key in keys if (spread := panel.spread(key))}
+    if most := sorted(spreads, key=spreads.__getitem__, reverse=True)[:_MOST_DISPUTED]:
+        words = ", ".join(f"{key} ({spreads[key]:.2f})" for key in most)
+        yield Text(one_line(f"The judges differ most on {words}; --task shows why.", 600), TERMINAL.muted)
+
+
+def _totals(report: dict[str, Any]) -> Iterator[RenderableType]:
+    total = report["aggregate"]
+    for name, key in zip(
+        METRIC_NAMES.values(), ("completion_rate", "information_grounding_rate"), strict=True
+    ):
+        yield Text.assemble(
+            f"{name:<23}", ("unscored" if total[key] is None else f"{total[key]:.3f}", "bold")
+        )
+    label = f", {RULES_LABEL}" if report["judged_by"] == "rules" else ""
+    yield Text(f"{total['num_scored']:,} of {total['num_total']:,} tasks scored{label}.", TERMINAL.muted)

@@ -1,0 +1,100 @@
+"""The judges' answers, stored beside the run as they arrive."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from inspector.chat.messages import Message
+from inspector.disk import append_lines, now, read_lines
+from inspector.formats.source import stamp
+from inspector.jsontext import content_hash
+from inspector.judge.rubrics import Matter
+from inspector.sidecar import prepare_sidecar, sidecar
+from inspector.trajectory import Key
+
+_VERSION = 1
+
+
+class Answer(BaseModel):
+    """`setup` stands for model and rubric, and `content` for the case. A failed request has no reply."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    task: str
+    trial: int | str | None = None
+    matter: Matter
+    judge: str
+    model: str
+    setup: str
+    content: str
+    prompt: str = ""
+    """The id of the exact prompt, which is kept in a file of its own."""
+    reply: str | None = None
+    score: float | None = Field(default=None, ge=0, le=1)
+    problem: str = ""
+    """Why it is unscored."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    at: str = ""
+
+
+class Answers:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._path, self._prompts = sidecar(file) / "judges.jsonl", sidecar(file) / "prompts.jsonl"
+        self._kept_prompts: set[str] = set()
+        self.reload()
+
+    def reload(self) -> None:
+        self._stamp = stamp(self._path)
+        self.warnings: list[str] = []
+        self.count = 0
+        self._by_content: dict[str, list[Answer]] = defaultdict(list)
+        self._by_task: dict[tuple[Key, Matter], list[Answer]] = defaultdict(list)
+        for number, line in read_lines(self._path, _VERSION, self.warnings):
+            try:
+                self._take(Answer.model_validate(line))
+            except ValidationError:
+                self.warnings.append(f"{self._path}:{number}: this release cannot use the line. Skipped.")
+
+    def is_outdated(self) -> bool:
+        return stamp(self._path) != self._stamp
+
+    def on(self, content: str) -> Sequence[Answer]:
+        """Oldest first. Equal cases share their answers, whatever task or trial they are."""
+        return self._by_content.get(content, ())
+
+    def of_task(self, key: Key, matter: Matter) -> Sequence[Answer]:
+        return self._by_task.get((key, matter), ())
+
+    def add(self, answer: Answer, prompt: Sequence[Message] = ()) -> Answer:
+        was_current = not self.is_outdated()
+        if not self._kept_prompts:
+            prepare_sidecar(self._file)
+        written = [{"role": one.role, "text": one.text, "images": len(one.images)} for one in prompt]
+        answer = answer.model_copy(update={"at": now(), "prompt": content_hash(written) if written else ""})
+        append_lines(self._path, {"version": _VERSION, **answer.model_dump()})
+        self._take(answer)
+        self._stamp = stamp(self._path) if was_current else self._stamp
+        if written and answer.prompt not in self._kept_prompts:
+            append_lines(self._prompts, {"version": _VERSION, "id": answer.prompt, "messages": written})
+            self._kept_prompts.add(answer.prompt)
+        return answer
+
+    def prompt_of(self, answer: Answer) -> str:
+        """As it was sent. Slow, because the prompts are read only now."""
+        for _, line in read_lines(self._prompts, _VERSION, []):
+            if line.get("id") == answer.prompt and isinstance(messages := line.get("messages"), list):
+                return "\n\n".join(
+                    f"# {one.get('role')}{' (with images)' * bool(one.get('images'))}\n{one.get('text')}"
+                    for one in messages
+                    if isinstance(one, dict)
+                )
+        return "No prompt is stored for this answer."
+
+    def _take(self, answer: Answer) -> None:
+        self.count += 1
+        self._by_content[answer.content].append(answer)
+        self._by_task[Key(answer.task, answer.trial), answer.matter].append(answer)

@@ -1,0 +1,156 @@
+"""Puts cases to the judges, all at once, and stores each answer as it arrives."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
+
+from inspector.chat.messages import ChatImage, ChatModel, Message, RequestError
+from inspector.errors import ServiceError
+from inspector.judge.answers import Answer, Answers
+from inspector.judge.case import Case
+from inspector.judge.judges import Judge
+from inspector.judge.prompt import images_of, write_prompt
+from inspector.judge.proposal import read_proposal, rules_proposal
+from inspector.judge.reading import UnreadableError, read_score
+from inspector.judge.rubrics import SCALES
+from inspector.judge.rules import rules_reply
+from inspector.resources.roots import Roots
+from inspector.settings import Settings
+from inspector.visible import counted
+
+Later = Callable[[], Case]
+"""Makes a case when its turn comes, so that a large run is never all in memory."""
+Requests = dict[Judge, list[Later]]
+
+_LEAST_ROOM = 1_000
+
+
+@dataclass
+class Tally:
+    requests: int
+    answered: int = 0
+    unscored: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    failures: list[ServiceError] = field(default_factory=list)
+    """One for each endpoint that could not be used. The other judges went on."""
+
+    def __str__(self) -> str:
+        unscored = f", {self.unscored:,} of them unscored" if self.unscored else ""
+        tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
+        return f"{counted(self.answered, 'answer')}{unscored}; {tokens}."
+
+
+def plan_requests(
+    cases: Iterable[Later], judges: Sequence[Judge], answers: Answers, force: bool = False
+) -> Requests:
+    """What is not answered yet. A request that failed is made again; an unreadable reply was paid for."""
+    requests: Requests = {judge: [] for judge in judges}
+    seen = set()
+    for later in cases:
+        if (case := later()).content not in seen:
+            seen.add(case.content)
+            for judge in judges:
+                if (
+                    force
+                    or (answer := judge.answer(case.matter, case.content, answers)) is None
+                    or answer.reply is None
+                ):
+                    requests[judge].append(later)
+    return requests
+
+
+def count(requests: Requests) -> int:
+    return sum(map(len, requests.values()))
+
+
+async def ask(
+    requests: Requests,
+    settings: Settings,
+    answers: Answers,
+    on_answer: Callable[[Tally], object] = lambda _: None,
+) -> Tally:
+    tally = Tally(count(requests))
+
+    async def work(judge: Judge, model: ChatModel | None, queue: Iterator[Later]) -> None:
+        try:
+            for later in queue:
+                answer = answers.add(*await _answer(judge, model, later()))
+                tally.answered += 1
+                tally.unscored += bool(answer.problem)
+                tally.input_tokens += answer.input_tokens
+                tally.output_tokens += answer.output_tokens
+                on_answer(tally)
+        except ServiceError as error:
+            tally.failures += [] if str(error) in map(str, tally.failures) else [error]
+
+    async with AsyncExitStack() as stack:
+        models: dict[Judge, ChatModel] = {}
+        for judge in (judge for judge, cases in requests.items() if cases and judge.settings):
+            # The client library takes a second to import, and the app must not stand still.
+            chat: Any = await asyncio.to_thread(import_module, "inspector.chat.endpoint")
+            models[judge] = await stack.enter_async_context(chat.Endpoint.from_settings(settings, judge.name))
+        try:
+            async with asyncio.TaskGroup() as group:
+                for judge, cases in requests.items():
+                    queue = iter(cases)
+                    for _ in range(judge.settings.concurrency if judge.settings else 1):
+                        group.create_task(work(judge, models.get(judge), queue))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+    _images.cache_clear()
+    return tally
+
+
+async def _answer(judge: Judge, model: ChatModel | None, case: Case) -> tuple[Answer, list[Message]]:
+    fields: dict[str, Any] = {"task": case.key.id, "trial": case.key.trial, "matter": case.matter}
+    fields |= {
+        "judge": judge.name,
+        "model": judge.model,
+        "setup": judge.setups[case.matter],
+        "content": case.content,
+    }
+    if model is None:
+        await asyncio.sleep(0)
+        reply = rules_proposal(case.trajectory) if case.matter == "curation" else rules_reply(case)
+        return Answer(**fields, **_read(case, reply)), []
+    images = (
+        await asyncio.to_thread(_images, case.images, case.roots)
+        if case.images and model.settings.vision
+        else ()
+    )
+    room = judge.room
+    while True:
+        prompt = write_prompt(case, judge.rubrics[case.matter], room, images)
+        try:
+            said = await model.complete(prompt)
+        except RequestError as error:
+            if error.kind != "overflow" or room < _LEAST_ROOM:
+                return Answer(**fields, problem=f"the request failed: {error}"), prompt
+            room = min(room, len(prompt[-1].text)) // 2
+            continue
+        fields |= {"input_tokens": said.input_tokens or 0, "output_tokens": said.output_tokens or 0}
+        answer = Answer(**fields, **_read(case, said.text))
+        cut_off = (
+            {"problem": "the reply was cut off at `max_tokens`"} if said.cut_off and answer.problem else {}
+        )
+        return answer.model_copy(update=cut_off), prompt
+
+
+def _read(case: Case, reply: str) -> dict[str, Any]:
+    try:
+        if case.matter == "curation":
+            return {"reply": reply, "score": float(read_proposal(reply).solved)}
+        return {"reply": reply, "score": read_score(reply, SCALES[case.matter])}
+    except UnreadableError as error:
+        return {"reply": reply, "problem": f"the reply is unreadable: {error}"}
+
+
+@lru_cache(maxsize=32)
+def _images(references: tuple[str, ...], roots: Roots) -> tuple[ChatImage, ...]:
+    """The judges reach a task at about the same time, and share the work of encoding its image."""
+    return images_of(references, roots)

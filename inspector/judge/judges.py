@@ -1,0 +1,93 @@
+"""The judges that the settings name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from inspector.disk import read_text
+from inspector.errors import InputError, reason
+from inspector.jsontext import content_hash
+from inspector.judge.answers import Answer, Answers
+from inspector.judge.rubrics import RUBRICS, Matter, Rubric
+from inspector.settings import ModelSettings, Settings
+
+RULES = "rules"
+HOW_TO_ADD = 'To judge with a model, add [models.NAME] and [judge] models = ["NAME"] to m3inspect.toml.'
+
+# Raise it when a case would be written differently, or the rules judge would count differently.
+_METHOD = 1
+_DEFAULT_ROOM = 60_000
+_LEAST_ROOM = 1_000
+_CHARACTERS_A_TOKEN = 3
+_TOKENS_BESIDES = 2_000
+_LONGEST_RUBRIC = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Without model settings, it is the rules judge."""
+
+    name: str
+    settings: ModelSettings | None
+    rubrics: Mapping[Matter, Rubric]
+
+    @property
+    def model(self) -> str:
+        return self.settings.model if self.settings else ""
+
+    @property
+    def room(self) -> int:
+        """How many characters a record may take in its prompt."""
+        if self.settings is None or self.settings.context_tokens is None:
+            return _DEFAULT_ROOM
+        tokens = self.settings.context_tokens - self.settings.max_tokens - _TOKENS_BESIDES
+        return max(_LEAST_ROOM, tokens * _CHARACTERS_A_TOKEN)
+
+    @cached_property
+    def setups(self) -> dict[Matter, str]:
+        """Each changes with all that bears on an answer, except the case."""
+        own = self.settings and [self.model, self.settings.vision, self.settings.temperature, self.room]
+        return {
+            matter: content_hash([_METHOD, self.name, own, rubric]) for matter, rubric in self.rubrics.items()
+        }
+
+    def answer(self, matter: Matter, content: str, answers: Answers) -> Answer | None:
+        """Its latest answer on the case; a failed request only if there is no other."""
+        own = [answer for answer in answers.on(content) if answer.setup == self.setups[matter]]
+        return next(
+            (answer for answer in reversed(own) if answer.reply is not None), own[-1] if own else None
+        )
+
+
+def judges_of(settings: Settings, names: tuple[str, ...] | None = None) -> list[Judge]:
+    """Those named, else those of `[judge]`, else the rules judge."""
+    rubrics = dict(RUBRICS)
+    files: dict[Matter, Path | None] = {
+        "completion": settings.judge.rubric,
+        "grounding": settings.judge.grounding_rubric,
+    }
+    for matter, file in files.items():
+        if file and settings.path:
+            rubrics[matter] = Rubric(_rubric(settings.path.parent, file), RUBRICS[matter].closing)
+    chosen = dict.fromkeys(names or settings.judge.models)
+    return [Judge(name, settings.model_named(name), rubrics) for name in chosen] or [
+        Judge(RULES, None, RUBRICS)
+    ]
+
+
+def _rubric(folder: Path, written: Path) -> str:
+    """Its text is sent away, so settings that get passed around must not be able to name any file."""
+    path = folder / str(written).replace("\\", "/")
+    real, root = path.resolve(), folder.resolve()
+    if not real.is_relative_to(root) or any(part.startswith(".") for part in real.relative_to(root).parts):
+        raise InputError(f"{path}: a rubric should be a visible file in or below the settings' folder.")
+    try:
+        if not real.is_file() or real.stat().st_size > _LONGEST_RUBRIC:
+            raise InputError(f"{path}: there is no such rubric, or it is past the limit of 100 kB.")
+        text = "\n".join(read_text(real).splitlines()).strip()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the rubric: {reason(error)}.") from None
+    if not text:
+        raise InputError(f"{path}: the rubric is empty.")
+    return text

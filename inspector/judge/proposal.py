@@ -1,0 +1,71 @@
+"""What a judge proposes for a trajectory that is to become gold."""
+
+import json
+import re
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from inspector.jsontext import compact
+from inspector.judge.reading import UnreadableError, without_thinking
+from inspector.trajectory import Trajectory, label
+
+_MOST_STARTS = 50
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+    reason: str = ""
+
+
+class Drop(_Part):
+    call: str
+
+
+class Merge(_Part):
+    steps: list[int]
+
+
+class Proposal(_Part):
+    """Whatever else a judge writes, such as calls of its own, is ignored."""
+
+    solved: bool
+    drop: list[Drop] = Field(default_factory=list)
+    merge: list[Merge] = Field(default_factory=list)
+
+
+def read_proposal(reply: str) -> Proposal:
+    """The last JSON object in the reply that is one."""
+    text, decode = without_thinking(reply), json.JSONDecoder(strict=False).raw_decode
+    for start in [match.start() for match in re.finditer(r'\{\s*"', text)][::-1][:_MOST_STARTS]:
+        try:
+            value = decode(text, start)[0]
+            return Proposal.model_validate({name: part for name, part in value.items() if part is not None})
+        except (ValueError, ValidationError, RecursionError):
+            continue
+    raise UnreadableError("it holds no JSON object with `solved`, `drop` and `merge`")
+
+
+def rules_proposal(trajectory: Trajectory) -> str:
+    """Drops exact repeats. It merges nothing, because steps that share no value are rarely independent."""
+    seen: dict[object, int] = {}
+    drop = [
+        {
+            "call": label(trajectory, n),
+            "reason": f"It repeats call {label(trajectory, first)}, with the same result.",
+        }
+        for n, call in enumerate(trajectory.calls)
+        if not call.failed
+        and (first := seen.setdefault((call.name, compact(call.arguments), call.result), n)) != n
+    ]
+    if trajectory.passed is not None:
+        solved, reason = trajectory.passed, f"Its check {'passed' if trajectory.passed else 'failed'}."
+    else:
+        last = next((step.calls for step in reversed(trajectory.steps) if step.calls), ())
+        solved = bool(trajectory.final_reply.strip() and last) and not any(call.failed for call in last)
+        reason = (
+            "It has a reply, and its last step worked."
+            if solved
+            else "It has no reply, or its last step failed."
+        )
+    return json.dumps({"solved": solved, "reason": reason, "drop": drop})

@@ -1,0 +1,87 @@
+"""Turns judged trajectories into gold candidates, and stores them."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from inspector.disk import json_bytes
+from inspector.errors import InputError, reason
+from inspector.formats.run import Run, open_run
+from inspector.gold import store
+from inspector.gold.change import Change, Record
+from inspector.gold.copy import write_records
+from inspector.gold.curation import FIELD, Curation, Cut, curated_steps, vetted
+from inspector.gold.editor import require_native
+from inspector.judge.answers import Answer
+from inspector.judge.case import Case
+from inspector.judge.proposal import read_proposal
+from inspector.resources.roots import Roots, file_name
+from inspector.trajectory import Key, label
+
+
+def candidate(run: Run, case: Case, answer: Answer) -> Record:
+    """From a readable answer. Failed calls go whatever the judge says, and no change breaks the graph."""
+    raw, record, proposal = case.trajectory, run.record(case.key), read_proposal(answer.reply or "")
+    drops = {label(raw, n): "It failed." for n, call in enumerate(raw.calls) if call.failed}
+    drops |= {drop.call.strip().lower(): drop.reason or "No reason was given." for drop in proposal.drop}
+    changes = [Cut(kind="drop", call=call, reason=why) for call, why in drops.items()]
+    changes += [
+        Cut(kind="merge", steps=sorted(m.steps), reason=m.reason or "No reason was given.")
+        for m in proposal.merge
+    ]
+    curation = Curation(
+        label="model-labelled" if answer.model else "rules-labelled",
+        judge=answer.model or answer.judge,
+        source=f"{run.name} {case.key}",
+        solved=proposal.solved,
+        reason=proposal.reason,
+        changes=vetted(raw.model_copy(update={"question": case.question, "images": case.images}), changes),
+        raw_steps=[
+            {
+                "calls": [
+                    call.model_dump(exclude_none=True) | {"arguments": call.arguments or {}}
+                    for call in step.calls
+                ]
+            }
+            for step in raw.steps
+        ],
+    )
+    fields: dict[str, Any] = {
+        "id": case.key.id,
+        "image": case.images[0] if len(case.images) == 1 else list(case.images),
+    }
+    fields |= {"type": raw.type, "question": case.question, "prompt": record.get("prompt")}
+    return {name: value for name, value in fields.items() if value} | {
+        "steps": curated_steps(curation),
+        "final_reply": raw.final_reply,
+        FIELD: curation.model_dump(),
+    }
+
+
+def existing_ids(path: Path) -> set[str]:
+    """Of a file that candidates are to be added to. Raises InputError before anything is paid for."""
+    if not path.exists():
+        return set()
+    require_native(gold := open_run(path, strict=True))
+    return set(gold.ids)
+
+
+def add_candidates(records: list[Record], path: Path, roots: Roots, who: str) -> None:
+    """Tasks that the file already has stay as they are. Images that it could not reach are copied to it."""
+    if records and path.exists():
+        changes = [Change(Key(record["id"]), (), (json_bytes(record),)) for record in records]
+        store.save(path, [f"add {len(records)} candidates"], changes, who, "curate")
+    elif records:
+        write_records(((Key(record["id"]), record) for record in records), path)
+    own = Roots([path])
+    for image in (record.get("image") or [] for record in records):
+        for reference in [image] if isinstance(image, str) else image:
+            if not own.holds(reference[:4096]) and (source := roots.resolve(reference[:4096]).path):
+                try:
+                    (path.parent / "images").mkdir(exist_ok=True)
+                    if not (copy := path.parent / "images" / file_name(reference)).is_symlink():
+                        shutil.copyfile(source, copy)
+                except OSError as error:
+                    raise InputError(
+                        f"{path.parent}: cannot copy {source.name} here: {reason(error)}."
+                    ) from None

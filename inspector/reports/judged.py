@@ -1,0 +1,193 @@
+"""A file's judge scores as they stand: the judges' answers, and people's overrides of them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from inspector.errors import InputError
+from inspector.formats.run import Run
+from inspector.judge.answers import Answer, Answers
+from inspector.judge.case import Case, case_of
+from inspector.judge.ensemble import Ensemble, ensemble_on
+from inspector.judge.judges import judges_of
+from inspector.judge.rubrics import METRIC_NAMES, Matter, Metric
+from inspector.review.entries import Override
+from inspector.review.reviews import Reviews
+from inspector.trajectory import Key
+from inspector.workspace import Workspace
+
+KEYS: dict[Metric, str] = {"completion": "task_completion", "grounding": "information_grounding"}
+"""The names in JSON output."""
+
+
+class Judged(NamedTuple):
+    """One metric of one trajectory. An override holds only for the content that it was made on."""
+
+    ensemble: Ensemble
+    override: Override | None = None
+
+    @property
+    def score(self) -> float | None:
+        return self.override.score if self.override else self.ensemble.score
+
+    @property
+    def official(self) -> float | None:
+        """The rules judge has no part in the paper's numbers."""
+        return self.score if self.override or not self.ensemble.by_rules else None
+
+
+class Panel:
+    """For a run, or for a gold file, which has completion alone."""
+
+    def __init__(
+        self, workspace: Workspace, file: Run, answers: Answers | None = None, reviews: Reviews | None = None
+    ) -> None:
+        self.workspace, self.file = workspace, file
+        self.answers, self.reviews = answers or Answers(file.path), reviews or Reviews(file.path)
+        self.judges = judges_of(workspace.settings)
+        self._gold = workspace.gold if file is not workspace.gold else None
+        self._contents: dict[tuple[Key, Metric], str] = {}
+        self._known: dict[Key, tuple[object, dict[Metric, Judged]]] = {}
+
+    def metrics(self, key: Key) -> list[Metric]:
+        return ["completion", "grounding"] if self._gold and self._gold.key_for(key) else ["completion"]
+
+    def case(self, key: Key, matter: Matter) -> Case:
+        theirs = self._gold and self._gold.key_for(key)
+        gold = self._gold.trajectory(theirs) if self._gold and theirs else None
+        return case_of(key, matter, self.file.trajectory(key), gold, self.workspace.roots)
+
+    def cases(self, keys: Iterable[Key]) -> Iterator[partial[Case]]:
+        return (partial(self.case, key, metric) for key in keys for metric in self.metrics(key))
+
+    def judged(self, key: Key) -> dict[Metric, Judged]:
+        if not (self.answers.count or self.reviews.overrides):
+            return {}
+        # An answer on an equal case of another task counts too, so any new answer can matter.
+        state = self.answers.count, [self.reviews.overrides.get((key, metric)) for metric in METRIC_NAMES]
+        if key not in self._known or self._known[key][0] != state:
+            self._known[key] = state, {metric: self._judged(key, metric) for metric in self.metrics(key)}
+        return self._known[key][1]
+
+    def spread(self, key: Key) -> float | None:
+        """How far its judges are apart, on either metric."""
+        spreads = (one.ensemble.spread for one in self.judged(key).values())
+        return max((spread for spread in spreads if spread is not None), default=None)
+
+    def prompts(self, key: Key) -> dict[str, Answer]:
+        """An answer for each different prompt that was sent, by a title."""
+        answers = (
+            vote.answer or vote.earlier for one in self.judged(key).values() for vote in one.ensemble.votes
+        )
+        distinct = {answer.prompt: answer for answer in answers if answer and answer.prompt}
+        return {
+            f"prompt for {answer.matter}, as sent to {answer.judge}": answer for answer in distinct.values()
+        }
+
+    def override(self, key: Key, metric: Metric, score: float | None, reason: str) -> Override:
+        """An entry for the reviews. No score takes an override back."""
+        if metric not in self.metrics(key):
+            raise InputError(f"{key} has no gold, and so no {metric}.")
+        if score is not None and not (0 <= score <= 1 and reason.strip()):
+            raise InputError("an override is a score from 0 to 1, with a reason.")
+        content = self.case(key, metric).content
+        return Override(
+            task=key.id, trial=key.trial, metric=metric, content=content, score=score, reason=reason.strip()
+        )
+
+    def _judged(self, key: Key, metric: Metric) -> Judged:
+        if (key, metric) not in self._contents:
+            self._contents[key, metric] = self.case(key, metric).content
+        content, override = self._contents[key, metric], self.reviews.overrides.get((key, metric))
+        ensemble = ensemble_on(key, metric, content, self.judges, self.answers)
+        return Judged(ensemble, override if override and override.content == content else None)
+
+
+def official_scores(panel: Panel) -> dict[Key, dict[str, float]]:
+    found = {
+        key: {
+            KEYS[metric]: one.official
+            for metric, one in panel.judged(key).items()
+            if one.official is not None
+        }
+        for key in panel.file.summaries
+    }
+    return {key: scores for key, scores in found.items() if scores}
+
+
+def mean_over_tasks(scores: Mapping[Key, float | None]) -> tuple[float | None, int]:
+    """The mean of the tasks' means over their trials, and how many tasks have one."""
+    tasks = defaultdict(list)
+    for key, score in scores.items():
+        if score is not None:
+            tasks[key.id].append(score)
+    return fmean(map(fmean, tasks.values())) if tasks else None, len(tasks)
+
+
+def judged_json(panel: Panel, keys: list[Key]) -> dict[str, Any]:
+    """The authors' taskcompletion.json. With trials, a task has their mean, and each under `trials`."""
+    judged = {key: panel.judged(key) for key in keys}
+    scores = {
+        m: {key: own[m].score if m in own else None for key, own in judged.items()} for m in METRIC_NAMES
+    }
+    by_task: dict[str, list[Key]] = defaultdict(list)
+    for key in keys:
+        by_task[key.id].append(key)
+    tasks = {}
+    for task, trials in by_task.items():
+        means = (mean_over_tasks({key: scores[metric][key] for key in trials})[0] for metric in METRIC_NAMES)
+        tasks[task] = _trajectory_json(judged[trials[0]]) | dict(
+            zip(("final", "info_grounding"), means, strict=True)
+        )
+        if len(trials) > 1:
+            tasks[task]["trials"] = [{"trial": key.trial, **_trajectory_json(judged[key])} for key in trials]
+    (completion, scored), (grounding, _) = (mean_over_tasks(scores[metric]) for metric in METRIC_NAMES)
+    by_rules = any(one.ensemble.by_rules for own in judged.values() for one in own.values())
+    return {
+        "aggregate": {
+            "num_total": len(tasks),
+            "num_scored": scored,
+            "completion_rate": completion,
+            "information_grounding_rate": grounding,
+        },
+        "pre_id": tasks,
+        "judged_by": "rules" if by_rules else "models",
+        "version": 1,
+    }
+
+
+def _trajectory_json(judged: Mapping[Metric, Judged]) -> dict[str, Any]:
+    completion, grounding = (judged.get(metric, Judged(Ensemble())) for metric in METRIC_NAMES)
+    return {
+        "final": completion.score,
+        "info_grounding": grounding.score,
+        "judges": _votes_json(completion.ensemble),
+        "grounding_judges": _votes_json(grounding.ensemble),
+        "spread": completion.ensemble.spread,
+        "overrides": {
+            metric: {
+                "by": one.override.annotator,
+                "reason": one.override.reason,
+                "judges_said": one.ensemble.score,
+            }
+            for metric, one in judged.items()
+            if one.override
+        },
+    }
+
+
+def _votes_json(ensemble: Ensemble) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": vote.judge,
+            "score": vote.score,
+            "trimmed": vote.trimmed,
+            "earlier": vote.earlier and vote.earlier.score,
+            "stale": bool(vote.earlier and not vote.answer),
+            "reply": vote.answer and vote.answer.reply,
+            "problem": (vote.answer and vote.answer.problem) or None,
+        }
+        for vote in ensemble.votes
+    ]

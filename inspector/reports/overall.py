@@ -1,0 +1,63 @@
+"""What stands beside a run's alignment metrics: hygiene, the judged metrics and the paper's average."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from inspector.align.cache import Cache, cache_key
+from inspector.align.metrics import Score, alignment_average
+from inspector.formats.run import Run
+from inspector.jsontext import content_hash
+from inspector.judge.hygiene import COUNTS, METHOD, hygiene_of
+from inspector.judge.rubrics import METRIC_NAMES, Metric
+from inspector.reports.judged import KEYS, Panel, mean_over_tasks
+from inspector.schemas import Schemas
+from inspector.trajectory import Key
+
+
+class Overall(NamedTuple):
+    """`judged` holds each metric's mean, and how many of the `tasks` have it."""
+
+    hygiene: Counter[str]
+    judged: dict[Metric, tuple[float | None, int]]
+    tasks: int
+    average: float | None
+
+
+def overall_of(panel: Panel, keys: Sequence[Key], total: Score, hygiene: Counter[str]) -> Overall:
+    judged = {
+        metric: mean_over_tasks(
+            {key: own[metric].official for key in keys if metric in (own := panel.judged(key))}
+        )
+        for metric in METRIC_NAMES
+    }
+    means = [mean for mean, _ in judged.values() if mean is not None]
+    average = (6 * alignment_average(total) + sum(means)) / 8 if len(means) == len(judged) else None
+    return Overall(hygiene, judged, len({key.id for key in keys}), average)
+
+
+def run_hygiene(run: Run, keys: Sequence[Key], schemas: Schemas) -> Counter[str]:
+    """Cached by content, so that scoring again parses no record."""
+    cache, known_tools = Cache(), content_hash([[tool.name, tool.input_schema] for tool in schemas.values()])
+    names = {key: cache_key("hygiene", METHOD, known_tools, run.digest(key)) for key in keys}
+    known = cache.get("counts", list(names.values()))
+    fresh = {
+        name: json.dumps(hygiene_of(run.trajectory(key), schemas)).encode()
+        for key, name in names.items()
+        if name not in known
+    }
+    cache.put("counts", fresh)
+    known |= fresh
+    total: Counter[str] = Counter()
+    for text, times in Counter(known[name] for name in names.values()).items():
+        total.update({status: times * count for status, count in json.loads(text).items()})
+    return total
+
+
+def overall_json(overall: Overall) -> dict[str, Any]:
+    return {
+        "hygiene": {name: overall.hygiene[name] for name in COUNTS},
+        "judged": {KEYS[m]: {"mean": mean, "tasks": tasks} for m, (mean, tasks) in overall.judged.items()},
+        "average": overall.average,
+    }

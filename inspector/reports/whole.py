@@ -1,0 +1,40 @@
+"""All that `score` says of a run."""
+
+from typing import Any, NamedTuple
+
+from inspector.align.alignment import Thresholds
+from inspector.align.encoders.encoder import Progress, no_progress
+from inspector.formats.run import Run
+from inspector.reports.judged import Panel
+from inspector.reports.overall import Overall, overall_json, overall_of, run_hygiene
+from inspector.reports.reviewed import with_reviewed
+from inspector.reports.scores import RunScores, score_run, scores_json
+from inspector.schemas import find_schemas
+from inspector.workspace import Workspace
+
+
+class Whole(NamedTuple):
+    scores: RunScores
+    overall: Overall
+
+
+def score_whole(
+    workspace: Workspace,
+    run: Run,
+    thresholds: Thresholds,
+    zero_missing: bool = False,
+    progress: Progress = no_progress,
+) -> Whole:
+    panel = Panel(workspace, run)
+    scores = with_reviewed(
+        score_run(workspace, run, thresholds, zero_missing, progress), panel.reviews.rulings, progress
+    )
+    keys = workspace.shared_keys(run)
+    hygiene = run_hygiene(
+        run, keys, find_schemas(run.anchors[0]) or find_schemas(workspace.require_gold().path)
+    )
+    return Whole(scores, overall_of(panel, keys, scores.total, hygiene))
+
+
+def whole_json(whole: Whole) -> dict[str, Any]:
+    return scores_json(whole.scores) | overall_json(whole.overall)

@@ -1,0 +1,50 @@
+"""Asks for a yes before something leaves the app."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from inspector.settings import Settings
+from inspector.trust import needs_consent, remember
+from inspector.visible import one_line
+
+
+class ConfirmScreen(ModalScreen[bool]):
+    """Only `y` agrees, so that an enter that was meant for something else cannot."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)"),
+        Binding("n,escape,q", "dismiss(False)"),
+    ]
+
+    def __init__(self, title: str, lines: Sequence[str]) -> None:
+        super().__init__()
+        self._dialog = VerticalScroll(
+            Static(Text("\n".join(one_line(line, 2000) for line in lines))), classes="dialog"
+        )
+        self._dialog.border_title, self._dialog.border_subtitle = (
+            Text(one_line(title)),
+            "y allows · n refuses",
+        )
+
+    def compose(self) -> ComposeResult:
+        yield self._dialog
+
+
+async def consents(
+    app: App[Any], settings: Settings, models: Sequence[str] = (), servers: bool = True
+) -> bool:
+    """Asks once about what found settings would start or contact. Call it from a worker."""
+    if lines := needs_consent(settings, models, servers):
+        if not await app.push_screen_wait(
+            ConfirmScreen("Allow this, until it changes?", [f"{settings.path} would:", *lines])
+        ):
+            return False
+        remember(settings, models, servers)
+    return True

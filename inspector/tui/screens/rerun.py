@@ -1,0 +1,177 @@
+"""Runs one call with other arguments, and shows the old and the new result side by side."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Static
+
+from inspector.errors import InputError, InspectorError
+from inspector.gold.change import revise
+from inspector.gold.revisions import replace_call
+from inspector.jsontext import compact
+from inspector.resources.embedded import embedded_images
+from inspector.resources.loading import load_picture
+from inspector.resources.pictures import Picture
+from inspector.resources.roots import Roots
+from inspector.trajectory import Call, Side, label
+from inspector.tui.screens.base import InspectionScreen
+from inspector.tui.screens.confirm import ConfirmScreen, consents
+from inspector.tui.screens.prompt import PromptScreen
+from inspector.tui.screens.value import as_json, from_json
+from inspector.tui.widgets.half_blocks import HalfBlocks
+from inspector.tui.widgets.headings import StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.views.cells import spelt
+from inspector.views.passages import Passage, passages_view
+from inspector.visible import one_line, sentence
+
+if TYPE_CHECKING:
+    from inspector.execute.replay import Rerun
+
+
+class _Result(VerticalScroll):
+    def compose(self) -> ComposeResult:
+        yield Static()
+        yield HalfBlocks()
+
+
+class RerunScreen(InspectionScreen):
+    """The steps before the call run first, in a scratch folder, so that its inputs exist."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "run", "run"),
+        Binding("e", "edit", "edit arguments"),
+        Binding("s", "side", "gold or model"),
+        Binding("g", "keep", "put in the gold"),
+        Binding("escape,q", "dismiss", "back", key_display="esc"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._task_shown, self._calls = self.inspection.task, self.inspection.cursor.calls()
+        self._gold = self.inspection.workspace.gold
+        self._side: Side = next(iter(self._calls))
+        self._new = self._old.model_copy(update={"result": None, "is_error": None})
+
+    @property
+    def _old(self) -> Call:
+        return self._task_shown.call(self._side, self._calls[self._side])
+
+    def compose(self) -> ComposeResult:
+        yield StatusLine()
+        yield Static(id="outcome")
+        yield Horizontal(_Result(), _Result())
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._show, "enter runs it; e edits its arguments first.")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        applies = {
+            "side": len(self._calls) > 1,
+            "keep": "gold" in self._calls and self._new.result is not None,
+        }
+        return applies.get(action, True)
+
+    def action_side(self) -> None:
+        self.workers.cancel_node(self)
+        self._side = "model" if self._side == "gold" else "gold"
+        self._new = Call(name=self._old.name, arguments=self._old.arguments)
+        self.on_mount()
+
+    def action_edit(self) -> None:
+        def accept(text: str) -> None:
+            if not isinstance(arguments := from_json(text), dict):
+                raise InputError("the arguments should be an object.")
+            self._new = Call(name=self._old.name, arguments=arguments)
+
+        prompt = PromptScreen(f"Arguments of {self._old.name}", accept, as_json(self._new.arguments or {}))
+        self.app.push_screen(prompt, lambda accepted: self.action_run() if accepted else None)
+
+    def action_run(self) -> None:
+        self.run_worker(self._run, exclusive=True)  # type: ignore[arg-type]
+
+    def action_keep(self) -> None:
+        with self.refusals():
+            if self._gold and (key := self._gold.key_for(self._task_shown.key)):
+                revision = partial(replace_call, self._calls["gold"], self._new)
+                self.inspection.act(
+                    self.inspection.desk.editing(revise(self._gold, [key], "take a rerun call", revision))
+                )
+                self.dismiss()
+
+    async def _run(self) -> None:
+        workspace, task = self.inspection.workspace, self._task_shown
+        self._new = Call(name=self._new.name, arguments=self._new.arguments)
+        self._show("Running…")
+        own = task.sides[self._side]
+        trajectory = own.model_copy(update={"images": own.images or task.first.images})
+        try:
+            done = None
+            if await consents(self.app, workspace.settings):
+                # The MCP library takes a second to import.
+                replay: Any = await asyncio.to_thread(import_module, "inspector.execute.replay")
+                arguments = (
+                    workspace.settings,
+                    workspace.roots,
+                    trajectory,
+                    self._calls[self._side],
+                    self._new,
+                )
+                done = await replay.rerun_call(*arguments, self._confirm)
+        except InspectorError as error:
+            self._show(sentence(str(error)))
+            return
+        if done:
+            self._new = self._new.model_copy(
+                update={"result": done.outcome.result, "is_error": done.outcome.is_error}
+            )
+        self._show(_outcome(done) if done else "Not run.")
+
+    async def _confirm(self, calls: Sequence[Call]) -> bool:
+        lines = ["These are not marked read-only, so they may change things outside the work folder:"]
+        lines += [f"{call.name} {compact(call.arguments)}" for call in calls]
+        return bool(await self.app.push_screen_wait(ConfirmScreen("Call them?", lines)))
+
+    def _show(self, words: str) -> None:
+        palette, name = self.palette, label(self._task_shown.sides[self._side], self._calls[self._side])
+        heading = (
+            (f"{self._side} {name} ", f"bold {palette.side(self._side)}"),
+            (one_line(self._old.name), "bold"),
+        )
+        self.query_one("#outcome", Static).update(Text.assemble(*heading, "  ", words))
+        for pane, title, call in zip(
+            self.query(_Result), ("recorded", "now"), (self._old, self._new), strict=True
+        ):
+            result = call.result or ""
+            passages = [
+                Passage("arguments", None, partial(spelt, call.arguments)),
+                Passage("result", None, partial(str, result), "none", is_result=True, failed=call.failed),
+            ]
+            pane.border_title = title
+            pane.query_one(Static).update(passages_view(passages, 0, palette))
+            first, canvas = next(embedded_images(result), None), pane.query_one(HalfBlocks)
+            image = first and load_picture(Picture("", base64=first.base64(result)), Roots([])).image
+            canvas.display = bool(image)
+            if image:
+                image.thumbnail(
+                    (max(4, pane.content_size.width - 1), max(8, 2 * (pane.content_size.height - 8)))
+                )
+                canvas.styles.height, canvas.image = -(-image.height // 2), image
+        self.refresh_bindings()
+
+
+def _outcome(done: "Rerun") -> str:
+    words = {"same": "the same result", "unrecorded": "no result was recorded", "changed": "another result"}
+    status = done.comparison.status
+    said = f"{done.outcome.seconds:.2f} s: {words.get(status, status.replace('-', ' '))}."
+    if drifted := sum(call.drifted for call in done.earlier.calls):
+        said += f" Of the calls before it, {drifted} gave another result too."
+    return " ".join([said, *map(sentence, done.earlier.problems)])

@@ -1,0 +1,87 @@
+"""The Curation tab of a gold candidate."""
+
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from inspector.gold.change import Revision
+from inspector.gold.curation import Curation, curation_of, set_taken
+from inspector.tui.inspection import Changed
+from inspector.tui.widgets.line_list import LineList
+from inspector.views.curation import change_line, curation_heading, raw_against_curated
+
+
+class CurationList(LineList):
+    """The verdict, the changes, and the raw calls with what became of each."""
+
+    FOLLOWS = Changed.TASK
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "space,enter",
+            "switch",
+            "take or refuse",
+            tooltip="Take or refuse the change",
+            id="curation.switch",
+        )
+    ]
+
+    class Switched(Message):
+        def __init__(self, summary: str, revision: Revision) -> None:
+            super().__init__()
+            self.summary, self.revision = summary, revision
+
+    _curation: Curation | None = None
+    _shown: object = None
+    _at = 0
+
+    def redraw(self, changed: Changed) -> None:
+        inspection = self.inspection
+        record = inspection.workspace.records(None, inspection.task.key).get("gold", {})
+        self._curation = curation_of(record)
+        if self._shown != inspection.task.key:
+            self._shown, self._at = inspection.task.key, 1
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        curation, palette = self._curation, self.palette
+        self._lines = (
+            []
+            if curation is None
+            else [
+                curation_heading(curation, palette),
+                *(change_line(number, change, palette) for number, change in enumerate(curation.changes, 1)),
+                Text(
+                    "enter comes here, and space takes or refuses a change"
+                    if curation.changes
+                    else "No change was proposed.",
+                    palette.muted,
+                ),
+                *raw_against_curated(curation, self.size.width - 2, palette),
+            ]
+        )
+        self.measure()
+
+    def count(self) -> int:
+        return len(self._lines) if self._curation else 0
+
+    def current(self) -> int:
+        return self._at
+
+    def choose(self, n: int) -> None:
+        self._at = n
+        self.measure()
+
+    def when_empty(self) -> str:
+        return "This task was not made by `m3inspect curate`."
+
+    def line(self, n: int, width: int) -> Text:
+        return self.marked(self._lines[n], n, width)
+
+    def action_switch(self) -> None:
+        if self._curation and 0 < self._at <= len(self._curation.changes):
+            change = self._curation.changes[self._at - 1]
+            summary = f"{'refuse' if change.taken else 'take'}: {change.title}"
+            self.post_message(self.Switched(summary, partial(set_taken, self._at, not change.taken)))

@@ -1,0 +1,149 @@
+"""Both sides' resources, and a preview of the selected one."""
+
+import asyncio
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.message import Message
+from textual.widgets import Static
+
+from inspector.align.lanes import Row
+from inspector.resources.graph import Graph, Resource
+from inspector.resources.loading import Loaded, load_picture
+from inspector.resources.locate import Location, locate, text_preview
+from inspector.resources.pictures import Picture
+from inspector.trajectory import Side
+from inspector.tui.follower import Follower
+from inspector.tui.inspection import Changed
+from inspector.tui.widgets.half_blocks import HalfBlocks
+from inspector.tui.widgets.line_list import LineList
+from inspector.views.resources import TimeLine, location_text
+from inspector.visible import one_line, visible
+
+
+class _Line(NamedTuple):
+    """Without a resource, a side's heading."""
+
+    side: Side
+    graph: Graph
+    resource: Resource | None = None
+
+
+class ResourceList(LineList):
+    """Choosing a resource selects the call that made it, and selecting a call chooses what it made."""
+
+    FOLLOWS = Changed.TASK | Changed.CURSOR
+
+    class Chosen(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines_shown: list[_Line] = []
+        self._locations: dict[Resource, Location] = {}
+        self._at = 0
+
+    @property
+    def chosen(self) -> tuple[Resource, Location] | None:
+        line = self.lines_shown[self._at]
+        return (line.resource, self._location(line.graph, line.resource)) if line.resource else None
+
+    def redraw(self, changed: Changed) -> None:
+        if Changed.TASK in changed:
+            graphs = {side: Graph(trajectory) for side, trajectory in self.inspection.task.sides.items()}
+            self.lines_shown = [_Line(s, g, one) for s, g in graphs.items() for one in (None, *g.resources)]
+            self._locations, self._at = {}, 0
+        calls = self.inspection.cursor.calls()
+        if self._call(self.lines_shown[self._at]) not in [*calls.items()]:
+            own = [
+                (n, one.resource, calls.get(one.side, -1))
+                for n, one in enumerate(self.lines_shown)
+                if one.resource
+            ]
+            made = (n for n, resource, call in own if resource.producer == call)
+            self._at = next(
+                made, next((n for n, resource, call in own if call in resource.consumers), self._at)
+            )
+        self.measure()
+        self.post_message(self.Chosen())
+
+    def count(self) -> int:
+        return len(self.lines_shown)
+
+    def current(self) -> int:
+        return self._at
+
+    def choose(self, n: int) -> None:
+        self._at = n
+        if call := self._call(self.lines_shown[n]):
+            task = self.inspection.task
+            self.inspection.select(task.rows[task.row_of(Row(**{call[0]: call[1]}))])
+        self.measure()
+        self.post_message(self.Chosen())
+
+    def line(self, n: int, width: int) -> Text:
+        side, graph, resource = self.lines_shown[n]
+        time_line = TimeLine(graph, side, width - 1, self.palette)
+        if resource is None:
+            return self.marked(time_line.heading(self.inspection.task.name(side)), n, width)
+        selected = self.inspection.cursor.calls().get(side)
+        return self.marked(
+            time_line.line(resource, self._location(graph, resource).missing, selected), n, width
+        )
+
+    def summary(self) -> Text:
+        side, graph, _ = self.lines_shown[self._at]
+        return TimeLine(graph, side, 0, self.palette).summary()
+
+    def _location(self, graph: Graph, resource: Resource) -> Location:
+        if resource not in self._locations:
+            self._locations[resource] = locate(graph, resource, self.inspection.workspace.roots)
+        return self._locations[resource]
+
+    def _call(self, line: _Line) -> tuple[Side, int] | None:
+        calls = [line.resource.producer, *line.resource.consumers] if line.resource else []
+        return next(((line.side, call) for call in calls if call is not None), None)
+
+
+class ResourcesView(Horizontal, Follower):
+    def __init__(self) -> None:
+        super().__init__()
+        self._list, self._canvas, self._words = ResourceList(), HalfBlocks(), Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._list
+        yield VerticalScroll(self._canvas, self._words, can_focus=False)
+
+    def redraw(self, changed: Changed) -> None:
+        self._list.follow(Changed(0))
+
+    def on_resize(self) -> None:
+        self.on_resource_list_chosen()
+
+    def on_resource_list_chosen(self) -> None:
+        if self._list.lines_shown:
+            self.run_worker(self._preview, exclusive=True)  # type: ignore[arg-type]
+
+    async def _preview(self) -> None:
+        loaded, text = Loaded(), None
+        words = Text.assemble(self._list.summary()[2:], ("\n\n1a● makes it\n▸2b uses it", self.palette.muted))
+        if chosen := self._list.chosen:
+            resource, location = chosen
+            words = location_text(resource, location, self.palette)
+            if resource.kind == "image" and not location.missing:
+                picture = Picture("", str(location.path), location.base64)
+                loaded = await asyncio.to_thread(load_picture, picture, self.inspection.workspace.roots)
+            elif location.path:
+                text = text_preview(location.path)
+        self._canvas.display = loaded.image is not None
+        if image := loaded.image:
+            room = self.query_one(VerticalScroll).content_size
+            image.thumbnail((max(4, room.width - 1), max(4, 2 * (room.height - 3))))
+            self._canvas.styles.height, self._canvas.image = -(-image.height // 2), image
+        self._words.update(
+            Text.assemble(
+                words, f"\n{one_line(loaded.problem)}".rstrip(), f"\n\n{visible(text)}" if text else ""
+            )
+        )

@@ -1,0 +1,96 @@
+"""Judge scores, hygiene and the paper's average as text."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from inspector.align.wording import fraction
+from inspector.judge.ensemble import Vote
+from inspector.judge.hygiene import COUNTS
+from inspector.judge.rubrics import METRIC_NAMES, Metric
+from inspector.reports.judged import Judged
+from inspector.reports.overall import Overall
+from inspector.views.palette import Palette
+from inspector.visible import one_line
+
+RULES_LABEL = "by rules, not by a model: no part of the paper's average"
+_LONGEST_REASONING = 1_200
+
+
+def judged_view(judged: Mapping[Metric, Judged], palette: Palette) -> Iterator[RenderableType]:
+    for metric, (ensemble, override) in judged.items():
+        if not (override or any(vote.answer or vote.earlier for vote in ensemble.votes)):
+            continue
+        line = Text.assemble((f"{METRIC_NAMES[metric]}  ", "bold"), _score(judged[metric].score, palette))
+        if override:
+            line.append(one_line(f"  set by {override.annotator}: {override.reason}; judges "), palette.step)
+            line.append_text(_score(ensemble.score, palette))
+        line.append("  stale" if ensemble.is_stale else "", f"bold {palette.weak}")
+        for words, value in (("was", ensemble.earlier), ("spread", ensemble.spread)):
+            line.append("" if value is None else f"  {words} {fraction(value)}", palette.muted)
+        yield line.append("  rules judge" if ensemble.by_rules else "", f"bold {palette.weak}")
+        table = Table.grid(padding=(0, 1))
+        table.add_column(no_wrap=True, max_width=16)
+        table.add_column(no_wrap=True)
+        table.add_column(overflow="fold")
+        for vote in ensemble.votes:
+            table.add_row(
+                Text(f" {one_line(vote.judge)}", palette.model),
+                _vote(vote, palette),
+                _reasoning(vote, palette),
+            )
+        yield table
+
+
+def overall_lines(overall: Overall) -> list[tuple[str, float, str]]:
+    """The judged metrics that exist and the average, each with a remark."""
+    lines = [
+        (
+            METRIC_NAMES[metric],
+            mean,
+            f"on {tasks:,} of {overall.tasks:,} tasks" if tasks < overall.tasks else "",
+        )
+        for metric, (mean, tasks) in overall.judged.items()
+        if mean is not None
+    ]
+    partial = "partly judged" if any(remark for _, _, remark in lines) else ""
+    return lines if overall.average is None else [*lines, ("Average of eight", overall.average, partial)]
+
+
+def hygiene_line(title: str, counts: Counter[str], palette: Palette) -> Text:
+    parts = [
+        Text(
+            f"{counts[name]:,} {name.replace('_', ' ')}", palette.muted if name == "success" else palette.weak
+        )
+        for name in COUNTS
+        if counts[name] or name == "success"
+    ]
+    return Text.assemble((f"{title}: ", palette.muted), Text(", ", palette.muted).join(parts))
+
+
+def _score(score: float | None, palette: Palette) -> Text:
+    return (
+        Text("unscored", palette.muted)
+        if score is None
+        else Text(fraction(score), f"bold {palette.score(score)}")
+    )
+
+
+def _vote(vote: Vote, palette: Palette) -> Text:
+    text = (
+        _score(vote.score, palette) if vote.answer else Text("stale" if vote.earlier else "–", palette.weak)
+    )
+    text.append(" trimmed" if vote.trimmed else "", f"not bold {palette.muted}")
+    was = vote.earlier.score if vote.earlier else None
+    return text.append("" if was is None else f" was {fraction(was)}", f"not bold {palette.muted}")
+
+
+def _reasoning(vote: Vote, palette: Palette) -> Text:
+    if (answer := vote.answer or vote.earlier) is None:
+        return Text("not asked yet", palette.muted)
+    reply = one_line(" ".join((answer.reply or "")[: 2 * _LONGEST_REASONING].split()), _LONGEST_REASONING)
+    problem = f"{one_line(answer.problem, 500)}. " if answer.problem else ""
+    return Text.assemble((problem, palette.bad), (reply, "" if vote.answer else palette.muted))

@@ -1,0 +1,82 @@
+"""A trajectory's resources on a time line: a row for each, and a column for each step."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from inspector.resources.graph import Graph, Resource
+from inspector.resources.locate import Location, locate
+from inspector.resources.roots import Roots
+from inspector.trajectory import Side, label
+from inspector.views.cells import fitted
+from inspector.views.open_task import OpenTask
+from inspector.views.palette import Palette
+from inspector.visible import counted, one_line
+
+_SIGNS = {"image": "▣", "file": "▤", "handle": "◈", "value": "◇"}
+
+
+class TimeLine:
+    """`1a●` made the resource, and `▸2b` uses it. `selected` calls stand out."""
+
+    def __init__(self, graph: Graph, side: Side, width: int, palette: Palette) -> None:
+        self._graph, self._side, self._palette = graph, side, palette
+        steps = max(1, len(graph.trajectory.steps))
+        self._names = max(14, min(28, width // 3))
+        self._column = max(4, min(12, (width - self._names) // steps))
+
+    def heading(self, name: str) -> Text:
+        graph, palette = self._graph, self._palette
+        line = fitted(one_line(name), self._names, f"bold {palette.side(self._side)}")
+        for step in range(len(graph.trajectory.steps)):
+            line.append(
+                f"{'step' if self._column > 7 else ''} {step + 1}".strip().ljust(self._column), palette.muted
+            )
+        return line
+
+    def summary(self) -> Text:
+        hops, threads = self._graph.shape()
+        return Text(
+            f"  {counted(hops, 'hop')}, {counted(threads, 'call')} in parallel at most", self._palette.muted
+        )
+
+    def line(self, resource: Resource, missing: bool = False, selected: int | None = None) -> Text:
+        graph, palette = self._graph, self._palette
+        sign = ("✗", palette.bad) if missing else (_SIGNS[resource.kind], palette.muted)
+        line = Text.assemble(sign, " ", fitted(one_line(resource.name), self._names - 3), " ")
+        calls = [*([] if resource.producer is None else [resource.producer]), *resource.consumers]
+        steps = [graph.step_of(call) for call in calls]
+        first = 0 if resource.producer is None else min(steps)
+        for step in range(max(steps, default=-1) + 1):
+            cell = Text()
+            for call in (call for call, its in zip(calls, steps, strict=True) if its == step):
+                name = label(graph.trajectory, call)
+                words = f"{name}●" if call == resource.producer else f"{'▸' if not cell else ','}{name}"
+                cell.append(words, f"{'bold reverse ' if call == selected else ''}{palette.side(self._side)}")
+            cell.truncate(self._column - 1, overflow="ellipsis")
+            stroke = "─" if first <= step < max(steps) else " "
+            line.append_text(cell).append(stroke * (self._column - cell.cell_len), palette.muted)
+        return line if calls else line.append("no call names it", f"italic {palette.muted}")
+
+
+def location_text(resource: Resource, location: Location, palette: Palette) -> Text:
+    text = Text.assemble(
+        (one_line(resource.reference or resource.name), "bold"),
+        (f"\n{location.how}", f"bold {palette.bad}" if location.missing else palette.muted),
+    )
+    for path in [location.path] if location.path else location.tried:
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        text.append(f"\n{'tried ' if location.missing else ''}{one_line(str(shown))}", palette.muted)
+    return text
+
+
+def resources_sheet(task: OpenTask, roots: Roots, width: int, palette: Palette) -> Iterator[Text]:
+    for side, trajectory in task.sides.items():
+        time_line = TimeLine(graph := Graph(trajectory), side, width * 2 // 3, palette)
+        yield Text.assemble("\n", time_line.heading(task.name(side)), time_line.summary())
+        for resource in graph.resources:
+            location = locate(graph, resource, roots)
+            yield fitted(time_line.line(resource, location.missing), width * 2 // 3).append(
+                location.how, palette.muted
+            )
