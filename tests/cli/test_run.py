@@ -114,9 +114,8 @@ def test_a_real_model_makes_a_call_that_is_executed(tmp_path, local_models):
 
 @uses_local_models
 def test_a_real_vision_model_answers_about_the_tasks_image(tmp_path, local_models):
-    # Wide, because the model cuts a square image into three times as many tiles.
-    image = Image.new("RGB", (512, 128), "white")
-    ImageDraw.Draw(image).ellipse((10, 10, 118, 118), "red")
+    image = Image.new("RGB", (256, 256), "white")
+    ImageDraw.Draw(image).ellipse((40, 40, 216, 216), "red")
     image.save(tmp_path / "c.png")
     table = model_table("m", local_models, model=VISION_MODEL, max_tokens=20, temperature=0, timeout=900)
     settings_with(tmp_path, None, table, toolbox=["math"])
