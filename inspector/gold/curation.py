@@ -114,7 +114,7 @@ def objection(raw: Trajectory, changes: Sequence[Cut]) -> str:
     curated = tuple(Step(calls=tuple(raw.calls[index] for index in step)) for step in steps)
     new = Graph(Trajectory(id=raw.id, images=raw.images, question=raw.question, steps=curated))
     supplied = {
-        (kept[use.call], use.path): kept[resource.producer]
+        (kept[use.call], use.path, str(use.value)): kept[resource.producer]
         for resource in new.resources
         for use in resource.uses
         if resource.producer is not None and new.step_of(resource.producer) < new.step_of(use.call)
@@ -123,7 +123,7 @@ def objection(raw: Trajectory, changes: Sequence[Cut]) -> str:
         for use in resource.uses if resource.producer is not None else ():
             maker = resource.producer or 0
             if use.call in kept and old.step_of(maker) < old.step_of(use.call):
-                now = supplied.get((use.call, use.path))
+                now = supplied.get((use.call, use.path, str(use.value)))
                 if now is None or (resource.is_file and _text(raw, now) != _text(raw, maker)):
                     return f"call {labels[use.call]} needs {resource.name} from call {labels[maker]}"
     return _race(old, steps, labels)

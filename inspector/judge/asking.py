@@ -41,8 +41,8 @@ class Tally:
 
     def __str__(self) -> str:
         unscored = f", {self.unscored:,} of them unscored" if self.unscored else ""
-        tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
-        return f"{counted(self.answered, 'answer')}{unscored}; {tokens}."
+        tokens = f"; {self.input_tokens:,} tokens in, {self.output_tokens:,} out" if self.input_tokens else ""
+        return f"{counted(self.answered, 'answer')}{unscored}{tokens}."
 
 
 def plan_requests(

@@ -28,6 +28,9 @@ _NAMING_KEY = re.compile(r"(id|name)$")
 _CREATES = frozenset({"create", "add", "new", "insert", "make"})
 _WRITES = frozenset({"create", "new", "make", "save", "write", "export", "download"})
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)")
+_FORMULA = re.compile(
+    r"(?=.*\d *[-+*/%^,)] )(?:[-+*/%^().,\d ]|[a-z]+\(){1,300}|[\d.]{1,30}[+*][\d.+*/-]{1,200}"
+)
 # Results can be huge, and what a later call takes from one is nearly always near an end.
 _SEARCHED = 20_000
 _MOST_MENTIONS = 50
@@ -182,13 +185,20 @@ class Graph:
         ):
             if (noun := thing.name.rpartition(" ")[2]) not in parallel_things:
                 self._addressed(use.call, noun, thing)
-        elif self._results and not self._given.holds(value):
-            source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
-            if source is not None and not any(value == own for _, own in self._leaves[source]):
-                name = str(value)
-                if (source, name) not in self._values:
-                    self._values[source, name] = self._add(Resource("value", name, "", source))
-                self._values[source, name].uses.append(use)
+        elif self._results and not self._traced(use, value) and isinstance(value, str):
+            # The numbers of a formula, such as "2.4 + 3.15".
+            for number in _NUMBER.findall(value) if _FORMULA.fullmatch(value) else ():
+                self._traced(use, float(number) if "." in number else int(number))
+
+    def _traced(self, use: Use, value: Any) -> bool:
+        """Notes the use if the value is from a result, and not from the question or that call itself."""
+        source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
+        if source is None or self._given.holds(value) or any(value == own for _, own in self._leaves[source]):
+            return False
+        if (source, name := str(value)) not in self._values:
+            self._values[source, name] = self._add(Resource("value", name, "", source))
+        self._values[source, name].uses.append(use._replace(value=value))
+        return True
 
     def _unnamed_writer(self, name: str, reader: int) -> int | None:
         """An earlier call that was given no output and kept no result, as crop writes a_cropped.png."""

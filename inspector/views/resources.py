@@ -1,6 +1,7 @@
 """A trajectory's resources on a time line: a row for each, and a column for each step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rich.text import Text
@@ -15,6 +16,15 @@ from inspector.views.palette import Palette
 from inspector.visible import counted, one_line
 
 _SIGNS = {"image": "▣", "file": "▤", "handle": "◈", "value": "◇"}
+
+
+def rows_of(graph: Graph) -> list[Resource]:
+    """Values that take the same way, such as the corners of a box, share a row."""
+    rows: dict[object, Resource] = {}
+    for one in graph.resources:
+        way = (one.producer, *one.consumers) if one.kind == "value" else one
+        rows[way] = replace(one, name=f"{rows[way].name}, {one.name}") if way in rows else one
+    return list(rows.values())
 
 
 class TimeLine:
@@ -75,7 +85,7 @@ def resources_sheet(task: OpenTask, roots: Roots, width: int, palette: Palette) 
     for side, trajectory in task.sides.items():
         time_line = TimeLine(graph := Graph(trajectory), side, width * 2 // 3, palette)
         yield Text.assemble("\n", time_line.heading(task.name(side)), time_line.summary())
-        for resource in graph.resources:
+        for resource in rows_of(graph):
             location = locate(graph, resource, roots)
             yield fitted(time_line.line(resource, location.missing), width * 2 // 3).append(
                 location.how, palette.muted

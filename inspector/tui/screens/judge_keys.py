@@ -90,7 +90,8 @@ class JudgeKeys(TaskScreen):
                     for name, (plan, words) in sizes.items()
                     if count(plan) > (count(new) if name == "all" else 0)
                 }
-                title = f"Judge {counted(len(keys), 'task')} with {', '.join(judge.name for judge in panel.judges)}"
+                names = ", ".join(judge.name for judge in panel.judges)
+                title = f"Judge {counted(len(keys), 'task')} with {names}"
                 choice = await self.app.push_screen_wait(ChoiceScreen(title, choices)) if choices else None
                 requests = sizes[choice][0] if choice else None
             models = [judge.name for judge in panel.judges if judge.settings]

@@ -19,7 +19,7 @@ from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.tui.widgets.half_blocks import HalfBlocks
 from inspector.tui.widgets.line_list import LineList
-from inspector.views.resources import TimeLine, location_text
+from inspector.views.resources import TimeLine, location_text, rows_of
 from inspector.visible import one_line, visible
 
 
@@ -53,7 +53,7 @@ class ResourceList(LineList):
     def redraw(self, changed: Changed) -> None:
         if Changed.TASK in changed:
             graphs = {side: Graph(trajectory) for side, trajectory in self.inspection.task.sides.items()}
-            self.lines_shown = [_Line(s, g, one) for s, g in graphs.items() for one in (None, *g.resources)]
+            self.lines_shown = [_Line(s, g, one) for s, g in graphs.items() for one in (None, *rows_of(g))]
             self._locations, self._at = {}, 0
         calls = self.inspection.cursor.calls()
         if self._call(self.lines_shown[self._at]) not in [*calls.items()]:
