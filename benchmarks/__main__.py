@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "lint", "executor", "judges", "limits")
+PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "limits")
 
 
 def main(parts: list[str]) -> int:
@@ -21,8 +21,8 @@ def main(parts: list[str]) -> int:
     for part in parts or PARTS:
         for name, value, unit, target in import_module(f"benchmarks.{part}").figures():
             met = target is None or value < target
-            verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:g}"
-            print(f"{name:<52}{value:>9.2f} {unit:<3} {verdict}", flush=True)
+            verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:.4g}"
+            print(f"{name:<60}{value:>9.2f} {unit:<3} {verdict}", flush=True)
             missed |= not met
     return int(missed)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-import pexpect
+from benchmarks.terminal import App
 
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data" / "m3bench"
@@ -34,12 +34,14 @@ def median(measure: Callable[[], float], times: int = 5) -> float:
     return statistics.median(measure() for _ in range(times))
 
 
-def run(*arguments: object, cache: Path | None = None, code: int = 0, says: str = "") -> Usage:
+def run(
+    *arguments: object, cache: Path | None = None, code: int = 0, says: str = "", module: str = "inspector"
+) -> Usage:
     """Runs m3inspect; without a `cache`, on an empty one. Its standard error must hold `says`."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, "-m", "inspector", *map(str, arguments)],
+            [sys.executable, "-m", module, *map(str, arguments)],
             env=os.environ | {"M3INSPECT_CACHE_DIR": str(cache or empty)},
             stdout=subprocess.DEVNULL,
             stderr=errors,
@@ -57,23 +59,5 @@ def run(*arguments: object, cache: Path | None = None, code: int = 0, says: str 
 
 def until_shown(text: str, *arguments: object, size: tuple[int, int] = (200, 50)) -> Usage:
     """Opens the app in a pseudo-terminal, on an empty cache, until it has written the text."""
-    with tempfile.TemporaryDirectory() as empty:
-        env = os.environ | {"M3INSPECT_CACHE_DIR": empty, "TERM": "tmux-256color", "COLORTERM": "truecolor"}
-        started = time.perf_counter()
-        app = pexpect.spawn(
-            sys.executable,
-            ["-m", "inspector", *map(str, arguments)],
-            env=env,
-            dimensions=size[::-1],
-            maxread=1 << 16,
-        )
-        app.expect(text.encode(), timeout=300, searchwindowsize=1 << 17)
-        seconds = time.perf_counter() - started
-        status = Path(f"/proc/{app.pid}/status")
-        peak = (
-            int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-            if status.exists()
-            else float("nan")
-        )
-        app.close(force=True)
-    return Usage(seconds, peak)
+    with tempfile.TemporaryDirectory() as empty, App(*arguments, cache=Path(empty), size=size) as app:
+        return Usage(app.wait_for(text), app.megabytes)

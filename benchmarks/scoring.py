@@ -16,7 +16,14 @@ RUN = DATA / "noisy.jsonl"
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as cache:
         run("score", RUN, cache=Path(cache))
-        yield Figure("warm score", median(lambda: run("score", RUN, cache=Path(cache)).seconds), "s", 1)
+        warm = median(lambda: run("score", RUN, cache=Path(cache)).seconds)
+        plain = [
+            run(DATA / "gold.json", RUN, Path(cache, "plain.json"), module="benchmarks.baseline")
+            for _ in "12"
+        ]
+    yield Figure("warm score", warm, "s", 1)
+    yield Figure("warm baseline", plain[1].seconds, "s")
+    yield Figure("warm score / baseline", 100 * warm / plain[1].seconds, "%", 100 / 15)
     colds, bares = [], []
     for _ in range(3):
         colds.append(run("score", RUN))
@@ -26,7 +33,10 @@ def figures() -> Iterator[Figure]:
     cold, bare = statistics.median(usage.seconds for usage in colds), statistics.median(bares)
     yield Figure("cold score", cold, "s")
     yield Figure("bare inference", bare, "s")
-    yield Figure("cold score / bare inference", cold / bare, "×", 1.3)
+    yield Figure("cold score / bare inference", cold / bare, "×", 1.2)
+    yield Figure("cold baseline", plain[0].seconds, "s")
+    yield Figure("cold score / baseline", 100 * cold / plain[0].seconds, "%", 100 / 4)
+    yield Figure("peak memory of the baseline", plain[0].megabytes, "MB")
     yield Figure("peak memory of a cold score", max(usage.megabytes for usage in colds), "MB", 450)
 
 

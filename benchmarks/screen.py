@@ -1,15 +1,66 @@
-"""The app on the real set, in a pseudo-terminal, with an empty cache."""
+"""The app's answer to keys: on a run, while that is scored, and on a very large matrix."""
 
-from collections.abc import Iterator
+import json
+import statistics
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from benchmarks.measure import DATA, Figure, median, until_shown
+from benchmarks.terminal import App
 
-RUN = DATA / "noisy.jsonl"
+_KEYS = 40
+_SIDE = 500
 
 
 def figures() -> Iterator[Figure]:
+    yield first_paint(DATA / "noisy.jsonl", 1)
+    with tempfile.TemporaryDirectory() as name:
+        for file, shift in (("gold.jsonl", 0), ("run.jsonl", 3)):
+            steps = [
+                {"calls": [{"name": "s/crop", "arguments": {"at": 7 * n + shift}}]} for n in range(_SIDE)
+            ]
+            Path(name, file).write_text(json.dumps({"id": "wide", "steps": steps}) + "\n")
+        with App(Path(name, "run.jsonl"), cache=Path(name)) as app:
+            app.wait_for(r"call \d+ of")
+            app.press("m", " × ")
+            app.press("g")
+            down = [app.press("j", f" {n} × 1:") for n in range(2, _KEYS + 2)]
+            right = [app.press("l", f" × {n}:") for n in range(2, _KEYS + 2)]
+    yield Figure(f"key to paint, {_SIDE} × {_SIDE} matrix, p95", _p95(down + right), "ms", 50)
+
+
+def first_paint(run: Path, target: float | None) -> Figure:
     # The lanes' caption, which is drawn together with the first task's calls.
-    yield Figure("first paint", median(lambda: until_shown("aligning…", RUN).seconds), "s", 1)
-    scored = until_shown(r"(?s)scoring.*\.641\S* +precision \S*\.727\S* +arguments \S*\.594", RUN)
-    yield Figure("every task scored on screen", scored.seconds, "s")
-    yield Figure("peak memory of the app", scored.megabytes, "MB", 450)
+    return Figure("first paint", median(lambda: until_shown("aligning…", run).seconds, 3), "s", target)
+
+
+def in_use(run: Path, cache: Path, tasks: int) -> Iterator[Figure]:
+    """`cache` holds the run's scores. The keys go to the next task, and from call to call."""
+    with tempfile.TemporaryDirectory() as empty, App(run, cache=Path(empty)) as app:
+        app.wait_for(r"call \d+ of")
+        yield Figure("next task to paint, while scoring, p95", _p95(_walk(app, 20)), "ms", 50)
+    with App(run, cache=cache) as app:
+        app.wait_for(r"call \d+ of")
+        app.until_quiet("scoring ")
+        yield Figure("next task to paint, p95", _p95(_walk(app, _KEYS)), "ms", 50)
+        app.press("G")
+        app.press("g")
+        moves = [app.press(key, f"call {n} of") for _ in range(_KEYS // 2) for key, n in (("j", 2), ("k", 1))]
+        yield Figure("next call to paint, p95", _p95(moves), "ms", 50)
+        app.press("e", r"\(tool\)")
+        edits: list[float] = []
+        for _ in range(7):
+            app.press("a", "New argument")
+            app.press(f"more={len(edits)}")
+            edits.append(app.press("\r", r"call \d+ of"))
+        yield Figure("edit to new scores", statistics.median(edits), "ms", 100)
+        yield Figure("peak memory of the app", app.megabytes, "MB", 450 if tasks < 1000 else 800)
+
+
+def _walk(app: App, count: int) -> list[float]:
+    return [app.press("]", f"· {n} of") for n in range(2, count + 2)]
+
+
+def _p95(values: Sequence[float]) -> float:
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from inspector.errors import InputError, reason
+from inspector.jsontext import leaves
 from inspector.toolbox import NAMES as TOOLBOX
 
 FILE_NAME = "m3inspect.toml"
@@ -94,11 +95,22 @@ class Settings(_Section):
     toolbox: tuple[str, ...] = ()
     timeouts: Timeouts = Field(default_factory=Timeouts)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
+    keys: dict[str, str] = Field(default_factory=dict)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
 
     # Private, so that no file can vouch for itself.
     _path: Path | None = PrivateAttr(default=None)
     _consented: bool = PrivateAttr(default=False)
+
+    @field_validator("keys", mode="before")
+    @classmethod
+    def _dotted(cls, keys: Any) -> Any:
+        """TOML reads `task.next = "x"` as a table within a table."""
+        return (
+            {".".join(map(str, path)): key for path, key in leaves(keys)}
+            if keys and isinstance(keys, dict)
+            else keys
+        )
 
     @field_validator("toolbox", mode="before")
     @classmethod

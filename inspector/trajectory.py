@@ -1,5 +1,6 @@
 """Calls, steps and trajectories: the frozen values that every other part speaks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,7 +11,9 @@ from pydantic import BaseModel, ConfigDict
 Side = Literal["gold", "model"]
 SIDES: tuple[Side, Side] = ("gold", "model")
 
-_FAILURE_PREFIXES = ("[tool error]", "unknown tool:", "error:", "error executing", "mcp error")
+_FAILURE = re.compile(
+    r"\s*(\[tool error]|unknown tool:|error:|error executing|mcp error|http [45]\d\d\b)", re.I
+)
 
 
 class Key(NamedTuple):
@@ -41,7 +44,7 @@ class Call(_Frozen):
         """Whether the stored result is an error."""
         if self.is_error is not None:
             return self.is_error
-        return (self.result or "")[:200].lstrip().lower().startswith(_FAILURE_PREFIXES)
+        return _FAILURE.match(self.result or "", 0, 200) is not None
 
 
 class Step(_Frozen):

@@ -35,6 +35,8 @@ class Workspace:
     roots: Roots
     aligner: Aligner
     passed_over: tuple[str, ...] = ()
+    is_partial: bool = False
+    """Whether only the start of a file is indexed, which is good for nothing but a first look."""
 
     @classmethod
     def open(
@@ -49,17 +51,19 @@ class Workspace:
         format: str | None = None,
         encoding: str | None = None,
         pair_by: str | None = None,
+        head: bool = False,
     ) -> "Workspace":
-        opened = open_runs(files, Reading(strict, format, encoding))
+        opened = open_runs(files, Reading(strict, format, encoding, head))
         settings = with_pairing(load_settings(opened[0].anchors[0], config), pair_by)
-        found = find_gold(opened, gold, settings, Reading(strict, encoding=encoding))
+        found = find_gold(opened, gold, settings, Reading(strict, None, encoding, head))
         runs = tuple(bridge(run, found.gold, settings) for run in opened if run is not found.gold)
+        partial_index = any(file.is_partial for file in (*opened, found.gold) if file)
         for run in runs:
             if found.gold and not found.gold.ids.keys() & run.ids.keys():
                 raise InputError(f"{no_shared_id(found.gold, run)} {pairing_advice(run, found.gold)}")
         roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))
-        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over)
+        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over, partial_index)
 
     @property
     def files(self) -> list[Run]:
@@ -90,6 +94,8 @@ class Workspace:
         return self.runs or (self.require_gold(),)
 
     def warnings(self) -> list[str]:
+        if self.is_partial:
+            return []
         found = [warning for file in self.files for warning in file.warnings]
         if self.gold is None:
             return [*found, *self.passed_over]
@@ -121,7 +127,9 @@ class Workspace:
 
     def content(self, run: Run | None, key: Key) -> bytes:
         """Changes whenever either of a task's records does."""
-        return b"".join(file.digest(own) for file, own in self._places(run, key).values())
+        own = self.gold and self.gold.key_for(key)
+        gold = self.gold.digest(own) if self.gold and own else b""
+        return gold + run.digest(key) if run and key in run.summaries else gold
 
     def align(
         self, run: Run, keys: Sequence[Key], tau_weak: float, progress: Progress = no_progress

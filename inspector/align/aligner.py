@@ -13,7 +13,7 @@ from inspector.align.encoders.encoder import Embedding, Encoder, Progress, no_pr
 from inspector.jsontext import compact
 from inspector.trajectory import Trajectory
 
-# Raise it when a record would be read or aligned differently: alignments are cached by records' bytes.
+# Raise it when a record would be read, aligned or scored differently: results are cached by records' bytes.
 _METHOD = "1"
 _LARGEST_CACHED = 8 * 1024 * 1024
 
@@ -44,10 +44,15 @@ class Aligner:
         self.encoder = encoder
         self._cache = cache or Cache()
 
+    @property
+    def identity(self) -> str:
+        """For caches: differs whenever an alignment could."""
+        return f"{_METHOD} {self.encoder.identity}"
+
     def align(
         self, jobs: Sequence[Job], tau_weak: float, progress: Progress = no_progress
     ) -> list[Alignment]:
-        keys = [cache_key(_METHOD, self.encoder.identity, job.content) for job in jobs]
+        keys = [cache_key(self.identity, job.content) for job in jobs]
         known = self._recall("alignments", keys, Alignment)
         sides = {
             key: tuple(map(_side, job.load()))

@@ -3,19 +3,27 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
+import msgspec
 import platformdirs
 
-Table = Literal["embeddings", "alignments", "counts"]
+Table = Literal["embeddings", "alignments", "chunks"]
 
 # The version in the name changes with the tables or their values, so releases never misread each other.
 _FILE_NAME = "cache-v1.sqlite3"
 _KEYS_A_QUERY = 500
 _WAIT_SECONDS = 10
+_CHUNK = 250
+_DEFAULT_MEGABYTES = 1000
+_KEPT_SHARE = 0.7
+
+_Item = TypeVar("_Item")
+_Value = TypeVar("_Value")
 
 
 def cache_key(*parts: str | bytes) -> bytes:
@@ -48,6 +56,35 @@ class Cache:
         if values:
             with self._forgiving(), closing(self._connect()) as database, database:
                 database.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", values.items())
+                self._trim(database)
+
+    @property
+    def limit(self) -> int:
+        """In bytes."""
+        written = os.environ.get("M3INSPECT_CACHE_MB", "")
+        return 1_000_000 * (int(written) if written.isdecimal() else _DEFAULT_MEGABYTES)
+
+    def counts(self) -> dict[Table, int]:
+        counts: dict[Table, int] = dict.fromkeys(get_args(Table), 0)
+        if self.path.exists():
+            with self._forgiving(), closing(self._connect()) as database:
+                counts = {
+                    table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in counts
+                }
+        return counts
+
+    def _trim(self, database: sqlite3.Connection) -> None:
+        """Past the limit, the oldest entries go. The file keeps its size, and their room is used again."""
+        pages, free, size = (
+            database.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+        if (used := (pages - free) * size) > self.limit:
+            for table in get_args(Table):
+                count = database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+                oldest = f"SELECT rowid FROM {table} ORDER BY rowid LIMIT ?"
+                going = 1 + int(count * (1 - _KEPT_SHARE * self.limit / used))
+                database.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", [going])
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -70,3 +107,29 @@ class Cache:
         except sqlite3.DatabaseError:
             with suppress(OSError):
                 self.path.unlink()
+
+
+def by_chunks(
+    method: str,
+    items: Sequence[_Item],
+    content: Callable[[_Item], bytes],
+    work: Callable[[list[_Item]], Iterable[_Value]],
+    kind: type[_Value],
+) -> list[_Value]:
+    """A small value for each item. `work` gets only the items of the chunks in which some content is new."""
+    cache, decode = Cache(), msgspec.msgpack.Decoder(list[kind]).decode  # type: ignore[valid-type]
+    chunks = [items[at : at + _CHUNK] for at in range(0, len(items), _CHUNK)]
+    names = [cache_key(method, b"\0".join(map(content, chunk))) for chunk in chunks]
+    known: dict[bytes, list[_Value]] = {}
+    for name, data in cache.get("chunks", names).items():
+        with suppress(msgspec.DecodeError, UnicodeError):
+            known[name] = decode(data)
+    new = {
+        name: chunk
+        for name, chunk in zip(names, chunks, strict=True)
+        if len(known.get(name, ())) != len(chunk)
+    }
+    values = iter(work([item for chunk in new.values() for item in chunk]))
+    known |= {name: list(islice(values, len(chunk))) for name, chunk in new.items()}
+    cache.put("chunks", {name: msgspec.msgpack.encode(known[name]) for name in new})
+    return [value for name in names for value in known[name]]

@@ -47,6 +47,9 @@ class Score(NamedTuple):
         return {key: getattr(self, key) for key in METRICS}
 
 
+_NOTHING = (0.0,) * len(Score._fields)
+
+
 def metric_key(name: str) -> str | None:
     """The key for a metric's key or its short name."""
     return next((key for key, short in SHORT_NAMES.items() if name.lower() in (key, short)), None)
@@ -83,13 +86,38 @@ def mean_of_trials(scores: Sequence[Score]) -> Score:
 
 def total_of_tasks(scores: Sequence[Score]) -> Score:
     """A run's score: counts are summed; precision is weighted by model calls, the rest by gold calls."""
-    gold_calls, model_calls = sum(s.gold_calls for s in scores), sum(s.model_calls for s in scores)
-    metrics = {
-        key: _ratio(math.fsum(getattr(s, key) * s.gold_calls for s in scores), gold_calls) for key in METRICS
-    }
-    metrics["precision"] = _ratio(math.fsum(s.precision * s.model_calls for s in scores), model_calls)
-    matched, steps = sum(s.matched for s in scores), sum(s.model_steps for s in scores)
-    return Score(gold_calls, model_calls, matched, steps, **metrics)
+    return unweighted([math.fsum(column) for column in zip(_NOTHING, *map(weighted, scores), strict=True)])
+
+
+def weighted(score: Score) -> tuple[float, ...]:
+    """The values that add up over tasks."""
+    gold, model, matched, steps, recall, precision, a, b, c, d, e = score
+    return (
+        gold,
+        model,
+        matched,
+        steps,
+        recall * gold,
+        precision * model,
+        a * gold,
+        b * gold,
+        c * gold,
+        d * gold,
+        e * gold,
+    )
+
+
+def unweighted(sums: Sequence[float]) -> Score:
+    gold, model, matched, steps, recall, precision, *rest = sums
+    return Score(
+        gold,
+        model,
+        matched,
+        steps,
+        _ratio(recall, gold),
+        _ratio(precision, model),
+        *(_ratio(v, gold) for v in rest),
+    )
 
 
 def alignment_average(score: Score) -> float:

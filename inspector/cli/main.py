@@ -30,6 +30,9 @@ _COMMANDS = (
     "replay",
     "tools",
     "toolbox",
+    "doctor",
+    "cache",
+    "completion",
 )
 
 

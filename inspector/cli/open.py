@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,9 +13,11 @@ from inspector.cli.gold_options import annotator_option, blind_option
 from inspector.cli.options import FILE, RunOptions, media_option, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
+from inspector.errors import InputError
 from inspector.formats.source import STDIN
 from inspector.reports.task import find_task
 from inspector.reports.whole import score_whole
+from inspector.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")
 
@@ -56,7 +59,7 @@ def inspect(
     interactive = keyboard is not None or (
         sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     )
-    workspace = options.open(files, media) if interactive else options.open_to_score(files)
+    workspace = _first_look(files, task, media, options) if interactive else options.open_to_score(files)
     first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
     if not interactive:
         for n, run in enumerate(workspace.scored_runs()):
@@ -82,8 +85,31 @@ def inspect(
         annotator=annotator,
         blind=blind,
     )
+    app.open_whole = partial(options.open, files, media)
     app.run()
+    if app.failure:
+        raise app.failure
     return app.return_code or 0
+
+
+def _first_look(
+    files: Sequence[Path], task: str | None, media: Sequence[Path], options: RunOptions
+) -> Workspace:
+    """From the files' first records alone, where those hold both sides of the task that opens."""
+    # A pipe can be read only once.
+    if all(path.is_file() for path in (*files, *filter(None, [options.gold]))):
+        with suppress(InputError):
+            workspace = options.open(files, media, head=True)
+            file = (*workspace.runs, *workspace.files)[0]
+            key = find_task(file, task) if task else next(iter(file.summaries))
+            is_alone = len(workspace.files) == 1 and not workspace.passed_over
+            if (
+                is_alone
+                or workspace.has_both(file, key)
+                or not (workspace.is_partial or workspace.passed_over)
+            ):
+                return workspace
+    return options.open(files, media)
 
 
 def _terminal() -> int | None:

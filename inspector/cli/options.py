@@ -81,7 +81,7 @@ class RunOptions:
     def thresholds(self) -> Thresholds:
         return Thresholds(self.tau_weak, self.tau_strong)
 
-    def open(self, files: Sequence[Path], media: Sequence[Path] = ()) -> Workspace:
+    def open(self, files: Sequence[Path], media: Sequence[Path] = (), head: bool = False) -> Workspace:
         return Workspace.open(
             files,
             gold=self.gold,
@@ -92,6 +92,7 @@ class RunOptions:
             format=self.format,
             encoding=self.encoding,
             pair_by=self.pair_by,
+            head=head,
         )
 
     def open_to_score(self, files: Sequence[Path]) -> Workspace:

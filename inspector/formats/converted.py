@@ -1,6 +1,5 @@
 """Runs whose native records are made when they are opened, and exist in no file."""
 
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from inspector.formats import m3bench
 from inspector.formats.items import Origin
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, LimitError
 from inspector.formats.m3bench import EMBEDDED_GOLD
-from inspector.formats.run import Entry, Run
+from inspector.formats.run import Entry, Run, checksum
 from inspector.formats.source import Source, Stamp, spool, stamp
 from inspector.formats.spans import Span
 from inspector.trajectory import Key
@@ -31,7 +30,7 @@ class Records:
         if len(data) > MAX_RECORD_BYTES:
             raise LimitError(TOO_LARGE)
         summary = m3bench.summarise_plain(data) or m3bench.summarise(record)
-        self.entries.append(Entry(summary, Span(self._end, self._end + len(data), line), zlib.crc32(data)))
+        self.entries.append(Entry(summary, Span(self._end, self._end + len(data), line), checksum(data)))
         self.source.stream.seek(self._end)
         self._end += self.source.stream.write(data + b"\n")
         return self.entries[-1]

@@ -65,7 +65,7 @@ def summarise_plain(data: bytes) -> Summary | None:
             data.decode()
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    calls = sum(len(step.calls) for step in record.steps)
+    calls = sum([len(step.calls) for step in record.steps])
     check_calls(calls, record.id)
     if not record.id or may_be_too_deep(data):
         return None

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -24,6 +23,7 @@ from inspector.visible import counted
 GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 
 _PROBLEMS_LISTED = 20
+_HEAD_RECORDS = 500
 _KEPT_FROM = 8 * 1024 * 1024
 _HINT_BYTES = 256 * 1024
 _ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.(nd)?jsonl?|\.eval)?(\.gz)?$")
@@ -35,9 +35,11 @@ class Reading(NamedTuple):
     strict: bool = False
     format: str | None = None
     encoding: str | None = None
+    head: bool = False
+    """Index only the start of a large JSON Lines file, for a first look."""
 
     def open(self, path: Path) -> "Run":
-        return open_run(path, self.strict, format=self.format, encoding=self.encoding)
+        return open_run(path, self.strict, format=self.format, encoding=self.encoding, head=self.head)
 
 
 class Entry(NamedTuple):
@@ -45,13 +47,18 @@ class Entry(NamedTuple):
 
     summary: Summary
     span: Span
-    checksum: int
+    checksum: bytes
+
+
+def checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
 
 
 class Run:
     """The records of one file. Where a key repeats, the last record counts."""
 
     format = NATIVE
+    is_partial = False
     unnamed: frozenset[str] = frozenset()
     """The ids that were made up, because the file gives none."""
     # Opening a task asks for its record several times, so the last huge one is kept.
@@ -89,7 +96,22 @@ class Run:
 
     def key_for(self, key: Key) -> Key | None:
         """The key here that answers to another file's: the same trial, else the task."""
-        return next((k for k in (key, Key(key.id)) if k in self._by_key), self.ids.get(key.id))
+        if key in self._by_key:
+            return key
+        return Key(key.id) if Key(key.id) in self._by_key else self.ids.get(key.id)
+
+    def entries_of(self, key: Key) -> list[Entry]:
+        """All of the key's records, in file order."""
+        if len(self._by_key) == len(self.entries):
+            return [self._by_key[key]] if key in self._by_key else []
+        return self._grouped.get(key, [])
+
+    @cached_property
+    def _grouped(self) -> dict[Key, list[Entry]]:
+        grouped = defaultdict(list)
+        for entry in self.entries:
+            grouped[entry.summary.key].append(entry)
+        return grouped
 
     def record(self, key: Key) -> dict[str, Any]:
         """The record as it is written."""
@@ -105,7 +127,7 @@ class Run:
 
     def digest(self, key: Key) -> bytes:
         """Changes whenever the record does."""
-        return hashlib.sha256(self.data(self._by_key[key])).digest()
+        return self._by_key[key].checksum
 
     def parse(self, entry: Entry) -> dict[str, Any]:
         try:
@@ -119,7 +141,7 @@ class Run:
         if entry is last:
             return data
         data = self.source.read(entry.span.start, entry.span.end)
-        if zlib.crc32(data) != entry.checksum:
+        if checksum(data) != entry.checksum:
             raise InputError(f"{self.path}:{entry.span.line}: the file changed while it was open. Try again.")
         if len(data) > _KEPT_FROM:
             self._last_read = entry, data
@@ -163,10 +185,11 @@ class Run:
         return [cut_off, *repeats] if self.source.cut_off else repeats
 
     def _repeats(self) -> str:
-        lines = defaultdict(list)
-        for entry in self.entries:
-            lines[entry.summary.key].append(str(entry.span.line))
-        repeated = [f"{key} (lines {', '.join(at[:5])})" for key, at in lines.items() if len(at) > 1]
+        repeated = [
+            f"{key} (lines {', '.join(str(entry.span.line) for entry in own[:5])})"
+            for key, own in self._grouped.items()
+            if len(own) > 1
+        ]
         return f"{self.path}: the last record counts for each repeated id: {listed(repeated)}."
 
 
@@ -182,7 +205,12 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 
 def open_run(
-    path: Path, strict: bool = False, *, format: str | None = None, encoding: str | None = None
+    path: Path,
+    strict: bool = False,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    head: bool = False,
 ) -> Run:
     """Opens a file of any format, a folder or `-`. A broken record is skipped, or refused when `strict`."""
     reading = Reading(strict, format, encoding)
@@ -196,7 +224,7 @@ def open_run(
     # Only a hint of what to try first. It spares a native file the other readers, and the rest an index.
     if format is None and b'"calls"' in source.read(0, _HINT_BYTES) and not source.is_zip:
         try:
-            run = index(source, strict)
+            run = index(source, strict, head)
         except RefusedError:
             raise
         except InputError:
@@ -227,17 +255,22 @@ def open_runs(paths: Sequence[Path], reading: Reading) -> list[Run]:
     return [join_runs(single) if run is single[0] else run for run in runs if run not in single[1:]]
 
 
-def index(source: Source, strict: bool) -> Run:
+def index(source: Source, strict: bool, head: bool = False) -> Run:
     """Reads a file as native records."""
     path = source.path
     is_lines, records = find_records(source)
-    entries, problems = [], []
+    entries: list[Entry] = []
+    problems: list[str] = []
     for span, data in records:
+        if head and is_lines and len(entries) >= _HEAD_RECORDS:
+            run = Run(source, entries, problems)
+            run.is_partial = True
+            return run
         try:
             summary = m3bench.summarise_plain(data) or m3bench.summarise(
                 parse(data, path, span.line), span.name
             )
-            entries.append(Entry(summary, span, zlib.crc32(data)))
+            entries.append(Entry(summary, span, checksum(data)))
             continue
         except LimitError as error:
             raise RefusedError(f"{path}:{span.line}: {error}") from None

@@ -38,11 +38,14 @@ class Edit:
 
 
 def records_of(gold: Run, keys: Iterable[Key]) -> dict[Key, Records]:
-    found: dict[Key, Records] = dict.fromkeys(keys, ())
-    for entry in gold.entries:
-        if entry.summary.key in found:
-            found[entry.summary.key] += (gold.data(entry),)
-    return found
+    return {key: tuple(map(gold.data, gold.entries_of(key))) for key in keys}
+
+
+def changed_keys(before: Run, after: Run) -> set[Key]:
+    if len(before.entries) != len(after.entries):
+        return {entry.summary.key for entry in set(before.entries) ^ set(after.entries)}
+    pairs = zip(before.entries, after.entries, strict=True)
+    return {one.summary.key for a, b in pairs if a is not b and a.checksum != b.checksum for one in (a, b)}
 
 
 def fingerprint(records: Records) -> str:

@@ -1,10 +1,10 @@
 """The gold as it would be once saved."""
 
-import zlib
 from collections.abc import Mapping
+from itertools import chain
 
 from inspector.formats import m3bench
-from inspector.formats.run import Entry, Run
+from inspector.formats.run import Entry, Run, checksum
 from inspector.formats.spans import Span
 from inspector.gold.change import Change
 from inspector.gold.restyle import parsed
@@ -16,31 +16,35 @@ class Draft(Run):
 
     def __init__(self, saved: Run, changes: Mapping[Key, Change]) -> None:
         self._texts: list[bytes] = []
-        lines: dict[Key, list[int]] = {key: [] for key in changes}
+        own = {key: self._entries(change, saved.entries_of(key)) for key, change in changes.items()}
+        if all(len(entries) == len(saved.entries_of(key)) == 1 for key, entries in own.items()):
+            # The common case needs no new index, which would take long in a large file.
+            self.source, self.path, self.problems, self.ids = (
+                saved.source,
+                saved.path,
+                saved.problems,
+                saved.ids,
+            )
+            self._by_key = saved._by_key | {key: entries[0] for key, entries in own.items()}
+            self.summaries = saved.summaries | {key: entries[0].summary for key, entries in own.items()}
+            replaced = {id(saved.entries_of(key)[0]): entries[0] for key, entries in own.items()}
+            self.entries = [replaced.get(id(entry), entry) for entry in saved.entries]
+            return
+        entries = []
         for entry in saved.entries:
-            if entry.summary.key in lines:
-                lines[entry.summary.key].append(entry.span.line)
-        entries, waiting = [], dict(changes)
-        for entry in saved.entries:
-            key = entry.summary.key
-            if key not in changes:
-                entries.append(entry)
-            elif key in waiting:
-                entries += self._entries(waiting.pop(key), lines[key])
-        # What someone else deleted from the file while it was being edited.
-        entries += [entry for change in waiting.values() for entry in self._entries(change, [0])]
-        super().__init__(saved.source, entries, saved.problems)
-        self.unnamed = saved.unnamed
+            entries += own.pop(entry.summary.key, []) if entry.summary.key in changes else [entry]
+        # What is left was deleted from the file by someone else while it was being edited.
+        super().__init__(saved.source, [*entries, *chain(*own.values())], saved.problems)
 
     def data(self, entry: Entry) -> bytes:
         return self._texts[~entry.span.start] if entry.span.start < 0 else super().data(entry)
 
-    def _entries(self, change: Change, lines: list[int]) -> list[Entry]:
+    def _entries(self, change: Change, saved: list[Entry]) -> list[Entry]:
         """A negative offset numbers a text that is held here."""
-        entries = []
+        entries, lines = [], [entry.span.line for entry in saved] or [0]
         for n, text in enumerate(change.after):
             summary = m3bench.summarise_plain(text) or m3bench.summarise(parsed(text), change.key.id)
             span = Span(~len(self._texts), len(text), lines[min(n, len(lines) - 1)])
             self._texts.append(text)
-            entries.append(Entry(summary, span, zlib.crc32(text)))
+            entries.append(Entry(summary, span, checksum(text)))
         return entries

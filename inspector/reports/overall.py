@@ -1,11 +1,10 @@
 """What stands beside a run's alignment metrics: hygiene, the judged metrics and the paper's average."""
 
-import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from inspector.align.cache import Cache, cache_key
+from inspector.align.cache import by_chunks
 from inspector.align.metrics import Score, alignment_average
 from inspector.formats.run import Run
 from inspector.jsontext import content_hash
@@ -26,9 +25,10 @@ class Overall(NamedTuple):
 
 
 def overall_of(panel: Panel, keys: Sequence[Key], total: Score, hygiene: Counter[str]) -> Overall:
+    stored = keys if panel.answers.count or panel.reviews.overrides else ()
     judged = {
         metric: mean_over_tasks(
-            {key: own[metric].official for key in keys if metric in (own := panel.judged(key))}
+            {key: own[metric].official for key in stored if metric in (own := panel.judged(key))}
         )
         for metric in METRIC_NAMES
     }
@@ -39,20 +39,13 @@ def overall_of(panel: Panel, keys: Sequence[Key], total: Score, hygiene: Counter
 
 def run_hygiene(run: Run, keys: Sequence[Key], schemas: Schemas) -> Counter[str]:
     """Cached by content, so that scoring again parses no record."""
-    cache, known_tools = Cache(), content_hash([[tool.name, tool.input_schema] for tool in schemas.values()])
-    names = {key: cache_key("hygiene", METHOD, known_tools, run.digest(key)) for key in keys}
-    known = cache.get("counts", list(names.values()))
-    fresh = {
-        name: json.dumps(hygiene_of(run.trajectory(key), schemas)).encode()
-        for key, name in names.items()
-        if name not in known
-    }
-    cache.put("counts", fresh)
-    known |= fresh
-    total: Counter[str] = Counter()
-    for text, times in Counter(known[name] for name in names.values()).items():
-        total.update({status: times * count for status, count in json.loads(text).items()})
-    return total
+    known_tools = content_hash([[tool.name, tool.input_schema] for tool in schemas.values()])
+
+    def work(fresh: list[Key]) -> Iterator[tuple[int, ...]]:
+        return (tuple(map(hygiene_of(run.trajectory(key), schemas).__getitem__, COUNTS)) for key in fresh)
+
+    counts = by_chunks(f"hygiene {METHOD} {known_tools}", keys, run.digest, work, tuple[int, ...])
+    return Counter(dict(zip(COUNTS, map(sum, zip(*counts, strict=True)), strict=False)))
 
 
 def overall_json(overall: Overall) -> dict[str, Any]:

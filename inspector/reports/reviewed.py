@@ -10,7 +10,7 @@ from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import score_alignment
 from inspector.align.overrule import Overrules, overruled, reviewed_sides
 from inspector.formats.run import Run
-from inspector.reports.scores import RunScores
+from inspector.reports.scores import RunScores, TaskScores
 from inspector.review.entries import Ruling
 from inspector.review.rulings import overrules_of
 from inspector.trajectory import Key, Trajectory
@@ -57,10 +57,14 @@ def with_reviewed(scores: RunScores, rulings: Rulings, progress: Progress = no_p
     if not aligned:
         return scores
     tasks = [
-        replace(
-            task,
-            alignments=(own := {key: aligned.get(key, one) for key, one in task.alignments.items()}),
-            trials={key: score_alignment(one, scores.thresholds.strong) for key, one in own.items()},
+        TaskScores(
+            task.id,
+            task.type,
+            {
+                key: score_alignment(aligned[key], scores.thresholds.strong) if key in aligned else own
+                for key, own in task.trials.items()
+            },
+            partial(lambda task, key: aligned.get(key) or task.alignments[key], task),
         )
         for task in scores.tasks
     ]

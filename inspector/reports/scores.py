@@ -1,14 +1,17 @@
 """A run's scores, in the shape of the M³-Bench authors' results_eval.json."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.cache import by_chunks
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import (
     Score,
+    cannot_be_ordered,
     mean_of_trials,
     score_alignment,
     step_edges,
@@ -25,18 +28,25 @@ FORMAT_VERSION = 1
 NO_TYPE = "UNKNOWN"
 
 
-@dataclass(frozen=True)
 class TaskScores:
-    """One task, with the alignment and the score of each trial."""
+    """One task, with the score of each trial. `load` gives their alignments, when those are asked for."""
 
-    id: str
-    type: str
-    alignments: dict[Key, Alignment]
-    trials: dict[Key, Score]
+    def __init__(
+        self,
+        id: str,
+        type: str,
+        trials: dict[Key, Score],
+        load: Callable[[Key], Alignment],
+        unordered: bool = False,
+    ) -> None:
+        self.id, self.type, self.trials, self._load = id, type, trials, load
+        self.unordered = unordered
+        """Whether its gold is a single step."""
+        self.score = mean_of_trials(list(trials.values()))
 
-    @cached_property
-    def score(self) -> Score:
-        return mean_of_trials(list(self.trials.values()))
+    @property
+    def alignments(self) -> dict[Key, Alignment]:
+        return {key: self._load(key) for key in self.trials}
 
 
 @dataclass(frozen=True)
@@ -79,19 +89,35 @@ def score_run(
     keys = workspace.shared_keys(run)
     if zero_missing:
         keys += [Key(task) for task in gold.ids if task not in run.ids]
-    by_task: dict[str, dict[Key, Alignment]] = defaultdict(dict)
-    for key, alignment in workspace.align(run, keys, thresholds.weak, progress):
-        by_task[key.id][key] = alignment
+    every = cache(lambda: dict(workspace.align(run, keys, thresholds.weak)))
+    by_task: dict[str, dict[Key, Score]] = defaultdict(dict)
+    unordered = {}
+    for key, (score, one_step) in zip(keys, _scored(workspace, run, keys, thresholds, progress), strict=True):
+        by_task[key.id][key], unordered[key.id] = score, one_step
     tasks = [
         TaskScores(
             task,
             gold.summaries[gold.ids[task]].type,
-            alignments,
-            {key: score_alignment(alignment, thresholds.strong) for key, alignment in alignments.items()},
+            by_task[task],
+            lambda key: every()[key],
+            unordered[task],
         )
-        for task, alignments in sorted(by_task.items())
+        for task in sorted(by_task)
     ]
     return RunScores(workspace, run, thresholds, tasks)
+
+
+def _scored(
+    workspace: Workspace, run: Run, keys: list[Key], thresholds: Thresholds, progress: Progress
+) -> list[tuple[Score, bool]]:
+    """Cached for some hundred tasks at once, so that scoring again need not even read their alignments."""
+
+    def work(fresh: list[Key]) -> Iterator[tuple[Score, bool]]:
+        for _, one in workspace.align(run, fresh, thresholds.weak, progress):
+            yield score_alignment(one, thresholds.strong), cannot_be_ordered(one)
+
+    method = f"scores {workspace.aligner.identity} {thresholds}"
+    return by_chunks(method, keys, partial(workspace.content, run), work, tuple[Score, bool])
 
 
 def provenance(workspace: Workspace, thresholds: Thresholds) -> dict[str, Any]:

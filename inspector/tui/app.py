@@ -1,11 +1,13 @@
 """The app: joins the Inspection, its scorer and the screens."""
 
 import asyncio
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -14,11 +16,13 @@ from textual.screen import Screen
 from inspector.align.alignment import Thresholds
 from inspector.errors import InspectorError, ServiceError
 from inspector.trajectory import Key
+from inspector.tui.background import give_way, in_background
 from inspector.tui.desk import Desk
 from inspector.tui.follower import Follower
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import described, help_view, key_names
 from inspector.tui.inspection import Changed, Inspection
+from inspector.tui.keymap import keymap_of
 from inspector.tui.scorer import Report, Scorer
 from inspector.tui.screens.base import TaskScreen
 from inspector.tui.screens.edit import EditScreen
@@ -37,6 +41,8 @@ from inspector.workspace import Workspace
 
 _SETTLE_SECONDS = 0.25
 _WATCH_SECONDS = 1.0
+# How long a thread may keep the interpreter from the screen.
+_SWITCH_SECONDS = 0.001
 
 
 class InspectorApp(App[None]):
@@ -89,7 +95,11 @@ class InspectorApp(App[None]):
         desk = Desk(workspace, annotator, blind, lambda: self.post_message(self.Linted()))
         self.inspection = Inspection(desk, thresholds or Thresholds(), first, self._scorer, self._announce)
         self._may_swap, self._graphics = may_swap, graphics
-        self._reopening = False
+        self.open_whole: Callable[[], Workspace] | None = None
+        """Gives the workspace that replaces a partial one."""
+        self.failure: InspectorError | None = None
+        self._chose_task = first is not None
+        self._reopening = workspace.is_partial
         self.animation_level = "none"
         for theme in (DARK_THEME, LIGHT_THEME):
             self.register_theme(theme)
@@ -99,13 +109,40 @@ class InspectorApp(App[None]):
         return MainScreen(self._graphics)
 
     def on_mount(self) -> None:
+        self._keys, warnings = keymap_of(self.inspection.workspace.settings.keys)
+        if self._keys:
+            self.set_keymap(self._keys)
+        for warning in warnings:
+            self.inspection.warn(f"{self.inspection.workspace.settings.path}: {warning}", about=warning)
         self.install_screen(MistakesScreen(), "mistakes")
         self.theme_changed_signal.subscribe(self, lambda _: self._announce(Changed.ALL))
         self.set_interval(_SETTLE_SECONDS, self.inspection.settle)
         self.set_interval(_WATCH_SECONDS, self._watch_files)
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown | events.MouseScrollDown | events.MouseScrollUp):
+            give_way()
+        await super().on_event(event)
+
     def on_ready(self) -> None:
-        self.inspection.start()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        self.run_worker(self._begin())
+
+    async def _begin(self) -> None:
+        inspection = self.inspection
+        if inspection.workspace.is_partial and self.open_whole:
+            shown = inspection.task.key
+            try:
+                inspection.take_whole(
+                    await in_background(self.open_whole), None if self._chose_task else shown
+                )
+            except InspectorError as error:
+                self.failure = error
+                self.exit()
+                return
+            self._reopening = False
+        else:
+            inspection.start()
         desk = self.inspection.desk
         desk.lint()
         if desk.editor and desk.editor.changes:
@@ -148,7 +185,7 @@ class InspectorApp(App[None]):
                 if node.check_action(binding.action.partition("(")[0], ()):
                     action = partial(self.run_action, binding.action, node)
                     yield SystemCommand(
-                        binding.tooltip, f"key: {key_names(binding)}".replace("[", r"\["), action
+                        binding.tooltip, f"key: {key_names(binding, self._keys)}".replace("[", r"\["), action
                     )
 
     def action_help(self) -> None:
@@ -160,7 +197,7 @@ class InspectorApp(App[None]):
             "In the matrix": MatrixView.BINDINGS,
             "In an image": PictureView.BINDINGS,
         }
-        self.push_screen(NoticeScreen("Help", help_view(groups, palette_of(self.current_theme))))
+        self.push_screen(NoticeScreen("Help", help_view(groups, self._keys, palette_of(self.current_theme))))
 
     def action_warnings(self) -> None:
         workspace, palette = self.inspection.workspace, palette_of(self.current_theme)
@@ -200,7 +237,7 @@ class InspectorApp(App[None]):
     async def _reopen(self) -> None:
         before = self.inspection.workspace
         try:
-            after = await asyncio.to_thread(before.reopened)
+            after = await in_background(before.reopened)
         except InspectorError as error:
             self.inspection.warn(f"{error} Showing the file as it was.", about="reopening")
             await asyncio.sleep(2 * _WATCH_SECONDS)

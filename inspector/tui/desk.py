@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from inspector.errors import InputError, InspectorError
 from inspector.formats.run import Run
-from inspector.gold.change import Edit
+from inspector.gold.change import Edit, changed_keys
 from inspector.gold.editor import Editor, OutdatedEditError
 from inspector.gold.journal import Journal
 from inspector.gold.lint.finding import Finding
@@ -21,6 +21,7 @@ from inspector.review.entries import DECISIONS, Entry, Verdict, Waiver
 from inspector.review.reviews import Reviews, Said
 from inspector.schemas import Schemas, find_schemas
 from inspector.trajectory import Key
+from inspector.tui.background import breathe
 from inspector.workspace import Workspace
 
 REVIEW_TAGS = ("unreviewed", *DECISIONS, "stale", "disputed", "edited", "lint", "error")
@@ -86,6 +87,8 @@ class Desk:
         self._undone: list[Act] = []
         self._lint: tuple[Workspace, list[Finding]] | None = None
         self._linting = False
+        self._sorted: tuple[object, object] = None, None
+        self._all_findings: dict[Key | None, list[Finding]] = {}
         self.editor = Editor(gold, Journal(gold.path)) if (gold := workspace.gold) else None
         if self.editor and (recovered := self.editor.recover(self._warnings)):
             self._done.append(self.editing(recovered))
@@ -202,7 +205,7 @@ class Desk:
     def lint(self) -> None:
         """Brings the findings up to date, in a thread where that could be felt."""
         workspace, known = self.workspace, self._lint
-        if workspace.gold and not self._linting and not self.is_linted:
+        if workspace.gold and not workspace.is_partial and not self._linting and not self.is_linted:
             if known and known[0].runs == workspace.runs and len(workspace.gold.entries) <= _LINTED_AT_ONCE:
                 self._run_linter(workspace)
             else:
@@ -233,7 +236,10 @@ class Desk:
 
     def _run_linter(self, workspace: Workspace, tell: bool = False) -> None:
         try:
-            self._lint = workspace, self._linter.lint(workspace.require_gold(), workspace.runs)
+            self._lint = (
+                workspace,
+                self._linter.lint(workspace.require_gold(), workspace.runs, breathe if tell else None),
+            )
         except InspectorError as error:
             self._warnings.append(f"The gold could not be linted. {error}")
             self._lint = workspace, []
@@ -244,14 +250,16 @@ class Desk:
         """Until a changed task is linted again it has no findings, because they name calls by index."""
         if not (self._lint and (gold := self.workspace.gold)):
             return
-        linted, found = self._lint[0].require_gold(), self._lint[1]
-        if linted is not gold:
-            changed = {entry.summary.key for entry in set(linted.entries) ^ set(gold.entries)}
-            found = [f for f in found if f.key is None or (f.key in gold.summaries and f.key not in changed)]
-        standing, self._waived = apply_waivers(found, gold, self.reviews(gold))
-        self.findings = {}
-        for finding in standing:
-            self.findings.setdefault(finding.key, []).append(finding)
+        linted, waivers = self._lint[0].require_gold(), dict(self.reviews(gold).waivers)
+        if self._sorted[0] is not self._lint or self._sorted[1] != waivers:
+            self._sorted = self._lint, waivers
+            standing, self._waived = apply_waivers(self._lint[1], linted, self.reviews(gold))
+            self._all_findings = {}
+            for finding in standing:
+                self._all_findings.setdefault(finding.key, []).append(finding)
+        self.findings = dict(self._all_findings)
+        for key in changed_keys(linted, gold) if linted is not gold else ():
+            self.findings.pop(key, None)
 
     def _shift(self, source: list[Act], target: list[Act], verb: str) -> Act:
         if not source:

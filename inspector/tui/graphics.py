@@ -10,6 +10,7 @@ class Graphics(NamedTuple):
 
     widget: Any
     cell: tuple[int, int]
+    protocol: str
 
 
 def probe_graphics() -> Graphics | None:
@@ -29,4 +30,8 @@ def probe_graphics() -> Graphics | None:
         return None
     if renderable.Image not in (renderable.SixelImage, renderable.TGPImage):
         return None
-    return Graphics(widget.Image, (cell.width, cell.height))
+    return Graphics(
+        widget.Image,
+        (cell.width, cell.height),
+        "sixel" if renderable.Image is renderable.SixelImage else "kitty",
+    )

@@ -1,6 +1,6 @@
 """The help: keys, taken from the bindings themselves; signs; and the filter's terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -36,13 +36,16 @@ def described(bindings: Iterable[BindingType]) -> list[Binding]:
     return [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]
 
 
-def key_names(binding: Binding) -> str:
-    return "  ".join(format_key(key) for key in binding.key.split(","))
+def key_names(binding: Binding, keymap: Mapping[str, str]) -> str:
+    return "  ".join(format_key(key) for key in keymap.get(binding.id or "", binding.key).split(","))
 
 
-def help_view(groups: dict[str, list[BindingType]], palette: Palette) -> RenderableType:
+def help_view(
+    groups: dict[str, list[BindingType]], keymap: Mapping[str, str], palette: Palette
+) -> RenderableType:
     sections = {
-        name: {key_names(b): b.tooltip for b in described(bindings)} for name, bindings in groups.items()
+        name: {key_names(b, keymap): b.tooltip for b in described(bindings)}
+        for name, bindings in groups.items()
     }
     parts: list[RenderableType] = []
     for title, rows in {"Moving": _MOVING, **sections, "Signs": _SIGNS, "Filter": FILTER_HELP}.items():

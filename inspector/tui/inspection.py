@@ -1,16 +1,17 @@
 """What the person is looking at: the run, the task, the cursor and the scores so far."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
 
 from inspector.align.alignment import Thresholds
 from inspector.align.lanes import Row
-from inspector.align.metrics import Score, mean_of_trials, total_of_tasks
+from inspector.align.metrics import Score
 from inspector.formats.m3bench import Summary
 from inspector.formats.run import Run
+from inspector.gold.change import changed_keys
 from inspector.judge.asking import Tally
 from inspector.reports.judged import Panel
 from inspector.reports.reviewed import Rulings
@@ -21,6 +22,7 @@ from inspector.tui.facts import Facts
 from inspector.tui.judging import Judging
 from inspector.tui.listing import Listing
 from inspector.tui.scorer import Report, Request, Scorer
+from inspector.tui.sums import Sums
 from inspector.views.open_task import OpenTask
 from inspector.workspace import Workspace
 
@@ -53,6 +55,7 @@ class Inspection:
         self.thresholds = thresholds
         self.listing = Listing()
         self.facts: dict[Key, Facts] = {}
+        self._sums = Sums(self.facts)
         self.total: Score | None = None
         self.reviewed: Score | None = None
         self.downloaded: float | None = None
@@ -65,6 +68,7 @@ class Inspection:
         self._scorer, self._announce = scorer, announce
         self._request: Request | None = None
         self._unsettled = False
+        self._positions: tuple[list[Key], dict[Key, int]] = [], {}
         self.keys = list(self.summaries)
         self.remaining = len(self.keys)
         self.task = self._load(first or self._resumed())
@@ -131,9 +135,11 @@ class Inspection:
         self.by_step = not self.by_step
         self._announce(Changed.TASK)
 
-    def start(self) -> None:
-        """Has every task scored that is not up to date, the listed ones first."""
-        keys = list(dict.fromkeys([*self.keys, *self.summaries]))
+    def start(self, keys: list[Key] | None = None) -> None:
+        """Has these tasks scored where they are not up to date; else all, the listed ones first."""
+        if self.workspace.is_partial:
+            return
+        keys = list(dict.fromkeys([*self.keys, *self.summaries])) if keys is None else keys
         self.remaining = len(keys)
         self._request = Request(
             self.workspace,
@@ -152,6 +158,8 @@ class Inspection:
         return report.request is self._request
 
     def absorb(self, report: Report) -> None:
+        for key, facts in report.facts.items():
+            self._sums.replace(key, facts)
         self.facts.update(report.facts)
         self.remaining, self.downloaded = report.remaining, report.downloaded
         self._unsettled = True
@@ -168,15 +176,7 @@ class Inspection:
             self._unsettled = False
             if self.listing.needs_facts:
                 self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
-            facts = self.facts.items()
-            self.total = _total((key, one.score) for key, one in facts)
-            self.hygiene = Counter()
-            for counts, times in Counter(one.hygiene for _, one in facts).items():
-                self.hygiene.update({name: count * times for name, count in counts})
-            any_reviewed = any(one.reviewed for _, one in facts)
-            self.reviewed = (
-                _total((key, one.reviewed or one.score) for key, one in facts) if any_reviewed else None
-            )
+            self.total, self.reviewed, self.hygiene = self._sums.totals()
             self._announce(Changed.LIST | Changed.STATUS)
 
     def open(self, key: Key, cursor: Row | None = None) -> None:
@@ -192,10 +192,9 @@ class Inspection:
 
     def position(self) -> int | None:
         """The open task's place in the list, unless the filter hides it."""
-        try:
-            return self.keys.index(self.task.key)
-        except ValueError:
-            return None
+        if self._positions[0] is not self.keys:
+            self._positions = self.keys, {key: n for n, key in enumerate(self.keys)}
+        return self._positions[1].get(self.task.key)
 
     def step_task(self, by: int) -> None:
         at = self.position()
@@ -250,11 +249,16 @@ class Inspection:
         if self.desk.workspace is not self.workspace or (
             self._request and self._request.rulings != self._rulings
         ):
-            self.workspace = self.desk.workspace
-            self._file_warnings = self.workspace.warnings()
-            self._restart()
+            before, self.workspace = self.workspace.gold, self.desk.workspace
+            after = self.workspace.gold
+            if before and after and before is not after and len(before.entries) == len(after.entries):
+                self._follow_edit(before, after)
+            else:
+                self._file_warnings = self.workspace.warnings()
+                self._restart()
         else:
-            self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
+            if self.listing.needs_facts:
+                self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
             self._reload()
             self._announce(Changed.ALL)
 
@@ -280,9 +284,27 @@ class Inspection:
         self._own_warnings.pop("scoring", None)
         self._restart()
 
+    def take_whole(self, workspace: Workspace, unchosen: Key | None) -> None:
+        """Moves on from a first look. If the task `unchosen` is still open, a review resumes."""
+        if workspace.gold and workspace.gold.path != self.workspace.files[0].path:
+            self.desk.adopt(workspace.gold)
+        self.use(workspace)
+        if unchosen == self.task.key and (resumed := self._resumed()) != unchosen:
+            self.open(resumed)
+
+    def _follow_edit(self, before: Run, after: Run) -> None:
+        """Scores only the tasks that changed, and leaves the rest as it is, which keeps a large run quick."""
+        changed = {key.id for key in changed_keys(before, after)}
+        if self.listing.needs_facts:
+            self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
+        self.start(None if self.remaining else [key for key in self.summaries if key.id in changed])
+        self._reload()
+        self._announce(Changed.ALL)
+
     def _restart(self) -> None:
         summaries = self.summaries
         self.facts = {key: facts for key, facts in self.facts.items() if key in summaries}
+        self._sums = Sums(self.facts)
         self.keys = self.listing.keys(summaries, self.facts, self.standing)
         self._reload()
         self.start()
@@ -315,11 +337,3 @@ class Inspection:
     def _first_row(self) -> Row:
         """The first problem, which is what one opens a task for."""
         return self.task.rows[next(iter(self.task.problems), 0)] if self.task.rows else Row()
-
-
-def _total(scores: Iterable[tuple[Key, Score | None]]) -> Score | None:
-    trials: dict[str, list[Score]] = {}
-    for key, score in scores:
-        if score:
-            trials.setdefault(key.id, []).append(score)
-    return total_of_tasks([mean_of_trials(own) for own in trials.values()]) if trials else None

@@ -14,6 +14,7 @@ from inspector.judge.hygiene import hygiene_of
 from inspector.reports.reviewed import Rulings, reviewed_alignments
 from inspector.schemas import Schemas
 from inspector.trajectory import Key
+from inspector.tui.background import breathe, lower_priority
 from inspector.tui.facts import Facts, facts_of
 from inspector.views.open_task import OpenTask
 from inspector.workspace import Workspace
@@ -80,6 +81,7 @@ class Scorer:
             self._thread.join(timeout=5)
 
     def _serve(self) -> None:
+        lower_priority()
         while self._wake.wait() and not self._stopping:
             self._wake.clear()
             if request := self._request:
@@ -100,6 +102,7 @@ class Scorer:
             while queue and len(batch) < size and not urgent:
                 if (key := queue.popleft()) in waiting:
                     batch.append(key)
+            breathe(not urgent)
             started = time.monotonic()
             facts = self._facts(request, batch, len(waiting))
             waiting.difference_update(batch)
@@ -115,6 +118,7 @@ class Scorer:
             nonlocal last
             if self._stopping:
                 raise _Stopped
+            breathe(keys != [self.first])
             self._downloading = stage == DOWNLOADING and not 0 < total <= done
             if stage == DOWNLOADING and time.monotonic() - last > 0.1:
                 last = time.monotonic()
@@ -155,6 +159,5 @@ class Scorer:
                 rulings=request.rulings.get(key, ()),
                 reviewed=score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,
             )
-            # Hands the interpreter to the screen if it is waiting.
-            time.sleep(0)
+            breathe(keys != [self.first])
         return facts

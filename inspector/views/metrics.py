@@ -103,7 +103,7 @@ def run_metrics(scores: RunScores, beside: Overall, palette: Palette) -> Rendera
             "",
             Text(sentence + (" --missing zero counts the first." if left_out["gold"] else ""), palette.weak),
         ]
-    if unordered := sum(cannot_be_ordered(next(iter(task.alignments.values()))) for task in scores.tasks):
+    if unordered := sum(task.unordered for task in scores.tasks):
         sentence = (
             f"Order consistency is 0 for any model in {counted(unordered, 'task')} whose gold is one step."
         )

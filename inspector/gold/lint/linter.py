@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,14 +36,18 @@ class Linter:
         self._roots, self._schemas, self._settings = roots, schemas, settings
         self._known: dict[object, _Linted] = {}
 
-    def lint(self, gold: Run, runs: Sequence[Run] = ()) -> list[Finding]:
-        """In file order, and within a task errors first."""
+    def lint(
+        self, gold: Run, runs: Sequence[Run] = (), pause: Callable[[], None] | None = None
+    ) -> list[Finding]:
+        """In file order, and within a task errors first. `pause` is called between tasks."""
         entries: dict[Key, list[Entry]] = defaultdict(list)
         for entry in gold.entries:
             entries[entry.summary.key].append(entry)
         known: dict[object, _Linted] = {}
         linted = {}
         for key, own in entries.items():
+            if pause:
+                pause()
             attempts = [(run, theirs) for run in runs if len(runs) > 1 and (theirs := run.key_for(key))]
             content = key, own[-1].checksum, *(run.digest(theirs) for run, theirs in attempts)
             linted[key] = known[content] = self._known.get(content) or self._record(gold, own[-1], attempts)
@@ -59,6 +63,8 @@ class Linter:
         )
         found = [Finding(None, "missing-image", message)] if all_missing else []
         for key, one in linted.items():
+            if pause:
+                pause()
             foreign = [f for names, numbered, f in one.foreign if numbered or owners.keys() & names]
             places = {(finding.call, finding.path) for finding in foreign}
             own_findings = [

@@ -51,6 +51,8 @@ class StatusLine(Follower):
             parts.append(
                 Text.assemble("downloading the encoder ", progress, f" {inspection.downloaded:3.0%}")
             )
+        elif inspection.workspace.is_partial:
+            parts.append(Text("indexing", palette.model))
         elif inspection.remaining and inspection.compares:
             total = len(inspection.summaries)
             parts.append(Text(f"scoring {total - inspection.remaining:,}/{total:,}", palette.model))

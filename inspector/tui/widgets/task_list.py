@@ -21,12 +21,13 @@ class TaskList(LineList):
 
     FOLLOWS = Changed.LIST | Changed.TASK
     _position: int | None = None
-    _id_width = 8
+    _id_width, _measured = 8, 0
 
     def redraw(self, changed: Changed) -> None:
         inspection, listing = self.inspection, self.inspection.listing
         moved, self._position = self._position != inspection.position(), inspection.position()
-        if Changed.LIST in changed:
+        if self._measured != len(inspection.summaries):
+            self._measured = len(inspection.summaries)
             longest = max(map(str, inspection.summaries), key=len)
             self._id_width = min(cell_len(one_line(longest)), 40)
         shown, total = len(inspection.keys), len(inspection.summaries)

@@ -1,0 +1,66 @@
+"""The app in a pseudo-terminal of 200×50."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import pexpect
+
+
+class App:
+    def __init__(self, *arguments: object, cache: Path, size: tuple[int, int] = (200, 50)) -> None:
+        env = {"TERM": "tmux-256color", "COLORTERM": "truecolor"}
+        env |= {
+            "M3INSPECT_CACHE_DIR": str(cache),
+            "M3INSPECT_STATE_DIR": str(cache / f"state-{time.time_ns()}"),
+        }
+        self.started = time.perf_counter()
+        command = ["-m", "inspector", *map(str, arguments)]
+        self._process = pexpect.spawn(
+            sys.executable, command, env=os.environ | env, dimensions=size[::-1], maxread=1 << 18
+        )
+        self._process.delaybeforesend = self._process.delayafterread = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.close(force=True)
+
+    def wait_for(self, pattern: str, seconds: float = 900) -> float:
+        """The time since the start, once the app has written this."""
+        self._process.expect(pattern.encode(), timeout=seconds, searchwindowsize=1 << 19)
+        return time.perf_counter() - self.started
+
+    def until_quiet(self, word: str) -> None:
+        """Until the app has not written the word for some seconds."""
+        with suppress(pexpect.TIMEOUT):
+            while True:
+                self.wait_for(word, 4)
+
+    def rest(self, seconds: float) -> None:
+        """Lets what the app writes meanwhile go by."""
+        with suppress(pexpect.TIMEOUT):
+            self._process.expect_exact(b"\0never", timeout=seconds, searchwindowsize=8)
+        self._process.buffer = b""
+        self._process._before = self._process.buffer_type()
+
+    def press(self, keys: str, pattern: str = "") -> float:
+        """Milliseconds from the keys to the text."""
+        self.rest(0.25)
+        sent = time.perf_counter() - self.started
+        self._process.send(keys)
+        return 1000 * (self.wait_for(pattern, 60) - sent) if pattern else 0.0
+
+    @property
+    def megabytes(self) -> float:
+        """Its peak memory so far."""
+        status = Path(f"/proc/{self._process.pid}/status")
+        return (
+            int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+            if status.exists()
+            else float("nan")
+        )

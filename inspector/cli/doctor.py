@@ -1,0 +1,155 @@
+"""`m3inspect doctor`."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import click
+from rich.text import Text
+
+from inspector.align.cache import Cache
+from inspector.align.encoders.choice import choose_encoder
+from inspector.cli import serving
+from inspector.cli.options import FILE, RunOptions, json_option, run_options
+from inspector.cli.output import print_all, print_json, progress_bar
+from inspector.errors import InspectorError
+from inspector.judge.judges import HOW_TO_ADD, judges_of
+from inspector.servers import load_servers
+from inspector.settings import FILE_NAME, Settings, load_settings
+from inspector.trust import is_trusted
+from inspector.views.palette import TERMINAL
+from inspector.visible import counted, one_line
+
+_SIGNS = {"ok": ("✔", TERMINAL.strong), "note": ("–", TERMINAL.muted), "failed": ("✖", TERMINAL.bad)}
+_NO_CONSENT = "not tried, because the settings were only found; --yes tries it"
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "note", "failed"]
+    message: str
+
+
+@click.command("doctor")
+@click.argument("run", type=FILE, required=False)
+@serving.yes_option
+@run_options
+@json_option
+def command(run: Path | None, yes: bool, options: RunOptions, as_json: bool) -> int:
+    """Check a run's gold, the encoder, images, servers and models. Exit 1 if any fails.
+
+    Each model is sent one very short request.
+    """
+    checks = [*_files(run, options), _encoder(options.encoder), _cache(), _images()]
+    try:
+        settings = load_settings(run or Path(FILE_NAME), options.config)
+        checks += _settings(settings)
+        checks += serving.run_to_the_end(_services(settings.with_consent() if yes else settings))
+    except InspectorError as error:
+        checks.append(Check("settings", "failed", str(error)))
+    if as_json:
+        print_json([check._asdict() for check in checks])
+    else:
+        width = max(len(one_line(check.name, 30)) for check in checks)
+        lines = (
+            Text.assemble(
+                _SIGNS[status], (f" {one_line(name, 30):<{width}}  ", "bold"), one_line(message, 1000)
+            )
+            for name, status, message in checks
+        )
+        print_all(lines, wrap=False)
+    return int(any(check.status == "failed" for check in checks))
+
+
+def _files(run: Path | None, options: RunOptions) -> Iterator[Check]:
+    if run is None:
+        yield Check("gold", "note", "name a run to see which gold it gets")
+        return
+    try:
+        workspace = options.open([run])
+        for file in workspace.runs:
+            yield Check("run", "ok", f"{file.path}: {file.format}, {counted(len(file.ids), 'task')}")
+        gold = workspace.require_gold()
+        yield Check("gold", "ok", f"{gold.path} ({workspace.gold_origin}), {counted(len(gold.ids), 'task')}")
+        yield from (Check("reading", "note", warning) for warning in workspace.warnings())
+    except InspectorError as error:
+        yield Check("gold", "failed", str(error))
+
+
+def _encoder(name: str | None) -> Check:
+    try:
+        encoder = choose_encoder(name)
+        with progress_bar() as progress:
+            [embedding] = encoder.embed(["{}"], progress)
+    except InspectorError as error:
+        return Check("encoder", "failed", str(error))
+    return Check("encoder", "ok", f"{encoder.name}, {len(embedding.vector) // 4} dimensions")
+
+
+def _cache() -> Check:
+    cache = Cache()
+    cache.put("chunks", {b"doctor": (token := os.urandom(8))})
+    if cache.get("chunks", [b"doctor"]).get(b"doctor") == token:
+        return Check("cache", "ok", str(cache.path))
+    return Check(
+        "cache", "note", f"{cache.path} cannot be written, which costs time; M3INSPECT_CACHE_DIR moves it"
+    )
+
+
+def _images() -> Check:
+    if not sys.stdout.isatty():
+        return Check("images", "note", "not checked, because this is no terminal")
+    from inspector.tui.graphics import probe_graphics
+
+    if graphics := probe_graphics():
+        return Check("images", "ok", f"{graphics.protocol} graphics")
+    return Check("images", "note", "half blocks; sharp images need sixel or kitty graphics, outside tmux")
+
+
+def _settings(settings: Settings) -> Iterator[Check]:
+    yield (
+        Check("settings", "ok", str(settings.path))
+        if settings.path
+        else Check("settings", "note", f"no {FILE_NAME}")
+    )
+    judges = [judge.name for judge in judges_of(settings) if judge.settings]
+    yield (
+        Check("judges", "ok", ", ".join(judges))
+        if judges
+        else Check("judges", "note", f"rules only. {HOW_TO_ADD}")
+    )
+
+
+async def _services(settings: Settings) -> list[Check]:
+    servers = [_server(settings, server.name) for server in load_servers(settings)]
+    return list(await asyncio.gather(*servers, *(_model(settings, name) for name in settings.models)))
+
+
+async def _server(settings: Settings, name: str) -> Check:
+    from inspector.execute.host import Host
+
+    if not is_trusted(settings):
+        return Check(f"server {name}", "note", _NO_CONSENT)
+    try:
+        async with Host.from_settings(settings) as host:
+            return Check(f"server {name}", "ok", counted(len(await host.tools([name])), "tool"))
+    except InspectorError as error:
+        return Check(f"server {name}", "failed", str(error))
+
+
+async def _model(settings: Settings, name: str) -> Check:
+    from inspector.chat.endpoint import Endpoint
+    from inspector.chat.messages import Message, RequestError
+
+    if not is_trusted(settings, [name], servers=False):
+        return Check(f"model {name}", "note", _NO_CONSENT)
+    brief = settings.models[name].model_copy(update={"max_tokens": 16, "retries": 0})
+    try:
+        async with Endpoint(name, brief) as model:
+            await model.complete([Message("user", "Say OK.")])
+    except (InspectorError, RequestError) as error:
+        return Check(f"model {name}", "failed", str(error))
+    return Check(f"model {name}", "ok", f"{brief.model} answers at {brief.base_url}")

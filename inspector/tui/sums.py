@@ -1,0 +1,43 @@
+"""A run's totals, kept up to date one trajectory at a time."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from inspector.align.metrics import Score, mean_of_trials, unweighted, weighted
+from inspector.trajectory import Key
+from inspector.tui.facts import Facts
+
+
+class Sums:
+    def __init__(self, known: Mapping[Key, Facts]) -> None:
+        self._tasks: dict[str, dict[Key, Facts]] = {}
+        self._official, self._reviewed = ([0.0] * len(Score._fields) for _ in range(2))
+        self._with_review = 0
+        self._hygiene: Counter[str] = Counter()
+        for key, facts in known.items():
+            self.replace(key, facts)
+
+    def replace(self, key: Key, facts: Facts) -> None:
+        trials = self._tasks.pop(key.id, {})
+        self._add(trials, -1)
+        trials.pop(key, None)
+        if trials := trials | ({key: facts} if facts.score else {}):
+            self._tasks[key.id] = trials
+            self._add(trials, 1)
+
+    def totals(self) -> tuple[Score | None, Score | None, Counter[str]]:
+        """The official score, the reviewed one, and hygiene."""
+        official = unweighted(self._official) if self._tasks else None
+        return official, unweighted(self._reviewed) if self._with_review else None, +self._hygiene
+
+    def _add(self, trials: dict[Key, Facts], sign: int) -> None:
+        scores = [(facts.score, facts.reviewed or facts.score) for facts in trials.values() if facts.score]
+        for sums, own in zip((self._official, self._reviewed), zip(*scores, strict=True), strict=False):
+            # Rounded, so that taking a task away again leaves no dust below zero.
+            sums[:] = [
+                round(a + sign * b, 9) for a, b in zip(sums, weighted(mean_of_trials(own)), strict=True)
+            ]
+        for facts in trials.values():
+            self._with_review += sign * bool(facts.reviewed)
+            for name, count in facts.hygiene:
+                self._hygiene[name] += sign * count
