@@ -73,6 +73,8 @@ def inspect(
         os.dup2(keyboard, sys.stdin.fileno())
         os.close(keyboard)
 
+    # Textual paints on a timer, which by default adds up to 17 ms to every key.
+    os.environ.setdefault("TEXTUAL_FPS", "250")
     from inspector.tui.app import InspectorApp
     from inspector.tui.graphics import probe_graphics
 

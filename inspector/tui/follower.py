@@ -2,6 +2,8 @@
 
 from typing import Protocol, cast
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -26,6 +28,7 @@ class Follower(Widget):
 
     FOLLOWS = Changed(0)
     _owed = Changed.ALL
+    _own_style = Style()
 
     @property
     def inspection(self) -> Inspection:
@@ -53,6 +56,7 @@ class Follower(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if self.is_behind:
             self.call_next(self.follow, Changed(0))
+        self._own_style = self.rich_style
         return super().render_lines(crop)
 
     def on_mount(self) -> None:
@@ -61,11 +65,8 @@ class Follower(Widget):
     def on_show(self) -> None:
         self.follow(Changed(0))
 
-    def strip(self, text: Text, width: int) -> Strip:
-        """One line of text over the widget's own colours."""
-        style = self.rich_style
-        return (
-            Strip(Text.assemble(text).render(self.app.console))
-            .apply_style(style)
-            .adjust_cell_length(width, style)
-        )
+    def strip(self, line: Text | list[Segment], width: int) -> Strip:
+        """One line over the widget's own colours. Call it only while the widget is painted."""
+        segments = Text.assemble(line).render(self.app.console) if isinstance(line, Text) else line
+        styled = list(Segment.apply_style(segments, self._own_style))
+        return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)

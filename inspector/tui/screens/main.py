@@ -166,7 +166,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
             with Vertical(id="side"):
                 yield _titled(PictureView(self._graphics), "Image")
                 if compares:
-                    yield _titled(MetricsPane(can_focus=False), "Metrics")
+                    yield _titled(MetricsPane(), "Metrics")
         yield KeyBar(_KEY_ORDER)
 
     def on_mount(self) -> None:
@@ -322,5 +322,5 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
 
 
 def _titled(widget: Widget, title: str) -> Widget:
-    widget.border_title = title
+    widget.border_title, widget.can_focus = title, not isinstance(widget, Pane)
     return widget

@@ -50,6 +50,12 @@ class LineList(ScrollView, Follower, can_focus=True):
         if reveal:
             self.call_after_refresh(self._reveal)
 
+    def move_mark(self, was: int | None) -> None:
+        """Call it when nothing but the current line has changed."""
+        for n in {was, self.current()} - {None}:
+            self.refresh_line(n or 0)
+        self._reveal()
+
     def marked(self, text: Text, n: int, width: int) -> Text:
         """The text as a whole line, with the cursor's mark if it is the current one."""
         here = n == self.current()

@@ -1,14 +1,16 @@
 """The tabs that hold text."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.segment import Segment
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.widgets import Static
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
 
 from inspector.jsontext import pretty
 from inspector.judge.rubrics import METRIC_NAMES
@@ -18,7 +20,7 @@ from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.arguments import arguments_view
 from inspector.views.judges import hygiene_line, overall_lines
-from inspector.views.lint import finding_line, verdict_lines
+from inspector.views.lint import finding_line
 from inspector.views.metrics import task_metrics
 from inspector.views.passages import (
     Passage,
@@ -30,7 +32,7 @@ from inspector.views.passages import (
 )
 
 
-class Pane(VerticalScroll, Follower):
+class Pane(ScrollView, Follower, can_focus=True):
     """Shows the start of its passages, which the reader then opens in full."""
 
     FOLLOWS = Changed.TASK
@@ -39,9 +41,7 @@ class Pane(VerticalScroll, Follower):
         Binding("k", "scroll_up", "Up", show=False, id="pane.up"),
     ]
     _drawn_width = 0
-
-    def compose(self) -> ComposeResult:
-        yield Static()
+    _lines: Sequence[list[Segment]] = ()
 
     def passages(self) -> list[Passage]:
         raise NotImplementedError
@@ -52,14 +52,27 @@ class Pane(VerticalScroll, Follower):
         return Text("This task has no calls. Its question and replies are under Replies.", self.palette.muted)
 
     def redraw(self, changed: Changed) -> None:
-        self._drawn_width = self.size.width or self._drawn_width
-        self.query_one(Static).update(self.view(self._drawn_width))
+        """Renders once into lines. A child widget would be rendered twice, and lay the screen out anew."""
+        self._drawn_width = self.content_region.width or self._drawn_width
+        # The last column is left to the scrollbar, so that its coming and going changes nothing.
+        console, width = self.app.console, max(1, self._drawn_width - 1)
+        options = console.options.update(width=width, height=None, highlight=False)
+        lines = console.render_lines(self.view(width), options, pad=False) if self._drawn_width else []
+        if lines != self._lines or changed == Changed.ALL:
+            self._lines, self.virtual_size = lines, Size(0, len(lines))
+            self.refresh()
         if changed & (Changed.TASK | Changed.CURSOR):
             self.scroll_home(animate=False, immediate=True)
 
     def on_resize(self) -> None:
-        if self.size.width not in (0, self._drawn_width):
+        if self.content_region.width not in (0, self._drawn_width):
             self.redraw(Changed(0))
+
+    def render_line(self, y: int) -> Strip:
+        n = y + self.scroll_offset.y
+        return self.strip(
+            self._lines[n] if n < len(self._lines) else [], self.scrollable_content_region.width
+        )
 
 
 class ArgumentsPane(Pane):
@@ -131,12 +144,12 @@ class LintPane(Pane):
     """The task's findings, waived ones too, and the verdicts on it."""
 
     def passages(self) -> list[Passage]:
-        return [Passage("lint", None, lambda: "\n".join(line.plain for line in self._lines()))]
+        return [Passage("lint", None, lambda: "\n".join(line.plain for line in self._findings()))]
 
     def view(self, width: int) -> RenderableType:
-        return Group(*self._lines())
+        return Group(*self._findings())
 
-    def _lines(self) -> list[Text]:
+    def _findings(self) -> list[Text]:
         inspection, palette = self.inspection, self.palette
         desk, standing = inspection.desk, inspection.standing(inspection.task.key)
         lines = [finding_line(finding, palette, key="F") for finding in standing.findings]

@@ -86,10 +86,16 @@ class PictureView(Follower, can_focus=True):
                 -(-image.height // down),
             )
             self._canvas.image = image
-        self._caption.update(self._title(frame) if frame else Text(_NO_PICTURES, self.palette.muted))
+        caption = self._title(frame) if frame else Text(_NO_PICTURES, self.palette.muted)
         self._caption.set_class(frame is not None, "one-line")
         self._note.display = frame is not None and frame.loaded.image is None
-        self._note.update(self._absence(frame) if frame else "")
+        # An update lays the whole screen out again.
+        for widget, text in (
+            (self._caption, caption),
+            (self._note, self._absence(frame) if frame else Text()),
+        ):
+            if widget.content != text:
+                widget.update(text)
 
     def _title(self, frame: Frame) -> Text:
         palette = self.palette

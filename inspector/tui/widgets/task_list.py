@@ -25,7 +25,10 @@ class TaskList(LineList):
 
     def redraw(self, changed: Changed) -> None:
         inspection, listing = self.inspection, self.inspection.listing
-        moved, self._position = self._position != inspection.position(), inspection.position()
+        was, self._position = self._position, inspection.position()
+        if Changed.LIST not in changed:
+            self.move_mark(was)
+            return
         if self._measured != len(inspection.summaries):
             self._measured = len(inspection.summaries)
             longest = max(map(str, inspection.summaries), key=len)
@@ -38,7 +41,7 @@ class TaskList(LineList):
             encoder_mark(inspection.workspace.encoder_name, self.palette) if inspection.compares else "",
             (order + " ↑" * listing.reverse) or metric,
         )
-        self.measure(reveal=moved)
+        self.measure(reveal=was != self._position)
 
     def count(self) -> int:
         return len(self.inspection.keys)
