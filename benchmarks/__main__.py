@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "lint", "executor", "limits")
+PARTS = ("scoring", "screen", "lint", "executor", "compare", "limits")
 
 
 def main(parts: list[str]) -> int:

@@ -6,7 +6,7 @@ Each function covers what is about to be used: the named `models`, and the serve
 import hashlib
 import json
 import shlex
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -30,7 +30,11 @@ def is_trusted(settings: Settings, models: Iterable[str] = (), servers: bool = T
 
 def remember(settings: Settings, models: Iterable[str] = (), servers: bool = True) -> None:
     """Keeps the consent until an entry changes."""
-    if digests := _open_questions(settings, models, servers):
+    agree(_open_questions(settings, models, servers))
+
+
+def agree(digests: Collection[str]) -> None:
+    if digests:
         append_lines(_store(), *({"version": _VERSION, "sha256": digest} for digest in digests))
 
 
@@ -52,6 +56,11 @@ def _open_questions(settings: Settings, models: Iterable[str], servers: bool) ->
     for model in map(settings.model_named, models):
         key = f"the key in ${model.api_key_env}" if model.api_key_env else "no key"
         entries.append(([model.base_url, model.api_key_env], f"send tasks to {model.base_url} with {key}"))
+    return unanswered(entries)
+
+
+def unanswered(entries: Sequence[tuple[object, str]]) -> dict[str, str]:
+    """Each entry is JSON content and a line about it. Gives the lines of those not agreed to, by digest."""
     if not entries:
         return {}
     known = {str(line.get("sha256")) for _, line in read_lines(_store(), _VERSION, [])}

@@ -1,6 +1,7 @@
 """Real MCP servers for tests: two from npm, and a troublesome one of our own."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def npm_program(name):
     return (
         str(path)
         if path.exists()
-        else pytest.skip(f"{name} is not installed; scripts/test.sh uses npm for it")
+        else shutil.which(name) or pytest.skip(f"{name} is not installed; scripts/test.sh uses npm for it")
     )
 
 

@@ -20,6 +20,7 @@ _COMMANDS = (
     "score",
     "show",
     "mismatches",
+    "compare",
     "convert",
     "lint",
     "edit",

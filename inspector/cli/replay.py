@@ -10,9 +10,11 @@ import click
 from inspector.cli import serving
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, print_json, progress_bar, warn
+from inspector.cli.task_check import check_tasks
 from inspector.discovery import find_gold
 from inspector.errors import InputError
 from inspector.execute.tasks import chosen_keys
+from inspector.execute.trials.folders import holds_tasks
 from inspector.formats.run import Reading, Run, listed, open_run
 from inspector.jsontext import compact
 from inspector.resources.embedded import fold_images
@@ -42,7 +44,12 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> int:
-    """Execute the calls of a gold file or run again. Exit 1 when a result has drifted."""
+    """Execute the calls of a gold file or run again. Exit 1 when a result has drifted.
+
+    With a folder of verifiable tasks, check that each script fails at first and passes after the gold.
+    """
+    if holds_tasks(file):
+        return check_tasks(file, ids, gold, config, yes, as_json)
     run = open_run(file)
     for warning in run.warnings:
         warn(warning)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli import serving
+from inspector.cli import serving, trial_options
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
-from inspector.execute.tasks import Task, read_tasks
-from inspector.formats.run import open_run
+from inspector.execute.tasks import Task
+from inspector.execute.trials.folders import TaskFolder
 from inspector.resources.roots import Roots
 from inspector.settings import Settings
 from inspector.trajectory import Key
@@ -29,7 +29,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--out", required=True, type=FILE, help="The run to write, or to resume.")
 @click.option("--guided", is_flag=True, help="Send each task's `prompt`, which names the tools.")
 @click.option("--trials", type=_COUNT, metavar="N", help="Run each task N times.")
-@click.option("--max-steps", type=_COUNT, metavar="N", default=6, show_default=True, help="Steps a task.")
+@click.option("--max-steps", type=_COUNT, metavar="N", help="Steps a task. [default: 6; verifiable: 100]")
 @click.option(
     "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
 )
@@ -45,7 +45,7 @@ def command(
     out: Path,
     guided: bool,
     trials: int | None,
-    max_steps: int,
+    max_steps: int | None,
     max_calls: int,
     jobs: int | None,
     ids: tuple[str, ...],
@@ -54,19 +54,18 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> int:
-    """Let a model solve tasks with the MCP servers' tools. Running again resumes."""
-    file = open_run(tasks)
-    # Tasks need no steps, so the warning about that does not apply.
-    for warning in file.warnings:
-        if "no `steps`" not in warning:
-            warn(warning)
-    chosen = read_tasks(file, ids, guided)
-    settings = serving.agreed_settings(tasks, config, yes, [model])
+    """Let a model solve tasks with the MCP servers' tools. Running again resumes.
+
+    TASKS is a file of questions, or a folder of verifiable tasks.
+    """
+    chosen, folders = trial_options.tasks_at(tasks, ids, guided)
+    settings = serving.agreed_settings(tasks / "_" if tasks.is_dir() else tasks, config, yes, [model])
+    trial_options.agree_to_scripts(folders, settings)
 
     from inspector.execute.batch import Plan
 
-    plan = Plan(guided, trials, max_steps, max_calls, jobs)
-    tally = serving.run_to_the_end(_run(chosen, settings, model, Roots([tasks], media), out, plan))
+    plan = Plan(guided, trials, max_steps or trial_options.default_steps(folders), max_calls, jobs)
+    tally = serving.run_to_the_end(_run(chosen, settings, model, Roots([tasks], media), out, plan, folders))
     if tally.lost:
         warn(f"{counted(tally.lost, 'attempt')} lost to the harness. Run the command again to retry.")
     if as_json:
@@ -74,19 +73,27 @@ def command(
     else:
         tokens = f"{tally.input_tokens:,} tokens in, {tally.output_tokens:,} out"
         ran = f"{counted(tally.finished, 'attempt')} made, {tally.resumed:,} already there"
+        ran += f"; {tally.passed:,} passed, {tally.failed:,} failed" if folders else ""
         click.echo(one_line(f"{out}: {ran}; {tokens}.", 2000))
     return 0
 
 
 async def _run(
-    tasks: Sequence[Task], settings: Settings, name: str, roots: Roots, out: Path, plan: "Plan"
+    tasks: Sequence[Task],
+    settings: Settings,
+    name: str,
+    roots: Roots,
+    out: Path,
+    plan: "Plan",
+    folders: Sequence[TaskFolder],
 ) -> "Tally":
     from inspector.chat.endpoint import Endpoint
     from inspector.execute.batch import Record, run_tasks
-    from inspector.execute.host import Host
 
-    async with Endpoint.from_settings(settings, name) as model, Host.from_settings(settings) as host:
-        serving.keep_schemas(settings, await host.tools())
+    async with (
+        Endpoint.from_settings(settings, name) as model,
+        trial_options.hosted(folders, settings, plan) as (host, plan),
+    ):
         with progress_bar() as progress:
 
             def show(tally: "Tally") -> None:

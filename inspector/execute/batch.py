@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,8 @@ class Tally:
     finished: int = 0
     errors: int = 0
     lost: int = 0
+    passed: int = 0
+    failed: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -95,13 +97,19 @@ async def run_tasks(
                 work_dir = f"{work}/{folder_name(Key(task.id, trial))}"
                 shutil.rmtree(out.parent / work_dir, ignore_errors=True)
                 record = await run_task(task, trial, model, host, roots, out.parent / work_dir, plan)
-                record["work_dir"] = work_dir
+                if (out.parent / work_dir).exists():
+                    record["work_dir"] = work_dir
                 journal.add(record)
                 _count(tally, record)
                 if on_finish:
                     await on_finish(record, tally)
 
-        await together(worker() for _ in left[: plan.tasks_at_once or model.settings.concurrency])
+        try:
+            await together(worker() for _ in left[: plan.tasks_at_once or model.settings.concurrency])
+        finally:
+            # Empty, where every attempt has cleared its own folder away.
+            with suppress(OSError):
+                (out.parent / work).rmdir()
     return tally
 
 
@@ -152,5 +160,7 @@ def _count(tally: Tally, record: Record) -> None:
     tally.finished += 1
     tally.errors += bool(record.get("error"))
     tally.lost += bool(record.get("harness_error"))
+    tally.passed += record.get("passed") is True
+    tally.failed += record.get("passed") is False
     tally.input_tokens += record.get("usage", {}).get("input_tokens", 0)
     tally.output_tokens += record.get("usage", {}).get("output_tokens", 0)

@@ -43,11 +43,11 @@ def _table(scores: RunScores) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS)
     writer.writeheader()
-    writer.writerows({"id": _cell(task.id), **score_json(task.score)} for task in scores.tasks)
+    writer.writerows({"id": csv_cell(task.id), **score_json(task.score)} for task in scores.tasks)
     return text.getvalue()
 
 
-def _cell(text: str) -> str:
+def csv_cell(text: str) -> str:
     """Text that a spreadsheet will not take for a formula."""
     text = one_line(text, len(text))
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -228,8 +228,8 @@ class Inspection:
         following = (key for key in self.keys[at:] + self.keys[:at] if key != self.task.key)
         return next((key for key in following if self.standing(key).mine is None), None)
 
-    def step_run(self) -> None:
-        self._run_number = (self._run_number + 1) % len(self.workspace.runs)
+    def step_run(self, by: int = 1) -> None:
+        self._run_number = (self._run_number + by) % len(self.workspace.runs)
         self.facts, self._cursor_moved = {}, self._cursor_moved and self.cursor.gold is not None
         self.cursor = Row(self.cursor.gold, None)
         self._restart()

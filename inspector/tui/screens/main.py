@@ -37,6 +37,7 @@ from inspector.tui.widgets.panes import (
 )
 from inspector.tui.widgets.picture import PictureView
 from inspector.tui.widgets.task_list import TaskList
+from inspector.tui.widgets.trial_pane import trial_tab
 from inspector.views.passages import Passage, call_passages
 from inspector.visible import one_line
 
@@ -79,6 +80,7 @@ class MainScreen(GoldKeys, VerdictKeys):
             tooltip="List the run's argument mistakes, costliest first",
             id="mistakes",
         ),
+        Binding("C", "compare", "compare", tooltip="Compare the runs and their trials", id="compare"),
         Binding("slash", "filter", "filter", tooltip="Search and filter the tasks", id="filter"),
         Binding("s", "sort", "sort", tooltip="Sort the tasks", show=False, id="sort"),
         Binding(
@@ -135,6 +137,7 @@ class MainScreen(GoldKeys, VerdictKeys):
             "Metrics": MetricsPane(),
             "JSON": RecordPane(),
         }
+        panes |= trial_tab(self.inspection.workspace)
         yield StatusLine()
         with Horizontal():
             with Vertical(id="list"):
@@ -165,6 +168,8 @@ class MainScreen(GoldKeys, VerdictKeys):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_run":
             return len(self.inspection.workspace.runs) > 1
+        if action == "compare":
+            return bool(self.inspection.workspace.runs)
         if action == "edit":
             return self.inspection.workspace.gold is not None
         applies = self.inspection.compares or action not in _NEEDS_BOTH_SIDES
@@ -239,6 +244,11 @@ class MainScreen(GoldKeys, VerdictKeys):
                 self._go(LanesView)
 
         self.app.push_screen("mistakes", closed)
+
+    def action_compare(self) -> None:
+        from inspector.tui.screens.compare import open_comparison
+
+        open_comparison(self.app)
 
     def action_thresholds(self) -> None:
         self.app.push_screen(ThresholdsScreen(self.inspection))

@@ -1,0 +1,75 @@
+"""What `run` and `replay` do differently for verifiable tasks."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.cli import serving
+from inspector.cli.output import note, warn
+from inspector.errors import InputError
+from inspector.execute.tasks import Task, read_tasks
+from inspector.execute.trials.consent import open_questions
+from inspector.execute.trials.folders import TaskFolder, holds_tasks, read_folders
+from inspector.formats.run import open_run
+from inspector.settings import Settings
+from inspector.trust import agree
+
+if TYPE_CHECKING:
+    from inspector.execute.batch import Plan
+    from inspector.execute.host import Host
+
+_VERIFIABLE_STEPS = 100
+
+
+def tasks_at(path: Path, ids: Sequence[str], guided: bool) -> tuple[list[Task], list[TaskFolder]]:
+    """The tasks, and their folders if they are verifiable."""
+    if holds_tasks(path):
+        if guided:
+            raise InputError(f"{path}: verifiable tasks have no `prompt`, which --guided sends.")
+        folders = read_folders(path, ids)
+        return [folder.task() for folder in folders], folders
+    file = open_run(path)
+    # Tasks need no steps, so the warning about that does not apply.
+    for warning in file.warnings:
+        if "no `steps`" not in warning:
+            warn(warning)
+    return read_tasks(file, ids, guided), []
+
+
+def default_steps(folders: Sequence[TaskFolder]) -> int:
+    from inspector.execute.agent import MAX_STEPS
+
+    return _VERIFIABLE_STEPS if folders else MAX_STEPS
+
+
+def agree_to_scripts(folders: Sequence[TaskFolder], settings: Settings) -> None:
+    if settings.consented or not (questions := open_questions(folders)):
+        return
+    lines = "\n".join(f"  {line}" for line in questions.values())
+    if not serving.can_ask():
+        raise InputError(f"these tasks would, with your rights:\n{lines}\nIf you trust them, pass --yes.")
+    note("These tasks would, with your rights:")
+    click.echo(lines, err=True)
+    if not click.confirm("Allow this, now and until it changes?", err=True):
+        raise InputError("not allowed, so nothing was started.")
+    agree(questions)
+
+
+@asynccontextmanager
+async def hosted(
+    folders: Sequence[TaskFolder], settings: Settings, plan: "Plan"
+) -> AsyncIterator[tuple["Host", "Plan"]]:
+    """A verifiable task gets only the servers that it names; any other gets all of the settings'."""
+    from inspector.execute.host import Host
+    from inspector.execute.trials.harness import open_harness
+
+    if folders:
+        async with open_harness(folders, settings, warn) as harness, Host([], settings.timeouts) as host:
+            yield host, harness.around(plan)
+    else:
+        async with Host.from_settings(settings) as host:
+            serving.keep_schemas(settings, await host.tools())
+            yield host, plan

@@ -1,0 +1,134 @@
+"""Bootstrap intervals and a paired permutation test. Tasks are the unit, and the draws are repeatable.
+
+scipy's versions call a function on each resample's values. Here every statistic is made of sums over tasks,
+so all resamples are one matrix product, which ten runs and their 45 pairs need. The tests compare the two.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+ALPHA = 0.05
+
+_RESAMPLES = 2_000
+_PERMUTATIONS = 9_999
+_EXACT_UP_TO = 13
+_CELLS_AT_ONCE = 2_500_000
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A run's measure, task by task: a weighted mean, or the mean of several."""
+
+    table: Array
+    """A row for each task, a column for each weighted mean, and there the weighted value and the weight."""
+
+    @classmethod
+    def of(cls, values: Sequence[float], weights: Sequence[float] | None = None) -> "Sample":
+        weight = np.ones(len(values)) if weights is None else np.array(weights, float)
+        return cls(np.stack([np.array(values, float) * weight, weight], -1)[:, None, :])
+
+    @classmethod
+    def mean_of(cls, samples: Sequence["Sample"]) -> "Sample":
+        return cls(np.concatenate([sample.table for sample in samples], 1))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def value(self) -> float:
+        return float(_statistic(self.table.sum(0)))
+
+    def at(self, rows: Sequence[int]) -> "Sample":
+        return Sample(self.table[list(rows)])
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval, which one task cannot give."""
+
+    value: float
+    low: float | None
+    high: float | None
+    tasks: int
+
+
+class Gap(NamedTuple):
+    """The first less the second, with its 95% interval, and the two-sided chance of such a gap by luck."""
+
+    difference: float
+    low: float | None
+    high: float | None
+    p: float
+    tasks: int
+
+    @property
+    def is_real(self) -> bool:
+        return self.p < ALPHA
+
+
+def estimate(sample: Sample) -> Estimate:
+    return Estimate(sample.value, *_interval(_resampled(sample), len(sample)), len(sample))
+
+
+def paired_test(first: Sample | Sequence[float], second: Sample | Sequence[float]) -> Gap:
+    """Both hold the same tasks in the same order. Exact where at most 13 of them differ."""
+    a, b = (side if isinstance(side, Sample) else Sample.of(side) for side in (first, second))
+    if not len(a) or a.table.shape != b.table.shape:
+        raise ValueError(f"a paired test needs the same tasks on both sides, not {len(a)} and {len(b)}")
+    difference, change = a.value - b.value, b.table - a.table
+    differing = change[change.any((1, 2))]
+    if exact := len(differing) <= _EXACT_UP_TO:
+        swaps = (np.arange(2 ** len(differing))[:, None] >> np.arange(len(differing))) & 1
+        moved = np.tensordot(swaps.astype(float), differing, 1)
+    else:
+        moved = np.concatenate([np.tensordot(s, change, 1) for s in _draws(len(a), _PERMUTATIONS, True)])
+    by_luck = _statistic(a.table.sum(0) + moved) - _statistic(b.table.sum(0) - moved)
+    as_large = int((np.abs(by_luck) >= abs(difference) - 1e-12).sum())
+    p = as_large / len(by_luck) if exact else (as_large + 1) / (len(by_luck) + 1)
+    return Gap(difference, *_interval(_resampled(a) - _resampled(b), len(a)), p, len(a))
+
+
+def holm(chances: Sequence[float]) -> list[float]:
+    """The p-values, adjusted for there being several."""
+    adjusted, highest = [1.0] * len(chances), 0.0
+    for rank, n in enumerate(sorted(range(len(chances)), key=chances.__getitem__)):
+        adjusted[n] = highest = min(1.0, max(highest, chances[n] * (len(chances) - rank)))
+    return adjusted
+
+
+def _statistic(sums: Array) -> Array:
+    totals, weights = sums[..., 0], sums[..., 1]
+    means = np.divide(totals, weights, out=np.zeros_like(totals), where=weights > 1e-9)
+    return np.asarray(means.mean(-1))
+
+
+def _resampled(sample: Sample) -> Array:
+    """Samples of one length get the same draws, which keeps them paired."""
+    draws = _draws(len(sample), _RESAMPLES, False)
+    return np.concatenate([_statistic(np.tensordot(counts, sample.table, 1)) for counts in draws])
+
+
+def _interval(values: Array, tasks: int) -> tuple[float | None, float | None]:
+    low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2])
+    return (float(low), float(high)) if tasks > 1 else (None, None)
+
+
+def _draws(tasks: int, count: int, swaps: bool) -> Iterator[Array]:
+    rows = max(1, _CELLS_AT_ONCE // tasks)
+    return (_drawn(tasks, start, min(rows, count - start), swaps) for start in range(0, count, rows))
+
+
+@lru_cache(maxsize=4)
+def _drawn(tasks: int, seed: int, rows: int, swaps: bool) -> Array:
+    """For each row and task: whether the runs change places there, or how often the task is drawn."""
+    random = np.random.default_rng(seed)
+    if swaps:
+        return random.integers(0, 2, (rows, tasks), dtype=bool).astype(float)
+    drawn = random.integers(0, tasks, (rows, tasks)) + tasks * np.arange(rows)[:, None]
+    return np.bincount(drawn.ravel(), minlength=rows * tasks).reshape(rows, tasks).astype(float)

@@ -1,0 +1,104 @@
+"""What a trial changed: two snapshots of files or tables, and their difference."""
+
+import difflib
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_LARGEST_TEXT = 200_000
+_MOST_CHANGES = 200
+_MOST_LINES = 200
+_LONGEST_LINE = 500
+
+
+class Content(NamedTuple):
+    """`lines` is None for what is not shown line by line; `summary` then stands for it."""
+
+    digest: str
+    summary: str
+    lines: tuple[str, ...] | None = None
+    ordered: bool = True
+
+
+Snapshot = dict[str, Content]
+
+
+def text_content(text: str) -> Content:
+    digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+    return Content(digest, "empty" if not text else "text", tuple(text.splitlines()))
+
+
+def files_in(folder: Path) -> Snapshot:
+    """Links are not followed, and only regular files are read."""
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        for path in (Path(parent, name) for name in (*folders, *names)):
+            name = path.relative_to(folder).as_posix()
+            if path.is_symlink():
+                found[name] = Content(str(path.readlink()), f"a link to {path.readlink()}")
+            elif path.is_dir():
+                found[f"{name}/"] = Content("", "a folder")
+            else:
+                found[name] = _file(path)
+    return found
+
+
+def changes(before: Snapshot, after: Snapshot) -> list[dict[str, Any]]:
+    """Each is `{path, kind, diff}`; a moved file also has `from`."""
+    gone: dict[str, list[str]] = {}
+    for name in sorted(before.keys() - after.keys()):
+        gone.setdefault(before[name].digest, []).append(name)
+    found: list[dict[str, Any]] = []
+    for name, now in sorted(after.items()):
+        if name in before:
+            if before[name].digest != now.digest:
+                found.append({"path": name, "kind": "changed", "diff": _diff(before[name], now)})
+        elif now.digest and now.ordered and now.lines != () and gone.get(now.digest):
+            found.append({"path": name, "kind": "moved", "from": gone[now.digest].pop(0), "diff": ""})
+        else:
+            found.append({"path": name, "kind": "added", "diff": _diff(None, now)})
+    for name in (name for names in gone.values() for name in names):
+        found.append({"path": name, "kind": "removed", "diff": _diff(before[name], None)})
+    found.sort(key=lambda change: change["path"])
+    if (more := len(found) - _MOST_CHANGES) > 0:
+        found[_MOST_CHANGES:] = [{"path": f"{more:,} more", "kind": "unlisted", "diff": ""}]
+    return found
+
+
+def _file(path: Path) -> Content:
+    try:
+        if not path.is_file():
+            return Content("", "no regular file")
+        if (size := path.stat().st_size) <= _LARGEST_TEXT and b"\0" not in (data := path.read_bytes()):
+            return text_content(data.decode("utf-8", "backslashreplace"))
+        with path.open("rb") as file:
+            return Content(hashlib.file_digest(file, "sha256").hexdigest(), f"{size:,} bytes")
+    except OSError:
+        return Content("", "unreadable")
+
+
+def _diff(old: Content | None, new: Content | None) -> str:
+    sides = [side for side in (old, new) if side]
+    if any(side.lines is None for side in sides):
+        return " → ".join(side.summary for side in sides)
+    was, now = ((side and side.lines) or () for side in (old, new))
+    lines = list(_lines(was, now, sides[0].ordered))
+    shown = [line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    shown += [f"[{len(lines) - _MOST_LINES:,} lines left out]"] * (len(lines) > _MOST_LINES)
+    return "\n".join(shown) or ("only the line endings differ" if old and new else sides[0].summary)
+
+
+def _lines(was: tuple[str, ...], now: tuple[str, ...], ordered: bool) -> Iterator[str]:
+    if ordered and was and now:
+        yield from islice(difflib.unified_diff(was, now, lineterm="", n=1), 2, None)
+    elif ordered:
+        yield from (f"{'-' if was else '+'}{line}" for line in was or now)
+    else:
+        old, new = Counter(was), Counter(now)
+        # By content, so that a row's old and new values usually lie together.
+        rows = [(row, "-") for row in (old - new).elements()] + [(row, "+") for row in (new - old).elements()]
+        yield from (sign + row for row, sign in sorted(rows, key=lambda one: one[0].partition(",")[0]))

@@ -1,0 +1,36 @@
+"""What running tasks' scripts would do, for the person to agree to."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from inspector.errors import InputError, reason
+from inspector.execute.trials.folders import DESCRIPTION, VERIFY, TaskFolder
+from inspector.trust import unanswered
+
+
+def open_questions(tasks: Iterable[TaskFolder]) -> dict[str, str]:
+    """A line for each task that is new, or in whose own files something has changed."""
+    return unanswered([(_content(task), _line(task)) for task in tasks])
+
+
+def _content(task: TaskFolder) -> object:
+    files = [*sorted(task.path.iterdir()), task.find("state.sql")]
+    return [
+        [str(path), _digest(path)] for path in files if path and path.is_file() and path.name != DESCRIPTION
+    ]
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+
+
+def _line(task: TaskFolder) -> str:
+    scripts = [str(path) for path in (task.find("state.sql"), task.preparation, task.path / VERIFY) if path]
+    commands = {"setup": task.meta.setup, "teardown": task.meta.teardown}
+    scripts += [f"the {name} `{line}`" for name, line in commands.items() if line]
+    return f"run {', '.join(scripts)}, with the tools of {', '.join(task.meta.mcp)}"

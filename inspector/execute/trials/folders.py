@@ -1,0 +1,154 @@
+"""Reads verifiable tasks from folders in MCPMark's layout."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from inspector.disk import read_text
+from inspector.errors import InputError, reason
+from inspector.execute.tasks import Task
+from inspector.formats.run import Run, listed, open_run
+
+META, DESCRIPTION, VERIFY = "meta.json", "description.md", "verify.py"
+_GOLD = "gold.jsonl"
+# MCPMark's tasks lie this deep: tasks/<service>/<suite>/<category>/<task>.
+_LEVELS_ABOVE = 5
+_STATES = ("state", "site")
+
+
+class Meta(BaseModel):
+    """MCPMark's `meta.json`, with our `version`, `setup`, `teardown` and `timeout`."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    version: int = Field(default=1, ge=1, le=1)
+    task_id: str = ""
+    category_id: str = ""
+    mcp: tuple[str, ...] = Field(min_length=1)
+    setup: str = Field(default="", pattern=r"^[^\x00]*$")
+    teardown: str = Field(default="", pattern=r"^[^\x00]*$")
+    timeout: float = Field(default=300, gt=0, le=86_400)
+    meta_data: Any = None
+
+    @field_validator("mcp", mode="before")
+    @classmethod
+    def _one_or_more(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
+
+
+@dataclass(frozen=True)
+class TaskFolder:
+    path: Path
+    meta: Meta
+
+    @property
+    def category(self) -> str:
+        return self.meta.category_id or self.path.parent.name
+
+    @property
+    def id(self) -> str:
+        """As MCPMark names its results, so that ours can be compared with them."""
+        return f"{self.category}__{self.meta.task_id or self.path.name}"
+
+    @property
+    def above(self) -> list[Path]:
+        """The folder, and those that it shares with other tasks, nearest first."""
+        return [self.path, *self.path.parents[:_LEVELS_ABOVE]]
+
+    @property
+    def preparation(self) -> Path | None:
+        """The script with which some of MCPMark's tasks fill an empty database."""
+        script = self.path / "prepare_environment.py"
+        return script if script.is_file() else None
+
+    def find(self, name: str) -> Path | None:
+        """The task's own file or folder of this name, else its category's."""
+        return next((folder / name for folder in self.above[:2] if (folder / name).exists()), None)
+
+    def task(self) -> Task:
+        """Refuses a folder that lacks a part."""
+        if absent := [name for name in (DESCRIPTION, VERIFY) if not (self.path / name).is_file()]:
+            raise InputError(f"{self.path}: task {self.id} has no {' and no '.join(absent)}.")
+        if not (question := text_of(self.path / DESCRIPTION).strip()):
+            raise InputError(f"{self.path / DESCRIPTION}: the file is empty. Write the task there.")
+        return Task(self.id, question, self.category)
+
+
+def holds_tasks(path: Path) -> bool:
+    """Whether this is a task's folder or `meta.json`, or a folder above tasks. Results are no tasks."""
+    return any(
+        (folder / VERIFY).exists() or not _is_result(folder / META) for folder in _folders_with_meta(path)
+    )
+
+
+def read_folders(path: Path, ids: Sequence[str] = ()) -> list[TaskFolder]:
+    """The tasks at and below the path, or those named."""
+    found = [TaskFolder(folder.resolve(), _meta(folder / META)) for folder in _folders_with_meta(path)]
+    known = Counter(task.id for task in found)
+    if unknown := [name for name in ids if name not in known]:
+        raise InputError(f"{path}: there is no task {listed(unknown)}. It has {listed(known)}.")
+    chosen = [task for task in found if not ids or task.id in ids]
+    if twice := next((task.id for task in chosen if known[task.id] > 1), None):
+        places = listed(task.path for task in chosen if task.id == twice)
+        raise InputError(f"{places}: each is the task {twice}. Change a `task_id`, or name one folder.")
+    return chosen
+
+
+def find_golds(tasks: Sequence[TaskFolder]) -> dict[str, Run]:
+    """For each task that has one, the nearest gold.jsonl that holds its id."""
+    paths = {folder / _GOLD for task in tasks for folder in task.above}
+    files = {path.parent: open_run(path) for path in paths if path.is_file()}
+    return {
+        task.id: files[folder]
+        for task in tasks
+        for folder in reversed(task.above)
+        if folder in files and task.id in files[folder].ids
+    }
+
+
+def text_of(path: Path) -> str:
+    try:
+        return read_text(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+
+
+def _folders_with_meta(path: Path) -> Iterator[Path]:
+    if path.name == META and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where we may not look
+        yield path.parent
+    for parent, folders, names in os.walk(path):
+        if META in names:
+            folders.clear()
+            yield Path(parent)
+        is_category = any(Path(parent, name, VERIFY).exists() for name in folders if name not in _STATES)
+        folders[:] = sorted(n for n in folders if n[0] != "." and not (is_category and n in _STATES))
+
+
+def _is_result(path: Path) -> bool:
+    return path.with_name("messages.json").exists() or '"execution_result"' in text_of(path)
+
+
+def _meta(path: Path) -> Meta:
+    try:
+        content = json.loads(text_of(path))
+        if not isinstance(content, dict):
+            raise InputError(f'{path}: expected one object, such as {{"mcp": ["filesystem"]}}.')
+        return Meta.model_validate({key: value for key, value in content.items() if value is not None})
+    except json.JSONDecodeError as error:
+        advice = "Remove any comment, trailing comma or code fence." if error.doc.strip() else "It is empty."
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {advice}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        advice = {
+            "version": "is not 1, which this release reads. Upgrade m3inspect",
+            "mcp": 'should name the task\'s servers, as in "mcp": ["filesystem"]',
+        }.get(str(first["loc"][0]) if first["loc"] else "", first["msg"].replace("Input should", "should"))
+        raise InputError(f"{path}: `{'.'.join(map(str, first['loc'][:1]))}` {advice}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None

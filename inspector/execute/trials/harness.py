@@ -1,0 +1,169 @@
+"""Gives each trial a fresh state and its servers, and has the task's script judge the end state."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from inspector.disk import json_bytes
+from inspector.errors import InputError, InspectorError, reason
+from inspector.execute.batch import Extras, HarnessError, Plan, Record
+from inspector.execute.tasks import Task
+from inspector.execute.trials.browser import Browser
+from inspector.execute.trials.changes import Snapshot, changes
+from inspector.execute.trials.environment import Environment, State
+from inspector.execute.trials.filesystem import Filesystem
+from inspector.execute.trials.folders import META, VERIFY, TaskFolder, find_golds
+from inspector.execute.trials.janitor import Janitor, on_own_thread, uninterrupted
+from inspector.execute.trials.messages import messages_of
+from inspector.execute.trials.scripts import Ran, Script, python_command, shell_command, written_variables
+from inspector.formats.m3bench import EMBEDDED_GOLD
+from inspector.servers import load_servers
+from inspector.settings import Settings
+
+
+class Harness:
+    """Made by `open_harness`. A name in a task's `mcp` that is no environment is only a server."""
+
+    def __init__(
+        self, tasks: Sequence[TaskFolder], settings: Settings, janitor: Janitor, lasting: AsyncExitStack
+    ) -> None:
+        self._tasks, self._janitor = {task.id: task for task in tasks}, janitor
+        self.golds = find_golds(tasks)
+        self._environments: dict[str, Environment] = {"filesystem": Filesystem(), "playwright": Browser()}
+        if any("postgres" in task.meta.mcp for task in tasks):
+            from inspector.execute.trials.postgres import Postgres
+
+            self._environments["postgres"] = Postgres(janitor, lasting)
+        self._servers = {server.name: server for server in load_servers(settings)}
+        for task in tasks:
+            for name in task.meta.mcp:
+                self._check(task, name)
+
+    def around(self, plan: Plan) -> Plan:
+        """The plan, with each attempt in a fresh state. What the plan gave an attempt, it still gives."""
+
+        @asynccontextmanager
+        async def prepare(task: Task, trial: int | None, work: Path) -> AsyncIterator[Extras]:
+            async with self.prepare(task, trial, work) as ours, plan.prepare(task, trial, work) as theirs:
+
+                async def conclude(record: Record) -> Record:
+                    fields: Record = {}
+                    for part in filter(None, (ours.conclude, theirs.conclude)):
+                        fields |= await part(record | fields)
+                    return fields
+
+                yield replace(
+                    theirs,
+                    guidance="\n\n".join(filter(None, (theirs.guidance, ours.guidance))),
+                    servers=(*ours.servers, *theirs.servers),
+                    env={**ours.env, **theirs.env},
+                    conclude=conclude,
+                )
+
+        return replace(plan, prepare=prepare)
+
+    @asynccontextmanager
+    async def prepare(self, task: Task, trial: int | None, work: Path) -> AsyncIterator[Extras]:
+        folder, work = self._tasks[task.id], work.resolve()
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self._janitor.owing("remove", str(work)))
+                shutil.rmtree(work, ignore_errors=True)
+                work.mkdir(parents=True)
+                scratch = Path(tempfile.mkdtemp(prefix="m3inspect-"))
+                await stack.enter_async_context(self._janitor.owing("remove", str(scratch)))
+                states = [
+                    await stack.enter_async_context(self._environments[name].fresh(folder, work, scratch))
+                    for name in dict.fromkeys(folder.meta.mcp)
+                    if name in self._environments
+                ]
+                env = {"TASK_ID": task.id, "TRIAL": str(trial or 1), "TRIAL_DIR": str(scratch)}
+                env |= {"TRIAL_ENV": str(scratch / "env"), "WORK_DIR": str(work)}
+                env |= {name: value for state in states for name, value in state.env.items()}
+                env |= await self._set_up(folder, env, stack)
+                before = await uninterrupted(_snapshot, states)
+            except (OSError, InspectorError) as error:
+                raise HarnessError(f"the setup failed: {reason(error)}") from None
+            yield Extras(
+                guidance="\n".join(filter(None, [*(s.guidance for s in states), env.get("TRIAL_NOTE")])),
+                servers=tuple(self._servers[name] for name in folder.meta.mcp),
+                env=env,
+                conclude=partial(self._conclude, folder, env, states, before),
+            )
+
+    def _check(self, task: TaskFolder, name: str) -> None:
+        if environment := self._environments.get(name):
+            environment.check(task)
+            self._servers[name] = self._servers.get(name) or environment.server()
+        elif name not in self._servers:
+            raise InputError(
+                f"{task.path / META}: `{name}` is neither filesystem, postgres nor playwright. "
+                "Add a server of that name to the settings' servers file."
+            )
+
+    async def _set_up(
+        self, task: TaskFolder, env: Mapping[str, str], stack: AsyncExitStack
+    ) -> dict[str, str]:
+        """Gives the variables that the setup wrote."""
+        meta = task.meta
+        if meta.teardown:
+            # Owed from before the setup, which may fail half-way.
+            duty = self._janitor.owing("tear down", meta.teardown, str(task.path), env, meta.timeout)
+            await stack.enter_async_context(duty)
+        commands = {task.preparation.name: python_command(task.preparation)} if task.preparation else {}
+        commands |= {"the setup": shell_command(meta.setup)} if meta.setup else {}
+        for name, command in commands.items():
+            if (ran := await self._run(task, command, env)).exit_code != 0:
+                raise HarnessError(ran.complaint(name))
+        return written_variables(env)
+
+    async def _run(self, task: TaskFolder, command: Sequence[str], env: Mapping[str, str]) -> Ran:
+        script = Script(command, task.path, env)
+        async with self._janitor.owing("end", script.process.pid):
+            return await on_own_thread(script.wait, task.meta.timeout)
+
+    async def _conclude(
+        self, task: TaskFolder, env: Mapping[str, str], states: list[State], before: Snapshot, record: Record
+    ) -> Record:
+        fields: Record = {"environment": list(task.meta.mcp)}
+        if gold := self.golds.get(task.id):
+            fields[EMBEDDED_GOLD] = gold.record(gold.ids[task.id])
+        if states:
+            try:
+                fields["changes"] = changes(before, await uninterrupted(_snapshot, states))
+            except (OSError, InspectorError) as error:
+                fields["changes"] = [{"path": "", "kind": "unreadable", "diff": reason(error)}]
+        if record.get("harness_error"):
+            return fields
+        messages = Path(env["TRIAL_DIR"], "messages.json")
+        try:
+            messages.write_bytes(json_bytes(messages_of(record)))
+            ran = await self._run(
+                task, python_command(task.path / VERIFY), {**env, "MCP_MESSAGES": str(messages)}
+            )
+        except OSError as error:
+            return fields | {"harness_error": f"{VERIFY} did not start: {reason(error)}"}
+        verdict = {"harness_error": ran.complaint(VERIFY)} if ran.crashed else {"passed": ran.exit_code == 0}
+        return fields | verdict | {"verification": ran._asdict()}
+
+
+@asynccontextmanager
+async def open_harness(
+    tasks: Sequence[TaskFolder], settings: Settings, warn: Callable[[str], None]
+) -> AsyncIterator[Harness]:
+    """Raises InputError or ServiceError, before any trial, for a task that lacks its state or a server."""
+    if os.name != "posix":
+        raise InputError("verifiable tasks run on Linux and macOS only. On Windows, use WSL.")
+    async with AsyncExitStack() as lasting:
+        janitor = Janitor(warn)
+        lasting.callback(janitor.close)
+        yield Harness(tasks, settings, janitor, lasting)
+
+
+def _snapshot(states: Sequence[State]) -> Snapshot:
+    return {name: content for state in states for name, content in state.snapshot().items()}

@@ -1,0 +1,145 @@
+"""Undoes what trials set up. A process of its own does what is still owed when this one is killed."""
+
+import asyncio
+import itertools
+import json
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from inspector.errors import ServiceError, reason
+from inspector.execute.trials.scripts import Script, end_group, shell_command, written_variables
+
+T = TypeVar("T")
+
+
+class Janitor:
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn, self._numbers = warn, itertools.count()
+        # In a session of its own, so that neither Ctrl-C nor a closed terminal reaches it.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def close(self) -> None:
+        self._process.communicate()
+
+    @asynccontextmanager
+    async def owing(self, duty: str, *values: Any) -> AsyncIterator[None]:
+        """Does one of the duties at the end, however that comes. The values must be JSON."""
+        number = next(self._numbers)
+        self._tell(number, duty, *values)
+
+        def settle() -> None:
+            if problem := _perform(duty, *values):
+                self._warn(problem)
+            self._tell(number)
+
+        try:
+            yield
+        finally:
+            await uninterrupted(settle)
+
+    def _tell(self, *line: Any) -> None:
+        assert self._process.stdin is not None
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(json.dumps(line).encode() + b"\n")
+
+
+def on_own_thread(work: Callable[..., T], *values: Any) -> asyncio.Future[T]:
+    """Not the shared pool, where cleaning up would queue behind the scripts that it is to end."""
+    pool = ThreadPoolExecutor(1)
+    future = asyncio.get_running_loop().run_in_executor(pool, work, *values)
+    pool.shutdown(wait=False)
+    return future
+
+
+async def uninterrupted(work: Callable[..., T], *values: Any) -> T:
+    """Runs on a thread, and ends only once that has, even when cancelled meanwhile."""
+    done, cancelled = on_own_thread(work, *values), False
+    while not done.done():
+        try:
+            await asyncio.wait([done])
+        except asyncio.CancelledError:
+            cancelled = True
+    if cancelled:
+        done.exception()
+        raise asyncio.CancelledError
+    return done.result()
+
+
+def make_writable(folder: Path) -> None:
+    """For its owner. Links are not followed."""
+    for parent, folders, names in os.walk(folder):
+        for path in (Path(parent, name) for name in (".", *folders, *names)):
+            if not path.is_symlink():
+                needed = stat.S_IRWXU if path.is_dir() else stat.S_IRUSR | stat.S_IWUSR
+                path.chmod(path.stat().st_mode | needed)
+
+
+def _remove(folder: str) -> None:
+    if os.path.lexists(folder):
+        make_writable(Path(folder))
+        shutil.rmtree(folder)
+
+
+def _drop(name: str) -> None:
+    from inspector.execute.trials.cluster import Cluster
+
+    Cluster.from_environment().drop(name)
+
+
+def _tear_down(line: str, folder: str, env: Mapping[str, str], timeout: float) -> None:
+    env = {**env, **written_variables(env)}
+    if (ran := Script(shell_command(line), Path(folder), env).wait(timeout)).exit_code != 0:
+        raise ServiceError(ran.complaint("it"))
+
+
+_DUTIES: dict[str, Callable[..., None]] = {
+    "remove": _remove,
+    "drop": _drop,
+    "tear down": _tear_down,
+    "end": end_group,
+}
+
+
+def _perform(duty: str, *values: Any) -> str:
+    """What went wrong, if anything did."""
+    try:
+        _DUTIES[duty](*values)
+    except (OSError, ServiceError) as error:
+        return f"could not {duty} `{values[0]}`, so something may be left behind: {reason(error)}"
+    return ""
+
+
+def _stand_by() -> None:
+    from inspector.visible import one_line
+
+    owed = {}
+    for line in sys.stdin:
+        with suppress(ValueError):
+            number, *duty = json.loads(line)
+            if duty:
+                owed[number] = duty
+            else:
+                del owed[number]
+    for duty in reversed(owed.values()):
+        if problem := _perform(*duty):
+            with suppress(OSError):
+                print(f"warning: {one_line(problem, 2000)}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    _stand_by()

@@ -1,0 +1,68 @@
+"""The PostgreSQL environment: a database cloned from a template."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from inspector.errors import InputError, ServiceError
+from inspector.execute.trials.cluster import Cluster
+from inspector.execute.trials.environment import State, npm_program
+from inspector.execute.trials.folders import TaskFolder, text_of
+from inspector.execute.trials.janitor import Janitor, uninterrupted
+from inspector.servers import Server
+
+_SEED = "state.sql"
+
+
+class Postgres:
+    """Each state.sql is loaded once, into a template that lasts until `lasting` closes."""
+
+    def __init__(self, janitor: Janitor, lasting: AsyncExitStack) -> None:
+        self._janitor, self._lasting = janitor, lasting
+        self._cluster = Cluster.from_environment()
+        self._templates: dict[Path, str] = {}
+        self._seeding = asyncio.Lock()
+
+    def check(self, task: TaskFolder) -> None:
+        if not (self._cluster.has(task.category) or task.find(_SEED) or task.meta.setup or task.preparation):
+            raise InputError(
+                f"{task.path}: the task has no initial state. Write {_SEED} there, "
+                f"or restore a database named {task.category} to serve as the template."
+            )
+
+    def server(self) -> Server:
+        # The address goes by the environment, since any user can read a command line.
+        env = {"DSN": "${POSTGRES_URL}", "PGPASSWORD": "${POSTGRES_PASSWORD}"}
+        return Server("postgres", npm_program("dbhub", "@bytebase/dbhub"), ("--transport", "stdio"), env)
+
+    @asynccontextmanager
+    async def fresh(self, task: TaskFolder, work: Path, scratch: Path) -> AsyncIterator[State]:
+        template, name = await self._template(task), _new_name()
+        async with self._janitor.owing("drop", name):
+            await uninterrupted(self._cluster.create, name, template)
+            yield State(
+                self._cluster.variables(name), partial(self._cluster.snapshot, name, task.meta.timeout)
+            )
+
+    async def _template(self, task: TaskFolder) -> str:
+        if (seed := task.find(_SEED)) is None:
+            restored = not task.preparation and await uninterrupted(self._cluster.has, task.category)
+            return task.category if restored else "template0"
+        async with self._seeding:
+            if seed not in self._templates:
+                name = _new_name()
+                await self._lasting.enter_async_context(self._janitor.owing("drop", name))
+                await uninterrupted(self._cluster.create, name)
+                try:
+                    await uninterrupted(self._cluster.load, name, text_of(seed), task.meta.timeout)
+                except ServiceError as error:
+                    raise ServiceError(f"{seed}: {error}") from None
+                self._templates[seed] = name
+        return self._templates[seed]
+
+
+def _new_name() -> str:
+    return f"m3inspect_{secrets.token_hex(8)}"

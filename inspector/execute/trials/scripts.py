@@ -1,0 +1,113 @@
+"""Runs a task's scripts and commands, each in a process group of its own and within a time."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from inspector.disk import read_text
+from inspector.servers import Server, redacted
+
+CRASHED = 70
+"""EX_SOFTWARE. Python itself exits 1 on an uncaught exception, which would read as a failed check."""
+
+_KEPT_BYTES = 20_000
+_LAUNCHER = f"""
+import os, runpy, sys, traceback
+del sys.argv[0]
+sys.path[0] = os.path.dirname(sys.argv[0])
+try:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+except Exception as error:
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename != sys.argv[0]:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+    sys.exit(1 if isinstance(error, AssertionError) else {CRASHED})
+"""
+
+
+class Ran(NamedTuple):
+    """`exit_code` is None after a timeout, and negative after a signal."""
+
+    exit_code: int | None
+    output: str
+    seconds: float
+
+    @property
+    def crashed(self) -> bool:
+        return self.exit_code is None or self.exit_code < 0 or self.exit_code == CRASHED
+
+    def complaint(self, name: str) -> str:
+        if self.exit_code is None:
+            what = f"did not end within {self.seconds:.0f} s"
+        elif self.exit_code < 0:
+            what = f"was ended by signal {-self.exit_code}"
+        else:
+            what = "crashed" if self.exit_code == CRASHED else f"exited with {self.exit_code}"
+        last = self.output.strip().rpartition("\n")[2][-300:]
+        return f"{name} {what}" + (f": {last}" if last else "")
+
+
+class Script:
+    """Starts at once. Raises OSError if it cannot."""
+
+    def __init__(self, command: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
+        self._env = {**os.environ, "PYTHONIOENCODING": "utf-8:replace", **env}
+        self._started = time.perf_counter()
+        # A file, because a child that outlives the script would hold a pipe open.
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `wait` closes it
+        self.process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+
+    def wait(self, timeout: float) -> Ran:
+        """Ends whatever the script has left running."""
+        code = None
+        with suppress(subprocess.TimeoutExpired):
+            code = self.process.wait(timeout)
+        seconds = round(time.perf_counter() - self._started, 3)
+        end_group(self.process.pid)
+        self.process.wait()
+        with self._log as log:
+            size = log.seek(0, os.SEEK_END)
+            log.seek(0)
+            data = log.read(_KEPT_BYTES if size <= _KEPT_BYTES else _KEPT_BYTES // 2)
+            if size > _KEPT_BYTES:
+                log.seek(-_KEPT_BYTES // 2, os.SEEK_END)
+                data += f"\n[{size - _KEPT_BYTES:,} bytes left out]\n".encode() + log.read(_KEPT_BYTES // 2)
+        secrets = Server("", env=self._env).secrets()
+        return Ran(code, redacted(data.decode("utf-8", "replace"), secrets), seconds)
+
+
+def python_command(script: Path) -> list[str]:
+    return [sys.executable, "-B", "-u", "-c", _LAUNCHER, str(script)]
+
+
+def shell_command(line: str) -> list[str]:
+    return ["/bin/sh", "-c", line]
+
+
+def written_variables(env: Mapping[str, str]) -> dict[str, str]:
+    """The `NAME=value` lines that a setup has put in $TRIAL_ENV."""
+    path = Path(env["TRIAL_ENV"])
+    lines = read_text(path).splitlines() if path.is_file() else []
+    return {found[1]: found[2] for line in lines if (found := re.fullmatch(r"(\w+)=([^\0]*)", line))}
+
+
+def end_group(pid: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)

@@ -1,0 +1,225 @@
+"""A comparison as tables of plain text, which the terminal, the screen, Markdown and HTML all show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from inspector.align.wording import fraction
+from inspector.compare.comparison import Comparison
+from inspector.compare.findings import Finding
+from inspector.compare.measures import EFFORT, PASS_ONCE, SUCCESS, title
+from inspector.compare.statistics import Estimate
+from inspector.compare.sweep import Sweep
+from inspector.reports.compare import PAPER_KEYS, Compared, spelt_range
+
+ABSENT = "–"
+FINDING_TITLES = {"regression": "Regressions", "flaky": "Flaky tasks", "all-fail": "Tasks that all fail"}
+_HYGIENE = {
+    "success": "success",
+    "unknown_tool": "unknown tool",
+    "invalid_arguments": "invalid arguments",
+    "resource_not_found": "not found",
+    "other_error": "other error",
+    "illegal_calling": "illegal calling",
+}
+
+
+class Table(NamedTuple):
+    """The first `labels` columns hold words; the others hold numbers."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+    note: str = ""
+
+
+def number(key: str, value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    return (
+        f"{value:,.0f}"
+        if key.endswith("tokens")
+        else f"{value:,.1f}"
+        if key in EFFORT
+        else fraction(value, 3)
+    )
+
+
+def cell_text(comparison: Comparison, run: int, task: str) -> str:
+    """For the heat map. A `*` says that a further trial was lost."""
+    cell = comparison.cell(run, task)
+    by_passes = comparison.by.startswith("pass") and cell.verdicts
+    text = (
+        f"{len(cell.passing)}/{cell.verdicts}"
+        if by_passes
+        else number(comparison.by, comparison.value(run, task))
+    )
+    return text + "*" * (len(cell.trials) < len(cell.every))
+
+
+def shade(comparison: Comparison, run: int, task: str) -> float | None:
+    """From 0, bad, to 1, good. Effort has no such scale."""
+    return None if comparison.by in EFFORT else comparison.value(run, task)
+
+
+def ranking_tables(compared: Compared) -> list[Table]:
+    comparison = compared.comparison
+    tables = [
+        _leaderboard(comparison),
+        _gaps(comparison),
+        _measures(comparison, "The paper's metrics", PAPER_KEYS),
+        _rates(comparison),
+        _measures(comparison, "Effort a trial", EFFORT),
+        _hygiene(comparison),
+        _lost(comparison),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def type_table(comparison: Comparison) -> Table:
+    sizes = Counter(comparison.types[task] for task in comparison.tasks)
+    rows = [
+        [
+            name,
+            f"{sizes[name]:,}",
+            *(number(comparison.by, runs[run].get(comparison.by)) for run in comparison.order),
+        ]
+        for name, runs in comparison.by_type.items()
+    ]
+    return Table(f"{title(comparison.by)} by task type", ["type", "tasks", *_ranked_names(comparison)], rows)
+
+
+def heat_table(comparison: Comparison) -> Table:
+    rows = [
+        [task, *(cell_text(comparison, run, task) for run in comparison.order)] for task in comparison.tasks
+    ]
+    return Table(f"{title(comparison.by)} by task", ["task", *_ranked_names(comparison)], rows)
+
+
+def finding_row(comparison: Comparison, finding: Finding) -> list[str]:
+    return [
+        finding.task,
+        "all" if finding.kind == "all-fail" else comparison.names[finding.run],
+        finding.words,
+    ]
+
+
+def finding_tables(compared: Compared) -> list[Table]:
+    comparison, tables = compared.comparison, []
+    for kind, name in FINDING_TITLES.items():
+        rows = [finding_row(comparison, one) for one in compared.findings if one.kind == kind]
+        against = f" against {comparison.names[0]}" if kind == "regression" else ""
+        tables += [Table(name + against, ["task", "run", "what"], rows, 3)] if rows else []
+    return tables
+
+
+def sweep_table(comparison: Comparison, sweep: Sweep) -> Table:
+    rows = [
+        [comparison.names[run], *(f"{fraction(p.values[run], 3)} #{p.ranks[run]}" for p in sweep.points)]
+        for run in comparison.order
+    ]
+    header = ["run", *(f"{point.tau:g}{' now' * (point.tau == sweep.current)}" for point in sweep.points)]
+    upsets = ", ".join(f"{tau:g}" for tau in sweep.upsets)
+    note = f"The order changes at {upsets}." if upsets else "The order holds throughout." * (len(rows) > 1)
+    return Table(
+        f"{title(sweep.measure)} as {sweep.threshold.replace('_', '-')} moves", header, rows, note=note
+    )
+
+
+def all_tables(compared: Compared) -> list[Table]:
+    """All but the heat map."""
+    sweeps = [sweep_table(compared.comparison, sweep) for sweep in compared.sweeps]
+    return [*ranking_tables(compared), type_table(compared.comparison), *sweeps, *finding_tables(compared)]
+
+
+def _ranked_names(comparison: Comparison) -> list[str]:
+    return [comparison.names[run] for run in comparison.order]
+
+
+def _value(comparison: Comparison, run: int, key: str) -> str:
+    found = comparison.estimates[run].get(key)
+    return number(key, found.value if found else None)
+
+
+def _interval(key: str, one: Estimate) -> str:
+    return ABSENT if one.low is None else f"{number(key, one.low)} to {number(key, one.high)}"
+
+
+def _leaderboard(comparison: Comparison) -> Table:
+    by, k = comparison.by, comparison.common_k
+    wanted = [PASS_ONCE, *([f"pass@{k}", f"pass^{k}"] if k > 1 else []), SUCCESS]
+    keys = [key for key in wanted if key != by and key in comparison.measures]
+    rows = [
+        [
+            f"{comparison.ranks[run]} {comparison.names[run]}",
+            _value(comparison, run, by),
+            _interval(by, comparison.estimates[run][by]),
+            *(_value(comparison, run, key) for key in keys),
+            spelt_range(*comparison.trial_range(run)),
+        ]
+        for run in comparison.order
+    ]
+    return Table(
+        f"Ranking by {title(by)}", ["run", title(by), "95% interval", *map(title, keys), "trials"], rows
+    )
+
+
+def _gaps(comparison: Comparison) -> Table:
+    spelling, rows = "+,.1f" if comparison.by in EFFORT else "+.3f", []
+    for duel in comparison.duels:
+        gap = duel.gap
+        rows.append(
+            [
+                f"{comparison.names[duel.first]} − {comparison.names[duel.second]}",
+                f"{gap.difference:{spelling}}",
+                ABSENT if gap.low is None else f"{gap.low:{spelling}} to {gap.high:{spelling}}",
+                "<.001" if duel.adjusted < 0.001 else fraction(duel.adjusted, 3),
+                "real" if duel.is_real else "not shown",
+            ]
+        )
+    adjusted = f", adjusted for {len(rows)} pairs (Holm)" * (len(rows) > 1)
+    note = f"A paired permutation test over tasks{adjusted}. Real means p < .05."
+    return Table("Is the gap real?", ["runs", "gap", "95% interval", "p", "verdict"], rows, note=note)
+
+
+def _measures(comparison: Comparison, name: str, wanted: Sequence[str]) -> Table:
+    keys = [key for key in wanted if key in comparison.measures]
+    rows = [
+        [comparison.names[run], *(_value(comparison, run, key) for key in keys)] for run in comparison.order
+    ]
+    return Table(name, ["run", *map(title, keys)], rows if keys else [])
+
+
+def _rates(comparison: Comparison) -> Table:
+    ks = [key[5:] for key in comparison.measures if key.startswith("pass@")]
+    rows = [
+        [
+            comparison.names[run],
+            k,
+            *(_value(comparison, run, f"pass{sign}{k}") for sign in "@^"),
+            f"{one.tasks:,}",
+        ]
+        for run in comparison.order
+        for k in ks
+        if (one := comparison.estimates[run].get(f"pass@{k}"))
+    ]
+    note = "pass@k: one of k tries passes. pass^k: all k do. Each is over the tasks with k trials or more."
+    return Table(
+        "Repeated trials", ["run", "k", "pass@k", "pass^k", "tasks"], rows if ks[1:] else [], note=note
+    )
+
+
+def _hygiene(comparison: Comparison) -> Table:
+    counts = {run: comparison.hygiene(run) for run in comparison.order}
+    rows = [[comparison.names[run], *(f"{own[name]:,}" for name in _HYGIENE)] for run, own in counts.items()]
+    return Table("Hygiene", ["run", *_HYGIENE.values()], rows, note="Calls; illegal calling counts trials.")
+
+
+def _lost(comparison: Comparison) -> Table:
+    rows = [
+        [name, str(trial.key), trial.harness_error]
+        for run, name in enumerate(comparison.names)
+        for trial in comparison.lost(run)
+    ]
+    return Table("Harness errors", ["run", "trial", "cause"], rows, 3, "They are not failures of the model.")

@@ -1,0 +1,43 @@
+"""Fills the report's template. The page has no script, and asks the network for nothing."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from inspector import __version__
+from inspector.compare.measures import title
+from inspector.reports import compare_tables
+from inspector.reports.compare import Compared
+from inspector.reports.html import plots, sections
+from inspector.resources.embedded import fold_images
+from inspector.visible import visible
+
+_LONGEST_TEXT = 6_000
+
+
+def page(compared: Compared) -> str:
+    environment = Environment(
+        loader=PackageLoader("inspector.reports.html", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_plain,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["excerpt"] = _excerpt
+    environment.globals |= {"plots": plots, "tables": compare_tables, "parts": sections}
+    return environment.get_template("report.html").render(
+        compared=compared,
+        comparison=compared.comparison,
+        by=title(compared.comparison.by),
+        version=__version__,
+    )
+
+
+def _plain(value: object) -> object:
+    """Markup is what the template's own macros give, and has been through here."""
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _excerpt(text: str) -> str:
+    text = fold_images(text)
+    return text[:_LONGEST_TEXT] + " …" * (len(text) > _LONGEST_TEXT)

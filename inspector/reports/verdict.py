@@ -1,0 +1,63 @@
+"""A trial's verdict, its script's output and what it changed, read from its record."""
+
+from itertools import islice
+from typing import Any, NamedTuple
+
+from inspector.formats.m3bench import as_text
+from inspector.formats.run import Run
+from inspector.trajectory import Key
+
+_LOOKED_AT = 20
+
+
+class Change(NamedTuple):
+    path: str
+    kind: str
+    diff: str
+    source: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind} {self.source} → {self.path}" if self.source else f"{self.kind} {self.path}"
+
+
+class Verdict(NamedTuple):
+    """`changes` is None where none were recorded."""
+
+    passed: bool | None
+    harness_error: str
+    output: str
+    changes: list[Change] | None
+
+    @property
+    def word(self) -> str:
+        if self.harness_error:
+            return "lost to the harness"
+        return "no verdict" if self.passed is None else "passed" if self.passed else "failed"
+
+    def as_json(self) -> dict[str, Any]:
+        changes = None if self.changes is None else [change._asdict() for change in self.changes]
+        return self._asdict() | {"changes": changes}
+
+
+def has_verdicts(run: Run) -> bool:
+    """Told by the first records, since the app asks before its first paint."""
+    entries = islice(run.entries, _LOOKED_AT)
+    likely = (one for one in entries if b'"passed"' in (data := run.data(one)) or b'"harness_error"' in data)
+    return any(verdict_of(run, entry.summary.key).word != "no verdict" for entry in likely)
+
+
+def verdict_of(run: Run, key: Key) -> Verdict:
+    record, trajectory = run.record(key), run.trajectory(key)
+    ours, mcpmarks = (_table(record.get(name)) for name in ("verification", "execution_result"))
+    said = ours.get("output"), mcpmarks.get("verification_output"), mcpmarks.get("verification_error")
+    changes = None
+    if isinstance(written := record.get("changes"), list):
+        fields = ("path", "kind", "diff", "from")
+        changes = [Change(*(as_text(_table(one).get(name)) for name in fields)) for one in written]
+    output = "\n".join(filter(None, map(as_text, said))).strip("\n")
+    return Verdict(trajectory.passed, trajectory.harness_error, output, changes)
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

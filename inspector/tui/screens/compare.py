@@ -1,0 +1,204 @@
+"""The open runs, compared."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual import on
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from inspector.align.alignment import Thresholds
+from inspector.align.lanes import Row
+from inspector.compare.measures import title
+from inspector.compare.trials import Trial
+from inspector.errors import InputError, InspectorError
+from inspector.reports.compare import Compared, compare_runs
+from inspector.reports.compare_tables import ranking_tables, sweep_table, type_table
+from inspector.tui.screens.base import InspectionScreen
+from inspector.tui.screens.choice import ChoiceScreen
+from inspector.tui.screens.trials import TrialsScreen
+from inspector.tui.widgets.compared import FindingList, HeatMap, Spot, SpotList, TablesPane
+from inspector.tui.widgets.details import Details, TabBar
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.views.cells import encoder_mark
+from inspector.views.compare import notes_view, tables_view
+from inspector.views.palette import Palette
+from inspector.visible import counted, sentence
+from inspector.workspace import Workspace
+
+_NAME = "compare"
+
+
+class _AbandonedError(Exception):
+    """Ends a comparison that nobody waits for."""
+
+
+def open_comparison(app: App[Any]) -> None:
+    """The screen keeps its tab and its cursors from one visit to the next."""
+    if not app.is_screen_installed(_NAME):
+        app.install_screen(CompareScreen(), _NAME)
+    app.push_screen(_NAME)
+
+
+class CompareScreen(InspectionScreen):
+    AUTO_FOCUS = "TablesPane"
+    DEFAULT_CSS = "CompareScreen > Static { height: 1; background: $panel; padding: 0 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", tooltip="Open the weakest trial's trajectory", id="compare.open"),
+        Binding(
+            "d",
+            "trials",
+            "where they part",
+            tooltip="Set the trial beside one that passed",
+            id="compare.part",
+        ),
+        Binding("tab", "step_tab(1)", "next tab", priority=True, id="compare.next_tab"),
+        Binding("shift+tab", "step_tab(-1)", show=False, priority=True, id="compare.previous_tab"),
+        Binding("b", "by", "rank by", tooltip="Choose the measure that ranks the runs", id="compare.by"),
+        Binding("escape,q,C", "dismiss", "back", key_display="esc", id="compare.close"),
+        *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 6)),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._compared: Compared | None = None
+        self._by: str | None = None
+        self._wanted: object = None
+        self._tabs: dict[str, TablesPane | SpotList] = {
+            "Ranking": TablesPane(_ranking),
+            "Heat map": HeatMap(),
+            "Findings": FindingList(),
+            "Types": TablesPane(_types),
+            "Thresholds": TablesPane(_thresholds),
+        }
+
+    @property
+    def _spot(self) -> Spot | None:
+        pane = self.query_one(Details).pane
+        return pane.spot if isinstance(pane, SpotList) else None
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+        yield Details(dict(self._tabs))
+        yield KeyBar(("open", "where they part"))
+
+    def on_screen_resume(self) -> None:
+        self._compare()
+
+    def on_unmount(self) -> None:
+        self._wanted = None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("open", "trials"):
+            return self._spot is not None
+        return action != "by" or self._compared is not None
+
+    def action_tab(self, number: int) -> None:
+        details = self.query_one(Details)
+        details.activate(list(self._tabs)[number % len(self._tabs)])
+        self.set_focus(details.pane)
+        self.refresh_bindings()
+
+    def action_step_tab(self, by: int) -> None:
+        self.action_tab(list(self._tabs).index(self.query_one(Details).active) + by)
+
+    def action_by(self) -> None:
+        def chosen(key: str | None) -> None:
+            self._by = key or self._by
+            self._compare()
+
+        assert self._compared is not None
+        comparison = self._compared.comparison
+        choices = {key: title(key) for key in comparison.common_keys}
+        self.app.push_screen(ChoiceScreen("Rank the runs by", choices, comparison.by), chosen)
+
+    def action_open(self) -> None:
+        if self._compared and (spot := self._spot):
+            self._open(spot.run, self._compared.comparison.cell(*spot).worst, None)
+
+    def action_trials(self) -> None:
+        if self._compared and (spot := self._spot):
+            trial = self._compared.comparison.cell(*spot).worst
+            self.app.push_screen(TrialsScreen(self._compared, spot.run, trial, self._open))
+
+    @on(TabBar.Chosen)
+    def _tab_chosen(self, message: TabBar.Chosen) -> None:
+        self.action_tab(list(self._tabs).index(message.name))
+
+    def _open(self, run: int, trial: Trial, call: int | None) -> None:
+        inspection, runs = self.inspection, self.inspection.workspace.runs
+        if trial.key not in runs[run].summaries:
+            self.say("That trial is no longer in the file.")
+            return
+        if inspection.run is not runs[run]:
+            inspection.step_run(run - next(n for n, one in enumerate(runs) if one is inspection.run))
+        inspection.open(trial.key)
+        if call is not None and inspection.task.rows:
+            inspection.select(inspection.task.nearest(Row(None, call)))
+        self.app.pop_screen()
+
+    def _compare(self) -> None:
+        """Again only if the files, the thresholds or the measure have changed."""
+        workspace, thresholds = self.inspection.workspace, self.inspection.thresholds
+        if self._wanted != (wanted := (workspace, thresholds, self._by)):
+            self._wanted = wanted
+            self._show(None, "Comparing…")
+            self.run_worker(self._work(workspace, thresholds, self._by), exclusive=True)
+
+    async def _work(self, workspace: Workspace, thresholds: Thresholds, by: str | None) -> None:
+        wanted, loop = self._wanted, asyncio.get_running_loop()
+
+        def progress(stage: str, done: float, total: float) -> None:
+            if self._wanted is not wanted:
+                raise _AbandonedError
+            loop.call_soon_threadsafe(waiting, f"Comparing: {stage} {done / max(total, 1):.0%}")
+
+        def waiting(words: str) -> None:
+            if self._wanted is wanted and self._compared is None:
+                self._show(None, words)
+
+        def compare() -> Compared:
+            compared = compare_runs(workspace, thresholds, by=by, progress=progress)
+            # Worked out here, so that drawing only formats.
+            ranking_tables(compared), compared.sweeps, compared.findings, compared.comparison.by_type
+            return compared
+
+        try:
+            with suppress(_AbandonedError):
+                self._show(await asyncio.to_thread(compare), "")
+        except InspectorError as error:
+            self._wanted = None
+            self._by = None if isinstance(error, InputError) else by
+            self._show(None, sentence(str(error)))
+
+    def _show(self, compared: Compared | None, waiting: str) -> None:
+        self._compared = compared
+        heading = Text.assemble(("Compare", "bold"))
+        if compared:
+            comparison = compared.comparison
+            runs, tasks = counted(len(compared.runs), "run"), counted(len(comparison.tasks), "shared task")
+            heading.append(f" · {runs} · {tasks} · by {title(comparison.by)} ")
+            if compared.workspace.gold:
+                heading.append_text(encoder_mark(compared.workspace.encoder_name, self.palette))
+        self.query_children(Static).first().update(heading)
+        for pane in self._tabs.values():
+            pane.show(compared, waiting)
+        self.refresh_bindings()
+
+
+def _ranking(compared: Compared, width: int, palette: Palette) -> RenderableType:
+    return Group(notes_view(compared, palette), tables_view(ranking_tables(compared), width, palette))
+
+
+def _types(compared: Compared, width: int, palette: Palette) -> RenderableType:
+    return tables_view([type_table(compared.comparison)], width, palette)
+
+
+def _thresholds(compared: Compared, width: int, palette: Palette) -> RenderableType:
+    if not compared.sweeps:
+        return Text("The thresholds bear on the alignment with a gold. Name one with --gold.", palette.muted)
+    return tables_view([sweep_table(compared.comparison, sweep) for sweep in compared.sweeps], width, palette)

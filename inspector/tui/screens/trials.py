@@ -1,0 +1,47 @@
+"""One task's trials: each one's verdict and changes, and where it parts from one that passed."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from inspector.compare.trials import Trial
+from inspector.reports.compare import Compared
+from inspector.reports.compare_task import contrast, trials_of
+from inspector.tui.screens.sheet import SheetScreen
+from inspector.views.compare import trial_view
+
+Opener = Callable[[int, Trial, int | None], None]
+"""Opens a run's trial on the main screen, at a call."""
+
+
+class TrialsScreen(SheetScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", tooltip="Open this trial where it parts", id="trials.open"),
+        Binding("right_square_bracket", "step(1)", "next trial", id="trials.next"),
+        Binding("left_square_bracket", "step(-1)", "previous", id="trials.previous"),
+    ]
+
+    def __init__(self, compared: Compared, run: int, trial: Trial, opener: Opener) -> None:
+        super().__init__()
+        self._compared, self._opener = compared, opener
+        self._trials = trials_of(compared, trial.key.id)
+        self._at = self._trials.index((run, trial))
+
+    def on_resize(self) -> None:
+        self.action_step(0)
+
+    def action_step(self, by: int) -> None:
+        self._at = (self._at + by) % len(self._trials)
+        run, trial = self._trials[self._at]
+        with self.refusals():
+            view = trial_view(self._compared, run, trial, self.size.width - 5, self.palette)
+            self.show(f"{trial.key.id} · {self._at + 1} of {len(self._trials)}", [view])
+
+    def action_open(self) -> None:
+        run, trial = self._trials[self._at]
+        with self.refusals():
+            found = contrast(self._compared, run, trial)
+            links = found.parting.links[found.parting.together :] if found else ()
+            self.dismiss()
+            self._opener(run, trial, next((link.failing for link in links if link.failing is not None), None))

@@ -1,0 +1,32 @@
+"""The tab with a trial's verdict, its script's output and what it changed."""
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.widget import Widget
+
+from inspector.reports.verdict import has_verdicts, verdict_of
+from inspector.tui.widgets.panes import Pane
+from inspector.views.passages import Passage
+from inspector.views.verdict import verdict_view
+from inspector.workspace import Workspace
+
+_SHOWN_LINES = 300
+
+
+class TrialPane(Pane):
+    def passages(self) -> list[Passage]:
+        return [Passage("trial", None, lambda: self._text(None).plain)]
+
+    def view(self, width: int) -> RenderableType:
+        return self._text(_SHOWN_LINES)
+
+    def _text(self, most: int | None) -> Text:
+        run, key = self.inspection.run, self.inspection.task.key
+        if run is None or key not in run.summaries:
+            return Text("This run has no trial of the task.", self.palette.muted)
+        return verdict_view(verdict_of(run, key), self.palette, most)
+
+
+def trial_tab(workspace: Workspace) -> dict[str, Widget]:
+    """No tab, unless a run has verdicts."""
+    return {"Trial": TrialPane()} if any(map(has_verdicts, workspace.runs)) else {}

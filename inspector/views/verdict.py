@@ -1,0 +1,28 @@
+"""A trial's verdict, its script's output and what it changed."""
+
+from rich.text import Text
+
+from inspector.reports.verdict import Verdict
+from inspector.views.palette import Palette
+from inspector.visible import counted, one_line, visible
+
+
+def verdict_view(verdict: Verdict, palette: Palette, most: int | None = None) -> Text:
+    """`most` bounds its lines."""
+    signs = {"passed": ("✔", palette.strong), "failed": ("✖", palette.bad)}
+    sign, colour = signs.get(verdict.word, ("○", palette.weak))
+    head = Text.assemble((f"{sign} {verdict.word}", f"bold {colour}"))
+    if verdict.changes is not None:
+        head.append(f" · {counted(len(verdict.changes), 'change')}", palette.muted)
+    lines = [head, *(Text(line) for text in (verdict.harness_error, verdict.output) for line in _lines(text))]
+    colours = {"+": palette.strong, "-": palette.bad}
+    for change in verdict.changes or ():
+        lines.append(Text(one_line(change.title, 1000), f"bold {palette.step}"))
+        lines += [Text(f"  {line}", colours.get(line[:1], palette.muted)) for line in _lines(change.diff)]
+    if most and len(lines) > most:
+        lines[most:] = [Text("… folded (o)", palette.muted)]
+    return Text("\n", overflow="fold").join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    return visible(text).split("\n") if text else []
