@@ -15,8 +15,9 @@ $pip install --editable '.[dev]'
 # The tests start the program hundreds of times, also where Python may not write bytecode itself.
 .venv/bin/python -m compileall -q inspector
 
-# Two real MCP servers. Without npm, their tests are skipped.
+# Real MCP servers. Without npm, their tests are skipped.
 servers="@modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31"
+servers="$servers @bytebase/dbhub@0.21.2 @playwright/mcp@0.0.86"
 if command -v npm >/dev/null && ! npm ls --prefix .venv $servers >/dev/null 2>&1; then
     npm install --prefix .venv --no-audit --no-fund --loglevel error $servers
 fi

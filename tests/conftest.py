@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import DATA, ROOT
 
-pytest_plugins = ["tests.endpoints", "tests.mcp_servers"]
+pytest_plugins = ["tests.endpoints", "tests.mcp_servers", "tests.states"]
 
 SHARED = ROOT.parent / "shared"
 

@@ -45,7 +45,8 @@ class Contrast:
             return "They make the same calls with the same results. Look at the replies and the check."
         link, which = parting.links[parting.at], "failing" if parting.passing.passed else "worse"
         if link.failing is None:
-            return f"They part where the {which} one leaves out call {label(parting.passing, link.passing or 0)}."
+            skipped = label(parting.passing, link.passing or 0)
+            return f"They part where the {which} one leaves out the other's call {skipped}."
         return (
             f"They part at the {which} one's call {label(parting.failing, link.failing)}: {_WHAT[link.kind]}."
         )

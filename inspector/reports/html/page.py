@@ -3,7 +3,6 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from inspector import __version__
 from inspector.compare.measures import title
 from inspector.reports import compare_tables
 from inspector.reports.compare import Compared
@@ -29,7 +28,6 @@ def page(compared: Compared) -> str:
         compared=compared,
         comparison=compared.comparison,
         by=title(compared.comparison.by),
-        version=__version__,
     )
 
 

@@ -98,7 +98,8 @@ class HeatMap(SpotList):
 
     @property
     def spot(self) -> Spot | None:
-        return self.compared and Spot(self.compared.comparison.order[self._column], self._tasks[self._at])
+        order = self.compared.comparison.order if self.compared else None
+        return Spot(order[self._column], self._tasks[self._at]) if order else None
 
     def show(self, compared: Compared | None, waiting: str) -> None:
         self._tasks = list(compared.comparison.tasks) if compared else []

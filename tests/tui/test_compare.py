@@ -1,0 +1,67 @@
+import pytest
+
+from inspector.trajectory import Key
+from tests.compare.runs import trials_run
+from tests.support import CAREFUL, CONTROLS, MARKUP, SLOPPY
+from tests.tui.driver import LARGE, SMALL, driven
+
+
+@pytest.fixture
+def runs(tmp_path):
+    return trials_run(tmp_path / "old.jsonl", a="PP", b="PPL"), trials_run(
+        tmp_path / "new.jsonl", a="PP", b="PF"
+    )
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE])
+async def test_the_heat_map_leads_to_the_failing_trial_and_its_changes(runs, size):
+    async with driven(*runs, size=size) as app:
+        await app.press("C")
+        await app.see("Ranking by pass@1")
+        await app.press("2", "j", "l")
+        await app.see("▸1/2")
+        await app.press("enter")
+        assert (app.inspection.run.name, app.inspection.task.key) == ("new", Key("b", 2))
+        await app.press("h")
+        for words in ("✖ failed · 1 change", "checked F", "changed notes.txt", "+new line"):
+            await app.see(words)
+        await app.press("C")
+        await app.see("▸1/2")
+
+
+async def test_a_finding_shows_where_the_trials_part_and_opens_that_call(runs):
+    async with driven(*runs) as app:
+        await app.press("C", "3")
+        await app.see("passes 2/2 → 1/2")
+        await app.press("d")
+        await app.see('/text "right" → "wrong"')
+        await app.press("enter")
+        await app.until(lambda: len(app.app.screen_stack) == 1)
+        assert (app.inspection.task.key, app.inspection.cursor.model) == (Key("b", 2), 1)
+
+
+async def test_runs_without_verdicts_have_no_trial_tab_and_rank_by_any_metric():
+    async with driven(SLOPPY, CAREFUL, size=LARGE) as app:
+        assert "Trial" not in app.text
+        await app.press("C", "5")
+        await app.see("alignment as tau-weak moves")
+        await app.press("b", "home", "enter")
+        await app.see("recall as tau-weak moves")
+        await app.press("4")
+        await app.see("recall by task type")
+
+
+async def test_outside_text_stays_text_and_runs_that_share_nothing_say_so(tmp_path):
+    rough = trials_run(tmp_path / "[bold]x.jsonl", **{MARKUP + CONTROLS: "PF"})
+    async with driven(rough, size=LARGE) as app:
+        await app.press("C")
+        await app.see("1 [bold]x")
+        for key in "23d":
+            await app.press(key)
+            await app.see(MARKUP)
+            assert "\x1b" not in app.text
+    async with driven(rough, trials_run(tmp_path / "other.jsonl", z="P")) as app:
+        await app.press("C")
+        await app.see("No task is in all the runs")
+        await app.press(*"23dbs", "enter", "escape")
+        assert len(app.app.screen_stack) == 1
