@@ -24,6 +24,8 @@ from inspector.workspace import Workspace
 
 PAPER_KEYS = (*METRICS, ALIGNMENT, *JUDGED, AVERAGE)
 
+_FEW_TASKS = 20
+
 
 @dataclass(frozen=True)
 class Compared:
@@ -67,6 +69,8 @@ class Compared:
         for key in ("pass@1", ALIGNMENT, *JUDGED, AVERAGE, "input_tokens"):
             if (measure := comparison.measures.get(key)) and len(measure.tasks) < len(comparison.tasks):
                 notes.append(f"Only {len(measure.tasks):,} of the {tasks} have {title(key)} in every run.")
+        if 1 < len(comparison.ranked.tasks) < _FEW_TASKS:
+            notes.append("With so few tasks the intervals are too narrow; the paired test stays valid.")
         if self.workspace.gold is None:
             notes.append("There is no gold, so the paper's alignment metrics are left out.")
         elif (encoder := self.workspace.encoder_name) != "all-MiniLM-L6-v2":

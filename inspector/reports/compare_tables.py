@@ -175,7 +175,7 @@ def _gaps(comparison: Comparison) -> Table:
                 f"{gap.difference:{spelling}}",
                 ABSENT if gap.low is None else f"{gap.low:{spelling}} to {gap.high:{spelling}}",
                 "<.001" if duel.adjusted < 0.001 else fraction(duel.adjusted, 3),
-                "real" if duel.is_real else "not shown",
+                "real" if duel.is_real else "may be luck",
             ]
         )
     adjusted = f", adjusted for {len(rows)} pairs (Holm)" * (len(rows) > 1)

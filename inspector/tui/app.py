@@ -151,11 +151,14 @@ class InspectorApp(App[None]):
                     )
 
     def action_help(self) -> None:
+        from inspector.tui.screens.compare import COMPARE_KEYS
+
         groups = {
             "Keys": [*TaskScreen.BINDINGS, *MainScreen.BINDINGS, *self.BINDINGS],
             "Fixing the gold": GoldKeys.BINDINGS,
             "In the editor": EditScreen.BINDINGS,
             "Verdicts": VerdictKeys.BINDINGS,
+            "Comparing runs": COMPARE_KEYS,
             "In the matrix": MatrixView.BINDINGS,
             "In an image": PictureView.BINDINGS,
         }

@@ -22,7 +22,7 @@ from inspector.views.verdict import verdict_view
 from inspector.visible import one_line
 
 SIGNS = {"same": "=", "result": "≈", "arguments": "≠", "tool": "✗", "only-passing": "‹", "only-failing": "›"}
-_LEGEND = "= same   ≈ other result   ≠ other arguments   ✗ other tool   ‹ › one side only"
+_LEGEND = "= same  ≈ other result  ≠ other arguments  ✗ other tool  ‹ › one side only"
 _WIDEST_LABEL = 48
 _MOST_DIFFERENCES = 20
 

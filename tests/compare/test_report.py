@@ -30,8 +30,8 @@ def seen(report, own_tmp):
     page, policies = re.subn(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", report.read_text())
     assert policies == 1
     (copy := own_tmp / "copy.html").write_text(page + _PROBE)
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    flags += " disable-sync dump-dom" + " no-sandbox" * (os.geteuid() == 0)
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom" + " no-sandbox" * (os.geteuid() == 0)
     command = [
         program("chromium"),
         *(f"--{flag}" for flag in flags.split()),

@@ -13,7 +13,7 @@ from tests.terminal import Terminal
 
 
 def test_only_a_script_that_ran_to_its_end_gives_a_verdict(tmp_path, scripted):
-    child = f"import subprocess; open({str(tmp_path / 'pid')!r}, 'w').write(str(subprocess.Popen(['sleep', '600']).pid))"
+    child = f"import os; os.system('sleep 600 & echo $! > {tmp_path}/pid')"
     scripts = {
         "asserts": "assert 1 == 2, 'not yet'",
         "crashes": "import no_such_module",

@@ -77,6 +77,7 @@ class Harness:
                 work.mkdir(parents=True)
                 scratch = Path(tempfile.mkdtemp(prefix="m3inspect-"))
                 await stack.enter_async_context(self._janitor.owing("remove", str(scratch)))
+                await stack.enter_async_context(self._janitor.owing("end the processes of", str(scratch)))
                 states = [
                     await stack.enter_async_context(self._environments[name].fresh(folder, work, scratch))
                     for name in dict.fromkeys(folder.meta.mcp)
@@ -124,8 +125,10 @@ class Harness:
 
     async def _run(self, task: TaskFolder, command: Sequence[str], env: Mapping[str, str]) -> Ran:
         script = Script(command, task.path, env)
-        async with self._janitor.owing("end", script.process.pid):
+        try:
             return await on_own_thread(script.wait, task.meta.timeout)
+        finally:
+            script.stop()
 
     async def _conclude(
         self, task: TaskFolder, env: Mapping[str, str], states: list[State], before: Snapshot, record: Record

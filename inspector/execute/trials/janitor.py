@@ -8,14 +8,19 @@ import shutil
 import stat
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
+
 from inspector.errors import ServiceError, reason
-from inspector.execute.trials.scripts import Script, end_group, shell_command, written_variables
+from inspector.execute.trials.scripts import Script, shell_command, written_variables
+
+_GRACE_SECONDS = 3
 
 T = TypeVar("T")
 
@@ -91,8 +96,33 @@ def make_writable(folder: Path) -> None:
 
 def _remove(folder: str) -> None:
     if os.path.lexists(folder):
-        make_writable(Path(folder))
+        with suppress(FileNotFoundError):
+            make_writable(Path(folder))
         shutil.rmtree(folder)
+
+
+def _end_processes(scratch: str) -> None:
+    """Whatever a trial starts inherits its TRIAL_DIR, which no other trial has."""
+    ours = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.uids().real == os.getuid() and process.environ().get("TRIAL_DIR") == scratch:
+                ours |= {process, *process.children(recursive=True)}
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in ours:
+            with suppress(psutil.Error):
+                end(process)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while (ours := set(filter(_is_alive, ours))) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    """Without reaping it, which is for whoever waits for it."""
+    try:
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False
 
 
 def _drop(name: str) -> None:
@@ -111,7 +141,7 @@ _DUTIES: dict[str, Callable[..., None]] = {
     "remove": _remove,
     "drop": _drop,
     "tear down": _tear_down,
-    "end": end_group,
+    "end the processes of": _end_processes,
 }
 
 

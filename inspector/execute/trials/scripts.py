@@ -74,13 +74,18 @@ class Script:
             start_new_session=True,
         )
 
+    def stop(self) -> None:
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
     def wait(self, timeout: float) -> Ran:
-        """Ends whatever the script has left running."""
+        """What a script leaves running in the background goes on, unless the time runs out."""
         code = None
         with suppress(subprocess.TimeoutExpired):
             code = self.process.wait(timeout)
         seconds = round(time.perf_counter() - self._started, 3)
-        end_group(self.process.pid)
+        self.stop()
         self.process.wait()
         with self._log as log:
             size = log.seek(0, os.SEEK_END)
@@ -106,8 +111,3 @@ def written_variables(env: Mapping[str, str]) -> dict[str, str]:
     path = Path(env["TRIAL_ENV"])
     lines = read_text(path).splitlines() if path.is_file() else []
     return {found[1]: found[2] for line in lines if (found := re.fullmatch(r"(\w+)=([^\0]*)", line))}
-
-
-def end_group(pid: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)

@@ -86,6 +86,11 @@ class CompareScreen(InspectionScreen):
         yield Details(dict(self._tabs))
         yield KeyBar(("open", "where they part"))
 
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(
+            self, lambda _: self._compared and self._show(self._compared, "")
+        )
+
     def on_screen_resume(self) -> None:
         self._compare()
 
@@ -188,6 +193,9 @@ class CompareScreen(InspectionScreen):
         for pane in self._tabs.values():
             pane.show(compared, waiting)
         self.refresh_bindings()
+
+
+COMPARE_KEYS = [*CompareScreen.BINDINGS, *HeatMap.BINDINGS]
 
 
 def _ranking(compared: Compared, width: int, palette: Palette) -> RenderableType:

@@ -16,6 +16,8 @@ Opener = Callable[[int, Trial, int | None], None]
 
 
 class TrialsScreen(SheetScreen):
+    # The status line is about the run that is open, which need not be this trial's.
+    DEFAULT_CSS = "TrialsScreen StatusLine { display: none; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open", tooltip="Open this trial where it parts", id="trials.open"),
         Binding("right_square_bracket", "step(1)", "next trial", id="trials.next"),

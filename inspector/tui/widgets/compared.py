@@ -33,8 +33,6 @@ class Spot(NamedTuple):
 class TablesPane(Pane):
     """Shows `waiting` until there is a comparison to draw."""
 
-    FOLLOWS = Changed(0)
-
     def __init__(self, draw: Callable[[Compared, int, Palette], RenderableType]) -> None:
         super().__init__()
         self._draw = draw
@@ -155,7 +153,7 @@ class HeatMap(SpotList):
                 else palette.wash(palette.score(value), 0.12 + abs(value - 0.5) * 0.6)
             )
             text = ("▸" if here else " ") + cell_text(comparison, run, task)
-            style += Style(bold=here, reverse=here, meta={"column": column})
+            style += Style(bold=here, underline=here, meta={"column": column})
             line.append_text(Text.assemble((fitted(text, self._cell_width - 1).plain, style), " "))
         return self.marked(line, n, width)
 

@@ -26,7 +26,9 @@ class StatusLine(Follower):
         right = self._state()
         room = self.size.width - right.cell_len
         files = [(inspection.run.name, palette.model)] if inspection.run else []
-        files += [(gold.path.name, palette.gold)] if (gold := inspection.workspace.gold) else []
+        if gold := inspection.workspace.gold:
+            embedded = any(run.path == gold.path for run in inspection.workspace.runs)
+            files.append(("embedded gold" if embedded else gold.path.name, palette.gold))
         left = Text(" ") + Text(" ⇄ ", palette.muted).join(
             Text(one_line(n, 28), f"bold {c}") for n, c in files
         )
