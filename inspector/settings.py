@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from inspector.errors import InputError, reason
+from inspector.jsontext import leaves
 from inspector.toolbox import NAMES as TOOLBOX
 
 FILE_NAME = "m3inspect.toml"
@@ -73,6 +74,14 @@ class Timeouts(_Section):
     call: float = Field(default=60, gt=0, allow_inf_nan=False)
 
 
+class JudgeSettings(_Section):
+    """The rubrics are files, relative to the settings."""
+
+    models: tuple[str, ...] = ()
+    rubric: Path | None = None
+    grounding_rubric: Path | None = None
+
+
 class Settings(_Section):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
@@ -86,12 +95,22 @@ class Settings(_Section):
     toolbox: tuple[str, ...] = ()
     timeouts: Timeouts = Field(default_factory=Timeouts)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
-    # Reserved for judges: accepted, and never acted on.
-    judge: dict[str, Any] = Field(default_factory=dict)
+    keys: dict[str, str] = Field(default_factory=dict)
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
 
     # Private, so that no file can vouch for itself.
     _path: Path | None = PrivateAttr(default=None)
     _consented: bool = PrivateAttr(default=False)
+
+    @field_validator("keys", mode="before")
+    @classmethod
+    def _dotted(cls, keys: Any) -> Any:
+        """TOML reads `task.next = "x"` as a table within a table."""
+        return (
+            {".".join(map(str, path)): key for path, key in leaves(keys)}
+            if keys and isinstance(keys, dict)
+            else keys
+        )
 
     @field_validator("toolbox", mode="before")
     @classmethod
@@ -127,7 +146,12 @@ class Settings(_Section):
         return self.models[name]
 
 
-_SECTIONS: dict[str, type[_Section]] = {"suspect": Tolerance, "timeouts": Timeouts, "models": ModelSettings}
+_SECTIONS: dict[str, type[_Section]] = {
+    "suspect": Tolerance,
+    "timeouts": Timeouts,
+    "models": ModelSettings,
+    "judge": JudgeSettings,
+}
 
 
 def is_web_address(url: str) -> bool:

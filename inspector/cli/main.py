@@ -25,10 +25,15 @@ _COMMANDS = (
     "lint",
     "edit",
     "review",
+    "judge",
+    "curate",
     "run",
     "replay",
     "tools",
     "toolbox",
+    "doctor",
+    "cache",
+    "completion",
 )
 
 

@@ -65,7 +65,7 @@ def summarise_plain(data: bytes) -> Summary | None:
             data.decode()
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    calls = sum(len(step.calls) for step in record.steps)
+    calls = sum([len(step.calls) for step in record.steps])
     check_calls(calls, record.id)
     if not record.id or may_be_too_deep(data):
         return None
@@ -130,6 +130,7 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         final_reply=as_text(record.get("final_reply")),
         passed=_field(record, "passed", bool),
         harness_error=as_text(record.get("harness_error")),
+        work_dir=_field(record, "work_dir", str) or "",
         malformed_rounds=sum(map(_is_malformed, _rounds(record))),
         input_tokens=_field(record.get("usage"), "input_tokens", int),
         output_tokens=_field(record.get("usage"), "output_tokens", int),

@@ -10,9 +10,8 @@ from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import score_alignment
 from inspector.align.overrule import Overrules, overruled, reviewed_sides
 from inspector.formats.run import Run
-from inspector.reports.scores import RunScores
+from inspector.reports.scores import RunScores, TaskScores
 from inspector.review.entries import Ruling
-from inspector.review.reviews import Reviews
 from inspector.review.rulings import overrules_of
 from inspector.trajectory import Key, Trajectory
 from inspector.workspace import Workspace
@@ -51,18 +50,21 @@ def reviewed_alignments(
     return {key: overruled(one, overrules[key]) for key, one in zip(overrules, aligned, strict=True)}
 
 
-def with_reviewed(scores: RunScores, progress: Progress = no_progress) -> RunScores:
+def with_reviewed(scores: RunScores, rulings: Rulings, progress: Progress = no_progress) -> RunScores:
     """The scores, with `reviewed` filled in if anything bears on it."""
     keys = [key for task in scores.tasks for key in task.trials]
-    rulings = Reviews(scores.run.path).rulings
     aligned = reviewed_alignments(scores.workspace, scores.run, keys, rulings, scores.thresholds, progress)
     if not aligned:
         return scores
     tasks = [
-        replace(
-            task,
-            alignments=(own := {key: aligned.get(key, one) for key, one in task.alignments.items()}),
-            trials={key: score_alignment(one, scores.thresholds.strong) for key, one in own.items()},
+        TaskScores(
+            task.id,
+            task.type,
+            {
+                key: score_alignment(aligned[key], scores.thresholds.strong) if key in aligned else own
+                for key, own in task.trials.items()
+            },
+            partial(lambda task, key: aligned.get(key) or task.alignments[key], task),
         )
         for task in scores.tasks
     ]

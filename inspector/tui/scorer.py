@@ -10,8 +10,11 @@ from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING
 from inspector.align.metrics import score_alignment
 from inspector.formats.run import Run
+from inspector.judge.hygiene import hygiene_of
 from inspector.reports.reviewed import Rulings, reviewed_alignments
+from inspector.schemas import Schemas
 from inspector.trajectory import Key
+from inspector.tui.background import breathe, lower_priority
 from inspector.tui.facts import Facts, facts_of
 from inspector.views.open_task import OpenTask
 from inspector.workspace import Workspace
@@ -32,6 +35,7 @@ class Request:
     known: Mapping[Key, Facts]
     align: bool
     rulings: Rulings
+    schemas: Schemas
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Scorer:
             self._thread.join(timeout=5)
 
     def _serve(self) -> None:
+        lower_priority()
         while self._wake.wait() and not self._stopping:
             self._wake.clear()
             if request := self._request:
@@ -97,6 +102,7 @@ class Scorer:
             while queue and len(batch) < size and not urgent:
                 if (key := queue.popleft()) in waiting:
                     batch.append(key)
+            breathe(not urgent)
             started = time.monotonic()
             facts = self._facts(request, batch, len(waiting))
             waiting.difference_update(batch)
@@ -112,6 +118,7 @@ class Scorer:
             nonlocal last
             if self._stopping:
                 raise _Stopped
+            breathe(keys != [self.first])
             self._downloading = stage == DOWNLOADING and not 0 < total <= done
             if stage == DOWNLOADING and time.monotonic() - last > 0.1:
                 last = time.monotonic()
@@ -146,9 +153,11 @@ class Scorer:
             )
             facts[key] = replace(
                 facts_of(task, contents[key], thresholds),
+                hygiene=tuple(hygiene_of(task.sides["model"], request.schemas).items())
+                if explanation
+                else (),
                 rulings=request.rulings.get(key, ()),
                 reviewed=score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,
             )
-            # Hands the interpreter to the screen if it is waiting.
-            time.sleep(0)
+            breathe(keys != [self.first])
         return facts

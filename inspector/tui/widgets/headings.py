@@ -53,6 +53,8 @@ class StatusLine(Follower):
             parts.append(
                 Text.assemble("downloading the encoder ", progress, f" {inspection.downloaded:3.0%}")
             )
+        elif inspection.workspace.is_partial:
+            parts.append(Text("indexing", palette.model))
         elif inspection.remaining and inspection.compares:
             total = len(inspection.summaries)
             parts.append(Text(f"scoring {total - inspection.remaining:,}/{total:,}", palette.model))
@@ -62,6 +64,8 @@ class StatusLine(Follower):
             )
         if inspection.compares:
             parts.append(encoder_mark(inspection.workspace.encoder_name, palette))
+        if tally := inspection.judging.tally:
+            parts.append(Text(f"judging {tally.answered:,}/{tally.requests:,}", palette.model))
         desk = inspection.desk
         if desk.editor and desk.editor.changes:
             parts.append(Text(f"● {len(desk.editor.changes):,} unsaved", f"bold {palette.gold}"))
