@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "limits")
+PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "compare", "limits")
 
 
 def main(parts: list[str]) -> int:

@@ -42,6 +42,7 @@ from inspector.tui.widgets.panes import (
 from inspector.tui.widgets.picture import PictureView
 from inspector.tui.widgets.resources import ResourcesView
 from inspector.tui.widgets.task_list import TaskList
+from inspector.tui.widgets.trial_pane import trial_tab
 from inspector.views.passages import Passage, call_passages
 from inspector.visible import one_line
 
@@ -87,6 +88,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
             tooltip="List the run's argument mistakes, costliest first",
             id="mistakes",
         ),
+        Binding("C", "compare", "compare", tooltip="Compare the runs and their trials", id="compare"),
         Binding("slash", "filter", "filter", tooltip="Search and filter the tasks", id="filter"),
         Binding("s", "sort", "sort", tooltip="Sort the tasks", show=False, id="sort"),
         Binding(
@@ -148,6 +150,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
         }
         if (gold := self.inspection.workspace.gold) and holds_candidates(gold):
             panes = {"Curation": CurationList(), **panes}
+        panes |= trial_tab(self.inspection.workspace)
         yield StatusLine()
         with Horizontal():
             with Vertical(id="list"):
@@ -178,6 +181,8 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_run":
             return len(self.inspection.workspace.runs) > 1
+        if action == "compare":
+            return bool(self.inspection.workspace.runs)
         if action == "edit":
             return self.inspection.workspace.gold is not None
         applies = self.inspection.compares or action not in _NEEDS_BOTH_SIDES
@@ -265,6 +270,11 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
                 self._go(LanesView)
 
         self.app.push_screen("mistakes", closed)
+
+    def action_compare(self) -> None:
+        from inspector.tui.screens.compare import open_comparison
+
+        open_comparison(self.app)
 
     def action_thresholds(self) -> None:
         self.app.push_screen(ThresholdsScreen(self.inspection))
