@@ -20,7 +20,7 @@ from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.arguments import arguments_view
 from inspector.views.judges import hygiene_line, overall_lines
-from inspector.views.lint import finding_line
+from inspector.views.lint import finding_line, verdict_lines
 from inspector.views.metrics import task_metrics
 from inspector.views.passages import (
     Passage,
