@@ -73,6 +73,20 @@ class Timeouts(_Section):
     call: float = Field(default=60, gt=0, allow_inf_nan=False)
 
 
+class LessonSettings(_Section):
+    """The memory, and how lessons are taken from it. `memory` is relative to the settings file."""
+
+    memory: Path | None = None
+    model: str | None = None
+    encoder: str | None = None
+    streams: tuple[Literal["visual", "logical"], ...] = ("visual", "logical")
+    top: int = Field(default=3, ge=1)
+    min_similarity: float = Field(default=0.7, ge=0, le=1)
+    merge_similarity: float = Field(default=0.7, ge=0, le=1)
+    attention: bool = True
+    own: bool = False
+
+
 class Settings(_Section):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
@@ -85,6 +99,7 @@ class Settings(_Section):
     servers: Path | None = None
     toolbox: tuple[str, ...] = ()
     timeouts: Timeouts = Field(default_factory=Timeouts)
+    lessons: LessonSettings = Field(default_factory=LessonSettings)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
     # Reserved for judges: accepted, and never acted on.
     judge: dict[str, Any] = Field(default_factory=dict)
@@ -128,6 +143,7 @@ class Settings(_Section):
 
 
 _SECTIONS: dict[str, type[_Section]] = {"suspect": Tolerance, "timeouts": Timeouts, "models": ModelSettings}
+_SECTIONS["lessons"] = LessonSettings
 
 
 def is_web_address(url: str) -> bool:

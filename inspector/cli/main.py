@@ -26,6 +26,10 @@ _COMMANDS = (
     "review",
     "run",
     "replay",
+    "attribute",
+    "learn",
+    "lessons",
+    "ablate",
     "tools",
     "toolbox",
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli import serving
+from inspector.cli import lesson_options, serving
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.execute.tasks import Task, read_tasks
@@ -34,6 +34,7 @@ _COUNT = click.IntRange(min=1)
     "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
 )
 @click.option("--jobs", type=_COUNT, metavar="N", help="Tasks at once. [default: the model's `concurrency`]")
+@lesson_options.for_run
 @serving.tasks_option
 @media_option
 @serving.config_option
@@ -48,6 +49,7 @@ def command(
     max_steps: int,
     max_calls: int,
     jobs: int | None,
+    lessons: lesson_options.LessonOptions,
     ids: tuple[str, ...],
     media: tuple[Path, ...],
     config: Path | None,
@@ -62,11 +64,13 @@ def command(
             warn(warning)
     chosen = read_tasks(file, ids, guided)
     settings = serving.agreed_settings(tasks, config, yes, [model])
+    coaching = lesson_options.Coaching(lessons, tasks, out)
+    settings = coaching.agree(settings, yes)
 
     from inspector.execute.batch import Plan
 
     plan = Plan(guided, trials, max_steps, max_calls, jobs)
-    tally = serving.run_to_the_end(_run(chosen, settings, model, Roots([tasks], media), out, plan))
+    tally = serving.run_to_the_end(_run(chosen, settings, model, Roots([tasks], media), out, plan, coaching))
     if tally.lost:
         warn(f"{counted(tally.lost, 'attempt')} lost to the harness. Run the command again to retry.")
     if as_json:
@@ -79,13 +83,23 @@ def command(
 
 
 async def _run(
-    tasks: Sequence[Task], settings: Settings, name: str, roots: Roots, out: Path, plan: "Plan"
+    tasks: Sequence[Task],
+    settings: Settings,
+    name: str,
+    roots: Roots,
+    out: Path,
+    plan: "Plan",
+    coaching: lesson_options.Coaching,
 ) -> "Tally":
     from inspector.chat.endpoint import Endpoint
     from inspector.execute.batch import Record, run_tasks
     from inspector.execute.host import Host
 
-    async with Endpoint.from_settings(settings, name) as model, Host.from_settings(settings) as host:
+    async with (
+        Endpoint.from_settings(settings, name) as model,
+        Host.from_settings(settings) as host,
+        coaching.around(plan, settings, roots, host) as (plan, learn),
+    ):
         serving.keep_schemas(settings, await host.tools())
         with progress_bar() as progress:
 
@@ -96,5 +110,6 @@ async def _run(
                 if problem := record.get("harness_error") or record.get("error"):
                     warn(f"{Key(record['id'], record.get('trial'))}: {problem}")
                 show(tally)
+                await learn(record)
 
             return await run_tasks(tasks, model, host, roots, out, plan, show, finished)

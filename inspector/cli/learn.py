@@ -1,0 +1,93 @@
+"""`m3inspect learn`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.align.encoders.choice import choose_encoder
+from inspector.cli import serving
+from inspector.cli.attribute import model_option, open_to_attribute
+from inspector.cli.lesson_options import (
+    SHARE,
+    LessonOptions,
+    agreed_teacher,
+    growth_line,
+    memory_option,
+    stream_option,
+    teaching,
+)
+from inspector.cli.options import RunOptions, json_option, media_option, run_argument, run_options
+from inspector.cli.output import print_json, progress_bar, warn
+from inspector.execute.tasks import chosen_keys
+from inspector.visible import one_line
+
+if TYPE_CHECKING:
+    from inspector.lessons.learner import Growth
+
+
+@click.command("learn")
+@run_argument
+@memory_option
+@model_option
+@stream_option
+@click.option("--merge-similarity", type=SHARE, metavar="X", help="Closer lessons merge. [default: 0.7]")
+@serving.tasks_option
+@media_option
+@serving.yes_option
+@run_options
+@json_option
+def command(
+    run: Path,
+    memory: Path | None,
+    model: str | None,
+    stream: str | None,
+    merge_similarity: float | None,
+    ids: tuple[str, ...],
+    media: tuple[Path, ...],
+    yes: bool,
+    options: RunOptions,
+    as_json: bool,
+) -> None:
+    """Grow the memory from a run's failures. Running again resumes, and adds nothing twice."""
+    from inspector.lessons.attributor import Attributor
+    from inspector.lessons.embedder import Embedder
+    from inspector.lessons.learner import Learner
+    from inspector.lessons.library import Library
+    from inspector.lessons.memory import Memory
+    from inspector.reports.lessons import cases_of
+
+    thresholds = options.thresholds
+    workspace, [ledger] = open_to_attribute([run], media, options)
+    file = workspace.runs[0]
+    keys = chosen_keys(file, file.summaries, ids)
+    chosen = LessonOptions(stream=stream, teacher=model).over(workspace.settings)
+    if merge_similarity is not None:
+        chosen = chosen.model_copy(update={"merge_similarity": merge_similarity})
+    settings, kept = (
+        agreed_teacher(workspace.settings, chosen.model, yes),
+        Memory.of(workspace.settings, memory),
+    )
+    encoder = choose_encoder(chosen.encoder) if chosen.encoder else workspace.aligner.encoder
+    with kept.changing():
+        pass  # A memory that cannot be written is refused before any model is paid for.
+
+    async def learn() -> "Growth":
+        async with teaching(settings, chosen.model) as teacher:
+            with progress_bar() as progress:
+                library = Library(kept, Embedder(encoder, warn, progress), chosen)
+                learner = Learner(library, Attributor(ledger, workspace.roots, teacher, warn), warn)
+                async for case, attribution in learner.attributor.each(
+                    cases_of(workspace, file, keys, thresholds, progress)
+                ):
+                    await learner.learn(case, attribution)
+                    progress("learning", learner.growth.tasks, len(keys))
+        return learner.growth
+
+    growth = serving.run_to_the_end(learn())
+    if as_json:
+        print_json({"memory": str(kept.folder), "model": chosen.model, **asdict(growth)})
+    else:
+        by = f"model {chosen.model}" if chosen.model else "rules, where no model or person has"
+        click.echo(one_line(f"{kept.folder}: {growth_line(growth)} Attributed by {by}.", 2000))

@@ -1,0 +1,175 @@
+"""What the commands that use the memory share, and what lessons add to `run`."""
+
+import functools
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inspector.cli import serving
+from inspector.cli.output import note, warn
+from inspector.errors import InputError
+from inspector.resources.roots import Roots
+from inspector.settings import LessonSettings, Settings
+from inspector.visible import counted
+
+if TYPE_CHECKING:
+    from inspector.execute.batch import Plan, Record
+    from inspector.execute.host import Host
+    from inspector.lessons.learner import Growth
+    from inspector.lessons.teacher import Teacher
+
+FOLDER = click.Path(path_type=Path)
+
+
+class _Share(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        share = super().convert(value, param, ctx)
+        return share if share == share else self.fail("nan is not a number.", param, ctx)
+
+
+SHARE = _Share(0, 1)
+memory_option = click.option(
+    "--memory",
+    type=FOLDER,
+    metavar="DIR",
+    help="The memory. [default: m3inspect.lessons beside the settings]",
+)
+stream_option = click.option("--stream", type=click.Choice(["visual", "logical"]), help="Only this stream.")
+top_option = click.option("--top", type=click.IntRange(1), metavar="N", help="Lessons a stream. [default: 3]")
+similarity_option = click.option(
+    "--min-similarity", type=SHARE, metavar="X", help="The least similarity of a lesson. [default: 0.7]"
+)
+teacher_option = click.option(
+    "--teacher", metavar="NAME", help="The model that analyses and attributes. [default: rules]"
+)
+_FOR_RUN = (
+    click.option("--lessons", is_flag=True, help="Give each task its lessons from the memory."),
+    click.option("--learn", is_flag=True, help="With --lessons, learn from each failure as it comes."),
+    memory_option,
+    stream_option,
+    top_option,
+    similarity_option,
+    click.option("--own-lessons", is_flag=True, help="Allow lessons that were learnt from the task itself."),
+    click.option("--no-map", is_flag=True, help="Leave out the attention map."),
+    teacher_option,
+)
+
+
+@dataclass(frozen=True)
+class LessonOptions:
+    lessons: bool = False
+    learn: bool = False
+    memory: Path | None = None
+    stream: str | None = None
+    top: int | None = None
+    min_similarity: float | None = None
+    own_lessons: bool = False
+    no_map: bool = False
+    teacher: str | None = None
+
+    def over(self, settings: Settings) -> LessonSettings:
+        given = {
+            "streams": (self.stream,) if self.stream else None,
+            "top": self.top,
+            "min_similarity": self.min_similarity,
+            "own": self.own_lessons or None,
+            "attention": False if self.no_map else None,
+            "model": self.teacher,
+        }
+        return settings.lessons.model_copy(update={k: v for k, v in given.items() if v is not None})
+
+
+def for_run(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options to `run`, which receives them as `lessons`."""
+
+    @functools.wraps(function)
+    def gathered(**values: Any) -> Any:
+        options = LessonOptions(**{field.name: values.pop(field.name) for field in fields(LessonOptions)})
+        if not options.lessons and options != LessonOptions():
+            name = next(f.name for f in fields(options) if getattr(options, f.name) != f.default)
+            raise click.UsageError(f"--{name.replace('_', '-')} needs --lessons.")
+        return function(lessons=options, **values)
+
+    for option in reversed(_FOR_RUN):
+        option(gathered)
+    return gathered
+
+
+def agreed_teacher(settings: Settings, name: str | None, yes: bool) -> Settings:
+    """Ask before the work starts: a question cannot be put in the middle of it."""
+    return serving.with_consent(settings, yes, [name], servers=False) if name else settings
+
+
+@asynccontextmanager
+async def teaching(settings: Settings, name: str | None) -> AsyncIterator["Teacher | None"]:
+    if name is None:
+        yield None
+        return
+    from inspector.chat.endpoint import Endpoint
+    from inspector.lessons.teacher import Teacher
+
+    async with Endpoint.from_settings(settings, name) as model:
+        yield Teacher(model)
+
+
+def growth_line(growth: "Growth") -> str:
+    parts = [f"{counted(growth.created, 'lesson')} created", f"{growth.merged:,} merged"]
+    others = {"already learnt": growth.known, "withdrawn": growth.withdrawn, "skipped": growth.skipped}
+    parts += [f"{count:,} {word}" for word, count in others.items() if count]
+    return f"{growth.failed:,} of {counted(growth.tasks, 'attempt')} failed; {', '.join(parts)}."
+
+
+async def _pass_over(record: "Record") -> None:
+    """A run without lessons learns nothing."""
+
+
+@dataclass(frozen=True)
+class Coaching:
+    """The lessons of one `run`. Without --lessons it changes nothing."""
+
+    options: LessonOptions
+    tasks: Path
+    out: Path
+
+    def agree(self, settings: Settings, yes: bool) -> Settings:
+        return agreed_teacher(
+            settings, self.options.over(settings).model if self.options.lessons else None, yes
+        )
+
+    @asynccontextmanager
+    async def around(
+        self, plan: "Plan", settings: Settings, roots: Roots, host: "Host"
+    ) -> AsyncIterator[tuple["Plan", Callable[["Record"], Awaitable[None]]]]:
+        """The plan with lessons, and what to call with each finished record."""
+        if not self.options.lessons:
+            yield plan, _pass_over
+            return
+        from inspector.align.encoders.choice import choose_encoder
+        from inspector.formats.run import name_of, open_run
+        from inspector.lessons.attributor import Attributor
+        from inspector.lessons.coach import Coach
+        from inspector.lessons.embedder import Embedder
+        from inspector.lessons.ledger import Ledger
+        from inspector.lessons.library import Library
+        from inspector.lessons.memory import Memory
+
+        chosen, learns = self.options.over(settings), self.options.learn
+        memory = Memory.of(settings, self.options.memory)
+        library = Library(memory, Embedder(choose_encoder(chosen.encoder), warn), chosen)
+        if not any(map(library.has, chosen.streams)) and not learns:
+            if not memory.path.exists():
+                raise InputError(
+                    f"{memory.folder}: there is no memory. `m3inspect learn RUN` or --learn makes one."
+                )
+            warn(f"{memory.folder} holds no {' or '.join(chosen.streams)} lessons.")
+        gold = open_run(self.tasks) if self.tasks.is_file() else None
+        async with teaching(settings, chosen.model) as teacher:
+            attributor = Attributor(Ledger(self.out), roots, teacher, warn)
+            coach = Coach(library, attributor, settings, gold, name_of(self.out), learns, warn)
+            yield coach.around(plan, await host.tools()), coach.finished
+        if coach.learner:
+            note(f"{memory.folder}: {growth_line(coach.learner.growth)}")

@@ -1,0 +1,118 @@
+"""An attempt that may have failed, and whether that was an error of seeing or of reasoning."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from inspector.align.explanation import Explanation
+from inspector.jsontext import content_hash
+from inspector.lessons.lesson import Analysis, Region, Stream
+from inspector.trajectory import Trajectory
+
+Kind = Literal["visual", "logical", "both", "neither"]
+KINDS: dict[Kind, tuple[Stream, ...]] = {
+    "visual": ("visual",),
+    "logical": ("logical",),
+    "both": ("visual", "logical"),
+    "neither": (),
+}
+CAUSES: dict[Stream, tuple[str, ...]] = {
+    "visual": ("misread-text", "wrong-object", "wrong-region"),
+    "logical": ("wrong-tool", "wrong-argument", "wrong-order", "wrong-conclusion"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """An attempt, with its gold where there is any, and what its check printed."""
+
+    run: str
+    model: Trajectory
+    explanation: Explanation | None = None
+    check: str = ""
+
+    @property
+    def gold(self) -> Trajectory | None:
+        return self.explanation.gold if self.explanation else None
+
+    @property
+    def question(self) -> str:
+        return self.model.question or (self.gold.question if self.gold else "")
+
+    @property
+    def type(self) -> str:
+        return self.model.type or (self.gold.type if self.gold else "")
+
+    @property
+    def images(self) -> tuple[str, ...]:
+        return self.model.images or (self.gold.images if self.gold else ())
+
+    @cached_property
+    def attempt(self) -> str:
+        """Names what the model did, whatever file it is in."""
+        model = self.model
+        steps = [[[call.name, call.arguments] for call in step.calls] for step in model.steps]
+        return content_hash([model.id, model.trial, model.question, steps, model.final_reply, model.passed])
+
+
+class Finding(Struct, frozen=True):
+    """One stream's error. The evidence may quote the task; only the guideline goes into the memory."""
+
+    stream: Stream
+    cause: str
+    guideline: str
+    evidence: str = ""
+    tool: str = ""
+    regions: tuple[Region, ...] = ()
+
+
+class Attribution(Struct, frozen=True):
+    by: Literal["rules", "model", "person"]
+    findings: tuple[Finding, ...]
+    who: str = ""
+    analysis: Analysis | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.by} {self.who}".strip()
+
+    @property
+    def kind(self) -> Kind:
+        streams = {finding.stream for finding in self.findings}
+        return next(kind for kind, own in KINDS.items() if streams == set(own))
+
+    def finding(self, stream: Stream) -> Finding | None:
+        return next((finding for finding in self.findings if finding.stream == stream), None)
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A task with both errors counts in both shares."""
+
+    tasks: int
+    kinds: Counter[Kind]
+    by: Counter[str]
+
+    @classmethod
+    def of(cls, attributions: Iterable[Attribution | None]) -> "Shares":
+        every = list(attributions)
+        found = [one for one in every if one and one.findings]
+        return cls(len(every), Counter(one.kind for one in found), Counter(one.label for one in found))
+
+    @property
+    def failed(self) -> int:
+        return self.kinds.total()
+
+    def share(self, stream: Stream) -> float:
+        return (self.kinds[stream] + self.kinds["both"]) / self.failed if self.failed else 0.0
+
+
+def check_output(record: Mapping[str, Any]) -> str:
+    """What the task's verify script printed, where the record kept it."""
+    said = record.get("verification")
+    parts = said.values() if isinstance(said, dict) else ()
+    return "\n".join(part for part in parts if isinstance(part, str) and part)

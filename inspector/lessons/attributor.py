@@ -1,0 +1,58 @@
+"""Gives each failure its attribution, asking a model where there is one."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Iterable
+
+from inspector.chat.messages import RequestError
+from inspector.errors import InputError
+from inspector.lessons.attribution import Attribution, Case
+from inspector.lessons.embedder import Warn
+from inspector.lessons.ledger import Ledger
+from inspector.lessons.snapshot import first_image
+from inspector.lessons.teacher import Teacher
+from inspector.resources.roots import Roots
+
+
+class Attributor:
+    """A model's answer is kept as it comes, so that it is never asked about one attempt twice."""
+
+    def __init__(self, ledger: Ledger, roots: Roots, teacher: Teacher | None, warn: Warn) -> None:
+        self.ledger, self.roots, self.teacher, self._warn = ledger, roots, teacher, warn
+        self._can_keep = True
+
+    async def each(self, cases: Iterable[Case]) -> AsyncIterator[tuple[Case, Attribution | None]]:
+        """In their order, so that a memory grows the same way each time; the model works ahead."""
+        ahead = 2 * self.teacher.model.settings.concurrency if self.teacher else 0
+        asked: deque[tuple[Case, asyncio.Task[Attribution | None]]] = deque()
+        cases = iter(cases)
+        try:
+            while (case := next(cases, None)) or asked:
+                if case:
+                    asked.append((case, asyncio.create_task(self.attribute(case))))
+                if case is None or len(asked) > ahead:
+                    first, task = asked.popleft()
+                    yield first, await task
+        finally:
+            for _, task in asked:
+                task.cancel()
+            await asyncio.gather(*(task for _, task in asked), return_exceptions=True)
+
+    async def attribute(self, case: Case) -> Attribution | None:
+        """None for an attempt that did not fail; also, with a warning, where the model's call failed."""
+        known, teacher = self.ledger.attribution(case), self.teacher
+        if known is None or teacher is None or known.by == "person" or known.who == teacher.model.name:
+            return known
+        loaded = await asyncio.to_thread(first_image, case.images, self.roots)
+        try:
+            attribution = await teacher.attribute(case, loaded.image)
+        except RequestError as error:
+            self._warn(f"{case.model.key}: skipped, because model {teacher.model.name} failed: {error}")
+            return None
+        try:
+            self.ledger.add(case, attribution)
+        except InputError as error:
+            if self._can_keep:
+                self._warn(f"{error} The model's attributions are not kept.")
+            self._can_keep = False
+        return attribution

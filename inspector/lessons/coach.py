@@ -1,0 +1,119 @@
+"""Stands beside the Executor: gives each attempt its lessons, and learns from how it went."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.align.aligner import Aligner, Job
+from inspector.align.alignment import Thresholds
+from inspector.align.explanation import Explanation
+from inspector.chat.messages import ChatImage, RequestError
+from inspector.disk import now
+from inspector.errors import InspectorError, ServiceError
+from inspector.execute.batch import Extras, Plan, Record
+from inspector.execute.tasks import Task
+from inspector.formats.m3bench import to_trajectory
+from inspector.formats.run import Run
+from inspector.jsontext import content_hash
+from inspector.lessons.attention import painted
+from inspector.lessons.attribution import Case, check_output
+from inspector.lessons.attributor import Attributor
+from inspector.lessons.embedder import Warn
+from inspector.lessons.learner import Learner
+from inspector.lessons.lesson import Analysis, Use
+from inspector.lessons.library import Advice, Library
+from inspector.lessons.prompts import guidance
+from inspector.lessons.rules import outcome
+from inspector.lessons.snapshot import Snapshot, first_image
+from inspector.settings import Settings
+from inspector.trajectory import Key, ToolSchema
+
+
+class Coach:
+    """`gold` is the file of tasks: where it has steps, they tell whether an attempt failed."""
+
+    def __init__(
+        self,
+        library: Library,
+        attributor: Attributor,
+        settings: Settings,
+        gold: Run | None,
+        run: str,
+        learns: bool,
+        warn: Warn,
+    ) -> None:
+        self._library, self._attributor, self._settings = library, attributor, settings
+        self._gold, self._run, self._warn = gold, run, warn
+        self._aligner = Aligner(library.embedder.text_encoder)
+        self.learner = Learner(library, attributor, warn) if learns else None
+
+    def around(self, plan: Plan, tools: Sequence[ToolSchema]) -> Plan:
+        """The plan, with lessons added to whatever it prepares."""
+
+        @asynccontextmanager
+        async def prepare(task: Task, trial: int | None, folder: Path) -> AsyncIterator[Extras]:
+            advice, maps = await self._advise(task, tools)
+            async with plan.prepare(task, trial, folder) as extras:
+
+                async def conclude(record: Record) -> Record:
+                    return (await extras.conclude(record) if extras.conclude else {}) | advice.fields()
+
+                words = guidance([match.lesson for match in advice.matches], bool(maps))
+                yield replace(
+                    extras,
+                    guidance="\n\n".join(filter(None, (extras.guidance, words))),
+                    images=(*extras.images, *maps),
+                    conclude=conclude,
+                )
+
+        return replace(plan, prepare=prepare)
+
+    async def finished(self, record: Record) -> None:
+        """The attempt is on disk by now, so nothing that goes wrong here may end the run."""
+        ids = [lesson["id"] for lesson in record.get("lessons", ())]
+        if record.get("harness_error") or not (ids or self.learner):
+            return
+        key = Key(record["id"], record.get("trial"))
+        try:
+            case = await asyncio.to_thread(self._case, record)
+            if ids:
+                use = Use(self._run, key.id, key.trial, outcome(case), now())
+                await asyncio.to_thread(self._library.memory.note_use, ids, use)
+            if self.learner:
+                await self.learner.learn(case, await self._attributor.attribute(case))
+        except InspectorError as error:
+            self._warn(f"{key}: the memory was not updated: {error}")
+
+    async def _advise(self, task: Task, tools: Sequence[ToolSchema]) -> tuple[Advice, tuple[ChatImage, ...]]:
+        analysis = await self._analyse(task, tools) if self._library.has("logical") else None
+
+        def advise() -> tuple[Advice, tuple[ChatImage, ...]]:
+            image = first_image(task.images, self._attributor.roots).image
+            advice = self._library.advise(task.id, task.question, image and Snapshot.of(image), analysis)
+            return advice, (ChatImage.of(painted(image, advice.grid)),) if image and advice.grid else ()
+
+        return await asyncio.to_thread(advise)
+
+    async def _analyse(self, task: Task, tools: Sequence[ToolSchema]) -> Analysis:
+        if teacher := self._attributor.teacher:
+            try:
+                return await teacher.analyse(task.question, [tool.name for tool in tools])
+            except (RequestError, ServiceError) as error:
+                self._warn(
+                    f"{task.id}: analysed by rules, because model {teacher.model.name} failed: {error}"
+                )
+        return await asyncio.to_thread(self._library.analyse, task.question, task.type, tools)
+
+    def _case(self, record: Record) -> Case:
+        model, explanation = to_trajectory(record, record["id"]), None
+        if (
+            self._gold
+            and (key := self._gold.key_for(model.key))
+            and (gold := self._gold.trajectory(key)).calls
+        ):
+            job = Job(self._gold.digest(key) + content_hash(record).encode(), lambda: (gold, model))
+            [alignment] = self._aligner.align([job], Thresholds.weak)
+            explanation = Explanation(gold, model, alignment, Thresholds(), self._settings)
+        return Case(self._run, model, explanation, check_output(record))

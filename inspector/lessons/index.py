@@ -1,0 +1,135 @@
+"""Finds the lessons for a task: visual ones by image and then by question, logical ones by problem."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.lessons.dino import Array
+from inspector.lessons.embedder import Embedder
+from inspector.lessons.lesson import Lesson, Stream
+from inspector.lessons.snapshot import Snapshot
+from inspector.settings import LessonSettings
+
+NEAREST_IMAGES = 10
+
+
+class Match(NamedTuple):
+    lesson: Lesson
+    similarity: float
+    """Of the texts."""
+    image_similarity: float | None = None
+
+
+class Asker(NamedTuple):
+    """A task, as far as is needed to know its own lessons: by its id, or by its question and image."""
+
+    id: str
+    question: str
+    picture: str = ""
+
+
+class _Table:
+    """Any number of vectors for each lesson, of which the nearest speaks for it."""
+
+    def __init__(self, names: Sequence[Iterable[str]], embed: Callable[[list[str]], Array]) -> None:
+        rows: dict[str, int] = {}
+        links = [(n, rows.setdefault(name, len(rows))) for n, own in enumerate(names) for name in own if name]
+        self._lessons, self._rows = np.array(links, np.intp).reshape(-1, 2).T
+        self._vectors = embed(list(rows)) if rows else None
+        self._count = len(names)
+
+    def similarities(self, query: Array) -> Array:
+        """Minus infinity for a lesson with no vector."""
+        best = np.full(self._count, -np.inf, np.float32)
+        if self._vectors is not None:
+            # Not `@`: on busy cores, waking BLAS's threads costs more than this whole product.
+            np.maximum.at(best, self._lessons, np.einsum("ij,j->i", self._vectors, query)[self._rows])
+        return best
+
+
+class Index:
+    """One stream as it was at one moment. Each table is made when it is first needed."""
+
+    def __init__(
+        self,
+        stream: Stream,
+        lessons: Sequence[Lesson],
+        embedder: Embedder,
+        read: Callable[[str], Snapshot | None],
+    ) -> None:
+        self.stream = stream
+        self.lessons = [lesson for lesson in lessons if lesson.stream == stream]
+        self._embedder, self._read = embedder, read
+
+    def by_text(self, problem: Array, settings: LessonSettings, asker: Asker | None) -> list[Match]:
+        """With an asker, what was learnt from it is left out."""
+        scores = self._problems.similarities(problem)
+        best = self._best(scores, np.flatnonzero(self._allowed(asker)), settings)
+        return [Match(self.lessons[n], float(scores[n])) for n in best]
+
+    def by_image(
+        self, image: Array, question: Array, settings: LessonSettings, asker: Asker | None
+    ) -> list[Match]:
+        """A lesson that was imported without its image competes on text alone."""
+        looks, allowed = self._pictures.similarities(image), self._allowed(asker)
+        scores, seen = self._problems.similarities(question), np.isfinite(looks)
+        pictured = np.flatnonzero(allowed & seen)
+        order = np.lexsort((-scores[pictured], -looks[pictured]))
+        nearest = pictured[order[: max(NEAREST_IMAGES, settings.top)]]
+        best = self._best(scores, np.concatenate([nearest, np.flatnonzero(allowed & ~seen)]), settings)
+        return [Match(self.lessons[n], float(scores[n]), float(looks[n]) if seen[n] else None) for n in best]
+
+    def twin(self, lesson: Lesson, least: float) -> Match | None:
+        """The lesson that says the same. Advice on one tool is not advice on another, however alike."""
+        if not self.lessons:
+            return None
+        scores = self._guidelines.similarities(self._embedder.texts([lesson.guideline])[0])
+        close = np.flatnonzero(scores >= least - 1e-6)
+        for n in close[np.argsort(-scores[close], kind="stable")]:
+            other = self.lessons[n]
+            if not (lesson.tool and other.tool) or (lesson.tool, lesson.cause) == (other.tool, other.cause):
+                return Match(other, float(scores[n]))
+        return None
+
+    def _best(self, scores: Array, among: NDArray[np.intp], settings: LessonSettings) -> NDArray[np.intp]:
+        among = among[scores[among] >= settings.min_similarity - 1e-6]
+        return among[np.argsort(-scores[among], kind="stable")[: settings.top]]
+
+    def _allowed(self, asker: Asker | None) -> NDArray[np.bool_]:
+        allowed = np.ones(len(self.lessons), bool)
+        if asker:
+            for name in (asker.id, (asker.question, asker.picture)):
+                allowed[self._taught.get(name, [])] = False
+        return allowed
+
+    @cached_property
+    def _taught(self) -> dict[str | tuple[str, str], list[int]]:
+        taught: dict[str | tuple[str, str], list[int]] = defaultdict(list)
+        for n, lesson in enumerate(self.lessons):
+            for source in lesson.sources:
+                taught[source.task].append(n)
+                if source.picture:
+                    taught[source.question, source.picture].append(n)
+        return taught
+
+    @cached_property
+    def _guidelines(self) -> _Table:
+        return _Table([[lesson.guideline] for lesson in self.lessons], self._embedder.texts)
+
+    @cached_property
+    def _problems(self) -> _Table:
+        visual = self.stream == "visual"
+        texts = [
+            [one.guideline, *(s.question if visual else s.analysis.text(s.question) for s in one.sources)]
+            for one in self.lessons
+        ]
+        return _Table(texts, self._embedder.texts)
+
+    @cached_property
+    def _pictures(self) -> _Table:
+        digests = [[source.picture for source in lesson.sources] for lesson in self.lessons]
+        return _Table(digests, lambda names: self._embedder.pictures(names, self._read))

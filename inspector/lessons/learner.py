@@ -1,0 +1,163 @@
+"""Grows the memory: each failure's lessons are merged into their twins, or created."""
+
+import asyncio
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from inspector.chat.messages import RequestError
+from inspector.disk import now
+from inspector.jsontext import content_hash
+from inspector.lessons.analysis import analyse
+from inspector.lessons.answers import without_answer
+from inspector.lessons.attribution import Attribution, Case, Finding
+from inspector.lessons.attributor import Attributor
+from inspector.lessons.embedder import Warn
+from inspector.lessons.index import Match
+from inspector.lessons.lesson import Analysis, Lesson, Source, Stream
+from inspector.lessons.library import Library
+from inspector.lessons.memory import Contents
+from inspector.lessons.regions import error_regions
+from inspector.lessons.snapshot import Snapshot, first_image
+
+_MOST_TOOLS = 8
+
+
+@dataclass
+class Growth:
+    """`tasks` and `failed` count attempts, and the rest lessons."""
+
+    tasks: int = 0
+    failed: int = 0
+    created: int = 0
+    merged: int = 0
+    known: int = 0
+    withdrawn: int = 0
+    skipped: int = 0
+
+
+class Learner:
+    """A lesson and the note that it was learnt are one transaction, so learning can stop anywhere."""
+
+    def __init__(self, library: Library, attributor: Attributor, warn: Warn) -> None:
+        self._library, self.attributor, self._warn = library, attributor, warn
+        self._turn = asyncio.Lock()
+        self.growth = Growth()
+
+    async def learn(self, case: Case, attribution: Attribution | None) -> None:
+        """An attribution that has changed since it was learnt takes the place of the earlier one."""
+        self.growth.tasks += 1
+        if attribution is None and self.attributor.ledger.attribution(case):
+            self.growth.failed += 1
+            self.growth.skipped += 1
+            return
+        self.growth.failed += bool(attribution and attribution.findings)
+        async with self._turn:
+            for stream in self._library.settings.streams:
+                await self._learn(case, attribution, stream)
+
+    async def _learn(self, case: Case, attribution: Attribution | None, stream: Stream) -> None:
+        finding, origin = attribution and attribution.finding(stream), f"{case.attempt}/{stream}"
+        signature = content_hash(finding.guideline) if finding else ""
+        memory, draft = self._library.memory, None
+        while True:
+            with memory.reading() as contents:
+                before = contents.signature(origin)
+            if before == signature:
+                self.growth.known += bool(finding)
+                return
+            if before:
+                with memory.changing() as contents:
+                    self._withdraw(contents, case.attempt, stream)
+                    contents.sign(origin, "")
+            if not (attribution and finding):
+                return
+            if not (draft := draft or await asyncio.to_thread(self._draft, case, attribution, finding)):
+                self.growth.skipped += 1
+                return
+            if await self._add(*draft, origin, signature):
+                return
+
+    async def _add(self, lesson: Lesson, snapshot: Snapshot | None, origin: str, signature: str) -> bool:
+        """False if another writer came first. Models are asked before the memory is locked."""
+        library = self._library
+        revision, indexes = await asyncio.to_thread(library.current)
+        twin = await asyncio.to_thread(indexes[lesson.stream].twin, lesson, library.settings.merge_similarity)
+        wording = await self._wording(twin, lesson) if twin else ""
+        with library.memory.changing() as contents:
+            if contents.revision != revision:
+                return False
+            if twin:
+                contents.put(contents.get(twin.lesson.id).merged(lesson, wording, round(twin.similarity, 4)))
+            else:
+                contents.add(lesson)
+            if snapshot and lesson.stream == "visual":
+                contents.add_picture(snapshot.digest, snapshot.png)
+            contents.sign(origin, signature)
+        self.growth.merged += bool(twin)
+        self.growth.created += not twin
+        return True
+
+    async def _wording(self, twin: Match, new: Lesson) -> str:
+        """Empty where the older lesson keeps its words."""
+        old, teacher = twin.lesson, self.attributor.teacher
+        if old.is_a_persons or old.guideline == new.guideline:
+            return ""
+        if new.is_a_persons or teacher is None:
+            return new.guideline if new.is_a_persons else ""
+        try:
+            return await teacher.merge(old.guideline, new.guideline)
+        except RequestError as error:
+            self._warn(f"{old.id} keeps its words, because model {teacher.model.name} failed: {error}")
+            return ""
+
+    def _withdraw(self, contents: Contents, attempt: str, stream: Stream) -> None:
+        for lesson in contents.lessons():
+            if lesson.stream == stream and any(source.attempt == attempt for source in lesson.sources):
+                rest = lesson.without(attempt)
+                contents.put(rest if rest.sources else lesson, deleted=not rest.sources)
+                self.growth.withdrawn += 1
+
+    def _draft(
+        self, case: Case, attribution: Attribution, finding: Finding
+    ) -> tuple[Lesson, Snapshot | None] | None:
+        key, roots, visual = case.model.key, self.attributor.roots, finding.stream == "visual"
+        loaded = first_image(case.images, roots)
+        if visual and loaded.image is None:
+            self._warn(f"{key}: the visual lesson is skipped. {loaded.problem}.")
+            return None
+        snapshot = Snapshot.of(loaded.image) if loaded.image else None
+        guideline = finding.guideline
+        # The rules' own words hold no value, whatever they happen to share with the answer.
+        if attribution.by != "rules" and not finding.tool:
+            guideline = _cleaned(guideline, case)
+        if guideline != finding.guideline:
+            self._warn(f"{key}: the task's answer was taken out of its {finding.stream} lesson.")
+        source = Source(
+            task=key.id,
+            question=case.question[:4000],
+            run=case.run,
+            trial=key.trial,
+            attempt=case.attempt,
+            by=attribution.label,
+            guideline=guideline,
+            analysis=_analysis(case, attribution),
+            picture=snapshot.digest if snapshot else "",
+            regions=(finding.regions or error_regions(case, loaded.size, roots)) if visual else (),
+        )
+        return Lesson("", finding.stream, guideline, now(), finding.cause, finding.tool, (source,)), snapshot
+
+
+def _cleaned(text: str, case: Case) -> str:
+    for answer in (case.gold.final_reply if case.gold else "", case.check):
+        text = without_answer(text, answer, case.question)
+    return text
+
+
+def _analysis(case: Case, attribution: Attribution) -> Analysis:
+    """In hindsight, the tools that a problem needs are known."""
+    tools = tuple(dict.fromkeys(call.name for call in (case.gold or case.model).calls))[:_MOST_TOOLS]
+    if (said := attribution.analysis) is None:
+        return analyse(case.question, case.type, tools)
+    concepts = tuple(concept for concept in said.concepts if _cleaned(concept, case) == concept)
+    return structs.replace(said, subject=_cleaned(said.subject, case), concepts=concepts, tools=tools)

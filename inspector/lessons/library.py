@@ -1,0 +1,108 @@
+"""A memory with its encoders: what it has to say about a task."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import numpy as np
+from PIL.Image import Image
+
+from inspector.lessons.analysis import analyse
+from inspector.lessons.attention import Example, Grid, attend
+from inspector.lessons.embedder import Embedder
+from inspector.lessons.index import Asker, Index, Match
+from inspector.lessons.lesson import STREAMS, Analysis, Stream
+from inspector.lessons.memory import Memory
+from inspector.lessons.snapshot import Snapshot
+from inspector.settings import LessonSettings
+from inspector.trajectory import ToolSchema, Trajectory
+
+_LIKELY_TOOLS = 4
+
+
+@dataclass(frozen=True)
+class Advice:
+    matches: tuple[Match, ...] = ()
+    analysis: Analysis | None = None
+    grid: Grid | None = None
+    image_encoder: str = ""
+
+    def fields(self) -> dict[str, Any]:
+        """Its part of a native record."""
+        lessons = [
+            {"id": lesson.id, "stream": lesson.stream, "guideline": lesson.guideline}
+            | {"similarity": round(similarity, 4)}
+            | ({} if looks is None else {"image_similarity": round(looks, 4)})
+            for lesson, similarity, looks in self.matches
+        ]
+        optional = {
+            "analysis": self.analysis and msgspec.to_builtins(self.analysis),
+            "attention": self.grid and {"encoder": self.image_encoder, "grid": [*map(list, self.grid)]},
+        }
+        return {"lessons": lessons} | {name: value for name, value in optional.items() if value}
+
+
+class Library:
+    """Follows the memory as it changes. Embedding is slow, so call it from a thread."""
+
+    def __init__(self, memory: Memory, embedder: Embedder, settings: LessonSettings) -> None:
+        self.memory, self.embedder, self.settings = memory, embedder, settings
+        self._lock = threading.Lock()
+        self._revision = -1
+        self._indexes: dict[Stream, Index] = {}
+        self._snapshot = lru_cache(maxsize=16)(self._read)
+
+    def current(self) -> tuple[int, dict[Stream, Index]]:
+        """The memory's revision, and each stream as it is then."""
+        with self._lock, self.memory.reading() as contents:
+            if contents.revision != self._revision:
+                self._revision, lessons = contents.revision, contents.lessons()
+                self._indexes = {s: Index(s, lessons, self.embedder, self._snapshot) for s in STREAMS}
+            return self._revision, self._indexes
+
+    def has(self, stream: Stream) -> bool:
+        return stream in self.settings.streams and bool(self.current()[1][stream].lessons)
+
+    def analyse(self, question: str, type: str, tools: Sequence[ToolSchema]) -> Analysis:
+        """By rules. The likely tools are those whose descriptions are nearest to the question."""
+        vectors = self.embedder.texts([question, *(f"{tool.name}: {tool.description}" for tool in tools)])
+        nearest = np.argsort(-(vectors[1:] @ vectors[0]))[:_LIKELY_TOOLS]
+        return analyse(question, type, [tools[n].name for n in nearest])
+
+    def advise(self, id: str, question: str, snapshot: Snapshot | None, analysis: Analysis | None) -> Advice:
+        """Visual lessons need the snapshot, and logical ones the analysis."""
+        indexes, embedder = self.current()[1], self.embedder
+        asker = None if self.settings.own else Asker(id, question, snapshot.digest if snapshot else "")
+        visual, logical = [], []
+        if analysis and self.has("logical"):
+            logical = indexes["logical"].by_text(
+                embedder.texts([analysis.text(question)])[0], self.settings, asker
+            )
+        if snapshot and self.has("visual"):
+            image = embedder.pictures([snapshot.digest], lambda _: snapshot)[0]
+            visual = indexes["visual"].by_image(image, embedder.texts([question])[0], self.settings, asker)
+        grid = self._map(snapshot, visual) if snapshot and visual and self.settings.attention else None
+        return Advice((*visual, *logical), analysis, grid, embedder.image_encoder.name if grid else "")
+
+    def preview(self, task: Trajectory, image: Image | None, tools: Sequence[ToolSchema]) -> Advice:
+        """What the task would be given now, with its problem analysed by rules."""
+        analysis = self.analyse(task.question, task.type, tools) if self.has("logical") else None
+        return self.advise(task.id, task.question, image and Snapshot.of(image), analysis)
+
+    def _map(self, snapshot: Snapshot, matches: Sequence[Match]) -> Grid | None:
+        """From each lesson, the source whose image is most like this one."""
+        examples, image = [], self.embedder.pictures([snapshot.digest], lambda _: snapshot)[0]
+        for match in matches:
+            if sources := [source for source in match.lesson.sources if source.picture]:
+                looks = self.embedder.pictures([source.picture for source in sources], self._snapshot) @ image
+                source = sources[int(looks.argmax())]
+                if theirs := self._snapshot(source.picture):
+                    examples.append(Example(self.embedder.features(theirs), source.regions, match.similarity))
+        return attend(self.embedder.features(snapshot), examples) if examples else None
+
+    def _read(self, digest: str) -> Snapshot | None:
+        with self.memory.reading() as contents:
+            return Snapshot.read(contents.picture(digest))

@@ -1,0 +1,55 @@
+"""The memory's own small copy of a task's image, so that it outlives the run and can travel."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from functools import cached_property
+
+from PIL import Image
+
+from inspector.resources.embedded import embedded_images
+from inspector.resources.loading import Loaded, load_picture
+from inspector.resources.pictures import Picture
+from inspector.resources.roots import Roots
+
+_LONGEST_SIDE = 448
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    image: Image.Image
+
+    @classmethod
+    def of(cls, image: Image.Image) -> "Snapshot":
+        small = image.convert("RGB")
+        small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        return cls(small)
+
+    @classmethod
+    def read(cls, png: bytes) -> "Snapshot | None":
+        try:
+            with Image.open(io.BytesIO(png), formats=["PNG"]) as opened:
+                return cls(opened.convert("RGB")) if max(opened.size) <= _LONGEST_SIDE else None
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            return None
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.image.size}".encode() + self.image.tobytes()).hexdigest()[:24]
+
+    @cached_property
+    def png(self) -> bytes:
+        buffer = io.BytesIO()
+        self.image.save(buffer, "PNG")
+        return buffer.getvalue()
+
+
+def first_image(references: tuple[str, ...], roots: Roots) -> Loaded:
+    """The image that a task's lessons are about."""
+    if not references:
+        return Loaded(problem="the task has no image")
+    reference = references[0]
+    inline = next(embedded_images(reference), None)
+    loaded = load_picture(Picture("", reference, inline.base64(reference) if inline else None), roots)
+    name = "the task's image" if inline else reference[:200]
+    return loaded if loaded.image else Loaded(problem=f"{name}: {loaded.problem}")

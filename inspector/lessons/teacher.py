@@ -1,0 +1,101 @@
+"""Asks a model to attribute a failure, analyse a problem or merge two guidelines."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from PIL.Image import Image
+
+from inspector.chat.messages import ChatImage, ChatModel, Message, RequestError
+from inspector.jsontext import as_number
+from inspector.lessons import prompts
+from inspector.lessons.attribution import CAUSES, Attribution, Case, Finding
+from inspector.lessons.lesson import LONGEST_GUIDELINE, STREAMS, Analysis, Region, Stream
+
+_MOST_STARTS = 200
+_MOST_ITEMS = 10
+
+
+class Teacher:
+    """An answer that cannot be used raises RequestError, as a failed request does."""
+
+    def __init__(self, model: ChatModel) -> None:
+        self.model = model
+
+    async def attribute(self, case: Case, image: Image | None) -> Attribution:
+        images = (ChatImage.of(image),) if image and self.model.settings.vision else ()
+        answer = await self._ask(prompts.ATTRIBUTE, prompts.failure(case), STREAMS, images)
+        findings = tuple(_finding(stream, answer[stream]) for stream in STREAMS if answer.get(stream))
+        return Attribution("model", findings, self.model.name, self._analysis(answer))
+
+    async def analyse(self, question: str, tools: Sequence[str]) -> Analysis:
+        analysis = self._analysis(
+            await self._ask(prompts.ANALYSE, prompts.problem(question, tools), ["subject"])
+        )
+        if analysis is None:
+            raise RequestError("other", "the answer names no subject")
+        return analysis
+
+    async def merge(self, first: str, second: str) -> str:
+        answer = await self._ask(prompts.MERGE, prompts.fenced("guidelines", [first, second]), ["guideline"])
+        return _guideline(answer)
+
+    async def _ask(
+        self, brief: str, data: str, keys: Sequence[str], images: tuple[ChatImage, ...] = ()
+    ) -> dict[str, Any]:
+        """The reply's last JSON object that has one of the keys."""
+        text = (await self.model.complete([Message("system", brief), Message("user", data, images)])).text
+        found, end = None, 0
+        for start in islice(re.finditer(r'\{\s*"', text), _MOST_STARTS):
+            with suppress(ValueError, RecursionError):
+                if start.start() >= end:
+                    value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+                    found = value if value.keys() & set(keys) else found
+        if found is None:
+            raise RequestError("other", f"the answer is not the JSON that was asked for: {text[:100]!r}")
+        return dict(found)
+
+    def _analysis(self, answer: dict[str, Any]) -> Analysis | None:
+        subject, by = _words([answer.get("subject")]), f"model {self.model.name}"
+        concepts, tools = _words(answer.get("concepts")), _words(answer.get("tools"))
+        return Analysis(subject[0], concepts, tools, by) if subject else None
+
+
+def _finding(stream: Stream, said: Any) -> Finding:
+    guideline = _guideline(said)
+    cause = re.sub(r"[ _]", "-", str(said.get("cause")).lower())
+    evidence = said.get("evidence")
+    return Finding(
+        stream,
+        cause if cause in CAUSES[stream] else "other",
+        guideline,
+        evidence[:500] if isinstance(evidence, str) else "",
+        regions=_regions(said.get("regions")) if stream == "visual" else (),
+    )
+
+
+def _guideline(said: Any) -> str:
+    text = said.get("guideline") if isinstance(said, dict) else None
+    if not isinstance(text, str) or not re.search(r"\w", text) or len(text) > LONGEST_GUIDELINE:
+        raise RequestError("other", "the answer has no short guideline")
+    return " ".join(text.split())
+
+
+def _words(said: Any) -> tuple[str, ...]:
+    items = said if isinstance(said, list) else []
+    return tuple(one.strip()[:100] for one in items if isinstance(one, str) and one.strip(". "))[:_MOST_ITEMS]
+
+
+def _regions(said: Any) -> tuple[Region, ...]:
+    """Those that are boxes within the image."""
+    regions = []
+    for box in said[:_MOST_ITEMS] if isinstance(said, list) else ():
+        numbers = [n for n in map(as_number, box) if n is not None] if isinstance(box, list) else []
+        if len(numbers) == 4:
+            left, top, right, bottom = numbers
+            if 0 <= left < right <= 1 and 0 <= top < bottom <= 1:
+                regions.append((left, top, right, bottom))
+    return tuple(regions)

@@ -1,0 +1,195 @@
+"""Reads and writes ViLoMem's `logic_memories.json` and `visual_memories.json`."""
+
+import json
+import re
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from inspector.disk import json_bytes, now, write_atomically
+from inspector.errors import InputError
+from inspector.formats.limits import MAX_RECORD_BYTES
+from inspector.formats.source import Source as File
+from inspector.jsontext import as_number, content_hash
+from inspector.lessons.lesson import Analysis, Lesson, Source, Stream, checked
+from inspector.lessons.memory import Memory
+from inspector.lessons.snapshot import Snapshot, first_image
+from inspector.resources.roots import Roots
+from inspector.visible import counted
+
+FILES: dict[Stream, str] = {"logical": "logic_memories.json", "visual": "visual_memories.json"}
+
+# ViLoMem keeps one source a memory. Without the others, a task could be given its own lesson.
+_OTHER_TASKS = "other_example_ids"
+_BETWEEN = re.compile(r"\s*")
+
+
+class Imported(NamedTuple):
+    added: int
+    known: int
+
+
+def import_memories(
+    memory: Memory, path: Path, media: Sequence[Path], warn: Callable[[str], None]
+) -> Imported:
+    """From one file, or from a folder with either. All of it is added, or none; nothing is merged."""
+    files = [path / name for name in FILES.values() if (path / name).exists()] if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path}: this folder holds neither {' nor '.join(FILES.values())}.")
+    entries, pictures, unseen = [], {}, []
+    for file in files:
+        roots = Roots([file], media)
+        for number, entry in enumerate(_read(file), 1):
+            try:
+                stream = _stream(file, entry)
+                reference = _text(entry, "source_image_path")
+                if reference not in pictures and stream == "visual":
+                    image = first_image((reference,) if reference else (), roots).image
+                    snapshot = image and Snapshot.of(image)
+                    pictures[reference] = (snapshot.digest, snapshot.png) if snapshot else ("", b"")
+                digest = pictures[reference][0] if stream == "visual" else ""
+                entries.append(_lesson(entry, stream, digest, file))
+            except InputError as error:
+                raise InputError(f"{file}: memory {number}: {error} Nothing was imported.") from None
+            unseen += [reference] if stream == "visual" and not digest else []
+    if unseen:
+        warn(
+            f"no image was found for {counted(len(unseen), 'visual lesson')}, such as “{unseen[0][:200]}”. "
+            "These are found by text alone, and give no map; --media names a folder with the images."
+        )
+    return _add(memory, entries, dict(pictures.values()))
+
+
+def export_memories(memory: Memory, folder: Path, force: bool = False) -> int:
+    """Writes both files and the images that they name, and says how many lessons that was."""
+    if not force and (taken := [name for name in FILES.values() if (folder / name).exists()]):
+        raise InputError(f"{folder / taken[0]}: this file exists. Choose another folder, or pass --force.")
+    with memory.reading() as contents:
+        lessons, entries = contents.lessons(), []
+        for lesson in lessons:
+            entries.append(entry := _entry(lesson))
+            digest = lesson.sources[0].picture if lesson.sources else ""
+            if png := contents.picture(digest):
+                entry["source_image_path"] = f"images/{content_hash(digest)}.png"
+                write_atomically(folder / entry["source_image_path"], [png])
+    for stream, name in FILES.items():
+        own = [entry for entry, lesson in zip(entries, lessons, strict=True) if lesson.stream == stream]
+        write_atomically(folder / name, [json_bytes(own, indent=2), b"\n"])
+    return len(lessons)
+
+
+def _add(memory: Memory, lessons: Sequence[Lesson], pictures: dict[str, bytes]) -> Imported:
+    def origin(lesson: Lesson) -> str:
+        return content_hash([lesson.stream, _memory_id(lesson)])
+
+    added = 0
+    with memory.changing() as contents:
+        held = {origin(lesson): lesson for lesson in (*contents.lessons(deleted=True), *contents.lessons())}
+        for lesson in lessons:
+            old = held.get(origin(lesson))
+            if old and lesson.guideline in (old.guideline, *(event.before for event in old.history)):
+                continue
+            if contents.signature(mark := f"{origin(lesson)}/{content_hash(lesson.guideline)}"):
+                continue
+            contents.sign(mark, "imported")
+            contents.add(lesson)
+            if digest := lesson.sources[0].picture:
+                contents.add_picture(digest, pictures[digest])
+            added += 1
+    return Imported(added, len(lessons) - added)
+
+
+def _read(path: Path) -> list[Any]:
+    """The list; or the values, where the file was saved as JSON Lines."""
+    file = File(path)
+    data = file.read(file.start, MAX_RECORD_BYTES + 4)
+    if len(data) > MAX_RECORD_BYTES:
+        raise InputError(f"{path}: the file is larger than the limit of 256 MB.")
+    values, at = [], 0
+    try:
+        text = data.decode("utf-8", "surrogatepass").rstrip()
+        while not values or at < len(text):
+            gap = _BETWEEN.match(text, at)
+            value, at = json.JSONDecoder().raw_decode(text, gap.end() if gap else at)
+            values.append(value)
+    except UnicodeError:
+        raise InputError(f"{path}: this is not Unicode text. Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}:{error.lineno}: not valid JSON ({error.msg}). Nothing was imported."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: the JSON is nested too deeply, or holds too long a number.") from None
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _stream(file: Path, entry: Any) -> Stream:
+    """By the file's name, as in ViLoMem; for a file of another name, by `error_type`."""
+    if not isinstance(entry, dict):
+        raise InputError("this should be an object with a `guideline`.")
+    for said in (file.name.lower(), _text(entry, "error_type").lower()):
+        if ("visual" in said) != ("logic" in said) and "non-" not in said:
+            return "visual" if "visual" in said else "logical"
+    raise InputError(f"its stream cannot be told. Name the file {' or '.join(FILES.values())}.")
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    value = entry.get(key)
+    if isinstance(value, dict | list | bool):
+        raise InputError(f"`{key}` should be text.")
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).strip()
+
+
+def _list(entry: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = entry.get(key)
+    items = value if isinstance(value, list) else _text(entry, key).split(",")
+    return tuple(filter(None, (_text({key: item}, key) for item in items)))
+
+
+def _lesson(entry: dict[str, Any], stream: Stream, picture: str, file: Path) -> Lesson:
+    if "guideline" not in entry:
+        raise InputError("there is no `guideline`.")
+    guideline = checked(_text(entry, "guideline"))
+    uses = as_number(_text(entry, "usage_count") or 0)
+    if uses is None or uses < 0 or not uses.is_integer():
+        raise InputError("`usage_count` should be a whole number.")
+    analysis = Analysis(_text(entry, "subject"), _list(entry, "key_concepts"), by="import")
+    task, question = _text(entry, "source_example_id"), _text(entry, "source_question")
+    first = Source(task, question, file.name, None, "", "import", guideline, analysis, picture)
+    others = (Source(task, run=file.name, by="import") for task in _list(entry, _OTHER_TASKS))
+    created = _text(entry, "created_at") or now()
+    return Lesson(
+        "", stream, guideline, created, sources=(first, *others), earlier_uses=int(uses), imported=entry
+    )
+
+
+def _memory_id(lesson: Lesson) -> Any:
+    if lesson.imported:
+        return lesson.imported.get("memory_id")
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{lesson.id} {lesson.created_at}"))
+
+
+def _entry(lesson: Lesson) -> dict[str, Any]:
+    """What was imported goes out as it came, but for what has changed since."""
+    first, *rest = lesson.sources or (Source(""),)
+    entry = {
+        "memory_id": _memory_id(lesson),
+        "guideline": lesson.guideline,
+        "error_type": lesson.stream.title(),
+        "subject": first.analysis.subject,
+        "key_concepts": list(first.analysis.concepts),
+        "created_at": lesson.created_at,
+        "usage_count": 0,
+        "last_used_at": None,
+        "source_question": first.question,
+        "source_example_id": first.task,
+        "source_image_path": None,
+    } | lesson.imported
+    entry |= {"usage_count": lesson.use_count}
+    entry |= {"guideline": lesson.guideline} if lesson.history else {}
+    entry |= {"last_used_at": max(use.at for use in lesson.uses)} if lesson.uses else {}
+    others = [task for task in dict.fromkeys(source.task for source in rest) if task != first.task]
+    return entry | ({_OTHER_TASKS: others} if others else {})
