@@ -82,6 +82,7 @@ class LessonSettings(_Section):
     streams: tuple[Literal["visual", "logical"], ...] = ("visual", "logical")
     top: int = Field(default=3, ge=1)
     min_similarity: float = Field(default=0.7, ge=0, le=1)
+    look_alike: float = Field(default=0.8, ge=0, le=1)
     merge_similarity: float = Field(default=0.7, ge=0, le=1)
     attention: bool = True
     own: bool = False

@@ -46,6 +46,7 @@ _ARMS: dict[str, dict[str, Any]] = {
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     tasks: Path,
     out: Path,
     source: Path | None,

@@ -14,6 +14,7 @@ Grid = tuple[tuple[int, ...], ...]
 """Rows of heat, from 0 to 99."""
 
 _HOTTEST = 99
+_PLAIN_SPREAD = 12
 _TINT = (255, 70, 0)
 _LARGEST_GRID = 64
 
@@ -26,11 +27,12 @@ class Example(NamedTuple):
     weight: float
 
 
-def attend(features: Array, examples: Sequence[Example]) -> Grid:
+def attend(image: Image.Image, features: Array, examples: Sequence[Example]) -> Grid:
     patches, heat = _distinct(features), np.zeros(GRID * GRID)
     for example in examples:
         theirs = _distinct(example.features)[_within(example)]
         heat += max(example.weight, 0.01) * np.maximum(patches @ theirs.T, 0).max(axis=1)
+    heat *= _detail(image)
     # The duller half of the image is background.
     heat = np.maximum(heat - np.median(heat), 0)
     scaled = np.rint(heat / max(heat.max(), 1e-6) * _HOTTEST).astype(int)
@@ -54,6 +56,13 @@ def painted(image: Image.Image, grid: Grid) -> Image.Image:
     cold = Image.blend(image, Image.new("RGB", image.size), 0.75)
     hot = Image.blend(image, Image.new("RGB", image.size, _TINT), 0.25)
     return Image.composite(hot, cold, small.resize(image.size, Image.Resampling.BICUBIC))
+
+
+def _detail(image: Image.Image) -> Array:
+    """Low for a patch of one flat colour. An error's region holds some background too, which would match it."""
+    pixels = np.asarray(image.convert("RGB").resize((GRID * 8, GRID * 8)), np.float32)
+    spread = pixels.reshape(GRID, 8, GRID, 8, 3).std(axis=(1, 3)).max(axis=-1).ravel()
+    return np.asarray(np.clip(spread / _PLAIN_SPREAD, 0.2, 1))
 
 
 def _distinct(features: Array) -> Array:

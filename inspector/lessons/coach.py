@@ -91,7 +91,9 @@ class Coach:
 
         def advise() -> tuple[Advice, tuple[ChatImage, ...]]:
             image = first_image(task.images, self._attributor.roots).image
-            advice = self._library.advise(task.id, task.question, image and Snapshot.of(image), analysis)
+            advice = self._library.advise(
+                task.id, task.question, Snapshot.of(image) if image else None, analysis
+            )
             return advice, (ChatImage.of(painted(image, advice.grid)),) if image and advice.grid else ()
 
         return await asyncio.to_thread(advise)

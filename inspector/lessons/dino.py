@@ -24,7 +24,7 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 def pixels_of(image: Image.Image) -> Array:
     """Squeezed into the square and not cropped, so that the patches cover all of the image."""
     square = image.convert("RGB").resize((GRID * PATCH, GRID * PATCH), Image.Resampling.BICUBIC)
-    return ((np.asarray(square) / 255 - _MEAN) / _DEVIATION).astype(np.float32)
+    return np.asarray((np.asarray(square) / 255 - _MEAN) / _DEVIATION, np.float32)
 
 
 class Dino:

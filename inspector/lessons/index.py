@@ -68,19 +68,28 @@ class Index:
     def by_text(self, problem: Array, settings: LessonSettings, asker: Asker | None) -> list[Match]:
         """With an asker, what was learnt from it is left out."""
         scores = self._problems.similarities(problem)
-        best = self._best(scores, np.flatnonzero(self._allowed(asker)), settings)
+        best = _best(
+            scores,
+            np.flatnonzero(self._allowed(asker) & _reach(scores, settings.min_similarity)),
+            settings.top,
+        )
         return [Match(self.lessons[n], float(scores[n])) for n in best]
 
     def by_image(
         self, image: Array, question: Array, settings: LessonSettings, asker: Asker | None
     ) -> list[Match]:
-        """A lesson that was imported without its image competes on text alone."""
+        """What goes wrong in seeing an image does so whatever is asked, so a look-alike needs no close question.
+
+        A lesson that was imported without its image competes on text alone.
+        """
         looks, allowed = self._pictures.similarities(image), self._allowed(asker)
         scores, seen = self._problems.similarities(question), np.isfinite(looks)
         pictured = np.flatnonzero(allowed & seen)
         order = np.lexsort((-scores[pictured], -looks[pictured]))
         nearest = pictured[order[: max(NEAREST_IMAGES, settings.top)]]
-        best = self._best(scores, np.concatenate([nearest, np.flatnonzero(allowed & ~seen)]), settings)
+        among = np.concatenate([nearest, np.flatnonzero(allowed & ~seen)])
+        alike = _reach(looks, max(settings.look_alike, settings.min_similarity))
+        best = _best(scores, among[(alike | _reach(scores, settings.min_similarity))[among]], settings.top)
         return [Match(self.lessons[n], float(scores[n]), float(looks[n]) if seen[n] else None) for n in best]
 
     def twin(self, lesson: Lesson, least: float) -> Match | None:
@@ -88,16 +97,12 @@ class Index:
         if not self.lessons:
             return None
         scores = self._guidelines.similarities(self._embedder.texts([lesson.guideline])[0])
-        close = np.flatnonzero(scores >= least - 1e-6)
+        close = np.flatnonzero(_reach(scores, least))
         for n in close[np.argsort(-scores[close], kind="stable")]:
             other = self.lessons[n]
             if not (lesson.tool and other.tool) or (lesson.tool, lesson.cause) == (other.tool, other.cause):
                 return Match(other, float(scores[n]))
         return None
-
-    def _best(self, scores: Array, among: NDArray[np.intp], settings: LessonSettings) -> NDArray[np.intp]:
-        among = among[scores[among] >= settings.min_similarity - 1e-6]
-        return among[np.argsort(-scores[among], kind="stable")[: settings.top]]
 
     def _allowed(self, asker: Asker | None) -> NDArray[np.bool_]:
         allowed = np.ones(len(self.lessons), bool)
@@ -133,3 +138,12 @@ class Index:
     def _pictures(self) -> _Table:
         digests = [[source.picture for source in lesson.sources] for lesson in self.lessons]
         return _Table(digests, lambda names: self._embedder.pictures(names, self._read))
+
+
+def _reach(scores: Array, least: float) -> NDArray[np.bool_]:
+    """Equal vectors reach 1, whatever the rounding."""
+    return scores >= least - 1e-6
+
+
+def _best(scores: Array, among: NDArray[np.intp], top: int) -> NDArray[np.intp]:
+    return among[np.argsort(-scores[among], kind="stable")[:top]]

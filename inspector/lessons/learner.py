@@ -59,7 +59,8 @@ class Learner:
     async def _learn(self, case: Case, attribution: Attribution | None, stream: Stream) -> None:
         finding, origin = attribution and attribution.finding(stream), f"{case.attempt}/{stream}"
         signature = content_hash(finding.guideline) if finding else ""
-        memory, draft = self._library.memory, None
+        memory = self._library.memory
+        draft: tuple[Lesson, Snapshot | None] | None = None
         while True:
             with memory.reading() as contents:
                 before = contents.signature(origin)

@@ -90,7 +90,7 @@ class Library:
     def preview(self, task: Trajectory, image: Image | None, tools: Sequence[ToolSchema]) -> Advice:
         """What the task would be given now, with its problem analysed by rules."""
         analysis = self.analyse(task.question, task.type, tools) if self.has("logical") else None
-        return self.advise(task.id, task.question, image and Snapshot.of(image), analysis)
+        return self.advise(task.id, task.question, Snapshot.of(image) if image else None, analysis)
 
     def _map(self, snapshot: Snapshot, matches: Sequence[Match]) -> Grid | None:
         """From each lesson, the source whose image is most like this one."""
@@ -101,7 +101,7 @@ class Library:
                 source = sources[int(looks.argmax())]
                 if theirs := self._snapshot(source.picture):
                     examples.append(Example(self.embedder.features(theirs), source.regions, match.similarity))
-        return attend(self.embedder.features(snapshot), examples) if examples else None
+        return attend(snapshot.image, self.embedder.features(snapshot), examples) if examples else None
 
     def _read(self, digest: str) -> Snapshot | None:
         with self.memory.reading() as contents:

@@ -106,7 +106,8 @@ def _read(path: Path) -> list[Any]:
     data = file.read(file.start, MAX_RECORD_BYTES + 4)
     if len(data) > MAX_RECORD_BYTES:
         raise InputError(f"{path}: the file is larger than the limit of 256 MB.")
-    values, at = [], 0
+    values: list[Any] = []
+    at = 0
     try:
         text = data.decode("utf-8", "surrogatepass").rstrip()
         while not values or at < len(text):

@@ -42,7 +42,7 @@ def cases_of(
 
 
 def shares_json(shares: Shares) -> dict[str, Any]:
-    counts = {kind: shares.kinds[kind] for kind in ("visual", "logical", "both")}  # type: ignore[index]
+    counts = {kind: shares.kinds[kind] for kind in ("visual", "logical", "both")}
     by_stream = {f"{stream}_share": shares.share(stream) for stream in STREAMS}
     return {"tasks": shares.tasks, "failed": shares.failed, **counts, **by_stream, "by": dict(shares.by)}
 
