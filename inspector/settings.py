@@ -88,6 +88,14 @@ class LessonSettings(_Section):
     own: bool = False
 
 
+class JudgeSettings(_Section):
+    """The rubrics are files, relative to the settings."""
+
+    models: tuple[str, ...] = ()
+    rubric: Path | None = None
+    grounding_rubric: Path | None = None
+
+
 class Settings(_Section):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
@@ -102,8 +110,7 @@ class Settings(_Section):
     timeouts: Timeouts = Field(default_factory=Timeouts)
     lessons: LessonSettings = Field(default_factory=LessonSettings)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
-    # Reserved for judges: accepted, and never acted on.
-    judge: dict[str, Any] = Field(default_factory=dict)
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
 
     # Private, so that no file can vouch for itself.
     _path: Path | None = PrivateAttr(default=None)
@@ -143,8 +150,13 @@ class Settings(_Section):
         return self.models[name]
 
 
-_SECTIONS: dict[str, type[_Section]] = {"suspect": Tolerance, "timeouts": Timeouts, "models": ModelSettings}
-_SECTIONS["lessons"] = LessonSettings
+_SECTIONS: dict[str, type[_Section]] = {
+    "suspect": Tolerance,
+    "timeouts": Timeouts,
+    "models": ModelSettings,
+    "judge": JudgeSettings,
+    "lessons": LessonSettings,
+}
 
 
 def is_web_address(url: str) -> bool:

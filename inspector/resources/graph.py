@@ -28,6 +28,9 @@ _NAMING_KEY = re.compile(r"(id|name)$")
 _CREATES = frozenset({"create", "add", "new", "insert", "make"})
 _WRITES = frozenset({"create", "new", "make", "save", "write", "export", "download"})
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)")
+_FORMULA = re.compile(
+    r"(?=.*\d *[-+*/%^,)] )(?:[-+*/%^().,\d ]|[a-z]+\(){1,300}|[\d.]{1,30}[+*][\d.+*/-]{1,200}"
+)
 # Results can be huge, and what a later call takes from one is nearly always near an end.
 _SEARCHED = 20_000
 _MOST_MENTIONS = 50
@@ -95,6 +98,13 @@ class Graph:
                     found[consumer].setdefault(resource.producer, resource)
         return found
 
+    def shape(self) -> tuple[int, int]:
+        """The calls in the longest chain of dependence, and in the largest step."""
+        depth: dict[int, int] = {}
+        for call, needs in self.needs().items():
+            depth[call] = 1 + max((depth.get(producer, 0) for producer in needs), default=0)
+        return max(depth.values(), default=0), max((len(s.calls) for s in self.trajectory.steps), default=0)
+
     def step_of(self, call: int) -> int:
         return place(self.trajectory, call)[0]
 
@@ -127,9 +137,11 @@ class Graph:
             key = key_of(path)
             if _is_file(key, value):
                 name = file_name(value)
-                is_new = name not in self._files and name not in written
-                if _OUTPUT_KEY.match(key) or (is_new and verbs & _WRITES and not _INPUT_KEY.match(key)):
-                    places.add(path)
+                is_output = _OUTPUT_KEY.match(key)
+                if is_output or (verbs & _WRITES and not _INPUT_KEY.match(key)):
+                    # Writing into a file that exists uses it too.
+                    if is_output or (name not in self._files and name not in written):
+                        places.add(path)
                     if not call.failed:
                         written.setdefault(name, self._add(_file(value, n, in_arguments=True)))
             elif verbs & _CREATES and isinstance(value, str) and value and len(path) == 1:
@@ -173,13 +185,20 @@ class Graph:
         ):
             if (noun := thing.name.rpartition(" ")[2]) not in parallel_things:
                 self._addressed(use.call, noun, thing)
-        elif self._results and not self._given.holds(value):
-            source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
-            if source is not None and not any(value == own for _, own in self._leaves[source]):
-                name = str(value)
-                if (source, name) not in self._values:
-                    self._values[source, name] = self._add(Resource("value", name, "", source))
-                self._values[source, name].uses.append(use)
+        elif self._results and not self._traced(use, value) and isinstance(value, str):
+            # The numbers of a formula, such as "2.4 + 3.15".
+            for number in _NUMBER.findall(value) if _FORMULA.fullmatch(value) else ():
+                self._traced(use, float(number) if "." in number else int(number))
+
+    def _traced(self, use: Use, value: Any) -> bool:
+        """Notes the use if the value is from a result, and not from the question or that call itself."""
+        source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
+        if source is None or self._given.holds(value) or any(value == own for _, own in self._leaves[source]):
+            return False
+        if (source, name := str(value)) not in self._values:
+            self._values[source, name] = self._add(Resource("value", name, "", source))
+        self._values[source, name].uses.append(use._replace(value=value))
+        return True
 
     def _unnamed_writer(self, name: str, reader: int) -> int | None:
         """An earlier call that was given no output and kept no result, as crop writes a_cropped.png."""
