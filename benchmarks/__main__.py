@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "lint", "executor", "judges", "limits")
+PARTS = ("scoring", "screen", "lint", "executor", "lessons", "judges", "limits")
 
 
 def main(parts: list[str]) -> int:

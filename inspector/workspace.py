@@ -75,6 +75,10 @@ class Workspace:
     def with_gold(self, gold: Run) -> "Workspace":
         return replace(self, gold=gold)
 
+    def with_memory(self, folder: Path) -> "Workspace":
+        lessons = self.settings.lessons.model_copy(update={"memory": folder.absolute()})
+        return replace(self, settings=self.settings.model_copy(update={"lessons": lessons}))
+
     def reopened(self) -> "Workspace":
         """With each file that changed on disk indexed again."""
         gold = self.gold and _current(self.gold)

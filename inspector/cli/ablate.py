@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from inspector.cli import serving
-from inspector.cli.lesson_options import FOLDER, similarity_option, teacher_option, top_option
+from inspector.cli.lesson_options import similarity_option, teacher_option, top_option
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, warn
 from inspector.errors import InputError
@@ -29,7 +29,7 @@ _ARMS: dict[str, dict[str, Any]] = {
 @click.command("ablate")
 @click.argument("tasks", type=FILE)
 @click.option("--model", required=True, metavar="NAME", help="A [models.NAME] of the settings.")
-@click.option("--out", required=True, type=FOLDER, metavar="DIR", help="For the runs and their memory.")
+@click.option("--out", required=True, type=FILE, metavar="DIR", help="For the runs and their memory.")
 @click.option("--from", "source", type=FILE, metavar="RUN", help="Learn from this run, and not a new one.")
 @teacher_option
 @top_option

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,18 +12,22 @@ from inspector.cli.lesson_options import (
     SHARE,
     LessonOptions,
     agreed_teacher,
-    growth_line,
-    memory_option,
     stream_option,
     teaching,
 )
-from inspector.cli.options import RunOptions, json_option, media_option, run_argument, run_options
+from inspector.cli.options import (
+    RunOptions,
+    json_option,
+    media_option,
+    memory_option,
+    run_argument,
+    run_options,
+)
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.execute.tasks import chosen_keys
+from inspector.lessons.lesson import Growth
+from inspector.views.lessons import growth_line
 from inspector.visible import one_line
-
-if TYPE_CHECKING:
-    from inspector.lessons.learner import Growth
 
 
 @click.command("learn")
@@ -73,7 +76,7 @@ def command(
     with kept.changing():
         pass  # A memory that cannot be written is refused before any model is paid for.
 
-    async def learn() -> "Growth":
+    async def learn() -> Growth:
         async with teaching(settings, chosen.model) as teacher:
             with progress_bar() as progress:
                 library = Library(kept, Embedder(encoder, warn, progress), chosen)

@@ -10,19 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inspector.cli import serving
+from inspector.cli.options import memory_option
 from inspector.cli.output import note, warn
 from inspector.errors import InputError
 from inspector.resources.roots import Roots
 from inspector.settings import LessonSettings, Settings
-from inspector.visible import counted
 
 if TYPE_CHECKING:
     from inspector.execute.batch import Plan, Record
     from inspector.execute.host import Host
-    from inspector.lessons.learner import Growth
     from inspector.lessons.teacher import Teacher
-
-FOLDER = click.Path(path_type=Path)
 
 
 class _Share(click.FloatRange):
@@ -32,12 +29,6 @@ class _Share(click.FloatRange):
 
 
 SHARE = _Share(0, 1)
-memory_option = click.option(
-    "--memory",
-    type=FOLDER,
-    metavar="DIR",
-    help="The memory. [default: m3inspect.lessons beside the settings]",
-)
 stream_option = click.option("--stream", type=click.Choice(["visual", "logical"]), help="Only this stream.")
 top_option = click.option("--top", type=click.IntRange(1), metavar="N", help="Lessons a stream. [default: 3]")
 similarity_option = click.option(
@@ -116,13 +107,6 @@ async def teaching(settings: Settings, name: str | None) -> AsyncIterator["Teach
         yield Teacher(model)
 
 
-def growth_line(growth: "Growth") -> str:
-    parts = [f"{counted(growth.created, 'lesson')} created", f"{growth.merged:,} merged"]
-    others = {"already learnt": growth.known, "withdrawn": growth.withdrawn, "skipped": growth.skipped}
-    parts += [f"{count:,} {word}" for word, count in others.items() if count]
-    return f"{growth.failed:,} of {counted(growth.tasks, 'attempt')} failed; {', '.join(parts)}."
-
-
 async def _pass_over(record: "Record") -> None:
     """A run without lessons learns nothing."""
 
@@ -156,6 +140,7 @@ class Coaching:
         from inspector.lessons.ledger import Ledger
         from inspector.lessons.library import Library
         from inspector.lessons.memory import Memory
+        from inspector.views.lessons import growth_line
 
         chosen, learns = self.options.over(settings), self.options.learn
         memory = Memory.of(settings, self.options.memory)

@@ -7,14 +7,12 @@ from typing import Any
 import click
 
 from inspector.cli.lesson_options import (
-    FOLDER,
     LessonOptions,
-    memory_option,
     similarity_option,
     stream_option,
     top_option,
 )
-from inspector.cli.options import FILE, json_option, media_option
+from inspector.cli.options import FILE, json_option, media_option, memory_option
 from inspector.cli.output import console, note, print_all, print_json, warn
 from inspector.errors import InputError
 from inspector.lessons.lesson import Lesson
@@ -43,7 +41,7 @@ _NEEDS = {"edit": "guideline", "for_": "task"}
 @click.option("--delete", metavar="ID", multiple=True, help="Delete a lesson. Can be repeated.")
 @click.option("--restore", metavar="ID", multiple=True, help="Bring a deleted lesson back.")
 @click.option("--import", "import_", type=FILE, help="Add a ViLoMem file, or the two in a folder.")
-@click.option("--export", type=FOLDER, metavar="DIR", help="Write ViLoMem's two files, and the images.")
+@click.option("--export", type=FILE, metavar="DIR", help="Write ViLoMem's two files, and the images.")
 @click.option("--force", is_flag=True, help="Let --export replace the files.")
 @click.option("--for", "for_", type=FILE, metavar="TASKS", help="What a --task of this file would be given.")
 @click.option("--task", metavar="ID", help="The task, for --for.")

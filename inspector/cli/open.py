@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from inspector.cli.gold_options import annotator_option, blind_option
-from inspector.cli.options import FILE, RunOptions, media_option, run_options
+from inspector.cli.options import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.output import progress_bar
 from inspector.cli.score import print_scores
 from inspector.formats.source import STDIN
@@ -23,6 +23,7 @@ task_option = click.option("--task", metavar="ID", help="The task to open first.
 @click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 @task_option
 @media_option
+@memory_option
 @annotator_option
 @blind_option
 @run_options
@@ -30,6 +31,7 @@ def command(
     files: tuple[Path, ...],
     task: str | None,
     media: tuple[Path, ...],
+    memory: Path | None,
     annotator: str | None,
     blind: bool,
     options: RunOptions,
@@ -39,7 +41,7 @@ def command(
     A run is a file of any known format, a folder, or - for standard input.
     Without a terminal, print each run's scores instead.
     """
-    return inspect(files, task, media, options, annotator, blind)
+    return inspect(files, task, media, options, annotator, blind, memory)
 
 
 def inspect(
@@ -49,6 +51,7 @@ def inspect(
     options: RunOptions,
     annotator: str | None = None,
     blind: bool = False,
+    memory: Path | None = None,
 ) -> int:
     thresholds = options.thresholds
     piped = sys.stdin is not None and not sys.stdin.isatty() and STDIN in (*files, options.gold)
@@ -74,7 +77,7 @@ def inspect(
     from inspector.tui.graphics import probe_graphics
 
     app = InspectorApp(
-        workspace,
+        workspace.with_memory(memory) if memory else workspace,
         thresholds,
         first,
         may_swap=options.encoder is None,

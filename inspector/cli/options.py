@@ -24,6 +24,12 @@ media_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A further folder that holds images. Can be repeated.",
 )
+memory_option = click.option(
+    "--memory",
+    type=FILE,
+    metavar="DIR",
+    help="The memory. [default: m3inspect.lessons beside the settings]",
+)
 run_argument = click.argument("run", type=FILE)
 
 _READING = (

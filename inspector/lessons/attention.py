@@ -59,7 +59,7 @@ def painted(image: Image.Image, grid: Grid) -> Image.Image:
 
 
 def _detail(image: Image.Image) -> Array:
-    """Low for a patch of one flat colour. An error's region holds some background too, which would match it."""
+    """Low for a flat patch, which would otherwise match the background within an error's region."""
     pixels = np.asarray(image.convert("RGB").resize((GRID * 8, GRID * 8)), np.float32)
     spread = pixels.reshape(GRID, 8, GRID, 8, 3).std(axis=(1, 3)).max(axis=-1).ravel()
     return np.asarray(np.clip(spread / _PLAIN_SPREAD, 0.2, 1))

@@ -78,7 +78,7 @@ class Index:
     def by_image(
         self, image: Array, question: Array, settings: LessonSettings, asker: Asker | None
     ) -> list[Match]:
-        """What goes wrong in seeing an image does so whatever is asked, so a look-alike needs no close question.
+        """An image is misread whatever is asked, so a look-alike needs no close question.
 
         A lesson that was imported without its image competes on text alone.
         """

@@ -1,7 +1,6 @@
 """Grows the memory: each failure's lessons are merged into their twins, or created."""
 
 import asyncio
-from dataclasses import dataclass
 
 from msgspec import structs
 
@@ -14,26 +13,13 @@ from inspector.lessons.attribution import Attribution, Case, Finding
 from inspector.lessons.attributor import Attributor
 from inspector.lessons.embedder import Warn
 from inspector.lessons.index import Match
-from inspector.lessons.lesson import Analysis, Lesson, Source, Stream
+from inspector.lessons.lesson import Analysis, Growth, Lesson, Source, Stream
 from inspector.lessons.library import Library
 from inspector.lessons.memory import Contents
 from inspector.lessons.regions import error_regions
 from inspector.lessons.snapshot import Snapshot, first_image
 
 _MOST_TOOLS = 8
-
-
-@dataclass
-class Growth:
-    """`tasks` and `failed` count attempts, and the rest lessons."""
-
-    tasks: int = 0
-    failed: int = 0
-    created: int = 0
-    merged: int = 0
-    known: int = 0
-    withdrawn: int = 0
-    skipped: int = 0
 
 
 class Learner:

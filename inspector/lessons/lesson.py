@@ -1,5 +1,6 @@
 """A lesson, with where it came from and how it has fared."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -130,6 +131,19 @@ class Lesson(Struct, frozen=True):
             guideline=kept[0].guideline if kept and was_its_wording else self.guideline,
             history=(*self.history, *(Event("withdrawn", now(), self.guideline, one) for one in gone)),
         )
+
+
+@dataclass
+class Growth:
+    """`tasks` and `failed` count attempts, and the rest lessons."""
+
+    tasks: int = 0
+    failed: int = 0
+    created: int = 0
+    merged: int = 0
+    known: int = 0
+    withdrawn: int = 0
+    skipped: int = 0
 
 
 def checked(guideline: str) -> str:

@@ -165,7 +165,7 @@ class _Walk:
         call, path = self._gold.calls[gold], difference.path
         argument = next((part for part in path if isinstance(part, str)), "arguments")
         evidence = (
-            f"{label(self._model, model)} {call.name} {pointer(path)}: "
+            f"Call {label(self._model, model)}, {call.name}, has {pointer(path)} "
             f"{compact(difference.model)[:100]}, where the gold has {compact(difference.gold)[:100]}"
         )
         shapes = [shape for shape in shapes_in(call.arguments) if shape.kind != "place"]

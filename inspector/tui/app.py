@@ -25,6 +25,7 @@ from inspector.tui.screens.edit import EditScreen
 from inspector.tui.screens.gold_keys import GoldKeys
 from inspector.tui.screens.judge_keys import JudgeKeys
 from inspector.tui.screens.leaving import confirm_leaving
+from inspector.tui.screens.lesson_keys import LessonKeys
 from inspector.tui.screens.main import MainScreen
 from inspector.tui.screens.mistakes import MistakesScreen
 from inspector.tui.screens.notice import NoticeScreen
@@ -157,6 +158,7 @@ class InspectorApp(App[None]):
             "Fixing the gold": GoldKeys.BINDINGS,
             "In the editor": EditScreen.BINDINGS,
             "Verdicts and judges": [*VerdictKeys.BINDINGS, *JudgeKeys.BINDINGS],
+            "Lessons": LessonKeys.BINDINGS,
             "In the matrix": MatrixView.BINDINGS,
             "In an image": PictureView.BINDINGS,
         }

@@ -6,7 +6,7 @@ from typing import Any
 from rich.text import Text
 
 from inspector.lessons.attribution import Attribution, Shares
-from inspector.lessons.lesson import STREAMS, Lesson
+from inspector.lessons.lesson import STREAMS, Growth, Lesson
 from inspector.trajectory import Key
 from inspector.views.cells import bar
 from inspector.views.palette import Palette
@@ -26,7 +26,7 @@ def shares_line(shares: Shares, palette: Palette, bar_width: int = 10) -> Text:
     line = Text(f"{shares.failed:,} of {shares.tasks:,} failed")
     for stream in STREAMS if shares.failed else ():
         colour = palette.suspect if stream == "visual" else palette.step
-        line.append(f"  {stream} {shares.share(stream):.0%} ", colour)
+        line.append(f"  {stream} {shares.share(stream):.0%}{' ' * bool(bar_width)}", colour)
         line.append_text(bar(shares.share(stream), bar_width, palette, colour))
     makers = (
         one_line(name, 40) + (f" ({n:,})" if len(shares.by) > 1 else "") for name, n in shares.by.items()
@@ -34,7 +34,7 @@ def shares_line(shares: Shares, palette: Palette, bar_width: int = 10) -> Text:
     return line.append(f"  by {', '.join(makers)}" if shares.by else "", palette.muted)
 
 
-def attribution_lines(attribution: Attribution, palette: Palette, guidelines: bool = True) -> list[Text]:
+def attribution_lines(attribution: Attribution, palette: Palette) -> list[Text]:
     by = Text(f"  by {one_line(attribution.label, 60)}", palette.muted)
     lines = []
     for finding in attribution.findings:
@@ -42,9 +42,15 @@ def attribution_lines(attribution: Attribution, palette: Palette, guidelines: bo
         lines.append(Text.assemble(stream_word(finding.stream, palette), cause, by))
         if finding.evidence:
             lines.append(Text(one_line(finding.evidence, _WHOLE), palette.muted))
-        if guidelines:
-            lines.append(Text(one_line(finding.guideline, _WHOLE)))
+        lines.append(Text(one_line(finding.guideline, _WHOLE)))
     return lines or [Text.assemble("Neither a visual nor a logical error", by)]
+
+
+def growth_line(growth: Growth) -> str:
+    parts = [f"{counted(growth.created, 'lesson')} created", f"{growth.merged:,} merged"]
+    others = {"already learnt": growth.known, "withdrawn": growth.withdrawn, "skipped": growth.skipped}
+    parts += [f"{count:,} {word}" for word, count in others.items() if count]
+    return f"{growth.failed:,} of {counted(growth.tasks, 'attempt')} failed; {', '.join(parts)}."
 
 
 def lesson_line(lesson: Lesson, palette: Palette) -> Text:

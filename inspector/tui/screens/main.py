@@ -19,6 +19,7 @@ from inspector.tui.screens.choice import ChoiceScreen
 from inspector.tui.screens.edit import EditScreen
 from inspector.tui.screens.gold_keys import GoldKeys
 from inspector.tui.screens.judge_keys import JudgeKeys
+from inspector.tui.screens.lesson_keys import LessonKeys
 from inspector.tui.screens.reader import ReaderScreen, copy_passages
 from inspector.tui.screens.thresholds import ThresholdsScreen
 from inspector.tui.screens.verdict_keys import VerdictKeys
@@ -29,6 +30,7 @@ from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.judges import JudgesPane
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.lanes import LanesView
+from inspector.tui.widgets.lessons import LessonsPane
 from inspector.tui.widgets.matrix import MatrixView
 from inspector.tui.widgets.panes import (
     ArgumentsPane,
@@ -69,7 +71,7 @@ _QUEUE = Listing("is:unreviewed", "worst")
 _NEEDS_BOTH_SIDES = {"matrix", "mistakes", "thresholds"}
 
 
-class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
+class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
     """As the terminal grows, the list, then the image and the metrics, then the matrix stay in view."""
 
     AUTO_FOCUS = "LanesView"
@@ -144,6 +146,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys):
             "Judges": JudgesPane(),
             "Lint": LintPane(),
             "Metrics": MetricsPane(),
+            "Lessons": LessonsPane(self._graphics),
             "JSON": RecordPane(),
         }
         if (gold := self.inspection.workspace.gold) and holds_candidates(gold):

@@ -1,0 +1,220 @@
+"""The memory's lessons: list, search, edit, merge and delete."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
+
+from rich.console import Group
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.message import Message
+from textual.widgets import Input, Static
+
+from inspector.errors import InputError
+from inspector.lessons.lesson import Lesson, checked
+from inspector.lessons.memory import Memory
+from inspector.tui.inspection import Changed
+from inspector.tui.screens.base import InspectionScreen
+from inspector.tui.screens.prompt import PromptScreen
+from inspector.tui.widgets.headings import StatusLine
+from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.lessons import study_of
+from inspector.tui.widgets.line_list import LineList
+from inspector.views.lessons import LESSON_HEADER, growth_line, lesson_line, lesson_sheet
+from inspector.visible import counted, one_line
+
+
+class LessonList(LineList):
+    class Moved(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lessons: list[Lesson] = []
+        self.absence = "Reading…"
+        self._at = 0
+        self.border_title = LESSON_HEADER
+
+    @property
+    def lesson(self) -> Lesson | None:
+        return self.lessons[self._at] if self.lessons else None
+
+    def show(self, lessons: list[Lesson], absence: str, id: str | None = None) -> None:
+        """The cursor goes to the id, else stays on its lesson, else in its place."""
+        wanted = id or (self.lesson.id if self.lesson else None)
+        self.lessons, self.absence = lessons, absence
+        place = max(0, min(self._at, len(lessons) - 1))
+        self.choose(next((n for n, lesson in enumerate(lessons) if lesson.id == wanted), place))
+
+    def redraw(self, changed: Changed) -> None:
+        self.measure()
+
+    def count(self) -> int:
+        return len(self.lessons)
+
+    def current(self) -> int:
+        return self._at
+
+    def choose(self, n: int) -> None:
+        self._at = n
+        self.measure()
+        self.post_message(self.Moved())
+
+    def when_empty(self) -> str:
+        return self.absence
+
+    def line(self, n: int, width: int) -> Text:
+        return self.marked(Text.assemble(" ", lesson_line(self.lessons[n], self.palette)), n, width)
+
+
+class MemoryScreen(InspectionScreen):
+    """A change is saved at once. The memory is only touched from workers, because a writer may hold it."""
+
+    AUTO_FOCUS = "LessonList"
+    DEFAULT_CSS = """
+    MemoryScreen LessonList { height: 1fr; }
+    MemoryScreen VerticalScroll { height: 1fr; padding: 0 1; }
+    MemoryScreen Input { display: none; background: $panel; padding: 0 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "search", tooltip="Search the lessons", id="memory.search"),
+        Binding("e", "edit", "edit", tooltip="Edit the guideline", id="memory.edit"),
+        Binding(
+            "m", "merge", "merge", tooltip="Take this lesson, then merge it into another", id="memory.merge"
+        ),
+        Binding("d", "delete", "delete", tooltip="Delete the lesson", id="memory.delete"),
+        Binding("u", "restore", "undelete", tooltip="Bring back what you last deleted", id="memory.restore"),
+        Binding("a", "learn", "learn this run", tooltip="Learn from this run's failures", id="memory.learn"),
+        Binding("escape,q,L", "back", "back", key_display="esc", id="memory.close"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lessons: list[Lesson] = []
+        self._deleted: list[str] = []
+        self._taken: Lesson | None = None
+
+    @property
+    def _memory(self) -> Memory:
+        return Memory.of(self.inspection.workspace.settings)
+
+    @property
+    def _list(self) -> LessonList:
+        return self.query_one(LessonList)
+
+    def compose(self) -> ComposeResult:
+        yield StatusLine()
+        yield LessonList()
+        yield Input(
+            placeholder="words, an id, a task, visual or logical", compact=True, select_on_focus=False
+        )
+        yield VerticalScroll(Static(id="sheet"))
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._change(lambda: None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        applies = {"restore": bool(self._deleted), "learn": self.inspection.run is not None}
+        return applies.get(action, bool(self._lessons) or action == "back")
+
+    def on_lesson_list_moved(self) -> None:
+        lesson = self._list.lesson
+        self.query_one("#sheet", Static).update(Group(*lesson_sheet(lesson, self.palette)) if lesson else "")
+
+    def action_back(self) -> None:
+        field = self.query_one(Input)
+        if self._taken:
+            self._taken = None
+            self._relist()
+        elif field.display:
+            field.value, field.display = "", False
+            self._list.focus()
+        else:
+            self.dismiss()
+
+    def action_search(self) -> None:
+        self.query_one(Input).display = True
+        self.set_focus(self.query_one(Input))
+
+    @on(Input.Changed)
+    def _searched(self) -> None:
+        self._relist()
+
+    @on(Input.Submitted)
+    def _found(self) -> None:
+        self.set_focus(self._list)
+
+    def action_edit(self) -> None:
+        if lesson := self._list.lesson:
+            self._ask(f"The guideline of {lesson.id}", lesson, partial(self._memory.edit, lesson.id))
+
+    def action_merge(self) -> None:
+        taken, into = self._taken, self._list.lesson
+        if taken and into and taken.stream != into.stream:
+            self.say(f"{taken.id} is {taken.stream} and {into.id} is not: streams stay apart.")
+            return
+        self._taken = None if taken else into
+        self._relist()
+        if taken and into and taken.id != into.id:
+            self._ask(
+                f"Merge {taken.id} into {into.id}, as", into, partial(self._memory.merge, into.id, [taken.id])
+            )
+
+    def action_delete(self) -> None:
+        def delete(id: str) -> None:
+            self._memory.delete([id])
+            self._deleted.append(id)
+
+        if lesson := self._list.lesson:
+            self._change(partial(delete, lesson.id), f"{lesson.id} deleted; u brings it back.")
+
+    def action_restore(self) -> None:
+        id = self._deleted.pop()
+        self._change(lambda: self._memory.delete([id], restore=True), f"{id} is back.", id)
+
+    def action_learn(self) -> None:
+        self.run_worker(self._learn, group="learn", exclusive=True)  # type: ignore[arg-type]
+
+    async def _learn(self) -> None:
+        with self.refusals():
+            if self.inspection.remaining:
+                raise InputError("wait until the run is scored.")
+            self.say("Learning…")
+            growth, warnings = await (await study_of(self.inspection)).learn()
+            more = f" {counted(len(warnings), 'warning')}, such as: {warnings[0]}" if warnings else ""
+            self._change(lambda: None, growth_line(growth) + more)
+
+    def _ask(self, title: str, lesson: Lesson, apply: Callable[[str], object]) -> None:
+        prompt = PromptScreen(title, checked, lesson.guideline)
+        self.app.push_screen(
+            prompt, lambda agreed: self._change(partial(apply, prompt.text)) if agreed else None
+        )
+
+    def _change(self, change: Callable[[], object], done: str = "", id: str | None = None) -> None:
+        async def work() -> None:
+            with self.refusals():
+                await asyncio.to_thread(change)
+                if done:
+                    self.say(done)
+            self._list.absence = "The memory cannot be read."
+            self._list.refresh()
+            with self.refusals():
+                self._lessons = await asyncio.to_thread(self._memory.lessons)
+                self._relist(id)
+
+        self.run_worker(work)  # type: ignore[arg-type]
+
+    def _relist(self, id: str | None = None) -> None:
+        words = self.query_one(Input).value
+        found = [lesson for lesson in self._lessons if not words or lesson.mentions(words)]
+        empty = "No lessons yet. a, or `m3inspect learn RUN`, learns from a run's failures."
+        self._list.show(found, "No lesson has these words." if self._lessons else empty, id)
+        about = f"{counted(len(found), 'lesson')} · {one_line(self._memory.folder.name)}"
+        taking = self._taken and f"go to the lesson that {one_line(self._taken.id)} should join, and press m"
+        self._list.border_subtitle = Text(taking or about)
+        self.refresh_bindings()

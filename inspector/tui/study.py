@@ -1,0 +1,143 @@
+"""What the Lessons tab shows of a task and of the run. All of it is slow, and is for a worker's thread."""
+
+import asyncio
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from inspector.align.alignment import Thresholds
+from inspector.align.encoders.choice import choose_encoder
+from inspector.errors import InspectorError
+from inspector.formats.run import Run
+from inspector.lessons.attention import Grid, painted, recorded_grid
+from inspector.lessons.attribution import Attribution, Case, Shares
+from inspector.lessons.attributor import Attributor
+from inspector.lessons.embedder import Embedder
+from inspector.lessons.learner import Learner
+from inspector.lessons.ledger import Ledger
+from inspector.lessons.lesson import Growth, Lesson
+from inspector.lessons.library import Library
+from inspector.lessons.memory import Memory
+from inspector.lessons.snapshot import first_image
+from inspector.reports.lessons import case_of
+from inspector.schemas import find_schemas
+from inspector.settings import LessonSettings
+from inspector.trajectory import Key, Trajectory
+from inspector.tui.facts import Facts
+from inspector.workspace import Workspace
+
+_MOST_GIVEN = 50
+_ASKED = ("question", "type", "images")
+
+
+@dataclass
+class Notes:
+    attribution: Attribution | None = None
+    taught: list[Lesson] = field(default_factory=list)
+    lessons: list[dict[str, Any]] = field(default_factory=list)
+    were_given: bool = False
+    """Whether `lessons` are the record's own, and not what the memory would give now."""
+    in_memory: int = 0
+    map: Image | None = None
+    map_encoder: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Study:
+    """The Inspection at one moment, which a thread can go on reading."""
+
+    workspace: Workspace
+    run: Run | None
+    facts: Mapping[Key, Facts]
+    thresholds: Thresholds
+
+    def case(self, key: Key) -> Case | None:
+        """None while the task waits to be aligned, and for gold alone."""
+        run, facts = self.run, self.facts.get(key)
+        if run is None or key not in run.summaries:
+            return None
+        fresh = facts.alignment if facts and facts.content == self.workspace.content(run, key) else None
+        if fresh is None and self.workspace.has_both(run, key):
+            return None
+        return case_of(self.workspace, run, key, fresh, self.thresholds)
+
+    def shares(self, stop: threading.Event) -> Shares | None:
+        if self.run is None:
+            return None
+        ledger = Ledger(self.run.path)
+        return Shares.of(map(ledger.attribution, self._cases(self.run, stop)))
+
+    def notes(self, key: Key, consult: bool) -> Notes:
+        """Consulting the memory may load the encoders."""
+        notes = Notes()
+        try:
+            if self.run and (case := self.case(key)):
+                ledger = Ledger(self.run.path)
+                notes.attribution, notes.warnings = ledger.attribution(case), ledger.warnings
+            self._fill(notes, key, consult)
+        except InspectorError as error:
+            notes.warnings.append(str(error))
+        return notes
+
+    async def learn(self) -> tuple[Growth, list[str]]:
+        """By the attributions as they are: no model is asked. Cancelling stops it after the task at hand."""
+        warnings: list[str] = []
+        stop = threading.Event()
+
+        async def learn(run: Run) -> Growth:
+            attributor = Attributor(Ledger(run.path), self.workspace.roots, None, warnings.append)
+            learner = Learner(self.library()[0], attributor, warnings.append)
+            async for case, attribution in attributor.each(self._cases(run, stop)):
+                await learner.learn(case, attribution)
+            return learner.growth
+
+        try:
+            return await asyncio.to_thread(asyncio.run, learn(self.run)) if self.run else Growth(), warnings
+        finally:
+            stop.set()
+
+    def _cases(self, run: Run, stop: threading.Event) -> Iterator[Case]:
+        return filter(None, (self.case(key) for key in run.summaries if not stop.is_set()))
+
+    def library(self) -> tuple[Library, list[str]]:
+        """With what its encoders had to warn of."""
+        workspace, settings = self.workspace, self.workspace.settings
+        encoder = settings.lessons.encoder or ("lexical" if workspace.encoder_name == "lexical" else None)
+        return _library(Memory.of(settings).folder.absolute(), encoder, settings.lessons)
+
+    def _fill(self, notes: Notes, key: Key, consult: bool) -> None:
+        sides = list(self.workspace.sides(self.run, key).values())
+        asked = {name: next(filter(None, (getattr(s, name) for s in sides[::-1])), None) for name in _ASKED}
+        task = Trajectory(id=key.id).model_copy(update={name: one for name, one in asked.items() if one})
+        record = self.workspace.records(self.run, key).get("model", {})
+        image = first_image(task.images, self.workspace.roots).image
+        if isinstance(record.get("lessons"), list):
+            notes.were_given = True
+            _show(notes, record, image)
+        library, warnings = self.library()
+        lessons = [lesson for index in library.current()[1].values() for lesson in index.lessons]
+        notes.in_memory = len(lessons)
+        notes.taught = [one for one in lessons if any(source.task == key.id for source in one.sources)]
+        if consult and lessons and not notes.were_given:
+            tools = list(find_schemas(self.workspace.files[0].path).values())
+            _show(notes, library.preview(task, image, tools).fields(), image)
+            notes.warnings += warnings
+
+
+def _show(notes: Notes, record: dict[str, Any], image: Image | None) -> None:
+    notes.lessons = [one for one in record["lessons"][:_MOST_GIVEN] if isinstance(one, dict)]
+    grid: Grid | None = recorded_grid(record)
+    if grid and image:
+        notes.map, notes.map_encoder = painted(image, grid), str(record["attention"].get("encoder"))
+
+
+@lru_cache(maxsize=1)
+def _library(folder: Path, encoder: str | None, settings: LessonSettings) -> tuple[Library, list[str]]:
+    warnings: list[str] = []
+    return Library(Memory(folder), Embedder(choose_encoder(encoder), warnings.append), settings), warnings

@@ -1,0 +1,157 @@
+"""The Lessons tab: why the task failed, the run's shares, the task's lessons and its attention map."""
+
+import asyncio
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from inspector.errors import InspectorError
+from inspector.resources.overlay import fit
+from inspector.tui.graphics import Graphics
+from inspector.tui.inspection import Changed, Inspection
+from inspector.tui.widgets.half_blocks import HalfBlocks
+from inspector.tui.widgets.panes import Pane
+from inspector.views.passages import Passage
+from inspector.visible import counted, one_line, sentence
+
+if TYPE_CHECKING:
+    from inspector.lessons.attribution import Shares
+    from inspector.tui.study import Notes, Study
+
+_MAP_SHARE = 0.4
+_BARS_FROM = 110
+
+
+async def study_of(inspection: Inspection) -> "Study":
+    """NumPy and the rest are imported on first use, and off the screen's thread."""
+    now = inspection.workspace, inspection.run, dict(inspection.facts), inspection.thresholds
+
+    def make() -> "Study":
+        from inspector.tui.study import Study
+
+        return Study(*now)
+
+    return await asyncio.to_thread(make)
+
+
+class LessonsPane(Pane):
+    FOLLOWS = Changed.TASK | Changed.STATUS
+    DEFAULT_CSS = """
+    LessonsPane > Horizontal { height: auto; }
+    LessonsPane Static { width: 1fr; }
+    LessonsPane .map { display: none; margin-left: 1; }
+    """
+
+    def __init__(self, graphics: Graphics | None) -> None:
+        super().__init__()
+        self._cell = graphics.cell if graphics else (1, 2)
+        self._canvas: Any = graphics.widget() if graphics else HalfBlocks()
+        self._notes: Notes | None = None
+        self._shares: Shares | None = None
+        self._consulted = False
+        self._studied: object = None
+        self._counted: object = None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Static(), self._canvas.add_class("map"))
+
+    def passages(self) -> list[Passage]:
+        return [Passage("lessons", None, lambda: "\n".join(line.plain for line in self._lines()))]
+
+    def view(self, width: int) -> RenderableType:
+        return Group(*self._lines())
+
+    def renew(self) -> None:
+        """For when the memory or an attribution has changed."""
+        self._studied = self._counted = None
+        self.follow(Changed.TASK)
+
+    def redraw(self, changed: Changed) -> None:
+        inspection = self.inspection
+        # Workers are given as functions, so that one cancelled before it starts leaves no coroutine behind.
+        if self._studied is not inspection.task:
+            self._studied, self._notes = inspection.task, None
+            self.run_worker(self._study, group="task", exclusive=True)  # type: ignore[arg-type]
+        whole = inspection.run, inspection.workspace.gold, inspection.thresholds, inspection.workspace.aligner
+        if self._counted != whole:
+            self._shares = None
+            if not inspection.remaining:
+                self._counted = whole
+                self.run_worker(self._count, group="run", exclusive=True)  # type: ignore[arg-type]
+        super().redraw(changed)
+        self._draw_map()
+
+    def on_resize(self) -> None:
+        self._draw_map()
+
+    async def _study(self) -> None:
+        key, study = self.inspection.task.key, await study_of(self.inspection)
+        for consult in (False, True):
+            self._notes, self._consulted = await asyncio.to_thread(study.notes, key, consult), consult
+            self.redraw(Changed(0))
+
+    async def _count(self) -> None:
+        study, stop = await study_of(self.inspection), threading.Event()
+        try:
+            # The task's own notes name a ledger that cannot be read.
+            with suppress(InspectorError):
+                self._shares = await asyncio.to_thread(study.shares, stop)
+        finally:
+            stop.set()
+        self.redraw(Changed(0))
+
+    def _draw_map(self) -> None:
+        image, (across, down), room = self._notes and self._notes.map, self._cell, self.content_size
+        self._canvas.display = bool(image and room.height and room.width > 2)
+        if image and self._canvas.display:
+            size = fit(image.size, (int(room.width * _MAP_SHARE) * across, room.height * down))
+            self._canvas.styles.width, self._canvas.styles.height = -(-size[0] // across), -(-size[1] // down)
+            self._canvas.image = image.resize(size, reducing_gap=2.0)
+
+    def _lines(self) -> list[Text]:
+        from inspector.views.lessons import attribution_lines, given_line, shares_line
+
+        notes, palette, inspection = self._notes, self.palette, self.inspection
+        if notes is None:
+            return [Text("Reading…", palette.muted)]
+        lines = []
+        if self._shares:
+            lines.append(shares_line(self._shares, palette, 10 if self.size.width >= _BARS_FROM else 0))
+        if notes.attribution:
+            lines += attribution_lines(notes.attribution, palette)
+        elif inspection.run:
+            waits = inspection.task.explanation is None and len(inspection.task.sides) == 2
+            words = "The task is not aligned yet." if waits else "No failure was found in this task."
+            lines.append(Text(f"{words} B says otherwise.", palette.muted))
+        if notes.taught:
+            lines.append(
+                Text(f"It taught {one_line(', '.join(one.id for one in notes.taught))}.", palette.muted)
+            )
+        if notes.lessons:
+            title = "It was given" if notes.were_given else "The memory would give it"
+            mapped = f", with the map ({one_line(notes.map_encoder, 40)})" if notes.map else ""
+            lines += [
+                Text(f"{title}{mapped}:", palette.model),
+                *(given_line(one, palette) for one in notes.lessons),
+            ]
+        else:
+            lines.append(Text(self._absence(notes), palette.muted))
+        lines += [Text(f"⚠ {sentence(warning)}", palette.weak) for warning in notes.warnings]
+        return [*lines, Text("B corrects the error · L opens the memory · M fills the screen", palette.muted)]
+
+    def _absence(self, notes: "Notes") -> str:
+        if notes.were_given:
+            return "It was run with --lessons, and none applied."
+        if not notes.in_memory:
+            return "The memory is empty. `m3inspect learn RUN`, or L and then a, fills it from the failures."
+        if not self._consulted:
+            return "Looking through the memory…"
+        return (
+            f"Nothing that other tasks taught is close enough ({counted(notes.in_memory, 'lesson')} in all)."
+        )
