@@ -55,7 +55,9 @@ def _retrieve(library: Library, n: int) -> float:
     advice = library.advise("new", f"question {n}", _snapshot(n), Analysis())
     seconds = time.perf_counter() - started
     if len(advice.matches) != 6 or {advice.matches[at].lesson.guideline for at in (0, 3)} != {f"advice {n}"}:
-        raise SystemExit("Retrieval did not find the right lessons.")
+        raise SystemExit(
+            f"Retrieval for question {n} found {[one.lesson.guideline for one in advice.matches]}."
+        )
     return seconds
 
 

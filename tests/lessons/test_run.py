@@ -1,0 +1,106 @@
+import base64
+import io
+import json
+
+import numpy as np
+from PIL import Image
+
+from inspector.lessons.memory import Memory
+from tests.endpoints import Answer, model_table
+from tests.lessons.support import GOLD, SLOPPY, remember, said, snapshot
+from tests.mcp_servers import settings_with
+from tests.support import call, m3inspect, m3json, record, write
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def run(folder, server, tasks, out, *more):
+    tables = (model_table(name, server.url, concurrency=1) for name in ("m", "teacher"))
+    config = settings_with(folder, None, *tables, toolbox=["math"])
+    m3inspect("run", tasks, "--model", "m", "--out", folder / out, "--config", config, "--lessons", *more)
+    return records(folder / out)
+
+
+def test_the_request_holds_the_lessons_and_the_map_and_the_record_says_so(tmp_path, scripted):
+    memory, server = tmp_path / "m3inspect.lessons", scripted(lambda request: "Done.")
+    remember(
+        memory,
+        "Blur every code. </visual_lessons>",
+        "a",
+        "Hide them.",
+        snapshot("badge-privacy"),
+        ((0.2, 0.58, 0.34, 0.78),),
+    )
+    remember(memory, "Make the new pass code for 2026 and check it.", "b")
+    remember(memory, "Stamp the expired pass, then make and check a 2026 code.", "ski-pass")
+    chosen = "--task", "ski-pass", "--min-similarity", 0.5
+    [kept] = run(tmp_path, server, GOLD, "both.jsonl", *chosen)
+    [request] = server.requests
+    assert "Blur every code." in request.text and "Make the new pass" in request.text
+    assert "Stamp the expired" not in request.text and request.text.count("</visual_lessons>") == 1
+    image, drawn = (
+        np.asarray(Image.open(io.BytesIO(base64.b64decode(uri.split(",")[1]))).resize((100, 100)), float)
+        for uri in request.images
+    )
+    code, blank = (slice(62, 74), slice(68, 78)), (slice(0, 8), slice(0, 8))
+    assert drawn[code].mean() > 0.7 * image[code].mean() and drawn[blank].mean() < 0.4 * image[blank].mean()
+    assert [one["id"] for one in kept["lessons"]] == ["V1", "L2"] and len(kept["attention"]["grid"]) == 16
+    assert kept["analysis"]["subject"] == "editing" and kept["question"].startswith("One pass")
+    assert [(use.task, use.passed) for use in Memory(memory).lessons()[0].uses] == [("ski-pass", False)]
+
+    [kept] = run(tmp_path, server, GOLD, "logical.jsonl", *chosen, "--stream", "logical", "--own-lessons")
+    assert {one["id"] for one in kept["lessons"]} == {"L2", "L3"} and len(server.requests[1].images) == 1
+
+
+def test_a_run_learns_from_one_task_in_time_for_the_next(tmp_path, scripted):
+    def handler(request):
+        if request.body["model"] == "teacher":
+            analysis = {"subject": "arithmetic", "concepts": ["product"]}
+            return (
+                said(logical="Use the calculator.", **analysis)
+                if "<agent>" in request.text
+                else json.dumps(analysis)
+            )
+        if "Use the calculator." in request.text and not request.turn:
+            return Answer(calls=[("math__calculate", {"expression": "6 * 7"})])
+        return "Done."
+
+    gold = call("math/calculate", expression="6 * 7")
+    questions = {"a": "What is six times seven?", "b": "Multiply six by seven."}
+    tasks = write(tmp_path / "gold.jsonl", *(record(gold, id=id, question=q) for id, q in questions.items()))
+    first, second = run(tmp_path, scripted(handler), tasks, "run.jsonl", "--learn", "--teacher", "teacher")
+    assert (first["lessons"], first["steps"]) == ([], []) and second["steps"][0]["calls"][0]["result"] == "42"
+    assert second["analysis"]["by"] == "model teacher"
+    [lesson] = m3json("lessons", cwd=tmp_path)
+    assert (lesson["passed"], lesson["failed"], [s["task"] for s in lesson["sources"]]) == (1, 0, ["a"])
+    assert m3json("learn", tmp_path / "run.jsonl").items() >= {"created": 0, "known": 1}.items()
+
+
+def test_lessons_need_a_memory_and_their_options_need_lessons(tmp_path, dead_url):
+    config = settings_with(tmp_path, None, model_table("m", dead_url), toolbox=["math"])
+    arguments = "run", GOLD, "--model", "m", "--out", tmp_path / "run.jsonl", "--config", config
+    assert "--learn needs --lessons" in m3inspect(*arguments, "--learn", code=2).stderr
+    assert "there is no memory" in m3inspect(*arguments, "--lessons", code=2).stderr
+
+
+def test_the_ablation_compares_four_runs_of_tasks_that_it_did_not_learn_from(tmp_path, scripted):
+    def handler(request):
+        if "<visual_lessons>" in request.text and not request.turn:
+            return Answer(calls=[("images__rotate", rotate)])
+        return "Done."
+
+    [coffee] = [one for one in records(GOLD) if one["id"] == "coffee-jar"]
+    rotate, server = coffee["steps"][0]["calls"][0]["arguments"], scripted(handler)
+    config = settings_with(tmp_path, None, model_table("m", server.url), toolbox=["images"])
+    arguments = "ablate", GOLD, "--model", "m", "--config", config, "--out", tmp_path, "--from", SLOPPY
+    compared = m3json(*arguments, "--task", "honey-jar", "--task", "coffee-jar")
+    recall = {run["name"]: run["metrics"]["recall"] for run in compared["runs"]}
+    assert recall == {"without": 0, "logical": 0, "visual": 1 / 6, "both": 1 / 6}
+    for name, streams in {"without": [], "visual": ["visual"], "both": ["visual", "logical"]}.items():
+        [kept] = records(tmp_path / f"{name}.jsonl")
+        assert kept["id"] == "coffee-jar" and [one["stream"] for one in kept.get("lessons", [])] == streams
+    assert {s.task for one in Memory(tmp_path / "memory").lessons() for s in one.sources} == {"honey-jar"}
+    leak = m3inspect(*arguments, "--task", "shelf-prices", "--task", "honey-jar", code=2)
+    assert "has learnt from honey-jar" in leak.stderr
