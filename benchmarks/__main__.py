@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import DATA
 
-PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "compare", "limits")
+PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "compare", "lessons", "limits")
 
 
 def main(parts: list[str]) -> int:

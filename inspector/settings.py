@@ -74,6 +74,21 @@ class Timeouts(_Section):
     call: float = Field(default=60, gt=0, allow_inf_nan=False)
 
 
+class LessonSettings(_Section):
+    """The memory, and how lessons are taken from it. `memory` is relative to the settings file."""
+
+    memory: Path | None = None
+    model: str | None = None
+    encoder: str | None = None
+    streams: tuple[Literal["visual", "logical"], ...] = ("visual", "logical")
+    top: int = Field(default=3, ge=1)
+    min_similarity: float = Field(default=0.7, ge=0, le=1)
+    look_alike: float = Field(default=0.8, ge=0, le=1)
+    merge_similarity: float = Field(default=0.7, ge=0, le=1)
+    attention: bool = True
+    own: bool = False
+
+
 class JudgeSettings(_Section):
     """The rubrics are files, relative to the settings."""
 
@@ -94,6 +109,7 @@ class Settings(_Section):
     servers: Path | None = None
     toolbox: tuple[str, ...] = ()
     timeouts: Timeouts = Field(default_factory=Timeouts)
+    lessons: LessonSettings = Field(default_factory=LessonSettings)
     models: dict[str, ModelSettings] = Field(default_factory=dict)
     keys: dict[str, str] = Field(default_factory=dict)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
@@ -151,6 +167,7 @@ _SECTIONS: dict[str, type[_Section]] = {
     "timeouts": Timeouts,
     "models": ModelSettings,
     "judge": JudgeSettings,
+    "lessons": LessonSettings,
 }
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli import serving, trial_options
+from inspector.cli import lesson_options, serving, trial_options
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.execute.tasks import Task
@@ -34,6 +34,7 @@ _COUNT = click.IntRange(min=1)
     "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
 )
 @click.option("--jobs", type=_COUNT, metavar="N", help="Tasks at once. [default: the model's `concurrency`]")
+@lesson_options.for_run
 @serving.tasks_option
 @media_option
 @serving.config_option
@@ -48,6 +49,7 @@ def command(
     max_steps: int | None,
     max_calls: int,
     jobs: int | None,
+    lessons: lesson_options.LessonOptions,
     ids: tuple[str, ...],
     media: tuple[Path, ...],
     config: Path | None,
@@ -61,11 +63,14 @@ def command(
     chosen, folders = trial_options.tasks_at(tasks, ids, guided)
     settings = serving.agreed_settings(tasks / "_" if tasks.is_dir() else tasks, config, yes, [model])
     trial_options.agree_to_scripts(folders, settings)
+    coaching = lesson_options.Coaching(lessons, tasks, out)
+    settings = coaching.agree(settings, yes)
 
     from inspector.execute.batch import Plan
 
     plan = Plan(guided, trials, max_steps or trial_options.default_steps(folders), max_calls, jobs)
-    tally = serving.run_to_the_end(_run(chosen, settings, model, Roots([tasks], media), out, plan, folders))
+    roots = Roots([tasks], media)
+    tally = serving.run_to_the_end(_run(chosen, settings, model, roots, out, plan, folders, coaching))
     if tally.lost:
         warn(f"{counted(tally.lost, 'attempt')} lost to the harness. Run the command again to retry.")
     if as_json:
@@ -86,6 +91,7 @@ async def _run(
     out: Path,
     plan: "Plan",
     folders: Sequence[TaskFolder],
+    coaching: lesson_options.Coaching,
 ) -> "Tally":
     from inspector.chat.endpoint import Endpoint
     from inspector.execute.batch import Record, run_tasks
@@ -93,6 +99,7 @@ async def _run(
     async with (
         Endpoint.from_settings(settings, name) as model,
         trial_options.hosted(folders, settings, plan) as (host, plan),
+        coaching.around(plan, settings, roots, host) as (plan, learn),
     ):
         with progress_bar() as progress:
 
@@ -103,5 +110,6 @@ async def _run(
                 if problem := record.get("harness_error") or record.get("error"):
                     warn(f"{Key(record['id'], record.get('trial'))}: {problem}")
                 show(tally)
+                await learn(record)
 
             return await run_tasks(tasks, model, host, roots, out, plan, show, finished)
