@@ -16,6 +16,7 @@ from inspector.discovery import find_gold, no_gold, no_shared_id
 from inspector.errors import InputError
 from inspector.formats.run import Reading, Run, listed, open_runs
 from inspector.resources.roots import Roots
+from inspector.schemas import Schemas, find_schemas
 from inspector.settings import Settings, load_settings
 from inspector.trajectory import Key, Side, Trajectory
 from inspector.visible import counted
@@ -87,6 +88,10 @@ class Workspace:
         """With each file that changed on disk indexed again."""
         gold = self.gold and _current(self.gold)
         return replace(self, gold=gold, runs=tuple(map(_current, self.runs)))
+
+    def schemas(self) -> Schemas:
+        """Those saved nearest to the gold, else to a run."""
+        return next(filter(None, (find_schemas(file.anchors[0]) for file in self.files)), {})
 
     def require_gold(self) -> Run:
         if self.gold is None:

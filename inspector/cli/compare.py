@@ -9,7 +9,7 @@ from inspector.cli.options import FILE, RunOptions, json_option, media_option, r
 from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
 from inspector.disk import write_atomically
 from inspector.errors import InputError
-from inspector.reports.compare import Compared, compare_runs, comparison_json
+from inspector.reports.compare import Compared, compare_runs, comparison_json, stored_scores
 from inspector.reports.compare_tables import all_tables, heat_table
 from inspector.reports.compare_task import task_trials_json, trials_of
 from inspector.reports.compare_text import markdown, runs_csv, trials_csv
@@ -69,7 +69,7 @@ def command(
         scored = workspace.scored_runs()
         task = find_task(next((run for run in scored if task in run.ids), scored[0]), task).id
     with progress_bar() as progress:
-        compared = compare_runs(workspace, thresholds, by=by, progress=progress)
+        compared = compare_runs(workspace, thresholds, stored_scores(workspace), by, progress)
     for kind, path in outputs.items():
         write_atomically(path, [_WRITERS[kind](compared).encode("utf-8", "replace")])
         note(f"wrote {path}")

@@ -16,8 +16,8 @@ from inspector.compare.sweep import Sweep, sweeps
 from inspector.compare.trials import JUDGED, Cell, Entrant, Judged, Trial
 from inspector.formats.run import Run, listed
 from inspector.judge.hygiene import hygiene_of
+from inspector.reports.judged import Panel, official_scores
 from inspector.reports.scores import NO_TYPE, provenance
-from inspector.schemas import find_schemas
 from inspector.trajectory import Trajectory
 from inspector.visible import counted
 from inspector.workspace import Workspace
@@ -80,6 +80,11 @@ class Compared:
 
 def spelt_range(fewest: int, most: int) -> str:
     return str(most) if fewest == most else f"{fewest}–{most}"
+
+
+def stored_scores(workspace: Workspace) -> list[Judged]:
+    """What the judges, and the people who overrode them, have said of each run."""
+    return [official_scores(Panel(workspace, run)) for run in workspace.scored_runs()]
 
 
 def compare_runs(
@@ -148,7 +153,7 @@ def _names(runs: Sequence[Run]) -> list[str]:
 def _cells(
     workspace: Workspace, run: Run, thresholds: Thresholds, judged: Judged, progress: Progress
 ) -> dict[str, Cell]:
-    schemas = find_schemas(run.anchors[0])
+    schemas = workspace.schemas()
     alignments = dict(workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress))
     trials: dict[str, list[Trial]] = {}
     for key in sorted(run.summaries, key=lambda key: str(key.trial or 0).zfill(20)):

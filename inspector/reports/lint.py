@@ -9,7 +9,7 @@ from inspector.gold.lint.linter import Linter
 from inspector.jsontext import pointer
 from inspector.review.entries import Waiver
 from inspector.review.reviews import Reviews
-from inspector.schemas import Schemas, find_schemas
+from inspector.schemas import Schemas
 from inspector.workspace import Workspace
 
 
@@ -19,7 +19,7 @@ class Lint(NamedTuple):
 
 
 def linter_of(workspace: Workspace, schemas: Schemas | None = None) -> Linter:
-    known = find_schemas(workspace.require_gold().path) if schemas is None else schemas
+    known = workspace.schemas() if schemas is None else schemas
     return Linter(workspace.roots, known, workspace.settings)
 
 

@@ -9,7 +9,6 @@ from inspector.reports.judged import Panel
 from inspector.reports.overall import Overall, overall_json, overall_of, run_hygiene
 from inspector.reports.reviewed import with_reviewed
 from inspector.reports.scores import RunScores, score_run, scores_json
-from inspector.schemas import find_schemas
 from inspector.workspace import Workspace
 
 
@@ -30,9 +29,7 @@ def score_whole(
         score_run(workspace, run, thresholds, zero_missing, progress), panel.reviews.rulings, progress
     )
     keys = workspace.shared_keys(run)
-    hygiene = run_hygiene(
-        run, keys, find_schemas(run.anchors[0]) or find_schemas(workspace.require_gold().path)
-    )
+    hygiene = run_hygiene(run, keys, workspace.schemas())
     return Whole(scores, overall_of(panel, keys, scores.total, hygiene))
 
 

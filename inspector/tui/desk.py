@@ -19,7 +19,7 @@ from inspector.reports.review import badness, seen_by
 from inspector.review.annotator import annotator_name
 from inspector.review.entries import DECISIONS, Entry, Verdict, Waiver
 from inspector.review.reviews import Reviews, Said
-from inspector.schemas import Schemas, find_schemas
+from inspector.schemas import Schemas
 from inspector.trajectory import Key
 from inspector.tui.background import breathe
 from inspector.workspace import Workspace
@@ -225,7 +225,7 @@ class Desk:
     @cached_property
     def schemas(self) -> Schemas:
         try:
-            return find_schemas(self.workspace.files[0].anchors[0])
+            return self.workspace.schemas()
         except InputError as error:
             self._warnings.append(str(error))
             return {}

@@ -25,7 +25,6 @@ from inspector.lessons.library import Library
 from inspector.lessons.memory import Memory
 from inspector.lessons.snapshot import first_image
 from inspector.reports.lessons import case_of
-from inspector.schemas import find_schemas
 from inspector.settings import LessonSettings
 from inspector.trajectory import Key, Trajectory
 from inspector.tui.facts import Facts
@@ -125,7 +124,7 @@ class Study:
         notes.in_memory = len(lessons)
         notes.taught = [one for one in lessons if any(source.task == key.id for source in one.sources)]
         if consult and lessons and not notes.were_given:
-            tools = list(find_schemas(self.workspace.files[0].path).values())
+            tools = list(self.workspace.schemas().values())
             _show(notes, library.preview(task, image, tools).fields(), image)
             notes.warnings += warnings
 

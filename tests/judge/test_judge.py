@@ -273,3 +273,11 @@ def test_a_real_model_gives_a_readable_score(run, local_models):
     )
     task = judge(run, "--task", "a")["pre_id"]["a"]
     assert {task["final"], task["info_grounding"]} != {None}, task
+
+
+def test_compare_ranks_by_the_stored_scores_of_the_judges(run, scripted):
+    judges(run.parent, scripted(scoring(j=8)).url)
+    judge(run)
+    [entry] = m3json("compare", run)["runs"]
+    assert entry["metrics"]["task_completion"] == pytest.approx(0.8)
+    assert entry["metrics"]["average"] == pytest.approx(m3json("score", run)["average"])

@@ -14,8 +14,8 @@ async def test_every_real_task_opens_in_every_tab(m3bench):
     async with driven(m3bench / "noisy.jsonl") as app:
         details, seen = app.app.query_one(Details), set()
         for _ in range(208):
-            for number in range(1, len(details.panes) + 1):
-                await app.tap(str(number))
+            for _ in details.panes:
+                await app.tap("l")
                 assert app.inspection.task.key.id in app.text
                 seen.add((app.inspection.task.key.id, details.active))
             await app.tap("]")
@@ -94,7 +94,7 @@ async def test_markup_and_controls_stay_text_on_every_screen(tmp_path, size):
     gold, model = (record(call(text, text, **{text: text + end}), call(text + end), **fields) for end in "12")
     write(tmp_path / "gold.jsonl", gold)
     async with driven(write(tmp_path / "[red].jsonl", model, record(id=text + "x")), size=size) as app:
-        tabs = [[str(n)] for n in range(1, len(app.app.query_one(Details).panes) + 1)]
+        tabs = [["l"] for _ in app.app.query_one(Details).panes]
         for keys in [*tabs, ["m"], ["i"], ["x"], ["w"], ["t"], ["3", "o"], ["3", "o", "/", *"[/x", "enter"]]:
             await app.press(*keys)
             await app.settled()

@@ -16,7 +16,7 @@ from inspector.align.lanes import Row
 from inspector.compare.measures import title
 from inspector.compare.trials import Trial
 from inspector.errors import InputError, InspectorError
-from inspector.reports.compare import Compared, compare_runs
+from inspector.reports.compare import Compared, compare_runs, stored_scores
 from inspector.reports.compare_tables import ranking_tables, sweep_table, type_table
 from inspector.tui.screens.base import InspectionScreen
 from inspector.tui.screens.choice import ChoiceScreen
@@ -87,9 +87,7 @@ class CompareScreen(InspectionScreen):
         yield KeyBar(("open", "where they part"))
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(
-            self, lambda _: self._compared and self._show(self._compared, "")
-        )
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._recolour())
 
     def on_screen_resume(self) -> None:
         self._compare()
@@ -146,16 +144,22 @@ class CompareScreen(InspectionScreen):
             inspection.select(inspection.task.nearest(Row(None, call)))
         self.app.pop_screen()
 
+    def _recolour(self) -> None:
+        if self._compared:
+            self._show(self._compared, "")
+
     def _compare(self) -> None:
-        """Again only if the files, the thresholds or the measure have changed."""
+        """Again only if the files, the judges' scores, the thresholds or the measure have changed."""
         workspace, thresholds = self.inspection.workspace, self.inspection.thresholds
-        if self._wanted != (wanted := (workspace, thresholds, self._by)):
+        panels = filter(None, map(self.inspection.judging.panel, workspace.runs))
+        judged = [(panel.answers.count, dict(panel.reviews.overrides)) for panel in panels]
+        if self._wanted != (wanted := (workspace, thresholds, self._by, judged)):
             self._wanted = wanted
             self._show(None, "Comparing…")
             self.run_worker(self._work(workspace, thresholds, self._by), exclusive=True)
 
     async def _work(self, workspace: Workspace, thresholds: Thresholds, by: str | None) -> None:
-        wanted, loop = self._wanted, asyncio.get_running_loop()
+        wanted, loop, blind = self._wanted, asyncio.get_running_loop(), self.inspection.desk.blind
 
         def progress(stage: str, done: float, total: float) -> None:
             if self._wanted is not wanted:
@@ -167,7 +171,9 @@ class CompareScreen(InspectionScreen):
                 self._show(None, words)
 
         def compare() -> Compared:
-            compared = compare_runs(workspace, thresholds, by=by, progress=progress)
+            compared = compare_runs(
+                workspace, thresholds, () if blind else stored_scores(workspace), by, progress
+            )
             # Worked out here, so that drawing only formats.
             ranking_tables(compared), compared.sweeps, compared.findings, compared.comparison.by_type
             return compared

@@ -11,7 +11,7 @@ from inspector.tui.screens.base import TaskScreen
 from inspector.tui.screens.choice import ChoiceScreen
 from inspector.tui.screens.prompt import PromptScreen
 from inspector.tui.screens.zoomed import ZoomedScreen
-from inspector.tui.widgets.lessons import LessonsPane, study_of
+from inspector.tui.widgets.lessons import LessonsPane, LessonsView, study_of
 
 if TYPE_CHECKING:
     from inspector.lessons.lesson import Stream
@@ -43,7 +43,7 @@ class LessonKeys(TaskScreen):
         self.app.push_screen(MemoryScreen(), lambda _: self._renew())
 
     def action_map(self) -> None:
-        self.app.push_screen(MapScreen(LessonsPane(self._graphics)))
+        self.app.push_screen(MapScreen(LessonsView(self._graphics)))
 
     def action_blame(self) -> None:
         self.run_worker(self._blame, exclusive=True, group="blame")  # type: ignore[arg-type]

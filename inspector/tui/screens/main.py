@@ -30,7 +30,7 @@ from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.judges import JudgesPane
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.lanes import LanesView
-from inspector.tui.widgets.lessons import LessonsPane
+from inspector.tui.widgets.lessons import LessonsView
 from inspector.tui.widgets.matrix import MatrixView
 from inspector.tui.widgets.panes import (
     ArgumentsPane,
@@ -148,7 +148,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
             "Judges": JudgesPane(),
             "Lint": LintPane(),
             "Metrics": MetricsPane(),
-            "Lessons": LessonsPane(self._graphics),
+            "Lessons": LessonsView(self._graphics),
             "JSON": RecordPane(),
         }
         if (gold := self.inspection.workspace.gold) and holds_candidates(gold):
@@ -315,10 +315,8 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
         self._go(TaskList)
 
     def _passages(self) -> list[Passage]:
-        pane, inspection = self.query_one(Details).pane, self.inspection
-        found = (
-            pane.passages() if isinstance(pane, Pane) else call_passages(inspection.task, inspection.cursor)
-        )
+        panes, inspection = self.query_one(Details).pane.walk_children(Pane, with_self=True), self.inspection
+        found = panes[0].passages() if panes else call_passages(inspection.task, inspection.cursor)
         if not (passages := [passage for passage in found if passage.is_json or passage.original()]):
             self.notify("This tab has no text.", severity="warning")
         return passages

@@ -14,7 +14,7 @@ from inspector.tui.widgets.key_bar import KeyBar
 class ZoomedScreen(VerdictKeys):
     """The cursor stays where it was put when the screen closes."""
 
-    AUTO_FOCUS = ".pane, ResourceList"
+    AUTO_FOCUS = ".pane, ResourceList, LessonsPane"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,enter,q,m,i,z", "dismiss", "back", key_display="esc", id="zoomed.close"),
     ]

@@ -2,14 +2,15 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from PIL.Image import Image
 from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import Static
 
 from inspector.errors import InspectorError
 from inspector.resources.overlay import fit
@@ -40,32 +41,53 @@ async def study_of(inspection: Inspection) -> "Study":
     return await asyncio.to_thread(make)
 
 
-class LessonsPane(Pane):
-    FOLLOWS = Changed.TASK | Changed.STATUS
+class LessonsView(Horizontal):
+    """The words, and the map beside them."""
+
     DEFAULT_CSS = """
-    LessonsPane > Horizontal { height: auto; }
-    LessonsPane Static { width: 1fr; }
-    LessonsPane .map { display: none; margin-left: 1; }
+    LessonsView > LessonsPane { width: 1fr; height: 1fr; padding-left: 1; }
+    LessonsView > .map { display: none; }
     """
 
     def __init__(self, graphics: Graphics | None) -> None:
         super().__init__()
         self._cell = graphics.cell if graphics else (1, 2)
         self._canvas: Any = graphics.widget() if graphics else HalfBlocks()
+        self._map: Image | None = None
+
+    def compose(self) -> ComposeResult:
+        yield LessonsPane(self._show_map)
+        yield self._canvas.add_class("map")
+
+    def on_resize(self) -> None:
+        self._show_map(self._map)
+
+    def _show_map(self, image: Image | None) -> None:
+        self._map, (across, down), room = image, self._cell, self.content_size
+        self._canvas.display = bool(image and room.height and room.width > 2)
+        if image and self._canvas.display:
+            size = fit(image.size, (int(room.width * _MAP_SHARE) * across, room.height * down))
+            self._canvas.styles.width, self._canvas.styles.height = -(-size[0] // across), -(-size[1] // down)
+            self._canvas.image = image.resize(size, reducing_gap=2.0)
+
+
+class LessonsPane(Pane):
+    FOLLOWS = Changed.TASK | Changed.STATUS
+
+    def __init__(self, show_map: Callable[[Image | None], None]) -> None:
+        super().__init__()
+        self._show_map = show_map
         self._notes: Notes | None = None
         self._shares: Shares | None = None
         self._consulted = False
         self._studied: object = None
         self._counted: object = None
 
-    def compose(self) -> ComposeResult:
-        yield Horizontal(Static(), self._canvas.add_class("map"))
-
     def passages(self) -> list[Passage]:
-        return [Passage("lessons", None, lambda: "\n".join(line.plain for line in self._lines()))]
+        return [Passage("lessons", None, lambda: "\n".join(line.plain for line in self._said()))]
 
     def view(self, width: int) -> RenderableType:
-        return Group(*self._lines())
+        return Group(*self._said())
 
     def renew(self) -> None:
         """For when the memory or an attribution has changed."""
@@ -85,10 +107,7 @@ class LessonsPane(Pane):
                 self._counted = whole
                 self.run_worker(self._count, group="run", exclusive=True)  # type: ignore[arg-type]
         super().redraw(changed)
-        self._draw_map()
-
-    def on_resize(self) -> None:
-        self._draw_map()
+        self._show_map(self._notes.map if self._notes else None)
 
     async def _study(self) -> None:
         key, study = self.inspection.task.key, await study_of(self.inspection)
@@ -106,15 +125,7 @@ class LessonsPane(Pane):
             stop.set()
         self.redraw(Changed(0))
 
-    def _draw_map(self) -> None:
-        image, (across, down), room = self._notes and self._notes.map, self._cell, self.content_size
-        self._canvas.display = bool(image and room.height and room.width > 2)
-        if image and self._canvas.display:
-            size = fit(image.size, (int(room.width * _MAP_SHARE) * across, room.height * down))
-            self._canvas.styles.width, self._canvas.styles.height = -(-size[0] // across), -(-size[1] // down)
-            self._canvas.image = image.resize(size, reducing_gap=2.0)
-
-    def _lines(self) -> list[Text]:
+    def _said(self) -> list[Text]:
         from inspector.views.lessons import attribution_lines, given_line, shares_line
 
         notes, palette, inspection = self._notes, self.palette, self.inspection
