@@ -72,7 +72,7 @@ class Learner:
         twin = await asyncio.to_thread(indexes[lesson.stream].twin, lesson, library.settings.merge_similarity)
         wording = await self._wording(twin, lesson) if twin else ""
         with library.memory.changing() as contents:
-            if contents.revision != revision:
+            if contents.revision != revision or contents.signature(origin):
                 return False
             if twin:
                 contents.put(contents.get(twin.lesson.id).merged(lesson, wording, round(twin.similarity, 4)))

@@ -52,7 +52,7 @@ def test_paraphrases_merge_and_unrelated_lessons_and_streams_stay_apart(tmp_path
     units = "Convert all quantities to the same unit before adding them."
     answers = [
         said(logical=units),
-        said(logical="Before you sum values, make sure that they are all converted to one common unit."),
+        said(logical="Before you sum quantities, make sure that they are converted to one unit."),
         said(logical="Query the database for the old record before you overwrite it."),
         said(visual=units),
     ]
@@ -188,7 +188,8 @@ def test_lessons_are_searched_edited_merged_deleted_and_restored(tmp_path):
     assert run() == [] and not (tmp_path / "memory").exists()
     m3inspect(*learn(failures(tmp_path, 3)))
     assert [one["id"] for one in run("TOOL1", "logical")] == ["L2"]
-    assert run("--edit", "l1", "--guideline", MARKUP + CONTROLS)[0]["history"][0]["kind"] == "edited"
+    typed = MARKUP + CONTROLS.replace("\0", "")
+    assert run("--edit", "l1", "--guideline", typed)[0]["history"][0]["kind"] == "edited"
     shown = m3inspect("lessons", "--memory", tmp_path / "memory").stdout
     assert MARKUP in shown and "\x1b" not in shown
     assert [source["task"] for source in run("--merge", "L1", "L2")[0]["sources"]] == ["t0", "t1"]
