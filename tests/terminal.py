@@ -40,6 +40,14 @@ class Terminal:
         while not condition():
             assert self._read() and time.monotonic() < deadline, f"it never happened in:\n{self.text}"
 
+    def shows_before_the_end(self, text, seconds):
+        deadline = time.monotonic() + seconds
+        while text not in self.text:
+            assert time.monotonic() < deadline, f"it never happened in:\n{self.text}"
+            if not self._read():
+                return False
+        return True
+
     def wait(self, seconds=60):
         deadline = time.monotonic() + seconds
         while self._read():

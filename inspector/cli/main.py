@@ -6,12 +6,16 @@ import io
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from inspector import __version__
 from inspector.errors import InspectorError
 from inspector.visible import visible
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _DEFAULT = "open"
 _COMMANDS = (
@@ -53,10 +57,19 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, "--version", *ctx.help_option_names):
             near = difflib.get_close_matches(args[0], _COMMANDS, n=1)
-            if near and args[0].isalpha() and not Path(args[0]).exists():
+            if near and args[0].isalpha() and not Path(args[0]).exists() and not ctx.resilient_parsing:
                 ctx.fail(f"{args[0]} is neither a file nor a command. Did you mean `{near[0]}`?")
             args = [_DEFAULT, *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """A shell offers either our words or its own files, so beside a command the files are ours too."""
+        from click.shell_completion import CompletionItem
+
+        if not (found := super().shell_complete(ctx, incomplete)):
+            return [CompletionItem(incomplete, type="file")]
+        files = sorted(Path().glob(f"{incomplete}*")) if incomplete.isalpha() else []
+        return [*found, *(CompletionItem(f"{file}{'/' * file.is_dir()}") for file in files)]
 
 
 @click.group(

@@ -34,7 +34,10 @@ run_argument = click.argument("run", type=FILE)
 
 _READING = (
     click.option(
-        "--format", type=click.Choice(NAMES), help="The run's format. [default: told by its content]"
+        "--format",
+        type=click.Choice(NAMES),
+        metavar="NAME",
+        help=f"The run's format: {', '.join(NAMES)}. [default: told by its content]",
     ),
     click.option(
         "--encoding", metavar="NAME", help="The encoding of a file that is not Unicode, such as cp1252."

@@ -24,19 +24,11 @@ from inspector.tui.help import described, help_view, key_names
 from inspector.tui.inspection import Changed, Inspection
 from inspector.tui.keymap import keymap_of
 from inspector.tui.scorer import Report, Scorer
-from inspector.tui.screens.base import TaskScreen
-from inspector.tui.screens.edit import EditScreen
-from inspector.tui.screens.gold_keys import GoldKeys
-from inspector.tui.screens.judge_keys import JudgeKeys
 from inspector.tui.screens.leaving import confirm_leaving
-from inspector.tui.screens.lesson_keys import LessonKeys
 from inspector.tui.screens.main import MainScreen
 from inspector.tui.screens.mistakes import MistakesScreen
 from inspector.tui.screens.notice import NoticeScreen
-from inspector.tui.screens.verdict_keys import VerdictKeys
 from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
-from inspector.tui.widgets.matrix import MatrixView
-from inspector.tui.widgets.picture import PictureView
 from inspector.visible import counted, one_line, visible
 from inspector.workspace import Workspace
 
@@ -99,6 +91,7 @@ class InspectorApp(App[None]):
         self.open_whole: Callable[[], Workspace] | None = None
         """Gives the workspace that replaces a partial one."""
         self.failure: InspectorError | None = None
+        self._keys: dict[str, str] = {}
         self._chose_task = first is not None
         self._reopening = workspace.is_partial
         self.animation_level = "none"
@@ -110,15 +103,22 @@ class InspectorApp(App[None]):
         return MainScreen(self._graphics)
 
     def on_mount(self) -> None:
-        self._keys, warnings = keymap_of(self.inspection.workspace.settings.keys)
-        if self._keys:
-            self.set_keymap(self._keys)
-        for warning in warnings:
-            self.inspection.warn(f"{self.inspection.workspace.settings.path}: {warning}", about=warning)
+        if self.inspection.workspace.settings.keys:
+            self._remap()
         self.install_screen(MistakesScreen(), "mistakes")
         self.theme_changed_signal.subscribe(self, lambda _: self._announce(Changed.ALL))
         self.set_interval(_SETTLE_SECONDS, self.inspection.settle)
         self.set_interval(_WATCH_SECONDS, self._watch_files)
+
+    def _remap(self) -> None:
+        from inspector.tui.key_groups import key_groups
+
+        settings = self.inspection.workspace.settings
+        ids = {binding.id or "" for group in key_groups(InspectorApp).values() for binding in group}
+        self._keys, warnings = keymap_of(settings.keys, ids)
+        self.set_keymap(self._keys)
+        for warning in warnings:
+            self.inspection.warn(f"{settings.path}: {warning}", about=warning)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown | events.MouseScrollDown | events.MouseScrollUp):
@@ -190,18 +190,9 @@ class InspectorApp(App[None]):
                     )
 
     def action_help(self) -> None:
-        from inspector.tui.screens.compare import COMPARE_KEYS
+        from inspector.tui.key_groups import key_groups
 
-        groups = {
-            "Keys": [*TaskScreen.BINDINGS, *MainScreen.BINDINGS, *self.BINDINGS],
-            "Fixing the gold": GoldKeys.BINDINGS,
-            "In the editor": EditScreen.BINDINGS,
-            "Verdicts and judges": [*VerdictKeys.BINDINGS, *JudgeKeys.BINDINGS],
-            "Comparing runs": COMPARE_KEYS,
-            "Lessons": LessonKeys.BINDINGS,
-            "In the matrix": MatrixView.BINDINGS,
-            "In an image": PictureView.BINDINGS,
-        }
+        groups = key_groups(InspectorApp)
         self.push_screen(NoticeScreen("Help", help_view(groups, self._keys, palette_of(self.current_theme))))
 
     def action_warnings(self) -> None:

@@ -41,11 +41,12 @@ def key_names(binding: Binding, keymap: Mapping[str, str]) -> str:
 
 
 def help_view(
-    groups: dict[str, list[BindingType]], keymap: Mapping[str, str], palette: Palette
+    groups: Mapping[str, list[Binding]], keymap: Mapping[str, str], palette: Palette
 ) -> RenderableType:
     sections = {
-        name: {key_names(b, keymap): b.tooltip for b in described(bindings)}
+        name: {key_names(binding, keymap): binding.tooltip for binding in listed}
         for name, bindings in groups.items()
+        if (listed := described(bindings))
     }
     parts: list[RenderableType] = []
     for title, rows in {"Moving": _MOVING, **sections, "Signs": _SIGNS, "Filter": FILTER_HELP}.items():

@@ -56,7 +56,7 @@ def trial_view(compared: Compared, run: int, trial: Trial, width: int, palette: 
     return Group(*parts, verdict_view(verdict, palette))
 
 
-def _grids(table: Table, width: int, palette: Palette) -> Iterator[Grid]:
+def _grids(table: Table, width: int, palette: Palette) -> Iterator[RenderableType]:
     """Columns of numbers that do not fit go into a further grid, under the labels again."""
     header, *rows = ([one_line(cell, 600) for cell in row] for row in (table.header, *table.rows))
     widest = [max(cell_len(row[n]) for row in rows) for n in range(len(header))]
@@ -66,12 +66,18 @@ def _grids(table: Table, width: int, palette: Palette) -> Iterator[Grid]:
         sizes[1:] = [
             max(widest[n], min(20, max(map(cell_len, header[n].split(" "))))) for n in range(1, len(sizes))
         ]
+    # Labels of several words wrap before the table is cut in two.
+    room = width - sum(size + 2 for size in sizes[1:])
+    if max(cell_len(word) for row in rows for word in row[0].split(" ")) + 2 <= room:
+        sizes[0] = min(sizes[0], room)
     groups: list[list[int]] = [[]]
     for n in range(table.labels, len(header)):
         if groups[-1] and sum(sizes[m] + 2 for m in (*range(table.labels), *groups[-1], n)) - 2 > width:
             groups.append([])
         groups[-1].append(n)
     for group in groups:
+        if group is not groups[0]:
+            yield Text()
         columns = [*range(table.labels), *group]
         grid = Grid(box=None, pad_edge=False, header_style=palette.muted)
         for n in columns:

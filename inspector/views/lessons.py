@@ -63,7 +63,7 @@ def lesson_line(lesson: Lesson, palette: Palette) -> Text:
     )
 
 
-LESSON_HEADER = "id    stream  from uses then    guideline"
+LESSON_HEADER = "id    stream tasks uses outcome guideline"
 
 
 def given_line(given: dict[str, Any], palette: Palette) -> Text:

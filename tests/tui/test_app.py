@@ -5,6 +5,7 @@ import pytest
 from inspector.resources.overlay import COLOURS
 from inspector.tui.widgets.details import Details
 from inspector.tui.widgets.half_blocks import HalfBlocks
+from inspector.workspace import Workspace
 from tests.support import CAREFUL, CONTROLS, MARKUP, SLOPPY, call, command, pair, record, write
 from tests.terminal import Terminal
 from tests.tui.driver import LARGE, SMALL, driven
@@ -171,3 +172,18 @@ def test_a_terminal_with_a_graphics_protocol_gets_real_images(answers, drawing):
         terminal.send("i")
         terminal.until(lambda: drawing in terminal.written and b"640 " in terminal.written, 20)
         assert "▀".encode() not in terminal.written
+
+
+@pytest.mark.parametrize("task", [None, "t2", "t299"])
+def test_a_long_run_opens_from_its_first_records_and_then_shows_all(tmp_path, task):
+    def records(shift):
+        return [record(call(n=n + shift), id=f"t{n}", question=f"Task {n}?") for n in range(300)]
+
+    write(tmp_path / "gold.jsonl", *records(0))
+    run = write(tmp_path / "run.jsonl", *records(1))
+    assert Workspace.open([run], head=True).is_partial
+    with Terminal(command(run, "--encoder", "lexical", *(["--task", task] if task else []))) as terminal:
+        terminal.wait_for(f"{int((task or 't0')[1:]) + 1} of 300")
+        terminal.wait_for("recall")
+        terminal.send("q")
+        assert terminal.wait() == 0

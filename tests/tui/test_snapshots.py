@@ -16,6 +16,8 @@ SCREENS = {
     "editor": (SMALL, ["e"]),
     "save": (SMALL, ["e", "c", "ctrl+s"]),
     "siblings": (SMALL, ["="]),
+    "resources": (SMALL, ["z"]),
+    "heat-map": (SMALL, ["C", "2"]),
     "help": (SMALL, ["?"]),
 }
 

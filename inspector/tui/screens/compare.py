@@ -57,7 +57,9 @@ class CompareScreen(InspectionScreen):
             id="compare.part",
         ),
         Binding("tab", "step_tab(1)", "next tab", priority=True, id="compare.next_tab"),
-        Binding("shift+tab", "step_tab(-1)", show=False, priority=True, id="compare.previous_tab"),
+        Binding(
+            "shift+tab", "step_tab(-1)", "previous tab", show=False, priority=True, id="compare.previous_tab"
+        ),
         Binding("b", "by", "rank by", tooltip="Choose the measure that ranks the runs", id="compare.by"),
         Binding("escape,q,C", "dismiss", "back", key_display="esc", id="compare.close"),
         *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 6)),
@@ -199,9 +201,6 @@ class CompareScreen(InspectionScreen):
         for pane in self._tabs.values():
             pane.show(compared, waiting)
         self.refresh_bindings()
-
-
-COMPARE_KEYS = [*CompareScreen.BINDINGS, *HeatMap.BINDINGS]
 
 
 def _ranking(compared: Compared, width: int, palette: Palette) -> RenderableType:

@@ -36,7 +36,7 @@ class EditScreen(GoldKeys):
         Binding(
             "right,l,tab", "call(1)", "call", key_display="←→", tooltip="Select the next call", id="edit.next"
         ),
-        Binding("left,h,shift+tab", "call(-1)", show=False, id="edit.previous"),
+        Binding("left,h,shift+tab", "call(-1)", "previous call", show=False, id="edit.previous"),
         Binding("a", "add", "add", tooltip="Add an argument", id="edit.add"),
         Binding("d", "delete", "delete", tooltip="Delete the selected argument", id="edit.delete"),
         Binding("c", "take", "take", tooltip="Take the model's value", id="edit.take"),

@@ -104,11 +104,13 @@ class ReaderScreen(Screen[None]):
     AUTO_FOCUS = "Page"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "passage(1)", "next text", priority=True, id="reader.next_text"),
-        Binding("shift+tab", "passage(-1)", show=False, priority=True, id="reader.previous_text"),
+        Binding(
+            "shift+tab", "passage(-1)", "previous text", show=False, priority=True, id="reader.previous_text"
+        ),
         Binding("right_square_bracket", "turn(1)", "next page", id="reader.next_page"),
-        Binding("left_square_bracket", "turn(-1)", "previous", id="reader.previous_page"),
+        Binding("left_square_bracket", "turn(-1)", "previous page", show=False, id="reader.previous_page"),
         Binding("slash", "ask('search')", "search", id="reader.search"),
-        Binding("n", "find", "again", id="reader.find_next"),
+        Binding("n", "find", "next match", id="reader.find_next"),
         Binding("y", "copy", "copy", id="reader.copy"),
         Binding("s", "ask('save')", "save", id="reader.save"),
         Binding("escape,q,o", "back", "back", key_display="esc", id="reader.close"),

@@ -21,7 +21,7 @@ class TrialsScreen(SheetScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open", tooltip="Open this trial where it parts", id="trials.open"),
         Binding("right_square_bracket", "step(1)", "next trial", id="trials.next"),
-        Binding("left_square_bracket", "step(-1)", "previous", id="trials.previous"),
+        Binding("left_square_bracket", "step(-1)", "previous trial", id="trials.previous"),
     ]
 
     def __init__(self, compared: Compared, run: int, trial: Trial, opener: Opener) -> None:

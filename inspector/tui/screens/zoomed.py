@@ -1,4 +1,4 @@
-"""The matrix, the image or the resources, filling the screen."""
+"""The matrix, the image, the resources or the lessons, filling the screen."""
 
 from typing import ClassVar
 
@@ -16,7 +16,7 @@ class ZoomedScreen(VerdictKeys):
 
     AUTO_FOCUS = ".pane, ResourceList, LessonsPane"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,enter,q,m,i,z", "dismiss", "back", key_display="esc", id="zoomed.close"),
+        Binding("escape,enter,q,m,i,z,M", "dismiss", "back", key_display="esc", id="zoomed.close"),
     ]
 
     def __init__(self, pane: Widget) -> None:

@@ -1,0 +1,95 @@
+"""Writes the pages that come from the code: `python -m scripts.reference`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from inspector.cli.main import commands
+from inspector.cli.options import run_options
+from inspector.tui.app import InspectorApp
+from inspector.tui.help import key_names
+from inspector.tui.key_groups import key_groups
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+_MADE = "<!-- Written by `python -m scripts.reference`. -->"
+_COMMANDS = """# Commands
+
+Results go to standard output, progress and warnings to standard error. `--json` prints [one value](json.md).
+The exit code is 0 when all is well, 1 when a check failed, 2 for bad usage or input, and 3 when an outside
+service failed."""
+_KEYS = """# Keys
+
+`?` shows the keys in the app, and `ctrl+p` finds an action by name. Digits choose a tab, `tab` goes to the
+next pane, `enter` goes in and `esc` comes back.
+
+`[keys]` in the [settings](settings.md) gives an id other keys, with spaces between them. The footer, the help
+and the palette follow. Dialogs keep their keys, and sentences on screen name the default ones.
+
+```toml
+[keys]
+problem.next = "space n"
+verify = "ctrl+g"
+```"""
+
+
+def pages() -> dict[Path, str]:
+    parts = {"commands.md": _command_parts(), "keys.md": _key_parts()}
+    return {DOCS / name: "\n\n".join([_MADE, *some]) + "\n" for name, some in parts.items()}
+
+
+def _command_parts() -> Iterator[str]:
+    root = click.Context(commands, info_name="m3inspect")
+    shared = _options(click.command("any")(run_options(lambda options: None)))
+    yield _COMMANDS
+    yield " · ".join(f"[{name}](#{name})" for name in commands.list_commands(root))
+    for name in commands.list_commands(root):
+        command = commands.get_command(root, name)
+        assert command and command.help
+        pieces = command.collect_usage_pieces(click.Context(command))[1:]
+        yield f"## {name}"
+        yield f"`{' '.join(['m3inspect', name, *pieces]).strip()}`"
+        for paragraph in command.help.split("\n\n"):
+            lines = [line.strip() for line in paragraph.strip().splitlines()]
+            yield "\n".join(f"    {line}" for line in lines[1:]) if lines[0] == "\b" else " ".join(lines)
+        rows = _options(command)
+        if all(row in rows for row in shared):
+            rows = [*(row for row in rows if row not in shared), ["…", "The [run options](#run-options)."]]
+        if rows:
+            yield _table(["Option", "Does"], rows)
+    yield "## Run options"
+    yield _table(["Option", "Does"], shared)
+
+
+def _options(command: click.Command) -> list[list[str]]:
+    context = click.Context(command)
+    records = (one.get_help_record(context) for one in command.params if isinstance(one, click.Option))
+    return [[f"`{usage}`", words.replace("  ", " ")] for usage, words in filter(None, records)]
+
+
+def _key_parts() -> Iterator[str]:
+    yield _KEYS
+    for title, bindings in key_groups(InspectorApp).items():
+        yield f"## {title}"
+        yield _table(
+            ["Keys", "Does", "Id"],
+            [
+                [
+                    " ".join(f"`{key}`" for key in key_names(binding, {}).split()),
+                    binding.tooltip or binding.description.capitalize(),
+                    f"`{binding.id}`",
+                ]
+                for binding in bindings
+            ],
+        )
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    lines = ("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (header, *rows))
+    return "\n".join([next(lines), "|---" * len(header) + "|", *lines])
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,124 @@
+"""The docs' commands run, their settings load, and their links and options exist."""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from inspector.settings import load_settings
+from scripts.reference import pages
+from tests.endpoints import model_table
+from tests.formats import logs
+from tests.mcp_servers import npm_program
+from tests.support import ROOT, program
+from tests.terminal import Terminal
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# scripts/test.sh has done these, or is one of them.
+SET_UP = ("npm install ", "pip install ", "sh scripts/test.sh")
+INSTALL = "python3 -m venv "
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def lines(page):
+    return [line for block in blocks(page, "sh") for line in block.splitlines()]
+
+
+def each(condition):
+    chosen = [page for page in PAGES if condition(page)]
+    return pytest.mark.parametrize("page", chosen, ids=[page.stem for page in chosen])
+
+
+def typed(line, folder, env, seconds=300):
+    """Agrees to every question, and leaves the app once it shows a task."""
+    shell = [program("bash"), "-o", "pipefail", "-c", line]
+    with Terminal(shell, env, folder, answers={b"[y/N]": "y\n"}) as terminal:
+        if terminal.shows_before_the_end("? help", seconds):
+            terminal.send("q")
+        assert terminal.wait() == 0 and b"Traceback" not in terminal.written, f"{line}\n{terminal.text}"
+
+
+def answer(request):
+    if '"solved"' in request.text:
+        return json.dumps({"solved": True, "reason": "It is.", "drop": [], "merge": []})
+    return r"\boxed{1}" if "boxed" in request.text else "Done."
+
+
+@pytest.fixture
+def clone(tmp_path, scripted):
+    """The samples, a model `local`, and the foreign logs that the docs name."""
+    for name in ("tasks", "sample_runs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "m3inspect.tools.json", tmp_path)
+    model = model_table("local", scripted(answer).url)
+    (tmp_path / "m3inspect.toml").write_text(f'toolbox = true\n[judge]\nmodels = ["local"]\n{model}')
+    for name in ("gpt-5__filesystem", "other__filesystem"):
+        logs.mcpmark(tmp_path / "results" / name)
+    for name in ("new.eval", "old.eval"):
+        (tmp_path / name).write_bytes(logs.zipped(logs.inspect_log()))
+    (tmp_path / "trace.json.gz").write_bytes(gzip.compress(json.dumps(logs.chat()).encode()))
+    (tmp_path / "logs").mkdir()
+    logs.save(tmp_path / "logs" / "one.json", logs.chat())
+    return tmp_path
+
+
+@each(lambda page: any(not line.startswith(SET_UP) for line in lines(page)))
+def test_the_commands_run(page, clone):
+    programs = [Path(sys.executable).parent, Path(npm_program("mcp-server-filesystem")).parent]
+    env = {"PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]])}
+    if any("--clear" in line for line in lines(page)):
+        env["M3INSPECT_CACHE_DIR"] = str(clone / "cache")
+    for line in lines(page):
+        if not line.startswith((*SET_UP, INSTALL)):
+            typed(line, clone, env)
+
+
+def test_the_readmes_first_command_installs_and_opens_the_demo(tmp_path):
+    ignored = shutil.ignore_patterns(".venv", ".git", ".*_cache", "__pycache__")
+    source, line = shutil.copytree(ROOT, tmp_path / "clone", ignore=ignored), lines(PAGES[0])[0]
+    assert line.startswith(INSTALL)
+    with Terminal([program("bash"), "-c", line], cwd=source) as terminal:
+        assert terminal.shows_before_the_end("boxes overlap 0%", 900), terminal.text
+        terminal.send("q")
+        assert terminal.wait() == 0
+
+
+@each(lambda page: blocks(page, "python"))
+def test_the_python_runs(page):
+    for block in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", block], cwd=ROOT, check=True)
+
+
+@each(lambda page: blocks(page, "toml"))
+def test_the_settings_load(page, tmp_path):
+    for block in blocks(page, "toml"):
+        (file := tmp_path / "m3inspect.toml").write_text(block)
+        assert load_settings(file, file).model_fields_set
+
+
+def test_the_generated_pages_are_up_to_date():
+    for path, text in pages().items():
+        assert path.read_text() == text, "run `python -m scripts.reference`"
+
+
+@each(lambda page: True)
+def test_links_and_options_exist(page):
+    text = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+    option = r"(?<![\w-])--[a-z][\w-]*"
+    known = {*re.findall(option, (ROOT / "docs" / "commands.md").read_text()), "--help", "--snapshot-update"}
+    assert set(re.findall(option, text)) <= known
