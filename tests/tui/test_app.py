@@ -174,16 +174,16 @@ def test_a_terminal_with_a_graphics_protocol_gets_real_images(answers, drawing):
         assert "▀".encode() not in terminal.written
 
 
-@pytest.mark.parametrize("task", [None, "t2", "t299"])
+@pytest.mark.parametrize("task", [None, "t2", "t599"])
 def test_a_long_run_opens_from_its_first_records_and_then_shows_all(tmp_path, task):
     def records(shift):
-        return [record(call(n=n + shift), id=f"t{n}", question=f"Task {n}?") for n in range(300)]
+        return [record(call(n=n + shift), id=f"t{n}", question=f"Task {n}?") for n in range(600)]
 
     write(tmp_path / "gold.jsonl", *records(0))
     run = write(tmp_path / "run.jsonl", *records(1))
     assert Workspace.open([run], head=True).is_partial
     with Terminal(command(run, "--encoder", "lexical", *(["--task", task] if task else []))) as terminal:
-        terminal.wait_for(f"{int((task or 't0')[1:]) + 1} of 300")
+        terminal.wait_for(f"{int((task or 't0')[1:]) + 1} of 600")
         terminal.wait_for("recall")
         terminal.send("q")
         assert terminal.wait() == 0
