@@ -1,6 +1,7 @@
 """The annotator's work: unsaved edits, lint findings and verdicts, with one undo for them all."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,7 +18,7 @@ from inspector.gold.lint.linter import Linter
 from inspector.reports.lint import apply_waivers
 from inspector.reports.review import badness, seen_by
 from inspector.review.annotator import annotator_name
-from inspector.review.entries import DECISIONS, Entry, Verdict, Waiver
+from inspector.review.entries import DECISIONS, Decision, Entry, Verdict, Waiver
 from inspector.review.reviews import Reviews, Said
 from inspector.schemas import Schemas
 from inspector.trajectory import Key
@@ -139,13 +140,14 @@ class Desk:
             self.editor is not None and in_gold in self.editor.changes,
         )
 
-    def progress(self, run: Run | None) -> tuple[int, int]:
-        """How many of the subjects have this annotator's verdict."""
+    def progress(self, run: Run | None) -> tuple[Counter[Decision | None], int]:
+        """This annotator's verdicts, and how many subjects there are."""
         file = self.subject(run)
-        judged = (key for key in self.reviews(file).judged if key in file.summaries)
-        return sum(self.who in self.reviews(file).said(file, key).current for key in judged), len(
-            file.summaries
+        reviews = self.reviews(file)
+        mine = (
+            reviews.said(file, key).current.get(self.who) for key in reviews.judged if key in file.summaries
         )
+        return Counter(one.verdict for one in mine if one), len(file.summaries)
 
     def waived(self, key: Key) -> list[tuple[Finding, Waiver]]:
         return [

@@ -58,6 +58,7 @@ class Inspection:
         self._sums = Sums(self.facts)
         self.total: Score | None = None
         self.reviewed: Score | None = None
+        self.pass_rate: float | None = None
         self.downloaded: float | None = None
         self.can_align = True
         self.by_step = False
@@ -177,6 +178,7 @@ class Inspection:
             if self.listing.needs_facts:
                 self.keys = self.listing.keys(self.summaries, self.facts, self.standing)
             self.total, self.reviewed, self.hygiene = self._sums.totals()
+            self.pass_rate = self._sums.pass_rate()
             self._announce(Changed.LIST | Changed.STATUS)
 
     def open(self, key: Key, cursor: Row | None = None) -> None:

@@ -14,10 +14,14 @@ class Sums:
         self._official, self._reviewed = ([0.0] * len(Score._fields) for _ in range(2))
         self._with_review = 0
         self._hygiene: Counter[str] = Counter()
+        self._verdicts: dict[str, dict[Key, bool]] = {}
         for key, facts in known.items():
             self.replace(key, facts)
 
     def replace(self, key: Key, facts: Facts) -> None:
+        self._verdicts.get(key.id, {}).pop(key, None)
+        if facts.tags & {"passed", "failed"}:
+            self._verdicts.setdefault(key.id, {})[key] = "passed" in facts.tags
         trials = self._tasks.pop(key.id, {})
         self._add(trials, -1)
         trials.pop(key, None)
@@ -29,6 +33,11 @@ class Sums:
         """The official score, the reviewed one, and hygiene."""
         official = unweighted(self._official) if self._tasks else None
         return official, unweighted(self._reviewed) if self._with_review else None, +self._hygiene
+
+    def pass_rate(self) -> float | None:
+        """pass@1, where trials have verdicts."""
+        rates = [sum(own.values()) / len(own) for own in self._verdicts.values() if own]
+        return sum(rates) / len(rates) if rates else None
 
     def _add(self, trials: dict[Key, Facts], sign: int) -> None:
         scores = [(facts.score, facts.reviewed or facts.score) for facts in trials.values() if facts.score]

@@ -43,7 +43,7 @@ def diff_lines(before: bytes, after: bytes, palette: Palette) -> Iterator[Text]:
 def effect_table(effects: Sequence[Effect], encoder: str, palette: Palette) -> Table:
     table = Table(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style=f"not bold {palette.muted}")
     table.add_column(Text.assemble("run ", encoder_mark(encoder, palette)), overflow="ellipsis", max_width=30)
-    for header in ("rank", "average", "recall", "precision", "arguments"):
+    for header in ("rank", "alignment", "recall", "precision", "arguments"):
         table.add_column(header, no_wrap=True)
     for effect in effects:
         (was, now), (old, new) = effect.ranks, effect.scores

@@ -1,5 +1,7 @@
 """Gold and model side by side, with parallel steps bracketed and pairs linked."""
 
+from collections import Counter
+
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
@@ -33,12 +35,15 @@ class Lanes:
         self.task, self._palette = task, palette
         self._steps: dict[Side, list[int | None]] = {}
         self._label_width, self._tool_width = 1, 1
+        tools = {call.name for trajectory in task.sides.values() for call in trajectory.calls}
+        spellings = Counter(map(short_name, tools))
+        self._names = {tool: short_name(tool) if spellings[short_name(tool)] == 1 else tool for tool in tools}
         for side, trajectory in task.sides.items():
             indices = [row.calls().get(side) for row in task.rows]
             self._steps[side] = [None if n is None else place(trajectory, n)[0] for n in indices]
             for n, call in enumerate(trajectory.calls):
                 self._label_width = max(self._label_width, len(label(trajectory, n)))
-                self._tool_width = max(self._tool_width, cell_len(one_line(short_name(call.name), 40)))
+                self._tool_width = max(self._tool_width, cell_len(one_line(self._names[call.name], 40)))
 
     def lane_width(self, width: int) -> int:
         """The gold's lane. The model's also holds remarks, but drops the tool's name if room is short."""
@@ -83,7 +88,7 @@ class Lanes:
         same_tool = comparison is not None and comparison.similarity is not None
         if side == "gold" or not same_tool or width >= _ROOMY_FROM:
             tool_width = min(self._tool_width, max(8, scale * 2 // 5))
-            head.append_text(fitted(one_line(short_name(call.name)), tool_width, "bold")).append(" ")
+            head.append_text(fitted(one_line(self._names[call.name]), tool_width, "bold")).append(" ")
         remarks = self._remarks(row) if side == "model" else Text()
         if call.failed and (not remarks or width >= _ROOMY_FROM):
             remarks = Text.assemble((" failed", palette.bad), remarks)

@@ -89,7 +89,13 @@ def lesson_sheet(lesson: Lesson, palette: Palette) -> list[Text]:
     history = [
         f"{event.at[:10]} {event.kind}"
         + ("" if event.similarity is None else f" at {event.similarity:.2f}")
-        + (f": “{event.other}”" if event.other else f"; it was “{event.before}”")
+        + (
+            " with the same words"
+            if event.other == lesson.guideline
+            else f": “{event.other}”"
+            if event.other
+            else f"; it was “{event.before}”"
+        )
         for event in lesson.history
     ]
     words = {True: "passed", False: "failed", None: "not checked"}

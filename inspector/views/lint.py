@@ -28,7 +28,7 @@ def finding_line(finding: Finding, palette: Palette, waiver: Waiver | None = Non
     colour = palette.muted if waiver else palette.bad if finding.severity == "error" else palette.weak
     line = Text.assemble(
         (f"{SIGNS[finding.severity]} {finding.rule}  ", f"bold {colour}"),
-        (f"{finding.label} " if finding.label else "", palette.gold),
+        (f"{finding.label}: " if finding.label else "", palette.gold),
         (one_line(finding.message, 600), palette.muted if waiver else ""),
     )
     if waiver:

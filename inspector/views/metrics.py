@@ -60,7 +60,7 @@ def task_metrics(
         table.add_row(name, *drawn, Text("" if overall is None else fraction(overall, 3), palette.muted))
     suspects = sum(pair.suspect for pair in explanation.pairs.values())
     counts = Text(
-        f"{score.gold_calls} gold calls, {score.model_calls} model calls, {score.matched} matched",
+        f"{score.matched} matched, of {score.gold_calls} in the gold and {score.model_calls} by the model",
         palette.muted,
     )
     notes = [counts.append(f", {suspects} suspect" if suspects else "", palette.suspect)]

@@ -7,11 +7,20 @@ from inspector.views.palette import Palette
 from inspector.visible import counted, one_line, visible
 
 
+def trial_word(passed: bool, palette: Palette) -> Text:
+    return Text.assemble(
+        ("✔ passed", f"bold {palette.strong}") if passed else ("✖ failed", f"bold {palette.bad}")
+    )
+
+
 def verdict_view(verdict: Verdict, palette: Palette, most: int | None = None) -> Text:
     """`most` bounds its lines."""
-    signs = {"passed": ("✔", palette.strong), "failed": ("✖", palette.bad)}
-    sign, colour = signs.get(verdict.word, ("○", palette.weak))
-    head = Text.assemble((f"{sign} {verdict.word}", f"bold {colour}"))
+    decided = verdict.word in ("passed", "failed")
+    head = (
+        trial_word(bool(verdict.passed), palette)
+        if decided
+        else Text.assemble((f"○ {verdict.word}", f"bold {palette.weak}"))
+    )
     if verdict.changes is not None:
         head.append(f" · {counted(len(verdict.changes), 'change')}", palette.muted)
     lines = [head, *(Text(line) for text in (verdict.harness_error, verdict.output) for line in _lines(text))]

@@ -2,7 +2,7 @@ import pytest
 
 from inspector.trajectory import Key
 from tests.compare.runs import trials_run
-from tests.support import CAREFUL, CONTROLS, MARKUP, SLOPPY
+from tests.support import CAREFUL, CONTROLS, MARKUP, SLOPPY, call, record, write
 from tests.tui.driver import LARGE, SMALL, driven
 
 
@@ -65,3 +65,18 @@ async def test_outside_text_stays_text_and_runs_that_share_nothing_say_so(tmp_pa
         await app.see("No task is in all the runs")
         await app.press(*"23dbs", "enter", "escape")
         assert len(app.app.screen_stack) == 1
+
+
+async def test_a_failed_trial_shows_as_failed_although_its_calls_match(tmp_path):
+    write(tmp_path / "gold.jsonl", record(call(), id="a"), record(call(), id="b"))
+    verdicts = [("a", 1, False), ("a", 2, True), ("b", 1, True)]
+    run = write(
+        tmp_path / "run.jsonl", *(record(call(), id=id, trial=n, passed=ok) for id, n, ok in verdicts)
+    )
+    async with driven(run) as app:
+        await app.see("pass@1 .750")
+        assert "✖ failed" in app.text
+        await app.press("/")
+        await app.type("is:failed")
+        await app.see("Tasks 1 of 3")
+        assert "a#1 FAIL" in app.text

@@ -194,7 +194,7 @@ async def test_verdicts_go_on_through_the_queue_and_resume(tmp_path):
         await app.press(*"bare", "enter", "X")
         await app.press("f")
         await app.press("u")
-        assert (app.inspection.task.key.id, "✔ 1/3" in app.text) == ("b", True)
+        assert (app.inspection.task.key.id, "✔ 0 ⊘ 1 of 3" in app.text) == ("b", True)
         await app.press("]", "v")
     async with driven(path) as app:
         assert app.inspection.task.key.id == "b"
@@ -230,3 +230,18 @@ def test_edits_survive_a_dropped_connection_and_quitting_asks_first(tmp_path, of
             terminal.send(keys)
         assert terminal.wait() == 0
     assert "Lima" in path.read_text()
+
+
+async def test_a_text_wider_than_its_box_stays_in_sight(samples):
+    async with driven(samples / "tasks" / "gold.jsonl") as app:
+        await app.press("c")
+        await app.type("x" * 90 + "the end")
+        await app.see("xthe end")
+
+
+async def test_the_filter_goes_on_at_its_end_and_an_empty_list_opens_nothing(samples):
+    async with driven(samples / "tasks" / "gold.jsonl") as app:
+        await app.press("Q", "/")
+        await app.type(" zzz")
+        await app.press("enter", "enter")
+        assert "is:unreviewed zzz" in app.text and "No task matches" in app.text

@@ -43,7 +43,7 @@ async def test_what_a_record_says_it_was_given_is_shown_literally(tmp_path, memo
     async with driven(pair(tmp_path, record(call()), record(call(), lessons=given, attention=3))) as app:
         await app.press("M")
         await app.see(MARKUP)
-        assert "It was given:" in app.text and "\x1b" not in app.text
+        assert "Lessons given:" in app.text and "\x1b" not in app.text
 
 
 async def test_the_memory_is_filled_searched_edited_merged_and_pruned_by_keys(tmp_path, memory):

@@ -124,7 +124,8 @@ class GoldKeys(TaskScreen):
         with self.refusals():
             if (edit := safe_fixes(gold, task.findings)).changes:
                 self.apply(edit)
-                self.say(f"Fixed: {edit.summary}.")
+                more = any(_is_fixable(one) and not (one.fix and one.fix.safe) for one in task.findings)
+                self.say(f"Fixed: {edit.summary}." + " F again offers the other fixes." * more)
                 return
             fixable = sorted(
                 filter(_is_fixable, task.findings), key=lambda f: f.call != self.inspection.cursor.gold

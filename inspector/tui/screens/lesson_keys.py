@@ -43,7 +43,7 @@ class LessonKeys(TaskScreen):
         self.app.push_screen(MemoryScreen(), lambda _: self._renew())
 
     def action_map(self) -> None:
-        self.app.push_screen(MapScreen(LessonsView(self._graphics)))
+        self.app.push_screen(MapScreen(LessonsView(self._graphics, map_share=0.55)))
 
     def action_blame(self) -> None:
         self.run_worker(self._blame, exclusive=True, group="blame")  # type: ignore[arg-type]

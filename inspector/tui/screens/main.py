@@ -51,22 +51,24 @@ from inspector.visible import one_line
 _LIST_FROM = 112
 _SIDE_FROM = 160
 _TALL_FROM = 42
-_KEY_ORDER = (
-    "stop judging",
-    "take or refuse",
-    "save",
-    "next",
-    "edit",
+# The footer's words, in the order in which they get room.
+_URGENT = ("stop judging", "take or refuse", "save")
+_KEYS_FOR_GOLD = (
+    *_URGENT,
     "verify",
-    "fix",
-    "tasks",
-    "matrix",
-    "image",
-    "mistakes",
-    "judge",
     "flag",
     "reject",
+    "note",
+    "fix",
+    "edit",
+    "queue",
+    "image",
+    "tasks",
     "filter",
+)
+_KEYS_FOR_RUNS = (
+    *_URGENT,
+    *"next edit fix tasks matrix image mistakes run compare verify judge filter".split(),
 )
 _QUEUE = Listing("is:unreviewed", "worst")
 _NEEDS_BOTH_SIDES = {"matrix", "mistakes", "thresholds"}
@@ -106,7 +108,7 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
         ),
         Binding("z", "resources", tooltip="Fill the screen with the resources", show=False, id="resources"),
         Binding("Q", "queue", "queue", tooltip="List what you have left to review, worst first", id="queue"),
-        Binding("r", "next_run", "next run", tooltip="Switch to the next run", show=False, id="run.next"),
+        Binding("r", "next_run", "run", tooltip="Switch to the next run", id="run.next"),
         Binding(
             "o", "read", "read in full", tooltip="Read, search or save this tab's text", show=False, id="read"
         ),
@@ -151,9 +153,10 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
             "Lessons": LessonsView(self._graphics),
             "JSON": RecordPane(),
         }
+        panes = trial_tab(self.inspection.workspace) | panes
+        active = "Arguments" if compares else next(iter(panes))
         if (gold := self.inspection.workspace.gold) and holds_candidates(gold):
-            panes = {"Curation": CurationList(), **panes}
-        panes |= trial_tab(self.inspection.workspace)
+            panes, active = {"Curation": CurationList(), **panes}, "Curation"
         yield StatusLine()
         with Horizontal():
             with Vertical(id="list"):
@@ -168,12 +171,12 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
                 if compares:
                     yield _titled(MatrixView(classes="fitted"), "Matrix")
                 absent = () if compares else ("Matrix", "Metrics", *(["Lint"] if self.inspection.run else []))
-                yield Details({name: pane for name, pane in panes.items() if name not in absent})
+                yield Details({name: pane for name, pane in panes.items() if name not in absent}, active)
             with Vertical(id="side"):
                 yield _titled(PictureView(self._graphics), "Image")
                 if compares:
                     yield _titled(MetricsPane(), "Metrics")
-        yield KeyBar(_KEY_ORDER)
+        yield KeyBar(_KEYS_FOR_RUNS if self.inspection.run else _KEYS_FOR_GOLD)
 
     def on_mount(self) -> None:
         self._arrange(*self.app.size)
@@ -213,6 +216,8 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
         self.inspection.relist(listing)
         self.query_one(Input).value = listing.query
         self.set_class(bool(listing.query), "filtering")
+        left = f"{len(self.inspection.keys):,} left to review, worst first. t lists them."
+        self.say(left if listing.query else "All tasks are listed again.")
 
     def action_tasks(self) -> None:
         self._go(LanesView if self.query_one("#list").has_focus_within else TaskList)
@@ -220,10 +225,11 @@ class MainScreen(GoldKeys, VerdictKeys, JudgeKeys, LessonKeys):
     def action_filter(self) -> None:
         self.add_class("filtering")
         self._go(Input)
+        self.query_one(Input).action_end()
 
     def action_enter(self) -> None:
         if isinstance(self.focused, TaskList):
-            self._go(LanesView)
+            self._go(LanesView if self.inspection.keys else Input)
         else:
             self.query_one(Details).enter()
 

@@ -19,9 +19,7 @@ class VerdictKeys(TaskScreen):
         Binding("v", "verdict('verified')", "verify", tooltip="Verify this task, and go on", id="verify"),
         Binding("f", "verdict('flagged')", "flag", tooltip="Flag this task, and go on", id="flag"),
         Binding("X", "verdict('rejected')", "reject", tooltip="Reject this task, and go on", id="reject"),
-        Binding(
-            "c", "note", "note", tooltip="Write a note for your verdict, before or after giving it", id="note"
-        ),
+        Binding("c", "note", "note", tooltip="Write a note for your verdict on this task", id="note"),
         Binding("V", "subject", tooltip="Give verdicts on the gold, or on the run", show=False, id="subject"),
         Binding(
             "plus",
@@ -50,6 +48,9 @@ class VerdictKeys(TaskScreen):
             self._record(key, decision, self._note(key))
             if following:
                 inspection.open(following)
+                self.app.clear_notifications()
+                if decision != "verified":
+                    self.say(f"{key} is {decision}. u takes that back, and returns to it.")
             else:
                 self.say("Every listed task has your verdict.")
 

@@ -68,10 +68,10 @@ class TabBar(Follower):
 class Details(Vertical):
     """One line of names, because 24 lines leave no room for more, and the chosen pane."""
 
-    def __init__(self, panes: dict[str, Widget]) -> None:
+    def __init__(self, panes: dict[str, Widget], active: str | None = None) -> None:
         super().__init__()
         self.panes = panes
-        self.active = next(iter(panes))
+        self.active = active or next(iter(panes))
 
     @property
     def pane(self) -> Widget:

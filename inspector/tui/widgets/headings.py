@@ -1,16 +1,22 @@
 """The lines above the work: the run's status, and the open task's question."""
 
+from typing import get_args
+
 from rich.text import Text
 from textual.widgets import Static
 
 from inspector.align.alignment import Thresholds
 from inspector.align.metrics import SHORT_NAMES
 from inspector.align.wording import fraction
+from inspector.review.entries import Decision
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.views.cells import bar, encoder_mark, fitted
-from inspector.views.lint import verdict_lines
+from inspector.views.lint import decision_sign, verdict_lines
+from inspector.views.verdict import trial_word
 from inspector.visible import counted, one_line
+
+_REST = " (see Replies)"
 
 
 class StatusLine(Follower):
@@ -25,7 +31,10 @@ class StatusLine(Follower):
         inspection, palette = self.inspection, self.palette
         right = self._state()
         room = self.size.width - right.cell_len
-        files = [(inspection.run.name, palette.model)] if inspection.run else []
+        files, runs = [], inspection.workspace.runs
+        if run := inspection.run:
+            place = f"{runs.index(run) + 1}/{len(runs)} " if len(runs) > 1 else ""
+            files.append((place + run.name, palette.model))
         if gold := inspection.workspace.gold:
             embedded = any(run.path == gold.path for run in inspection.workspace.runs)
             files.append(("embedded gold" if embedded else gold.path.name, palette.gold))
@@ -35,6 +44,8 @@ class StatusLine(Follower):
         count = Text(f" · {counted(len(inspection.summaries), 'task')}", palette.muted)
         if self.size.width >= 100 or not inspection.total:
             left.append_text(count)
+        if inspection.pass_rate is not None:
+            left.append(" · pass@1 ", palette.muted).append(fraction(inspection.pass_rate, 3), "bold")
         for n, (key, value) in enumerate(inspection.total.metrics().items() if inspection.total else ()):
             metric = Text.assemble(
                 (f"{'  ' if n else ' · '}{SHORT_NAMES[key]} ", palette.muted), (fraction(value, 3), "bold")
@@ -69,10 +80,15 @@ class StatusLine(Follower):
         desk = inspection.desk
         if desk.editor and desk.editor.changes:
             parts.append(Text(f"● {len(desk.editor.changes):,} unsaved", f"bold {palette.gold}"))
-        done, total = desk.progress(inspection.run)
-        if done or desk.on_run or not inspection.compares:
+        given, total = desk.progress(inspection.run)
+        if given or desk.on_run or not inspection.compares:
             whose = f"{'run' if desk.on_run else 'gold'} " if inspection.compares else ""
-            parts.append(Text(f"{whose}✔ {done:,}/{total:,}", palette.strong))
+            counts = (
+                Text.assemble(decision_sign(decision, palette), f" {given[decision]:,}")
+                for decision in get_args(Decision)
+                if given[decision] or decision == "verified"
+            )
+            parts.append(Text.assemble(whose, Text(" ").join(counts), (f" of {total:,}", palette.muted)))
         if desk.blind:
             parts.append(Text("blind", palette.step))
         if count := len(inspection.warnings):
@@ -89,6 +105,9 @@ class Question(Static, Follower):
         inspection, palette = self.inspection, self.palette
         task, at = inspection.task, inspection.position()
         said = inspection.standing(task.key).said
+        verdicts = verdict_lines(said, palette)[:3]
+        if (trial := task.sides.get("model")) and trial.passed is not None and not trial.harness_error:
+            verdicts.insert(0, trial_word(trial.passed, palette))
         self.border_title = Text.assemble(
             (one_line(str(task.key), 60), f"bold {palette.text}"),
             (f" · {one_line(task.first.type, 40)}" if task.first.type else "", palette.muted),
@@ -97,7 +116,7 @@ class Question(Static, Follower):
                 palette.muted,
             ),
             (" filtered" if inspection.listing.query and at is not None else "", palette.weak),
-            *(Text(" · ", palette.muted) + line for line in verdict_lines(said, palette)[:3]),
+            *(Text(" · ", palette.muted) + line for line in verdicts),
             " ",
         )
         self._fill()
@@ -107,10 +126,16 @@ class Question(Static, Follower):
 
     def _fill(self) -> None:
         width, most = max(10, self.size.width), 3 if self.screen.size.height >= 36 else 2
+        # A file alone is opened to be read, and its one lane leaves room.
+        most += 2 * (not self.inspection.compares)
         question = one_line(" ".join(self.inspection.task.question[:2000].split()), 2000)
         lines = list(Text(question).wrap(self.app.console, width, overflow="fold"))
         if len(lines) > most:
-            lines[most - 1 :] = [fitted(lines[most - 1] + lines[most] + "…", width)]
+            lines[most - 1 :] = [
+                fitted(lines[most - 1] + lines[most] + "…", max(1, width - len(_REST))).append(
+                    _REST, self.palette.muted
+                )
+            ]
         shown = (
             Text("\n").join(lines) if question else Text("The record has no question.", self.palette.muted)
         )

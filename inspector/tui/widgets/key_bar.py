@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.widgets import Input
 
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
@@ -34,8 +35,10 @@ class KeyBar(Follower):
 
     def render(self) -> Text:
         shown: dict[str, Text] = {}
+        typing = isinstance(self.screen.focused, Input)
         for _, binding, enabled, _ in self.screen.active_bindings.values():
-            if binding.show and enabled and binding.description not in shown:
+            is_typed = typing and len(name := self.app.get_key_display(binding)) == 1 and name.isascii()
+            if binding.show and enabled and not is_typed and binding.description not in shown:
                 key = Text.assemble(
                     " ",
                     (self.app.get_key_display(binding), f"bold {self.palette.gold}"),

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from inspector.lessons.attribution import Shares
     from inspector.tui.study import Notes, Study
 
-_MAP_SHARE = 0.4
 _BARS_FROM = 110
 
 
@@ -49,8 +48,9 @@ class LessonsView(Horizontal):
     LessonsView > .map { display: none; }
     """
 
-    def __init__(self, graphics: Graphics | None) -> None:
+    def __init__(self, graphics: Graphics | None, map_share: float = 0.4) -> None:
         super().__init__()
+        self._map_share = map_share
         self._cell = graphics.cell if graphics else (1, 2)
         self._canvas: Any = graphics.widget() if graphics else HalfBlocks()
         self._map: Image | None = None
@@ -66,7 +66,7 @@ class LessonsView(Horizontal):
         self._map, (across, down), room = image, self._cell, self.content_size
         self._canvas.display = bool(image and room.height and room.width > 2)
         if image and self._canvas.display:
-            size = fit(image.size, (int(room.width * _MAP_SHARE) * across, room.height * down))
+            size = fit(image.size, (int(room.width * self._map_share) * across, room.height * down))
             self._canvas.styles.width, self._canvas.styles.height = -(-size[0] // across), -(-size[1] // down)
             self._canvas.image = image.resize(size, reducing_gap=2.0)
 
@@ -133,28 +133,28 @@ class LessonsPane(Pane):
             return [Text("Reading…", palette.muted)]
         lines = []
         if self._shares:
-            lines.append(shares_line(self._shares, palette, 10 if self.size.width >= _BARS_FROM else 0))
+            shares = shares_line(self._shares, palette, 10 if self.size.width >= _BARS_FROM else 0)
+            lines.append(Text.assemble(("Run: ", palette.muted), shares))
         if notes.attribution:
             lines += attribution_lines(notes.attribution, palette)
         elif inspection.run:
             waits = inspection.task.explanation is None and len(inspection.task.sides) == 2
-            words = "The task is not aligned yet." if waits else "No failure was found in this task."
-            lines.append(Text(f"{words} B says otherwise.", palette.muted))
+            words = "The task is not aligned yet." if waits else "No error that matters here."
+            lines.append(Text(words, palette.muted))
         if notes.taught:
             lines.append(
                 Text(f"It taught {one_line(', '.join(one.id for one in notes.taught))}.", palette.muted)
             )
         if notes.lessons:
-            title = "It was given" if notes.were_given else "The memory would give it"
-            mapped = f", with the map ({one_line(notes.map_encoder, 40)})" if notes.map else ""
-            lines += [
-                Text(f"{title}{mapped}:", palette.model),
-                *(given_line(one, palette) for one in notes.lessons),
-            ]
+            lines.append(Text("Lessons given:" if notes.were_given else "Lessons that fit:", palette.model))
+            lines += (given_line(one, palette) for one in notes.lessons)
+            if notes.map:
+                words = f"The map is bright where the image is like those errors ({notes.map_encoder})."
+                lines.append(Text(one_line(words), palette.muted))
         else:
             lines.append(Text(self._absence(notes), palette.muted))
         lines += [Text(f"⚠ {sentence(warning)}", palette.weak) for warning in notes.warnings]
-        return [*lines, Text("B corrects the error · L opens the memory · M fills the screen", palette.muted)]
+        return [*lines, Text("B marks the error · L opens the memory · M zooms", palette.muted)]
 
     def _absence(self, notes: "Notes") -> str:
         if notes.were_given:

@@ -14,6 +14,7 @@ from inspector.visible import one_line
 
 _LEVELS = "▁▂▃▄▅▆▇"
 _SCORE_WIDTH = 10
+_VERDICT_WIDTH = 5
 
 
 class TaskList(LineList):
@@ -60,9 +61,16 @@ class TaskList(LineList):
         inspection, palette = self.inspection, self.palette
         key = inspection.keys[n]
         summary, facts = inspection.summaries[key], inspection.facts.get(key)
-        name, room = one_line(str(key)), min(self._id_width, width - _SCORE_WIDTH - 5)
+        rest = _SCORE_WIDTH + 5 + _VERDICT_WIDTH * (inspection.pass_rate is not None)
+        name, room = one_line(str(key)), min(self._id_width, width - rest)
         # Long ids tend to differ at their end.
         text = fitted(name if cell_len(name) <= room else "…" + name[-max(1, room - 1) :], room)
+        if inspection.pass_rate is not None:
+            tags = facts.tags if facts else frozenset()
+            text.append(
+                " pass" if "passed" in tags else " FAIL" if "failed" in tags else "     ",
+                palette.strong if "passed" in tags else palette.bad,
+            )
         if facts and facts.score:
             value = getattr(facts.score, inspection.listing.metric)
             level = _LEVELS[max(0, min(6, int(value * 7)))]
@@ -85,7 +93,7 @@ class TaskList(LineList):
         stale = standing.said.stale and not standing.said.current
         text.append_text(Text("○", palette.muted) if stale else decision_sign(standing.said.outcome, palette))
         text.append("●" if standing.edited else " ", palette.gold)
-        if (rest := width - text.cell_len - 2) >= 6:
+        if (rest := width - text.cell_len - 2) >= 9:
             text.append(" ").append_text(fitted(one_line(summary.type), min(rest, 14), palette.muted))
             text.append(f" {one_line(facts.question)}" if facts and rest > 24 else "")
         return self.marked(text, n, width)
