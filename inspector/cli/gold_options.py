@@ -1,14 +1,13 @@
 """The argument and options that the commands on a gold file share."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from inspector.cli.options import FILE, media_option, reading_options
+from inspector.cli.options import FILE, gathering, media_option, reading_options
 from inspector.cli.output import warn
 from inspector.review.annotator import annotator_name
 from inspector.review.reviews import Reviews
@@ -81,12 +80,4 @@ class GoldOptions:
 
 def gold_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the argument and the shared options to a command, which receives them as `options`."""
-
-    @functools.wraps(function)
-    def gathered(**values: Any) -> Any:
-        options = GoldOptions(**{field.name: values.pop(field.name) for field in fields(GoldOptions)})
-        return function(options=options, **values)
-
-    for option in reversed(_SHARED):
-        option(gathered)
-    return gathered
+    return gathering(function, "options", GoldOptions, _SHARED)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inspector.cli import serving
-from inspector.cli.options import memory_option
+from inspector.cli.options import gathering, memory_option
 from inspector.cli.output import note, warn
 from inspector.errors import InputError
 from inspector.resources.roots import Roots
@@ -78,16 +78,13 @@ def for_run(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the options to `run`, which receives them as `lessons`."""
 
     @functools.wraps(function)
-    def gathered(**values: Any) -> Any:
-        options = LessonOptions(**{field.name: values.pop(field.name) for field in fields(LessonOptions)})
-        if not options.lessons and options != LessonOptions():
-            name = next(f.name for f in fields(options) if getattr(options, f.name) != f.default)
+    def checked(lessons: LessonOptions, **values: Any) -> Any:
+        if not lessons.lessons and lessons != LessonOptions():
+            name = next(f.name for f in fields(lessons) if getattr(lessons, f.name) != f.default)
             raise click.UsageError(f"--{name.replace('_', '-')} needs --lessons.")
-        return function(lessons=options, **values)
+        return function(lessons=lessons, **values)
 
-    for option in reversed(_FOR_RUN):
-        option(gathered)
-    return gathered
+    return gathering(checked, "lessons", LessonOptions, _FOR_RUN)
 
 
 def agreed_teacher(settings: Settings, name: str | None, yes: bool) -> Settings:

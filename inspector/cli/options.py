@@ -124,14 +124,21 @@ def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the shared options to a command, which receives them as `options`."""
+def gathering(
+    function: Callable[..., Any], name: str, kind: type[Any], options: Sequence[Callable[..., Any]]
+) -> Callable[..., Any]:
+    """Adds the options to a command, which receives them under `name` as one dataclass of this kind."""
 
     @functools.wraps(function)
     def gathered(**values: Any) -> Any:
-        options = RunOptions(**{field.name: values.pop(field.name) for field in fields(RunOptions)})
-        return function(options=options, **values)
+        group = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+        return function(**{name: group}, **values)
 
-    for option in reversed(_SHARED):
+    for option in reversed(options):
         option(gathered)
     return gathered
+
+
+def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the shared options to a command, which receives them as `options`."""
+    return gathering(function, "options", RunOptions, _SHARED)
