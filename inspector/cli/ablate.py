@@ -28,7 +28,7 @@ _ARMS: dict[str, dict[str, Any]] = {
 
 @click.command("ablate")
 @click.argument("tasks", type=FILE)
-@click.option("--model", required=True, metavar="NAME", help="A [models.NAME] of the settings.")
+@serving.model_option
 @click.option("--out", required=True, type=FILE, metavar="DIR", help="For the runs and their memory.")
 @click.option("--from", "source", type=FILE, metavar="RUN", help="Learn from this run, and not a new one.")
 @teacher_option

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from inspector.cli.options import FILE, gathering, media_option, reading_options
+from inspector.cli.options import FILE, gathering, media_option, reading_options, settings_option
 from inspector.cli.output import warn
 from inspector.review.annotator import annotator_name
 from inspector.review.reviews import Reviews
@@ -26,7 +26,7 @@ _SHARED = (
     click.option(
         "--run", "runs", type=FILE, multiple=True, metavar="RUN...", help="Runs to take into account."
     ),
-    click.option("--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]"),
+    settings_option,
     reading_options,
     media_option,
     annotator_option,

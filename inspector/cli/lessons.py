@@ -12,7 +12,7 @@ from inspector.cli.lesson_options import (
     stream_option,
     top_option,
 )
-from inspector.cli.options import FILE, json_option, media_option, memory_option
+from inspector.cli.options import FILE, json_option, media_option, memory_option, settings_option
 from inspector.cli.output import console, note, print_all, print_json, warn
 from inspector.errors import InputError
 from inspector.lessons.lesson import Lesson
@@ -49,7 +49,7 @@ _NEEDS = {"edit": "guideline", "for_": "task"}
 @top_option
 @similarity_option
 @media_option
-@click.option("--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]")
+@settings_option
 @json_option
 def command(as_json: bool, **given: Any) -> None:
     """List the memory's lessons, or those with all the WORDs; change them; import and export."""

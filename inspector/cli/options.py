@@ -30,6 +30,9 @@ memory_option = click.option(
     metavar="DIR",
     help="The memory. [default: m3inspect.lessons beside the settings]",
 )
+settings_option = click.option(
+    "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]"
+)
 run_argument = click.argument("run", type=FILE)
 
 _READING = (

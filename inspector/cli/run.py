@@ -25,7 +25,7 @@ _COUNT = click.IntRange(min=1)
 
 @click.command("run")
 @click.argument("tasks", type=FILE)
-@click.option("--model", required=True, metavar="NAME", help="A [models.NAME] of the settings.")
+@serving.model_option
 @click.option("--out", required=True, type=FILE, help="The run to write, or to resume.")
 @click.option("--guided", is_flag=True, help="Send each task's `prompt`, which names the tools.")
 @click.option("--trials", type=_COUNT, metavar="N", help="Run each task N times.")

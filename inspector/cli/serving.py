@@ -23,6 +23,7 @@ T = TypeVar("T")
 config_option = click.option(
     "--config", type=FILE, help="The settings; naming them is consent. [default: the nearest m3inspect.toml]"
 )
+model_option = click.option("--model", required=True, metavar="NAME", help="A [models.NAME] of the settings.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question, for this time.")
 tasks_option = click.option(
     "--task", "ids", metavar="ID", multiple=True, help="Only this task. Can be repeated."
