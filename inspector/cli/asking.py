@@ -20,8 +20,8 @@ force_option = click.option("--force", is_flag=True, help="Ask again what is alr
 def open_panel(run: Path, options: RunOptions, media: Sequence[Path]) -> Panel:
     workspace = options.open([run], media)
     panel = Panel(workspace, workspace.files[-1])
-    if workspace.gold and workspace.runs and options.gold is None:
-        note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+    if workspace.runs:
+        options.name_gold(workspace)
     for warning in (*workspace.warnings(), *panel.answers.warnings, *panel.reviews.warnings):
         warn(warning)
     return panel

@@ -96,8 +96,7 @@ def open_to_attribute(
         raise InputError(f"{runs[0]}: this is the gold, which has no failures. Name a run.")
     if workspace.gold is None:
         warn("no gold was found, so only verdicts and failed calls show a failure; --gold names one.")
-    elif options.gold is None:
-        note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+    options.name_gold(workspace)
     ledgers = [Ledger(run.path) for run in workspace.runs]
     for warning in (*workspace.warnings(), *(one for ledger in ledgers for one in ledger.warnings)):
         warn(warning)

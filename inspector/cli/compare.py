@@ -59,8 +59,7 @@ def command(
 ) -> int:
     """Rank runs on the tasks that they share, and test the gaps. The first run is the baseline."""
     thresholds, workspace = options.thresholds, options.open(runs, media)
-    if workspace.gold and options.gold is None:
-        note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+    options.name_gold(workspace)
     for warning in workspace.warnings():
         warn(warning)
     outputs = {kind: path for kind, path in files.items() if path}

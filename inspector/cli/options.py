@@ -107,14 +107,19 @@ class RunOptions:
             head=head,
         )
 
+    def name_gold(self, workspace: Workspace) -> None:
+        """Says which gold is used, unless --gold named it."""
+        if workspace.gold is not None and self.gold is None:
+            note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+
     def open_to_score(self, files: Sequence[Path]) -> Workspace:
         """Insists on gold, and says which it is and what was noticed while reading."""
         workspace = self.open(files)
         gold = workspace.require_gold()
         if not workspace.runs:
             note(f"gold: {gold.path}, scored against itself")
-        elif self.gold is None:
-            note(f"gold: {gold.path} ({workspace.gold_origin})")
+        else:
+            self.name_gold(workspace)
         for warning in workspace.warnings():
             warn(warning)
         return workspace

@@ -34,6 +34,14 @@ def can_ask() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def insist_on_consent(heading: str, lines: Iterable[str]) -> None:
+    """Lists what would be done, and raises InputError unless the person allows it."""
+    note(heading)
+    click.echo("\n".join(f"  {line}" for line in lines), err=True)
+    if not click.confirm("Allow this, now and until it changes?", err=True):
+        raise InputError("not allowed, so nothing was started.")
+
+
 def agreed_settings(near: Path, config: Path | None, yes: bool, models: Sequence[str] = ()) -> Settings:
     settings = load_settings(near, config)
     if settings.path is None:
@@ -47,10 +55,7 @@ def with_consent(settings: Settings, yes: bool, models: Sequence[str] = (), serv
     if yes:
         return settings.with_consent()
     if (lines := needs_consent(settings, models, servers)) and can_ask():
-        note(f"{settings.path} would:")
-        click.echo("\n".join(f"  {line}" for line in lines), err=True)
-        if not click.confirm("Allow this, now and until it changes?", err=True):
-            raise InputError("not allowed, so nothing was started.")
+        insist_on_consent(f"{settings.path} would:", lines)
         remember(settings, models, servers)
     require_trust(settings, models, servers)
     return settings

@@ -5,10 +5,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
 from inspector.cli import serving
-from inspector.cli.output import note, warn
+from inspector.cli.output import warn
 from inspector.errors import InputError
 from inspector.execute.tasks import Task, read_tasks
 from inspector.execute.trials.consent import open_questions
@@ -48,13 +46,10 @@ def default_steps(folders: Sequence[TaskFolder]) -> int:
 def agree_to_scripts(folders: Sequence[TaskFolder], settings: Settings) -> None:
     if settings.consented or not (questions := open_questions(folders)):
         return
-    lines = "\n".join(f"  {line}" for line in questions.values())
     if not serving.can_ask():
+        lines = "\n".join(f"  {line}" for line in questions.values())
         raise InputError(f"these tasks would, with your rights:\n{lines}\nIf you trust them, pass --yes.")
-    note("These tasks would, with your rights:")
-    click.echo(lines, err=True)
-    if not click.confirm("Allow this, now and until it changes?", err=True):
-        raise InputError("not allowed, so nothing was started.")
+    serving.insist_on_consent("These tasks would, with your rights:", questions.values())
     agree(questions)
 
 
