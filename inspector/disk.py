@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from inspector.errors import InputError, reason
+from inspector.errors import InputError, reason, unreadable
 
 
 def write_atomically(path: Path, chunks: Iterable[bytes], private: bool = False) -> None:
@@ -67,7 +67,7 @@ def read_lines(path: Path, version: int, warnings: list[str]) -> list[tuple[int,
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+        raise unreadable(path, error) from None
     found = []
     for number, line in enumerate(text.split("\n"), 1):
         if not (line := line.strip().lstrip("\ufeff")):
@@ -92,6 +92,17 @@ def read_text(path: Path) -> str:
     data = path.read_bytes()
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+
+
+def read_json(path: Path) -> Any:
+    """A small JSON file that a person wrote. An OSError is left to the caller, who knows the file's role."""
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        advice = "Remove any comment, trailing comma or code fence." if error.doc.strip() else "It is empty."
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {advice}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None
 
 
 def json_bytes(value: Any, **options: Any) -> bytes:

@@ -1,5 +1,7 @@
 """The errors that are expected, each with its exit code."""
 
+from pathlib import Path
+
 
 class InspectorError(Exception):
     """An error whose message names the place, the cause and the next step."""
@@ -27,3 +29,7 @@ def reason(error: BaseException) -> str:
         return error.strerror[0].lower() + error.strerror[1:]
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def unreadable(path: Path, error: BaseException) -> InputError:
+    return InputError(f"{path}: cannot read the file: {reason(error)}.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from inspector.disk import read_text
+from inspector.disk import read_json
 from inspector.errors import InputError, reason
 from inspector.settings import Settings, is_web_address
 
@@ -101,14 +101,9 @@ def load_servers(settings: Settings) -> list[Server]:
 def read_servers(path: Path) -> list[Server]:
     """Reads `{"servers": …}` or `{"mcpServers": …}`. Programs start in the file's folder."""
     try:
-        content = json.loads(read_text(path))
+        content = read_json(path)
     except OSError as error:
         raise InputError(f"{path}: cannot read the servers: {reason(error)}.") from None
-    except json.JSONDecodeError as error:
-        advice = "Remove any comment, trailing comma or code fence." if error.doc.strip() else "It is empty."
-        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {advice}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None
     keys = ("servers", "mcpServers") if isinstance(content, dict) else ()
     tables = [content[key] for key in keys if content.get(key) is not None]
     if not tables or not all(isinstance(table, dict) for table in tables):

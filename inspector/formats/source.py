@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from inspector.errors import InputError, reason
+from inspector.errors import InputError, reason, unreadable
 from inspector.formats.limits import TOO_EXPANDED, allowed_expansion
 
 STDIN = Path("-")
@@ -59,7 +59,7 @@ class Source:
         except UnicodeError as error:
             raise InputError(f"{path}: not valid {self.encoding}: {error}. Check --encoding.") from None
         except (OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+            raise unreadable(path, error) from None
         weakref.finalize(self, self.stream.close)
         self._lock = threading.Lock()
         self.start = len(codecs.BOM_UTF8) if self.read(0, 3) == codecs.BOM_UTF8 else 0

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from inspector.errors import InputError, reason
+from inspector.errors import unreadable
 from inspector.execute.trials.folders import DESCRIPTION, VERIFY, TaskFolder
 from inspector.trust import unanswered
 
@@ -26,7 +26,7 @@ def _digest(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+        raise unreadable(path, error) from None
 
 
 def _line(task: TaskFolder) -> str:

@@ -1,6 +1,5 @@
 """Reads verifiable tasks from folders in MCPMark's layout."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from inspector.disk import read_text
-from inspector.errors import InputError, reason
+from inspector.disk import read_json, read_text
+from inspector.errors import InputError, unreadable
 from inspector.execute.tasks import Task
 from inspector.formats.run import Run, listed, open_run
 
@@ -116,7 +115,7 @@ def text_of(path: Path) -> str:
     try:
         return read_text(path)
     except OSError as error:
-        raise InputError(f"{path}: cannot read the file: {reason(error)}.") from None
+        raise unreadable(path, error) from None
 
 
 def _folders_with_meta(path: Path) -> Iterator[Path]:
@@ -136,13 +135,12 @@ def _is_result(path: Path) -> bool:
 
 def _meta(path: Path) -> Meta:
     try:
-        content = json.loads(text_of(path))
+        content = read_json(path)
         if not isinstance(content, dict):
             raise InputError(f'{path}: expected one object, such as {{"mcp": ["filesystem"]}}.')
         return Meta.model_validate({key: value for key, value in content.items() if value is not None})
-    except json.JSONDecodeError as error:
-        advice = "Remove any comment, trailing comma or code fence." if error.doc.strip() else "It is empty."
-        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {advice}") from None
+    except OSError as error:
+        raise unreadable(path, error) from None
     except ValidationError as error:
         first = error.errors()[0]
         advice = {
@@ -150,5 +148,3 @@ def _meta(path: Path) -> Meta:
             "mcp": 'should name the task\'s servers, as in "mcp": ["filesystem"]',
         }.get(str(first["loc"][0]) if first["loc"] else "", first["msg"].replace("Input should", "should"))
         raise InputError(f"{path}: `{'.'.join(map(str, first['loc'][:1]))}` {advice}.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {reason(error)}.") from None
