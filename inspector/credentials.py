@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from inspector.jsontext import Path, key_of, leaves
+from inspector.jsontext import Path, key_of, leaves, map_strings
 
 REDACTED = "REDACTED"
 
@@ -51,14 +51,14 @@ def secrets_in(value: Any) -> Iterator[tuple[Path, str]]:
 
 def substituted(value: Any, replacements: Mapping[str, str]) -> Any:
     """The value with each of these texts replaced in every string."""
-    if isinstance(value, dict):
-        return {key: substituted(item, replacements) for key, item in value.items()}
-    if isinstance(value, list):
-        return [substituted(item, replacements) for item in value]
-    if isinstance(value, str):
-        for old in sorted(replacements, key=len, reverse=True):
-            value = value.replace(old, replacements[old])
-    return value
+    longest_first = sorted(replacements, key=len, reverse=True)
+
+    def replace(text: str) -> str:
+        for old in longest_first:
+            text = text.replace(old, replacements[old])
+        return text
+
+    return map_strings(value, replace)
 
 
 def redacted(value: Any) -> Any:

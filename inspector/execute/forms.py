@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from inspector.chat.messages import ChatImage, Message, Reply
 from inspector.execute.outcome import decoded
-from inspector.formats.limits import MAX_NESTING
+from inspector.formats.limits import MAX_NESTING, nesting
 from inspector.jsontext import compact
 from inspector.trajectory import Call, ToolSchema
 
@@ -178,14 +178,7 @@ def _arguments(written: Any) -> Any:
     if not isinstance(value, dict):
         return text
     # Readers decode a string that holds an object, and refuse the whole file if it is nested too deep.
-    return value if _depth(value) < MAX_NESTING // 2 else f"nested too deep: {text}"
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [v for v in level if isinstance(v, dict | list)]:
-        depth, level = depth + 1, [item for v in level for item in (v.values() if isinstance(v, dict) else v)]
-    return depth
+    return value if nesting(value) < MAX_NESTING // 2 else f"nested too deep: {text}"
 
 
 def _json_values(text: str) -> Iterator[tuple[int, int, Any]]:

@@ -9,9 +9,9 @@ from typing import Any, Self, TypeVar
 
 from inspector.errors import InputError, ServiceError
 from inspector.execute.connection import Connection, close_all
-from inspector.execute.outcome import Outcome, map_strings
+from inspector.execute.outcome import Outcome
 from inspector.execute.tasks import MEDIA
-from inspector.jsontext import compact
+from inspector.jsontext import compact, map_strings
 from inspector.schemas import server_of
 from inspector.servers import WORK_DIR, Server, load_servers
 from inspector.settings import FILE_NAME, Settings, Timeouts

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from inspector.jsontext import map_strings
+
 if TYPE_CHECKING:
     from mcp.types import CallToolResult
 
@@ -88,14 +90,6 @@ def decoded(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text
-
-
-def map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: map_strings(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [map_strings(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def _repeats(value: Any, texts: list[str], images: list[str]) -> bool:

@@ -43,14 +43,19 @@ def may_be_too_deep(data: bytes) -> bool:
 
 def check_nesting(value: Any) -> None:
     """Raises LimitError when containers are nested past the limit."""
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_NESTING):
+    if nesting(value) > MAX_NESTING:
+        raise LimitError(TOO_DEEP)
+
+
+def nesting(value: Any) -> int:
+    """How many containers deep the value goes, counted without recursion."""
+    depth, level = 0, [value] if isinstance(value, dict | list) else []
+    while level:
+        depth += 1
         level = [
             item
             for parent in level
             for item in (parent.values() if isinstance(parent, dict) else parent)
             if isinstance(item, dict | list)
         ]
-        if not level:
-            return
-    raise LimitError(TOO_DEEP)
+    return depth
