@@ -8,12 +8,11 @@ from PIL import Image
 
 from inspector.execute.outcome import Outcome, decoded
 from inspector.execute.tasks import image_bytes
-from inspector.resources.loading import MAX_PIXELS
+from inspector.resources.loading import FORMATS, MAX_PIXELS
 from inspector.trajectory import Call
 
 Status = Literal["same", "unrecorded", "changed", "now-fails", "now-works"]
 
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _BEFORE, _SHOWN = 20, 80
 
 
@@ -58,7 +57,7 @@ def _difference(call: Call, new: Outcome) -> tuple[Status, str]:
 def _pixels(encoded: str) -> object:
     """What is equal for one picture, however it was compressed."""
     try:
-        with Image.open(io.BytesIO(image_bytes(encoded)), formats=_FORMATS) as image:
+        with Image.open(io.BytesIO(image_bytes(encoded)), formats=FORMATS) as image:
             if image.width * image.height <= MAX_PIXELS:
                 return image.size, image.convert("RGBA").tobytes()
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):

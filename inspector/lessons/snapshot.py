@@ -7,9 +7,8 @@ from functools import cached_property
 
 from PIL import Image
 
-from inspector.resources.embedded import embedded_images
 from inspector.resources.loading import Loaded, load_picture
-from inspector.resources.pictures import Picture
+from inspector.resources.pictures import task_picture
 from inspector.resources.roots import Roots
 
 _LONGEST_SIDE = 448
@@ -48,8 +47,7 @@ def first_image(references: tuple[str, ...], roots: Roots) -> Loaded:
     """The image that a task's lessons are about."""
     if not references:
         return Loaded(problem="the task has no image")
-    reference = references[0]
-    inline = next(embedded_images(reference), None)
-    loaded = load_picture(Picture("", reference, inline.base64(reference) if inline else None), roots)
-    name = "the task's image" if inline else reference[:200]
+    picture = task_picture(references[0])
+    loaded = load_picture(picture, roots)
+    name = "the task's image" if picture.reference is None else picture.reference[:200]
     return loaded if loaded.image else Loaded(problem=f"{name}: {loaded.problem}")

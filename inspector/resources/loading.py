@@ -14,7 +14,7 @@ from inspector.resources.roots import Roots
 
 MAX_PIXELS = 100_000_000
 # Only formats that Pillow decodes itself: for some others it would start a program.
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _LONGEST_SIDE = 2048
 _TOO_LARGE = "the image is larger than the limit of 100 megapixels"
 
@@ -44,7 +44,7 @@ def load_picture(picture: Picture, roots: Roots) -> Loaded:
                     problem=f"not found: {found.refusal}" if found.refusal else "not found", tried=found.tried
                 )
             source = found.path
-        with Image.open(source, formats=_FORMATS) as opened:
+        with Image.open(source, formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 return Loaded(problem=_TOO_LARGE)
             return _decoded(opened)
