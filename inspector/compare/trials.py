@@ -58,10 +58,6 @@ class Cell:
         """The trial to look at first."""
         return min(self.failing or self.trials or self.every, key=_closeness)
 
-    @property
-    def best(self) -> Trial:
-        return max(self.passing or self.trials or self.every, key=_closeness)
-
     def mean(self, amount: str) -> float | None:
         known = [value for trial in self.trials if (value := trial.amounts.get(amount)) is not None]
         return sum(known) / len(known) if known else None

@@ -11,8 +11,8 @@ from inspector.formats.items import Origin
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, LimitError
 from inspector.formats.m3bench import EMBEDDED_GOLD
 from inspector.formats.run import Entry, Run, checksum
+from inspector.formats.scanner import Span
 from inspector.formats.source import Source, Stamp, spool, stamp
-from inspector.formats.spans import Span
 from inspector.trajectory import Key
 
 

@@ -14,8 +14,9 @@ from inspector.errors import InputError
 from inspector.formats import m3bench
 from inspector.formats.limits import TOO_DEEP, LimitError, RefusedError
 from inspector.formats.m3bench import ShapeError, Summary
+from inspector.formats.scanner import Span
 from inspector.formats.source import STDIN, Source, stamp
-from inspector.formats.spans import Span, find_records, parse, why_unread
+from inspector.formats.spans import find_records, parse, why_unread
 from inspector.formats.table import NATIVE
 from inspector.trajectory import Key, Trajectory
 from inspector.visible import counted

@@ -13,8 +13,6 @@ from inspector.formats.m3bench import plain_tools
 from inspector.formats.scanner import WRAPPERS, BrokenJsonError, Scanner, Span, is_cut_off, syntax_complaint
 from inspector.formats.source import Source
 
-__all__ = ["Span", "find_records", "lines", "parse", "why_unread"]
-
 _LINES_SNIFFED = 20
 _LONG_LINE = 1024 * 1024
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 from inspector.formats import m3bench
 from inspector.formats.run import Entry, Run, checksum
-from inspector.formats.spans import Span
+from inspector.formats.scanner import Span
 from inspector.gold.change import Change
 from inspector.gold.restyle import parsed
 from inspector.trajectory import Key
