@@ -89,7 +89,8 @@ def test_a_failed_call_or_a_missing_image_skips_that_lesson_until_it_is_mended(t
     server, run = scripted(lambda r: answers[number(r)]), failures(tmp_path, 3, image="lost.png")
     done = m3inspect(*learn(run, *taught(tmp_path, server), "--json"))
     assert json.loads(done.stdout)["skipped"] == 3
-    assert re.search("t0: skipped.*500.*t1: skipped.*t2: the visual .*lost.png", done.stderr, re.S)
+    for warning in ("t0: skipped.*500", "t1: skipped", "t2: the visual .*lost.png"):
+        assert re.search(warning, done.stderr)
     assert [lesson.guideline for lesson in lessons(tmp_path)] == ["Think twice."]
     answers[:2] = [said(logical="Think twice.")] * 2
     shutil.copy(IMAGES / "rain-gap.png", tmp_path / "lost.png")
