@@ -30,6 +30,9 @@ memory_option = click.option(
     metavar="DIR",
     help="The memory. [default: m3inspect.lessons beside the settings]",
 )
+settings_option = click.option(
+    "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml]"
+)
 run_argument = click.argument("run", type=FILE)
 
 _READING = (
@@ -104,14 +107,19 @@ class RunOptions:
             head=head,
         )
 
+    def name_gold(self, workspace: Workspace) -> None:
+        """Says which gold is used, unless --gold named it."""
+        if workspace.gold is not None and self.gold is None:
+            note(f"gold: {workspace.gold.path} ({workspace.gold_origin})")
+
     def open_to_score(self, files: Sequence[Path]) -> Workspace:
         """Insists on gold, and says which it is and what was noticed while reading."""
         workspace = self.open(files)
         gold = workspace.require_gold()
         if not workspace.runs:
             note(f"gold: {gold.path}, scored against itself")
-        elif self.gold is None:
-            note(f"gold: {gold.path} ({workspace.gold_origin})")
+        else:
+            self.name_gold(workspace)
         for warning in workspace.warnings():
             warn(warning)
         return workspace
@@ -124,14 +132,21 @@ def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the shared options to a command, which receives them as `options`."""
+def gathering(
+    function: Callable[..., Any], name: str, kind: type[Any], options: Sequence[Callable[..., Any]]
+) -> Callable[..., Any]:
+    """Adds the options to a command, which receives them under `name` as one dataclass of this kind."""
 
     @functools.wraps(function)
     def gathered(**values: Any) -> Any:
-        options = RunOptions(**{field.name: values.pop(field.name) for field in fields(RunOptions)})
-        return function(options=options, **values)
+        group = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+        return function(**{name: group}, **values)
 
-    for option in reversed(_SHARED):
+    for option in reversed(options):
         option(gathered)
     return gathered
+
+
+def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the shared options to a command, which receives them as `options`."""
+    return gathering(function, "options", RunOptions, _SHARED)
