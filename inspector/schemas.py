@@ -1,7 +1,8 @@
 """The saved schemas of tools, which check and complete arguments with no server running."""
 
+import difflib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from inspector.trajectory import ToolSchema
 
 FILE_NAME = "m3inspect.tools.json"
 _VERSION = 1
+_MISSPELT = 0.85
 
 Schemas = Mapping[str, ToolSchema]
 
@@ -39,6 +41,20 @@ def save_schemas(folder: Path, tools: Iterable[ToolSchema]) -> Path:
 
 def server_of(tool: str) -> str:
     return tool.partition("/")[0] if "/" in tool else ""
+
+
+def nearest_tool(name: str, schemas: Schemas) -> str | None:
+    """The tool of which this seems a misspelling, or the name without its server."""
+    whole = [known for known in schemas if known.partition("/")[2] == name]
+    return next(iter(whole or difflib.get_close_matches(name, schemas, n=1, cutoff=_MISSPELT)), None)
+
+
+def fitting(schemas: Schemas, tools: Collection[str]) -> Schemas:
+    """None of them, unless they know one of the tools: two servers can share a name such as `math`."""
+    servers = {server_of(name) for name in schemas}
+    doubtful = (name for name in tools if server_of(name) in servers)
+    fits = any(name in schemas for name in tools) or any(nearest_tool(name, schemas) for name in doubtful)
+    return schemas if fits else {}
 
 
 def argument_fault(tool: ToolSchema, arguments: Any) -> str | None:

@@ -156,6 +156,7 @@ def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_
     advice = library.preview(task, loaded.image, list(find_schemas(file.path).values()))
     if given["map"] and loaded.image and advice.grid:
         write_atomically(given["map"], [Snapshot(painted(loaded.image, advice.grid)).png])
+        note(f"The map is in {given['map']}.")
     elif given["map"]:
         warn("there is no map, because no visual lesson with an image applies.")
     if as_json:

@@ -1,6 +1,7 @@
 """`m3inspect lint`."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -13,12 +14,12 @@ from inspector.cli.output import note, print_all, print_json
 from inspector.errors import InputError
 from inspector.formats.run import Run, listed
 from inspector.gold.editor import Editor
-from inspector.gold.lint.finding import RULES
+from inspector.gold.lint.finding import RULES, Finding
 from inspector.gold.lint.fixing import safe_fixes
 from inspector.reports.lint import Lint, finding_json, lint_gold
 from inspector.reports.task import find_task
 from inspector.review.entries import Waiver
-from inspector.views.lint import finding_counts, finding_line
+from inspector.views.lint import SIGNS, finding_counts, finding_line
 from inspector.views.palette import TERMINAL
 from inspector.visible import counted, one_line
 
@@ -32,6 +33,9 @@ _RULE = click.Choice(list(RULES))
 @click.option("--unwaive", type=_RULE, metavar="RULE", help="Take a waiver back.")
 @click.option("--task", metavar="ID", help="Only this task.")
 @click.option("--type", "task_type", metavar="TYPE", help="Only tasks of this type.")
+@click.option(
+    "--rule", "rules", type=_RULE, metavar="RULE", multiple=True, help="Only this rule. Can be repeated."
+)
 @click.option("--reason", default="", help="Why the rule is waived, or the fixes are made.")
 @click.option("--waived", is_flag=True, help="List waived findings too.")
 @json_option
@@ -42,6 +46,7 @@ def command(
     unwaive: str | None,
     task: str | None,
     task_type: str | None,
+    rules: tuple[str, ...],
     reason: str,
     waived: bool,
     as_json: bool,
@@ -63,13 +68,15 @@ def command(
         why, name = reason if waive else "", task or task_type or ""
         reviews.add(Waiver(rule=rule, scope="task" if task else "type", name=name, reason=why), options.who)
 
-    lint = _chosen(lint_gold(workspace, reviews), gold, task, task_type)
+    lint = _chosen(lint_gold(workspace, reviews), gold, task, task_type, rules)
     if fix and (edit := safe_fixes(gold, lint.standing)).changes:
         editor = Editor(gold)
         editor.apply(edit)
         editor.save(options.who, reason or "lint --fix")
         note(f"Fixed {counted(len(edit.changes), 'task')}: {edit.summary}. `edit --undo` takes it back.")
-        lint = _chosen(lint_gold(workspace.with_gold(editor.gold), reviews), editor.gold, task, task_type)
+        lint = _chosen(
+            lint_gold(workspace.with_gold(editor.gold), reviews), editor.gold, task, task_type, rules
+        )
     if as_json:
         print_json(
             [*map(finding_json, lint.standing), *(finding_json(*both) for both in lint.waived if waived)]
@@ -79,15 +86,15 @@ def command(
     return int(any(finding.severity == "error" for finding in lint.standing))
 
 
-def _chosen(lint: Lint, gold: Run, task: str | None, task_type: str | None) -> Lint:
-    if task is None and task_type is None:
-        return lint
+def _chosen(lint: Lint, gold: Run, task: str | None, task_type: str | None, rules: Sequence[str]) -> Lint:
     keys = {
         key for key, s in gold.summaries.items() if task in (None, key.id) and task_type in (None, s.type)
     }
-    return Lint(
-        [f for f in lint.standing if f.key in keys], [both for both in lint.waived if both[0].key in keys]
-    )
+
+    def wanted(finding: Finding) -> bool:
+        return (finding.key in keys or task is task_type is None) and (not rules or finding.rule in rules)
+
+    return Lint([*filter(wanted, lint.standing)], [both for both in lint.waived if wanted(both[0])])
 
 
 def _lines(lint: Lint, waived: bool, path: Path) -> Iterator[Text]:
@@ -100,5 +107,11 @@ def _lines(lint: Lint, waived: bool, path: Path) -> Iterator[Text]:
             lines.append(Text.assemble("  ", finding_line(finding, TERMINAL, waiver, how)))
     tasks = len({finding.key for finding in lint.standing if finding.key})
     total = f"{finding_counts(lint.standing)} in {counted(tasks, 'task')}" if lint.standing else "No defects"
+    counts = Counter((finding.severity, finding.rule) for finding in lint.standing)
+    if len(counts) > 1:
+        lines += [
+            Text(),
+            *(Text(f"{n:>6,} {SIGNS[kind]} {rule}") for (kind, rule), n in sorted(counts.items())),
+        ]
     lines.append(Text(total + (f"; {len(lint.waived):,} waived." if lint.waived else "."), "bold"))
     yield Text("\n").join(lines)

@@ -52,7 +52,12 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"inspector.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"inspector.cli.{cmd_name}").command
+        # Click would cut the first sentence short to keep it on one line.
+        command.short_help = command.get_short_help_str(limit=200)
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, "--version", *ctx.help_option_names):

@@ -1,5 +1,6 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -34,7 +35,7 @@ def print_json(value: Any) -> None:
 def console() -> "Console":
     from rich.console import Console
 
-    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    width = None if sys.stdout.isatty() or os.environ.get("COLUMNS", "").isdecimal() else _PIPE_WIDTH
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 

@@ -9,6 +9,7 @@ from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
 from inspector.cli.options import FILE, RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import note, print_all, print_json, progress_bar
 from inspector.reports.files import write_score_files
+from inspector.reports.verdict import has_verdicts
 from inspector.reports.whole import Whole, score_whole, whole_json
 
 
@@ -84,3 +85,5 @@ def print_scores(whole: Whole) -> None:
     from inspector.views.palette import TERMINAL
 
     print_all([run_metrics(*whole, TERMINAL)])
+    if has_verdicts(whole.scores.run):
+        note("This run's trials have verdicts. `m3inspect compare RUN` gives pass@k and pass^k.")

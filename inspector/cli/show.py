@@ -7,10 +7,12 @@ import click
 from inspector.cli.options import RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import console, print_all, print_json, progress_bar
 from inspector.reports.task import explain_task, find_task, task_json
+from inspector.reports.verdict import verdict_of
 from inspector.views.open_task import OpenTask
 from inspector.views.palette import TERMINAL
 from inspector.views.resources import resources_sheet
 from inspector.views.task_sheet import task_sheet
+from inspector.views.verdict import verdict_view
 
 
 @click.command("show")
@@ -35,5 +37,7 @@ def command(
     else:
         opened = OpenTask(key, explanation.sides, file.name, explanation, workspace.encoder_name)
         print_all(task_sheet(opened, console().width, TERMINAL, results))
+        if (verdict := verdict_of(file, key)).passed is not None or verdict.harness_error:
+            print_all(["", verdict_view(verdict, TERMINAL)])
         if results:
             print_all(resources_sheet(opened, workspace.roots, console().width, TERMINAL))

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from typing import Literal, get_args
 
-from inspector.schemas import Schemas, argument_fault, server_of
+from inspector.schemas import Schemas, argument_fault, fitting, server_of
 from inspector.trajectory import Call, Trajectory
 
 Status = Literal["success", "unknown_tool", "invalid_arguments", "resource_not_found", "other_error"]
 COUNTS: tuple[str, ...] = (*get_args(Status), "illegal_calling")
 """The last counts trajectories; the others count calls."""
 
-METHOD = "1"
+METHOD = "2"
 """Raise it when a call would be told differently: counts are cached."""
 
 _READ = 2_000
@@ -42,6 +42,7 @@ def call_status(call: Call, schemas: Schemas) -> Status:
 
 
 def hygiene_of(trajectory: Trajectory, schemas: Schemas) -> Counter[str]:
+    schemas = fitting(schemas, {call.name for call in trajectory.calls})
     counts: Counter[str] = Counter(call_status(call, schemas) for call in trajectory.calls)
     counts["illegal_calling"] = int(trajectory.malformed_rounds > 0)
     return counts

@@ -98,7 +98,7 @@ class Lesson(Struct, frozen=True):
         return sum(use.passed is passed for use in self.uses)
 
     def mentions(self, words: str) -> bool:
-        about = (f"{s.task} {s.run} {s.analysis.text(s.question)}" for s in self.sources)
+        about = (f"{s.task} {s.run} {s.analysis.subject} {s.question}" for s in self.sources)
         text = " ".join((self.id, self.stream, self.cause, self.guideline, *about)).casefold()
         return all(word in text for word in words.casefold().split())
 

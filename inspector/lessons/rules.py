@@ -37,6 +37,11 @@ _ADVICE: dict[str, tuple[str, str]] = {
         "Before choosing `{argument}` for {tool}, look at the image again, and tell the object in question "
         "from similar ones by its colour, orientation and label.",
     ),
+    "turn": (
+        "wrong-object",
+        "Before choosing `{argument}` for {tool}, find which way the object's top or its text points, and "
+        "which way the tool turns.",
+    ),
     "read": (
         "misread-text",
         "When `{argument}` of {tool} comes from the image, read it character by character from the right "
@@ -181,7 +186,7 @@ class _Walk:
         elif _COMPOSED.search(key_of(path).replace("barcode", "bars")) or not self._case.images:
             rule = "value"
         elif on_image:
-            rule = "look"
+            rule = "turn" if re.search("angle|degrees|rotation", argument.lower()) else "look"
         else:
             rule = "read" if self._is_read(gold, model, difference) else "value"
         return _finding(rule, evidence, call.name, argument=argument)

@@ -70,7 +70,11 @@ class Compared:
             if (measure := comparison.measures.get(key)) and len(measure.tasks) < len(comparison.tasks):
                 notes.append(f"Only {len(measure.tasks):,} of the {tasks} have {title(key)} in every run.")
         if 1 < len(comparison.ranked.tasks) < _FEW_TASKS:
-            notes.append("With so few tasks the intervals are too narrow; the paired test stays valid.")
+            notes.append(
+                "With so few tasks the intervals are too narrow"
+                + "; the paired test stays valid" * bool(comparison.duels)
+                + "."
+            )
         if self.workspace.gold is None:
             notes.append("There is no gold, so the paper's alignment metrics are left out.")
         elif (encoder := self.workspace.encoder_name) != "all-MiniLM-L6-v2":

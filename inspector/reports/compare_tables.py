@@ -178,8 +178,8 @@ def _gaps(comparison: Comparison) -> Table:
                 "real" if duel.is_real else "may be luck",
             ]
         )
-    adjusted = f", adjusted for {len(rows)} pairs (Holm)" * (len(rows) > 1)
-    note = f"A paired permutation test over tasks{adjusted}. Real means p < .05."
+    adjusted = f" p is adjusted for {len(rows)} pairs (Holm); the intervals are not." * (len(rows) > 1)
+    note = f"A paired permutation test over tasks. Real means p < .05.{adjusted}"
     return Table("Is the gap real?", ["runs", "gap", "95% interval", "p", "verdict"], rows, note=note)
 
 
@@ -213,7 +213,12 @@ def _rates(comparison: Comparison) -> Table:
 def _hygiene(comparison: Comparison) -> Table:
     counts = {run: comparison.hygiene(run) for run in comparison.order}
     rows = [[comparison.names[run], *(f"{own[name]:,}" for name in _HYGIENE)] for run, own in counts.items()]
-    return Table("Hygiene", ["run", *_HYGIENE.values()], rows, note="Calls; illegal calling counts trials.")
+    return Table(
+        "Hygiene",
+        ["run", *_HYGIENE.values()],
+        rows,
+        note="The last column counts trials; the others count calls.",
+    )
 
 
 def _lost(comparison: Comparison) -> Table:

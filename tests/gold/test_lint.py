@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import defaultdict
 from copy import deepcopy
 
@@ -8,7 +9,7 @@ from inspector.reports.lint import linter_of
 from inspector.schemas import save_schemas
 from inspector.trajectory import ToolSchema
 from inspector.workspace import Workspace
-from tests.support import call, m3inspect, m3json, record, write
+from tests.support import ROOT, call, m3inspect, m3json, record, write
 
 KEY = "AIza" + "Sy0123456789abcdefghijklmnopqrstuvw"
 
@@ -157,3 +158,22 @@ def test_a_rule_is_waived_for_a_task_or_a_type_with_a_reason(tmp_path):
     m3inspect(*waive, "--task", "c", "--reason", "fine")
     assert [one["waived"] for one in m3json("lint", gold, "--waived")] == ["takes none", "takes none", "fine"]
     assert len(m3json("lint", gold, "--unwaive", "missing-arguments", "--type", "x", code=1)) == 2
+
+
+def test_another_server_of_the_same_name_is_not_held_to_the_saved_schemas(tmp_path):
+    save_schemas(tmp_path, [ToolSchema(name="math/distance")])
+    assert lint(tmp_path, cat(call("math/mean", of=[1]), call("math/median", of=[1]))) == []
+    [misspelt] = lint(tmp_path, cat(call("math/distanse")))
+    assert misspelt.fix.summary == "call math/distance"
+    run = write(tmp_path / "run.jsonl", record(call("math/mean")))
+    assert m3json("score", run, "--gold", run)["hygiene"]["unknown_tool"] == 0
+
+
+def test_deleting_the_call_that_wrote_a_file_leaves_its_reader_dangling(tmp_path):
+    gold = shutil.copytree(ROOT / "tasks", tmp_path / "tasks") / "gold.jsonl"
+    assert m3json("lint", gold) == []
+    m3inspect("edit", gold, "--task", "shelf-prices", "--delete", "1b")
+    assert [(one["rule"], one["call"]) for one in m3json("lint", gold, code=1)] == [
+        ("dangling-resource", "2b")
+    ]
+    assert m3json("lint", gold, "--rule", "secret") == []

@@ -22,7 +22,6 @@ async def test_the_heat_map_leads_to_the_failing_trial_and_its_changes(runs, siz
         await app.see("▸1/2")
         await app.press("enter")
         assert (app.inspection.run.name, app.inspection.task.key) == ("new", Key("b", 2))
-        await app.press("h")
         for words in ("✖ failed · 1 change", "checked F", "changed notes.txt", "+new line"):
             await app.see(words)
         await app.press("C")

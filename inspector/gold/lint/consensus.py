@@ -12,6 +12,7 @@ from inspector.gold.revisions import ABSENT, add_call, delete_call, set_argument
 from inspector.jsontext import compact, pointer
 from inspector.settings import Settings
 from inspector.trajectory import Call, Trajectory
+from inspector.visible import one_line
 
 _RULE = "models-disagree"
 _MOST_PAIRS = 2_500
@@ -32,14 +33,14 @@ def models_disagree(task: Subject, attempts: Sequence[Trajectory], settings: Set
         for one, count in _shared_differences(call, theirs, settings):
             if count >= majority:
                 absent = one.model_path is None
-                instead = "leave it out" if absent else f"have {compact(redacted(one.model))[:80]}"
+                value = one_line(compact(redacted(one.model)), 80)
+                instead = "leave it out" if absent else f"have {value}"
+                remedy = f"remove {pointer(one.path)}" if absent else f"set {pointer(one.path)} to {value}"
                 renamed = one.kind == "renamed"
                 message = f"{count} of {len(attempts)} runs agree on {pointer(one.path)}: "
                 message += f"{one.note}." if renamed else f"they {instead}."
                 revision = partial(set_argument, n, one.path, ABSENT if absent else one.model)
-                yield task.finding(
-                    _RULE, message, n, None if renamed else Fix("take their value", revision), one.path
-                )
+                yield task.finding(_RULE, message, n, None if renamed else Fix(remedy, revision), one.path)
     extras = [
         {call.name: call for m, call in enumerate(attempt.calls) if m not in own.values() and not call.failed}
         for attempt, own in zip(attempts, partners, strict=True)

@@ -53,6 +53,10 @@ def dangling_resource(task: Subject) -> Iterator[Finding]:
         rests = (name.removeprefix(base) for other in files if name.startswith(base := stem(other.name)))
         extends = any(re.match(r"[_.-]\D", rest) for rest in rests)
         same_kind = any(r.name.rpartition(".")[2] == resource.name.rpartition(".")[2] for r in unread)
+        # Where the task's image is at hand under its own name, no other name stands for it.
+        same_kind |= bool(written and task.trajectory.images and graph.resources[0].uses) and (
+            resource.kind == "image" and task.roots.holds(task.trajectory.images[0])
+        )
         on_disk = not extends and (later or same_kind) and task.roots.holds(resource.reference)
         if graph.step_of(reader) == 0 and not later:
             continue

@@ -1,6 +1,5 @@
 """The rules on a record's form and its calls."""
 
-import difflib
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,7 +9,7 @@ from inspector.gold.lint.finding import Finding, Fix
 from inspector.gold.lint.subject import Subject
 from inspector.gold.revisions import counters, delete_call, renumber, set_argument, set_tool
 from inspector.jsontext import as_number, compact, pointer
-from inspector.schemas import argument_fault, server_of
+from inspector.schemas import FILE_NAME, argument_fault, fitting, nearest_tool, server_of
 from inspector.trajectory import label
 
 _RENUMBER = Fix("renumber the steps and counters", renumber, safe=True)
@@ -76,16 +75,16 @@ def secret(task: Subject) -> Iterator[Finding]:
 
 def schema(task: Subject) -> Iterator[Finding]:
     """A server whose schemas were never saved cannot be checked; a name without a server is never right."""
-    servers = {server_of(name) for name in task.schemas}
-    in_use = any(server_of(call.name) in servers for call in task.trajectory.calls)
+    schemas = fitting(task.schemas, {call.name for call in task.trajectory.calls})
+    servers = {server_of(name) for name in schemas}
     for n, call in enumerate(task.trajectory.calls):
-        if tool := task.schemas.get(call.name):
+        if tool := schemas.get(call.name):
             if call.arguments is not None and (fault := argument_fault(tool, call.arguments)):
                 yield task.finding("schema", f"{call.name} refuses its arguments: {redacted(fault)}", n)
-        elif server_of(call.name) in servers or (in_use and not server_of(call.name)):
-            near = difflib.get_close_matches(call.name, task.schemas, n=1)
-            fix = Fix(f"call {near[0]}", partial(set_tool, n, near[0])) if near else None
-            yield task.finding("schema", f"there is no tool {call.name}.", n, fix)
+        elif server_of(call.name) in servers or (schemas and not server_of(call.name)):
+            near = nearest_tool(call.name, schemas)
+            fix = Fix(f"call {near}", partial(set_tool, n, near)) if near else None
+            yield task.finding("schema", f"{FILE_NAME} has no tool {call.name}.", n, fix)
 
 
 def _deletion(call: int) -> Fix:
