@@ -1,5 +1,6 @@
 """Chooses the command, and turns every expected error into a message and an exit code."""
 
+import atexit
 import difflib
 import gc
 import io
@@ -95,8 +96,9 @@ def commands() -> None:
 
 
 def main() -> None:
-    # Importing and indexing make many objects and little garbage; collecting less often saves a tenth.
-    gc.set_threshold(50_000, 20, 100)
+    # Importing and indexing make many objects and little garbage, and exiting need not look at them again.
+    gc.set_threshold(400_000, 10, 100)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

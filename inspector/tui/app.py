@@ -1,6 +1,7 @@
 """The app: joins the Inspection, its scorer and the screens."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -127,6 +128,10 @@ class InspectorApp(App[None]):
 
     def on_ready(self) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
+        if not self.is_headless:
+            # From here on, many short collections are better than a rare one that holds up a key.
+            gc.freeze()
+            gc.set_threshold(3_000, 10, 200)
         self.run_worker(self._begin())
 
     async def _begin(self) -> None:

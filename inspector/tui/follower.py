@@ -10,6 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.inspection import Changed, Inspection
+from inspector.tui.painting import segments_of
 from inspector.tui.themes import palette_of
 from inspector.views.palette import Palette
 
@@ -44,9 +45,16 @@ class Follower(Widget):
     def follow(self, changed: Changed) -> None:
         self._owed |= changed & self.FOLLOWS
         shown = all(node.display for node in self.ancestors_with_self if isinstance(node, Widget))
-        if self._owed and shown and self.is_mounted:
+        if self._owed and shown and self.is_mounted and not self._is_covered:
             owed, self._owed = self._owed, Changed(0)
             self.redraw(owed)
+
+    @property
+    def _is_covered(self) -> bool:
+        stack = self.app.screen_stack
+        return self.screen not in stack or any(
+            above.styles.background.a == 1 for above in stack[stack.index(self.screen) + 1 :]
+        )
 
     @property
     def is_behind(self) -> bool:
@@ -67,6 +75,6 @@ class Follower(Widget):
 
     def strip(self, line: Text | list[Segment], width: int) -> Strip:
         """One line over the widget's own colours. Call it only while the widget is painted."""
-        segments = Text.assemble(line).render(self.app.console) if isinstance(line, Text) else line
-        styled = list(Segment.apply_style(segments, self._own_style))
+        base = self._own_style
+        styled = segments_of(line, base) if isinstance(line, Text) else list(Segment.apply_style(line, base))
         return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)

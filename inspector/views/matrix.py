@@ -1,14 +1,15 @@
 """The similarity matrix: gold calls as rows, model calls as columns."""
 
 import bisect
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.style import Style
-from rich.text import Text
+from rich.style import Style, StyleType
+from rich.text import Span, Text
 
-from inspector.align.alignment import Bucket
+from inspector.align.alignment import Bucket, Strength
 from inspector.align.explanation import Explanation
 from inspector.align.lanes import Row
 from inspector.align.overrule import Overrules
@@ -22,6 +23,8 @@ CELL_WIDTH = 7
 HEADER_LINES = 2
 SUMMARY_WIDTH = 15
 _UNPAIRED = {"strong": "+", "weak": "~", "below": " "}
+
+Cell = tuple[str, StyleType]
 
 
 class MatrixRow(NamedTuple):
@@ -136,22 +139,26 @@ class Matrix:
         first = max(0, bisect.bisect_right(self._starts, x) - 1)
         return range(first, min(len(self.columns), bisect.bisect_left(self._starts, x + window)))
 
-    def _windowed(self, cells: list[Text], x: int, window: int) -> Text:
-        visible, body = self._visible(x, window), Text()
+    def _windowed(self, cells: list[Cell], x: int, window: int) -> Text:
+        """Built from spans in one go, since appending a thousand Texts would hold up a key."""
+        visible, pieces, spans = self._visible(x, window), [], []
+        skipped = x - self._starts[visible.start] if cells else 0
+        at = -skipped
         for column, cell in zip(visible, cells, strict=True):
-            body.append("│" if self._opens[column] else "", self._palette.faint)
-            body.append_text(cell)
-        return body[x - self._starts[visible.start] :] if cells else body
+            for words, style in (("│", self._palette.faint), cell) if self._opens[column] else (cell,):
+                pieces.append(words)
+                spans.append(Span(max(0, at), max(0, at := at + len(words)), style))
+        return Text("".join(pieces)[skipped:], spans=spans)
 
     def _column_labels(self, x: int, window: int, cursor: Row | None) -> Text:
-        cells = []
+        cells: list[Cell] = []
         for column in self._visible(x, window):
             here = cursor is not None and cursor.model == self.columns[column]
             name = label(self._explanation.model, self.columns[column])
-            cell = fitted((" ▾" if here else "  ") + name, CELL_WIDTH, self._palette.model)
-            if here and self._palette.selection:
-                cell.stylize(Style(bgcolor=self._palette.selection, bold=True))
-            cells.append(cell)
+            lit = f" bold on {self._palette.selection}" if here and self._palette.selection else ""
+            cells.append(
+                (fitted((" ▾" if here else "  ") + name, CELL_WIDTH).plain, self._palette.model + lit)
+            )
         return self._windowed(cells, x, window)
 
     def _group_names(self, x: int, window: int) -> Text:
@@ -165,11 +172,11 @@ class Matrix:
             body.append_text(fitted(one_line(self._groups[column]), room - 1, "bold"))
         return body
 
-    def _cell(self, gold: int | None, model: int, here: bool) -> Text:
+    def _cell(self, gold: int | None, model: int, here: bool) -> Cell:
         explanation, palette = self._explanation, self._palette
         similarity = None if gold is None else explanation.grid.similarity(gold, model)
         if gold is None or similarity is None:
-            text, style = "   ·   ", Style(color=palette.text if here else palette.faint)
+            text, style = "   ·   ", Style.parse(palette.text if here else palette.faint)
         else:
             strength, number = explanation.thresholds.strength(similarity), fraction(similarity)
             colour = palette.strength(strength)
@@ -180,15 +187,10 @@ class Matrix:
                 style = Style(color=palette.background or None, bold=True) + palette.wash(colour, 1.0)
             else:
                 text = f"  {number}{_UNPAIRED[strength]} "
-                shade = 0.06 + 0.3 * max(0.0, similarity) ** 2
-                style = Style(color=palette.muted if strength == "below" else palette.text) + palette.wash(
-                    colour, shade
-                )
+                style = _tint(palette, strength, round(0.06 + 0.3 * max(0.0, similarity) ** 2, 2))
         if ruling := self._overrules.of(gold, model):
             text = text[:-1] + ("◆" if ruling == "pinned" else "⊘")
-        if here:
-            return Text.assemble(("▸" + text[1:], style + Style(bold=True, underline=True)))
-        return Text.assemble((text, style))
+        return ("▸" + text[1:], style + Style(bold=True, underline=True)) if here else (text, style)
 
     def _summary(self, bucket: Bucket) -> Text:
         palette, matched = self._palette, self._matched[bucket.tool]
@@ -201,6 +203,12 @@ class Matrix:
             if mean is None
             else (f"{fraction(mean):>5}", palette.strength(self._explanation.thresholds.strength(mean))),
         )
+
+
+@lru_cache(maxsize=512)
+def _tint(palette: Palette, strength: Strength, shade: float) -> Style:
+    ink = Style(color=palette.muted if strength == "below" else palette.text)
+    return ink + palette.wash(palette.strength(strength), shade)
 
 
 def legend(palette: Palette) -> Text:

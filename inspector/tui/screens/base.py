@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from inspector.errors import InspectorError
-from inspector.tui.follower import Host
-from inspector.tui.inspection import Inspection
+from inspector.tui.follower import Follower, Host
+from inspector.tui.inspection import Changed, Inspection
 from inspector.tui.themes import palette_of
 from inspector.views.palette import Palette
 from inspector.visible import one_line, sentence
@@ -28,6 +28,10 @@ class InspectionScreen(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return True
+
+    def on_screen_resume(self) -> None:
+        for follower in self.walk_children(Follower):
+            follower.follow(Changed(0))
 
     def say(self, words: str) -> None:
         self.app.clear_notifications()
