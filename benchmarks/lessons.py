@@ -52,7 +52,7 @@ def _library(memory: Memory) -> Library:
 
 def _retrieve(library: Library, n: int) -> float:
     started = time.perf_counter()
-    advice = library.advise("new", f"question {n}", _snapshot(n), Analysis())
+    advice = library.advise("new", f"advice {n}", _snapshot(n), Analysis())
     seconds = time.perf_counter() - started
     if len(advice.matches) != 6 or {advice.matches[at].lesson.guideline for at in (0, 3)} != {f"advice {n}"}:
         raise SystemExit(
