@@ -2,10 +2,10 @@
 
 import compileall
 import sys
-from importlib import import_module
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.measure import DATA
+from benchmarks.measure import DATA, report
 
 PARTS = ("scoring", "screen", "sizes", "lint", "executor", "judges", "compare", "lessons", "limits")
 
@@ -17,14 +17,9 @@ def main(parts: list[str]) -> int:
         raise SystemExit(f"The benchmarks need the M³-Bench data in {DATA}.")
     # As installing does; where Python may not write bytecode, each start would compile the package.
     compileall.compile_dir(Path(__file__).parents[1] / "inspector", quiet=1)
-    missed = False
-    for part in parts or PARTS:
-        for name, value, unit, target in import_module(f"benchmarks.{part}").figures():
-            met = target is None or value < target
-            verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:.4g}"
-            print(f"{name:<60}{value:>9.2f} {unit:<3} {verdict}", flush=True)
-            missed |= not met
-    return int(missed)
+    # Each in a process of its own, because a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        return int(any(list(pool.map(report, parts or PARTS))))
 
 
 if __name__ == "__main__":

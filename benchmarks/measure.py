@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,17 @@ class Figure(NamedTuple):
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
+
+
+def report(part: str) -> bool:
+    """Prints a part's figures. Whether any missed its target."""
+    missed = False
+    for name, value, unit, target in import_module(f"benchmarks.{part}").figures():
+        met = target is None or value < target
+        verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:.4g}"
+        print(f"{name:<60}{value:>9.2f} {unit:<3} {verdict}", flush=True)
+        missed |= not met
+    return missed
 
 
 def median(measure: Callable[[], float], times: int = 5) -> float:

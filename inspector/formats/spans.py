@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, RefusedError
 from inspector.formats.m3bench import plain_tools
 from inspector.formats.scanner import WRAPPERS, BrokenJsonError, Scanner, Span, is_cut_off, syntax_complaint
@@ -15,6 +17,7 @@ from inspector.formats.source import Source
 
 _LINES_SNIFFED = 20
 _LONG_LINE = 1024 * 1024
+_BETWEEN = re.compile(rb"\s*[\[,]\s*")
 
 
 def find_records(source: Source) -> tuple[bool, Iterator[tuple[Span, bytes]]]:
@@ -28,12 +31,31 @@ def find_records(source: Source) -> tuple[bool, Iterator[tuple[Span, bytes]]]:
     first = None
     del found
     try:
-        spans = Scanner(source).document()
+        spans = (is_list and _plain_list(source)) or Scanner(source).document()
     except BrokenJsonError:
         if is_list or not any(_is_record(data) for _, data in islice(lines(source), _LINES_SNIFFED)):
             raise
         return True, lines(source)
     return False, ((span, source.read(span.start, span.end)) for span in spans)
+
+
+def _plain_list(source: Source) -> list[Span]:
+    """Five times quicker than the Scanner, to which it leaves a huge list and whatever is unusual."""
+    if source.read(end := source.start + MAX_RECORD_BYTES, end + 1):
+        return []
+    data = source.read(source.start, end)
+    try:
+        items = msgspec.json.decode(data, type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError):
+        return []
+    spans, start, end, line = [], 0, 0, 1
+    for item in items:
+        gap = _BETWEEN.match(data, end)
+        assert gap
+        line += data.count(b"\n", start, gap.end())
+        start, end = gap.end(), gap.end() + len(item)
+        spans.append(Span(source.start + start, source.start + end, line))
+    return spans
 
 
 def lines(source: Source, sniffed: int = 0) -> Iterator[tuple[Span, bytes]]:

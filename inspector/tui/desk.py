@@ -27,6 +27,7 @@ from inspector.workspace import Workspace
 
 REVIEW_TAGS = ("unreviewed", *DECISIONS, "stale", "disputed", "edited", "lint", "error")
 # Up to here, linting again after an edit takes a few milliseconds, and needs no thread.
+_SCORING_SECONDS = 0.3
 _LINTED_AT_ONCE = 1_000
 
 
@@ -212,7 +213,12 @@ class Desk:
                 self._run_linter(workspace)
             else:
                 self._linting = True
-                threading.Thread(target=self._run_linter, args=(workspace, True), daemon=True).start()
+                # After an edit the new scores come first, and both need the interpreter.
+                thread = threading.Timer(
+                    _SCORING_SECONDS if known else 0, self._run_linter, (workspace, True)
+                )
+                thread.daemon = True
+                thread.start()
         self._sort_findings()
 
     def absorb_lint(self) -> bool:
