@@ -149,9 +149,12 @@ class Scanner:
             try:
                 value, end = self._decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                if is_cut_off(error) and self._read_more():
-                    continue
-                raise self._broken(error) from None
+                if not (is_cut_off(error) and self._has_more()):
+                    raise self._broken(error) from None
+                # The error holds the window, which is not to be in memory twice.
+                error.doc, error.__traceback__ = "", None
+                self._read_more()
+                continue
             except RecursionError:
                 raise RefusedError(f"{self._source.path}:{self._line}: {TOO_DEEP}") from None
             except ValueError:
@@ -178,13 +181,17 @@ class Scanner:
             self._line_start = self._base + self._text.rindex("\n", self._at, to) + 1
         self._at = to
 
+    def _has_more(self) -> bool:
+        end = self._base + len(self._text)
+        return bool(self._source.read(end, end + 1))
+
     def _read_more(self) -> bool:
         held = len(self._text) - self._at
         if held > MAX_RECORD_BYTES + _LONGEST_TOKEN:
             raise RefusedError(f"{self._source.path}:{self._line}: {TOO_LARGE}")
         end = self._base + len(self._text)
         wanted = max(_CHUNK, min(3 * held, MAX_RECORD_BYTES - held + _CHUNK))
-        if not self._source.read(end, end + 1):
+        if not self._has_more():
             return False
         # Reading the held part again spares a copy of the whole window.
         self._base, self._at, self._text = self._base + self._at, 0, ""

@@ -27,8 +27,8 @@ from inspector.workspace import Workspace
 
 REVIEW_TAGS = ("unreviewed", *DECISIONS, "stale", "disputed", "edited", "lint", "error")
 # Up to here, linting again after an edit takes a few milliseconds, and needs no thread.
-_SCORING_SECONDS = 0.3
 _LINTED_AT_ONCE = 1_000
+_SCORING_SECONDS = 0.3
 
 
 class Act(NamedTuple):

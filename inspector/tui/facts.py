@@ -19,7 +19,7 @@ TAGS = (
     "split",
     "merged",
     "reordered",
-    "error",
+    "call-failed",
     "passed",
     "failed",
     "unscored",
@@ -55,7 +55,7 @@ def facts_of(task: OpenTask, content: bytes, thresholds: Thresholds) -> Facts:
     texts |= {side.final_reply[:_SEARCHED] for side in task.sides.values()}
     text = "\n".join([task.question[:_SEARCHED], tools, *texts]).casefold()
     own = task.sides.get("model") or task.first
-    tags = {"error"} if any(call.failed for call in own.calls) else set()
+    tags = {"call-failed"} if any(call.failed for call in own.calls) else set()
     if own.passed is not None and not own.harness_error:
         tags.add("passed" if own.passed else "failed")
     explanation = task.explanation

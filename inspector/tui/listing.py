@@ -20,7 +20,7 @@ FILTER_HELP = {
     "crop label": "words in the id, type, question, tools, arguments or replies",
     '"two words"': "a phrase",
     "type:travel  tool:crop": "part of the type, or of a tool's name",
-    "is:suspect": ", ".join(TAGS) + ". An error is a call's; passed and failed are a trial's",
+    "is:suspect": ", ".join(TAGS),
     "is:unreviewed": ", ".join(REVIEW_TAGS),
     "rule:secret": "part of a lint rule's name",
     "recall<0.5": f"<, <=, =, >= or > on {', '.join(SHORT_NAMES.values())}",
