@@ -10,7 +10,7 @@ from inspector.workspace import Workspace
 
 async def _picture() -> str:
     app = InspectorApp(Workspace.open([Path("sample_runs/scripted-sloppy.jsonl")]))
-    async with app.run_test(size=(170, 44)) as pilot:
+    async with app.run_test(size=(180, 46)) as pilot:
         while app.inspection.remaining:
             await pilot.pause(0.1)
         await pilot.pause(1)

@@ -237,6 +237,8 @@ async def test_a_text_wider_than_its_box_stays_in_sight(samples):
         await app.press("c")
         await app.type("x" * 90 + "the end")
         await app.see("xthe end")
+        await app.press("enter", "c")
+        await app.see("xthe end")
 
 
 async def test_the_filter_goes_on_at_its_end_and_an_empty_list_opens_nothing(samples):

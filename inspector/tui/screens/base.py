@@ -30,8 +30,10 @@ class InspectionScreen(Screen[None]):
         return True
 
     def on_screen_resume(self) -> None:
+        """Catches up on what changed while it was covered. What has no size yet follows when it shows."""
         for follower in self.walk_children(Follower):
-            follower.follow(Changed(0))
+            if follower.size:
+                follower.follow(Changed(0))
 
     def say(self, words: str) -> None:
         self.app.clear_notifications()

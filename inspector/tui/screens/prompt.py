@@ -59,6 +59,10 @@ class PromptScreen(ModalScreen[bool]):
             yield self._field
             yield Static(id="refusal")
 
+    def on_mount(self) -> None:
+        if isinstance(field := self._field, Input):
+            self.call_after_refresh(lambda: field.scroll_to(field.max_scroll_x, animate=False, force=True))
+
     def on_input_submitted(self) -> None:
         self.action_submit()
 

@@ -140,4 +140,5 @@ class Question(Static, Follower):
             Text("\n").join(lines) if question else Text("The record has no question.", self.palette.muted)
         )
         if shown != self.content:
-            self.update(shown)
+            self.styles.height = max(1, len(lines)) + self.gutter.height
+            self.update(shown, layout=False)

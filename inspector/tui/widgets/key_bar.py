@@ -46,6 +46,8 @@ class KeyBar(Follower):
                 )
                 key.stylize(Style(meta={"key": binding.key}))
                 shown[binding.description] = key
+        if typing and not shown:
+            return Text(" enter applies · esc cancels", self.palette.muted)
         last = [shown.pop(name) for name in _LAST if name in shown]
         line, room = Text(no_wrap=True), self.size.width - sum(key.cell_len for key in last)
         for key in [*(shown.pop(name) for name in self._first if name in shown), *shown.values()]:
