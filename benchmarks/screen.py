@@ -52,7 +52,9 @@ def in_use(run: Path, cache: Path, tasks: int) -> Iterator[Figure]:
         edits: list[float] = []
         for _ in range(7):
             app.press("a", "New argument")
-            app.press(f"more={len(edits)}")
+            app.press(f"more={len(edits)}", f"more={len(edits)}")
+            # What typing repaints also holds the caption, and must have gone by.
+            app.rest(1)
             edits.append(app.press("\r", r"call \d+ of"))
         yield Figure("edit to new scores", statistics.median(edits), "ms", 100)
         yield Figure("peak memory of the app", app.megabytes, "MB", 450 if tasks < 1000 else 800)

@@ -1,5 +1,8 @@
 """An image in any terminal: two pixels to a cell."""
 
+from functools import lru_cache
+from itertools import groupby
+
 from PIL import Image
 from rich.color import Color
 from rich.segment import Segment
@@ -19,21 +22,28 @@ class HalfBlocks(Widget):
 
     @image.setter
     def image(self, image: Image.Image | None) -> None:
-        self._image = image
-        self.refresh()
+        if image != self._image:
+            self._image = image
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         image, blank = self._image, self.rich_style
         if image is None or 2 * y >= image.height:
             return Strip.blank(self.size.width, blank)
-        upper = _colours(image, 2 * y)
-        lower = _colours(image, 2 * y + 1) if 2 * y + 1 < image.height else [blank.bgcolor] * image.width
+        upper = _pixels(image, 2 * y)
+        lower = _pixels(image, 2 * y + 1) if 2 * y + 1 < image.height else [b""] * image.width
         cells = [
-            Segment("▀", Style.from_color(top, bottom)) for top, bottom in zip(upper, lower, strict=True)
+            Segment("▀" * len(list(run)), _style(top, bottom, blank.bgcolor))
+            for (top, bottom), run in groupby(zip(upper, lower, strict=True))
         ]
-        return Strip(cells, image.width).simplify().adjust_cell_length(self.size.width, blank)
+        return Strip(cells, image.width).adjust_cell_length(self.size.width, blank)
 
 
-def _colours(image: Image.Image, y: int) -> list[Color]:
+def _pixels(image: Image.Image, y: int) -> list[bytes]:
     row = image.crop((0, y, image.width, y + 1)).tobytes()
-    return [Color.from_rgb(*row[at : at + 3]) for at in range(0, len(row), 3)]
+    return [row[at : at + 3] for at in range(0, len(row), 3)]
+
+
+@lru_cache(maxsize=8192)
+def _style(top: bytes, bottom: bytes, blank: Color | None) -> Style:
+    return Style.from_color(Color.from_rgb(*top), Color.from_rgb(*bottom) if bottom else blank)
