@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import inspector
+from inspector.align.encoders import minilm
 from inspector.align.encoders.choice import choose_encoder
 from inspector.align.encoders.encoder import no_progress
+from inspector.align.encoders.transformer import TransformerEncoder, has_gpu
 from inspector.align.metrics import METRICS
 from inspector.jsontext import compact
 from tests.support import SLOPPY
@@ -74,3 +76,28 @@ def test_another_model_is_taken_by_name_and_has_its_own_cache_entries():
     other = inspector.score(SLOPPY, encoder="sentence-transformers/all-MiniLM-L12-v2")
     assert other["encoder"].endswith("L12-v2")
     assert 1e-4 < abs(other["aggregate"]["avg_sim_all_cov"] - default) < 0.2
+
+
+def test_a_large_job_moves_to_sentence_transformers_and_back_when_that_fails(monkeypatch):
+    """With or without a GPU here: the hand-over is the same."""
+    asked, real = [], TransformerEncoder.embed
+
+    def embed(self, texts, progress):
+        asked.append(texts)
+        if len(asked) > 1:
+            raise RuntimeError("CUDA out of memory")
+        return real(self, texts, progress)
+
+    monkeypatch.setattr(TransformerEncoder, "embed", embed)
+    monkeypatch.setattr(minilm, "_GPU_FROM", 2)
+    monkeypatch.setattr(minilm, "has_gpu", lambda: True)
+    encoder = choose_encoder()
+    vectors = [np.frombuffer(encoder.embed(["a cat"], no_progress)[0].vector, np.float32) for _ in range(4)]
+    assert len(asked) == 2 and np.abs(np.array(vectors) - vectors[0]).max() < 1e-5
+
+
+def test_a_driver_alone_is_no_gpu(monkeypatch):
+    import torch
+
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    assert has_gpu() == (torch.cuda.is_available() or torch.backends.mps.is_available())

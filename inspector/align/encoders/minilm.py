@@ -8,8 +8,8 @@ from typing import Any
 
 from inspector.align.encoders.download import model_file
 from inspector.align.encoders.encoder import EMBEDDING, Embedding, Progress, tokenizable
-from inspector.align.encoders.transformer import TransformerEncoder
-from inspector.errors import ServiceError, reason
+from inspector.align.encoders.transformer import TransformerEncoder, has_gpu
+from inspector.errors import InspectorError, ServiceError, reason
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -17,6 +17,9 @@ MAX_TOKENS = 256
 # Larger batches are slower on a CPU, and each holds more memory.
 _BATCH_TOKENS = 384
 _MOST_WORKERS = 8
+_ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
+# Fewer texts are done on the CPU sooner than PyTorch starts.
+_GPU_FROM = 5_000
 
 Tokens = tuple[int, ...]
 
@@ -31,12 +34,22 @@ class MiniLMEncoder:
         self._session: Any = None
         self._tokenizer: Any = None
         self._fallback: TransformerEncoder | None = None
+        self._on_gpu: TransformerEncoder | None = None
+        self._asked = 0
         self._cores = (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         )
         self._workers = min(self._cores, _MOST_WORKERS)
 
     def embed(self, texts: Sequence[str], progress: Progress) -> list[Embedding]:
+        before, self._asked = self._asked, self._asked + len(texts)
+        if before < _GPU_FROM <= self._asked and has_gpu():
+            self._on_gpu = TransformerEncoder(_ORIGINAL)
+        if self._on_gpu:
+            try:
+                return self._on_gpu.embed(texts, progress)
+            except (InspectorError, RuntimeError):  # No download, or no room on a shared GPU.
+                self._on_gpu = None
         if self._session is None and self._fallback is None:
             self._load(progress)
         if self._fallback:
@@ -62,7 +75,7 @@ class MiniLMEncoder:
         try:
             import onnxruntime
         except ImportError:
-            self._fallback = TransformerEncoder("sentence-transformers/all-MiniLM-L6-v2")
+            self._fallback = TransformerEncoder(_ORIGINAL)
             return
         from tokenizers import Tokenizer
 

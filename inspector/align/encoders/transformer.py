@@ -2,8 +2,11 @@
 
 import logging
 import os
+import shutil
+import sys
 import threading
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +75,15 @@ class TransformerEncoder:
         if self._is_folder:
             raise InputError(f"{self._source}: this folder holds no sentence-transformers model ({cause}).")
         raise ServiceError(f"the encoder {self._source} could not be downloaded or loaded ({cause}).")
+
+
+def has_gpu() -> bool:
+    """PyTorch takes seconds to import, so it is asked only where there is a sign of one."""
+    if not (find_spec("sentence_transformers") and (sys.platform == "darwin" or shutil.which("nvidia-smi"))):
+        return False
+    from sentence_transformers.util import get_device_name
+
+    return bool(get_device_name() != "cpu")
 
 
 def _fingerprint(folder: Path) -> str:
