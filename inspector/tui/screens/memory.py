@@ -36,7 +36,6 @@ class LessonList(LineList):
         super().__init__()
         self.lessons: list[Lesson] = []
         self.absence = "Reading…"
-        self._at = 0
         self.border_title = LESSON_HEADER
 
     @property
@@ -56,12 +55,8 @@ class LessonList(LineList):
     def count(self) -> int:
         return len(self.lessons)
 
-    def current(self) -> int:
-        return self._at
-
     def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
+        super().choose(n)
         self.post_message(self.Moved())
 
     def when_empty(self) -> str:

@@ -33,7 +33,6 @@ class MistakeList(LineList):
         super().__init__()
         self.mistakes: list[Mistake] = []
         self.cosmetic = False
-        self._at = 0
         self._grouped = 0
 
     @property
@@ -68,12 +67,8 @@ class MistakeList(LineList):
     def count(self) -> int:
         return len(self.mistakes)
 
-    def current(self) -> int:
-        return self._at
-
     def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
+        super().choose(n)
         self.post_message(self.Moved())
 
     def when_empty(self) -> str:
@@ -93,7 +88,6 @@ class ExampleList(LineList):
     def __init__(self) -> None:
         super().__init__()
         self._mistake: Mistake | None = None
-        self._at = 0
         self._id_width = 0
 
     @property
@@ -117,13 +111,6 @@ class ExampleList(LineList):
 
     def count(self) -> int:
         return len(self._mistake.examples) if self._mistake else 0
-
-    def current(self) -> int:
-        return self._at
-
-    def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
 
     def line(self, n: int, width: int) -> Text:
         example = self._mistake.examples[n] if self._mistake else None

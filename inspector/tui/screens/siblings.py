@@ -27,20 +27,21 @@ class SiblingList(LineList):
 
     def __init__(self, family: list[Trajectory]) -> None:
         super().__init__()
-        self.family, self.at = family, min(1, len(family) - 1)
+        self.family, self._at = family, min(1, len(family) - 1)
+
+    @property
+    def sibling(self) -> Trajectory:
+        return self.family[self._at]
 
     def redraw(self, changed: Changed) -> None:
-        self.choose(self.at)
+        self.choose(self._at)
 
     def count(self) -> int:
         return len(self.family)
 
-    def current(self) -> int:
-        return self.at
-
     def choose(self, n: int) -> None:
-        self.at, own, other = n, self.family[0], self.family[n]
-        self.measure()
+        super().choose(n)
+        own, other = self.family[0], self.family[n]
         parts = departures(own, self.family[1:], self.palette) + (
             against_sibling(own, other, self.palette) if n else []
         )
@@ -82,9 +83,7 @@ class SiblingsScreen(InspectionScreen):
 
     def action_open(self) -> None:
         family = self.query_one(SiblingList)
-        if key := (self.inspection.run or self.inspection.workspace.files[0]).key_for(
-            family.family[family.at].key
-        ):
+        if key := (self.inspection.run or self.inspection.workspace.files[0]).key_for(family.sibling.key):
             self.inspection.open(key)
             self.dismiss()
         else:

@@ -55,7 +55,7 @@ class SpotList(LineList):
     def __init__(self) -> None:
         super().__init__()
         self.compared: Compared | None = None
-        self._waiting, self._at = "", 0
+        self._waiting = ""
 
     @property
     def spot(self) -> Spot | None:
@@ -67,13 +67,6 @@ class SpotList(LineList):
 
     def redraw(self, changed: Changed) -> None:
         self.choose(self._at)
-
-    def current(self) -> int:
-        return self._at
-
-    def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
 
     def when_empty(self) -> str:
         return self._waiting

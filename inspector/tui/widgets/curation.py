@@ -35,7 +35,6 @@ class CurationList(LineList):
 
     _curation: Curation | None = None
     _shown: object = None
-    _at = 0
 
     def redraw(self, changed: Changed) -> None:
         inspection = self.inspection
@@ -66,13 +65,6 @@ class CurationList(LineList):
 
     def count(self) -> int:
         return len(self._lines) if self._curation else 0
-
-    def current(self) -> int:
-        return self._at
-
-    def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
 
     def when_empty(self) -> str:
         return "This task was not made by `m3inspect curate`."

@@ -19,7 +19,6 @@ class FieldList(LineList):
     def __init__(self) -> None:
         super().__init__()
         self._fields: list[Field] = []
-        self._at = 0
         self._shown: object = None
 
     @property
@@ -46,13 +45,6 @@ class FieldList(LineList):
 
     def count(self) -> int:
         return len(self._fields)
-
-    def current(self) -> int:
-        return self._at
-
-    def choose(self, n: int) -> None:
-        self._at = n
-        self.measure()
 
     def when_empty(self) -> str:
         return "The gold lacks this task."

@@ -17,7 +17,7 @@ FAR = 10**9
 
 
 class LineList(ScrollView, Follower, can_focus=True):
-    """A subclass says how many lines there are, which is current, and how one looks."""
+    """A subclass says how many lines there are and how one looks. It may keep the cursor elsewhere."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j,down", "move(1)", "Down", show=False, id="list.down"),
@@ -27,15 +27,17 @@ class LineList(ScrollView, Follower, can_focus=True):
         Binding("g,home", f"move({-FAR})", "First", show=False, id="list.first"),
         Binding("G,end", f"move({FAR})", "Last", show=False, id="list.last"),
     ]
+    _at = 0
 
     def count(self) -> int:
         raise NotImplementedError
 
     def current(self) -> int | None:
-        raise NotImplementedError
+        return self._at
 
     def choose(self, n: int) -> None:
-        raise NotImplementedError
+        self._at = n
+        self.measure()
 
     def line(self, n: int, width: int) -> Text:
         raise NotImplementedError

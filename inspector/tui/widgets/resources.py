@@ -43,7 +43,6 @@ class ResourceList(LineList):
         super().__init__()
         self.lines_shown: list[_Line] = []
         self._locations: dict[Resource, Location] = {}
-        self._at = 0
 
     @property
     def chosen(self) -> tuple[Resource, Location] | None:
@@ -71,9 +70,6 @@ class ResourceList(LineList):
 
     def count(self) -> int:
         return len(self.lines_shown)
-
-    def current(self) -> int:
-        return self._at
 
     def choose(self, n: int) -> None:
         self._at = n
