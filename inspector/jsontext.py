@@ -43,6 +43,11 @@ def content_hash(value: Any) -> str:
     return hashlib.sha256(compact(value).encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
+def encodable(text: str) -> str:
+    """The text with each lone surrogate as the escape that JSON has for it."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
 def typed_json(text: str) -> Any:
     """JSON that a person typed. Raises ValueError with words for them."""
     try:

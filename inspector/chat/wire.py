@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.chat.messages import Message, Reply, RequestError, ToolRequest
+from inspector.jsontext import encodable
 from inspector.trajectory import ToolSchema
 
 _LONGEST_DESCRIPTION = 1024
@@ -44,7 +45,7 @@ def read_reply(body: str) -> Reply:
 
 
 def _message(message: Message, vision: bool) -> dict[str, Any]:
-    text = _encodable(message.text)
+    text = encodable(message.text)
     if message.images and not vision:
         text += "\n[Images are left out: this model reads text only.]"
     written: dict[str, Any] = {"role": message.role, "content": text}
@@ -57,7 +58,7 @@ def _message(message: Message, vision: bool) -> dict[str, Any]:
             {
                 "id": r.id,
                 "type": "function",
-                "function": {"name": r.name, "arguments": _encodable(r.arguments)},
+                "function": {"name": r.name, "arguments": encodable(r.arguments)},
             }
             for r in message.requests
         ]
@@ -66,16 +67,12 @@ def _message(message: Message, vision: bool) -> dict[str, Any]:
     return written
 
 
-def _encodable(text: str) -> str:
-    return text.encode("utf-8", "backslashreplace").decode()
-
-
 def _request(position: int, call: dict[str, Any]) -> ToolRequest:
     function = call.get("function") or {}
     arguments = function.get("arguments")
     return ToolRequest(
-        _encodable(str(call.get("id") or f"call{position:05}")),
-        _encodable(str(function.get("name") or "")),
+        encodable(str(call.get("id") or f"call{position:05}")),
+        encodable(str(function.get("name") or "")),
         arguments if isinstance(arguments, str) else json.dumps({} if arguments is None else arguments),
     )
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from inspector.cli import serving
-from inspector.cli.lesson_options import similarity_option, teacher_option, top_option
+from inspector.cli.lesson_options import agreed_teacher, similarity_option, teacher_option, top_option
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, warn
 from inspector.errors import InputError
@@ -79,8 +79,7 @@ def command(
         source = out / "training.jsonl"
         step("the training run", "run", tasks=tasks, out=source, ids=taught, **for_run)
     teacher = teacher or settings.lessons.model
-    if teacher:
-        serving.with_consent(settings, for_run["yes"], [teacher], servers=False)
+    agreed_teacher(settings, teacher, for_run["yes"])
     # Naming the settings is consent, which has been given to all that these steps use.
     reading = {"gold": tasks, "config": settings.path}
     step(

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from inspector.jsontext import encodable
+
 _SPACE = re.compile(r"[ \t\r\n]*")
 _decode = json.JSONDecoder().raw_decode
 
@@ -114,4 +116,4 @@ class _Writer:
             indent=None if indent is None else self._unit,
             separators=(self._comma if indent is None else ",", self._colon),
         )
-        return text.encode("utf-8", "backslashreplace").decode().replace("\n", self._newline + (indent or ""))
+        return encodable(text).replace("\n", self._newline + (indent or ""))

@@ -15,7 +15,7 @@ from inspector.gold.editor import Editor, OutdatedEditError
 from inspector.gold.journal import Journal
 from inspector.gold.lint.finding import Finding
 from inspector.gold.lint.linter import Linter
-from inspector.reports.lint import apply_waivers
+from inspector.reports.lint import apply_waivers, linter_of
 from inspector.reports.review import badness, seen_by
 from inspector.review.annotator import annotator_name
 from inspector.review.entries import DECISIONS, Decision, Entry, Verdict, Waiver
@@ -240,7 +240,7 @@ class Desk:
 
     @cached_property
     def _linter(self) -> Linter:
-        return Linter(self.workspace.roots, self.schemas, self.workspace.settings)
+        return linter_of(self.workspace, self.schemas)
 
     def _run_linter(self, workspace: Workspace, tell: bool = False) -> None:
         try:

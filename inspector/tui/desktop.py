@@ -10,6 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from inspector.errors import InputError, reason
+from inspector.jsontext import encodable
 
 
 def view_image(image: Image.Image) -> str:
@@ -42,8 +43,3 @@ def save_text(text: str, name: str) -> Path:
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot save: {reason(error)}.") from None
     return path
-
-
-def encodable(text: str) -> str:
-    """The text with each lone surrogate as the escape that JSON has for it."""
-    return text.encode("utf-8", "backslashreplace").decode()

@@ -1,14 +1,12 @@
 """Gold and model side by side, with parallel steps bracketed and pairs linked."""
 
-from collections import Counter
-
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
 from inspector.align.lanes import Row
 from inspector.align.wording import fraction
-from inspector.trajectory import Side, label, place, short_name
+from inspector.trajectory import Side, label, place, short_names
 from inspector.views.cells import bracket, fitted
 from inspector.views.gist import gist
 from inspector.views.lint import severity_sign
@@ -35,9 +33,7 @@ class Lanes:
         self.task, self._palette = task, palette
         self._steps: dict[Side, list[int | None]] = {}
         self._label_width, self._tool_width = 1, 1
-        tools = {call.name for trajectory in task.sides.values() for call in trajectory.calls}
-        spellings = Counter(map(short_name, tools))
-        self._names = {tool: short_name(tool) if spellings[short_name(tool)] == 1 else tool for tool in tools}
+        self._names = short_names(call.name for side in task.sides.values() for call in side.calls)
         for side, trajectory in task.sides.items():
             indices = [row.calls().get(side) for row in task.rows]
             self._steps[side] = [None if n is None else place(trajectory, n)[0] for n in indices]

@@ -1,6 +1,5 @@
 """Serves a task's pages on loopback, and writes down what is submitted to them."""
 
-import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from inspector.disk import append_lines
+from inspector.execute.outcome import decoded
 
 _LARGEST_BODY = 1_000_000
 _RECEIVED = b"<!doctype html><title>Received</title><h1>Received</h1><a href='/'>Back</a>"
@@ -53,9 +53,7 @@ def _decoded(body: str, kind: str) -> Any:
     if kind == "application/x-www-form-urlencoded":
         fields = parse_qs(body, keep_blank_values=True)
         return {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
-    with suppress(ValueError, RecursionError):
-        return json.loads(body)
-    return body
+    return decoded(body)
 
 
 @contextmanager

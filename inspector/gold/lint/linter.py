@@ -40,9 +40,7 @@ class Linter:
         self, gold: Run, runs: Sequence[Run] = (), pause: Callable[[], None] | None = None
     ) -> list[Finding]:
         """In file order, and within a task errors first. `pause` is called between tasks."""
-        entries: dict[Key, list[Entry]] = defaultdict(list)
-        for entry in gold.entries:
-            entries[entry.summary.key].append(entry)
+        entries = {key: gold.entries_of(key) for key in gold.summaries}
         known: dict[object, _Linted] = {}
         linted = {}
         for key, own in entries.items():

@@ -24,7 +24,7 @@ class DuplicatesScreen(SheetScreen):
     def __init__(self, key: Key) -> None:
         super().__init__()
         self._key, self._gold = key, self.inspection.workspace.require_gold()
-        self._entries = [entry for entry in self._gold.entries if entry.summary.key == key]
+        self._entries = self._gold.entries_of(key)
 
     def on_resize(self) -> None:
         gold, palette, width = self._gold, self.palette, self.size.width - 5

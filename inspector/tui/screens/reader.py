@@ -16,8 +16,9 @@ from textual.strip import Strip
 from textual.widgets import Input
 
 from inspector.errors import InputError
+from inspector.jsontext import encodable
 from inspector.trajectory import Key
-from inspector.tui.desktop import encodable, save_text
+from inspector.tui.desktop import save_text
 from inspector.tui.follower import Follower
 from inspector.tui.inspection import Changed
 from inspector.tui.widgets.key_bar import KeyBar
