@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector._api import (
+    from inspector.api import (
         Call,
         InputError,
         InspectorError,
@@ -51,5 +51,5 @@ del globals()["compare"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command imports only what it needs.
     if name in __all__:
-        return getattr(import_module("inspector._api"), name)
+        return getattr(import_module("inspector.api"), name)
     raise AttributeError(f"module 'inspector' has no attribute {name!r}")

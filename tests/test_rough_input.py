@@ -5,11 +5,11 @@ import json
 import pytest
 
 import inspector
-from inspector.core.embedded_images import fold_images
+from inspector.core.text.embedded_images import fold_images
 from inspector.formats.opening import open_run
-from inspector.resources.loading import load_picture
-from inspector.resources.pictures import find_pictures
-from inspector.resources.roots import Roots
+from inspector.images.loading import load_picture
+from inspector.images.pictures import find_pictures
+from inspector.images.roots import Roots
 from tests.formats import logs
 from tests.formats.test_run import SAVES
 from tests.support import CONTROLS, MARKUP, SLOPPY, call, command, m3inspect, m3json, pair, record, write

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from inspector.align.alignment import Alignment, Bucket, SideOutline, assign
-from inspector.align.cache import Cache, Table, cache_key
 from inspector.align.encoders.encoder import Embedding, Encoder, Progress, no_progress
 from inspector.core.jsontext import compact
+from inspector.core.storage.cache import Cache, Table, cache_key
 from inspector.core.trajectory import Trajectory
 
 # Raise it when a record would be read, aligned or scored differently: results are cached by records' bytes.

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from inspector.align.differences import Difference
-from inspector.align.string_differences import changed_ranges
 from inspector.core.jsontext import Path, compact
+from inspector.values.differences import Difference
+from inspector.values.string_differences import changed_ranges
 
 
 class EncodedArguments(NamedTuple):

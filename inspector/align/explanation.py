@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.align.alignment import Alignment, Strength, Thresholds
-from inspector.align.differences import Difference, differences
 from inspector.align.encoder_blind_spots import EncodedArguments, mark_unseen
 from inspector.align.grid import SimilarityGrid
-from inspector.align.leeway import Leeway
 from inspector.align.metrics import score_alignment
 from inspector.align.step_changes import StepChange, step_changes
 from inspector.align.unmatched import UnmatchedCall, find_misses
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Side, Trajectory
+from inspector.values.differences import Difference, differences
+from inspector.values.leeway import Leeway
 
 
 @dataclass(frozen=True)

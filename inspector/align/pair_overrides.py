@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from inspector.align.alignment import Alignment, Pair, assign
-from inspector.align.differences import is_ignored
 from inspector.core.jsontext import Path
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Step, Trajectory
+from inspector.values.differences import is_ignored
 
 
 class PairOverrides(NamedTuple):

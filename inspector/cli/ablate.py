@@ -13,7 +13,7 @@ from inspector.cli.lesson_options import similarity_option, teacher_option, top_
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, warn
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.execute.tasks import read_tasks
 from inspector.formats.opening import open_run
 from inspector.formats.run import listed

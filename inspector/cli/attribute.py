@@ -12,7 +12,7 @@ from inspector.cli.lesson_options import open_teacher, with_teacher_consent
 from inspector.cli.options import FILE, RunOptions, json_option, media_option, run_options
 from inspector.cli.output import note, print_all, print_json, progress_bar, warn
 from inspector.core.errors import InputError
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import chosen_keys
 from inspector.lessons.attribution import KINDS, Attribution, ErrorShares, Kind
@@ -136,7 +136,7 @@ def _json(name: str, attributed: Attributed) -> dict[str, object]:
 def _lines(names: Sequence[str], found: Sequence[Attributed], in_full: bool) -> Iterator["Text"]:
     from rich.text import Text
 
-    from inspector.core.palette import TERMINAL
+    from inspector.core.text.palette import TERMINAL
     from inspector.lessons.text import attribution_lines, shares_line
 
     for name, attributed in zip(names, found, strict=True):

@@ -2,11 +2,11 @@
 
 import click
 
-from inspector.align.cache import Cache
 from inspector.cli.options import json_option
 from inspector.cli.output import print_json
 from inspector.core.errors import InputError, reason
-from inspector.core.safe_text import one_line
+from inspector.core.storage.cache import Cache
+from inspector.core.text.safe_text import one_line
 
 
 @click.command("cache")

@@ -85,7 +85,7 @@ def command(
 
 def _print(report: ComparisonReport, task: str | None, heat_map: bool, top: int) -> None:
     from inspector.compare.text import report_view, trial_view
-    from inspector.core.palette import TERMINAL
+    from inspector.core.text.palette import TERMINAL
 
     width = console().width
     if task is None:

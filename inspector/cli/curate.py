@@ -19,10 +19,10 @@ from inspector.cli.options import (
     run_options,
 )
 from inspector.cli.output import note, print_all, print_json
-from inspector.core.credentials import masked
 from inspector.core.errors import InputError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.credentials import masked
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.execute.tasks import chosen_keys
 from inspector.formats.run import Run
 from inspector.gold.candidates import CurationAdvice, add_candidates, candidate, existing_ids

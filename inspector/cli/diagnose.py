@@ -11,7 +11,7 @@ from inspector.cli.opinions import print_opinions
 from inspector.cli.option_rules import needs, warn_unused
 from inspector.cli.options import RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import note, print_all, print_json, warn
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.judge.stored_opinions import judged_diagnoses_json, stored_opinions
 from inspector.scoring.run_diagnosis import diagnose_run
 from inspector.workspace.workspace import Workspace
@@ -79,7 +79,7 @@ def _diagnosed(
 def _sheet(
     workspace: Workspace, attempts: Sequence[DiagnosedAttempt], in_full: bool
 ) -> "Iterator[RenderableType]":
-    from inspector.core.palette import TERMINAL
+    from inspector.core.text.palette import TERMINAL
     from inspector.diagnosis.sheets import run_sheet, task_sheet
 
     if not in_full:

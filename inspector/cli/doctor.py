@@ -10,18 +10,18 @@ from typing import Literal, NamedTuple
 import click
 from rich.text import Text
 
-from inspector.align.cache import Cache
 from inspector.align.encoders.choice import choose_encoder
 from inspector.cli import option_rules, serving
 from inspector.cli.options import FILE, RunOptions, json_option, run_options
 from inspector.cli.output import print_all, print_json, progress_bar
-from inspector.core import signs
-from inspector.core.crash_log import report_crash
 from inspector.core.errors import InspectorError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
 from inspector.core.servers_file import load_servers
 from inspector.core.settings import FILE_NAME, Settings, load_settings
+from inspector.core.storage.cache import Cache
+from inspector.core.storage.crash_log import report_crash
+from inspector.core.text import signs
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trust import is_trusted
 from inspector.judge.judges import HOW_TO_ADD, judges_of
 

@@ -18,8 +18,8 @@ from inspector.cli.output import note, print_all, print_json, progress_bar, warn
 from inspector.compare.edit_effect import RunEffect, TaskEffect, effect_json, run_effects, task_effects
 from inspector.compare.edit_effect_text import effect_table, task_effect_lines
 from inspector.core.errors import InputError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
 from inspector.gold.change import Edit

@@ -11,9 +11,9 @@ import click
 from inspector.cli.options import FILE
 from inspector.cli.output import note, warn
 from inspector.core.demands import Effect
-from inspector.core.disk import decode_text
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import leaves, pointer
+from inspector.core.storage.disk import decode_text
 from inspector.core.trajectory import Key, place
 from inspector.formats.run import Run, listed
 from inspector.gold import edit_operations, marks

@@ -23,8 +23,8 @@ from inspector.cli.options import (
 )
 from inspector.cli.output import print_all, print_json
 from inspector.core.errors import InputError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import one_line, visible
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import chosen_keys
 from inspector.judge.judges import HOW_TO_ADD

@@ -8,8 +8,8 @@ import click
 from inspector.cli import serving
 from inspector.cli.options import RunOptions
 from inspector.cli.output import note, progress_bar, warn
-from inspector.core.review_folder import prepare_review_folder
-from inspector.core.safe_text import counted
+from inspector.core.storage.review_folder import prepare_review_folder
+from inspector.core.text.safe_text import counted
 from inspector.judge.judges import HOW_TO_ADD, Judge
 from inspector.judge.requests import LazyCase, ask, count, plan_requests
 from inspector.judge.scores import JudgeScores

@@ -24,7 +24,7 @@ from inspector.cli.options import (
     run_options,
 )
 from inspector.cli.output import print_json, progress_bar, warn
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.execute.tasks import chosen_keys
 from inspector.lessons.lesson import LearningCounts
 from inspector.lessons.text import growth_line

@@ -14,7 +14,7 @@ from inspector.cli.options import grouped_options, memory_option
 from inspector.cli.output import note, warn
 from inspector.core.errors import InputError
 from inspector.core.settings import LessonSettings, Settings
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 if TYPE_CHECKING:
     from inspector.execute.batch import BatchPlan, Record

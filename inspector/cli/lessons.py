@@ -16,10 +16,10 @@ from inspector.cli.lesson_options import (
 from inspector.cli.options import FILE, json_option, media_option, memory_option, settings_option
 from inspector.cli.output import console, note, print_all, print_json, warn
 from inspector.core.errors import InputError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
 from inspector.core.settings import FILE_NAME, LessonSettings, load_settings
-from inspector.core.text_pieces import fitted
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.lessons.lesson import Lesson
 from inspector.lessons.memory import Memory
 from inspector.lessons.report import lesson_json
@@ -144,14 +144,14 @@ def _exchange(memory: Memory, given: dict[str, Any], as_json: bool) -> None:
 
 def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_json: bool) -> None:
     from inspector.align.encoders.choice import choose_encoder
-    from inspector.core.output_file import reserve_output
     from inspector.core.schemas import find_schemas
+    from inspector.core.storage.output_file import reserve_output
     from inspector.formats.opening import open_run
+    from inspector.images.roots import Roots
     from inspector.lessons.attention import painted
     from inspector.lessons.embedder import Embedder
     from inspector.lessons.retrieval import LessonRetriever
     from inspector.lessons.stored_image import StoredImage, first_image
-    from inspector.resources.roots import Roots
     from inspector.scoring.task_report import find_task
 
     if given["map"] and given["map"].suffix.lower() != ".png":

@@ -13,8 +13,8 @@ from inspector.cli.gold_options import GoldOptions, gold_options
 from inspector.cli.options import json_option
 from inspector.cli.output import note, print_all, print_json
 from inspector.core.errors import InputError
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.formats.run import Run, listed
 from inspector.gold.editor import Editor
 from inspector.gold.lint.finding import LintFinding

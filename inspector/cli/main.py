@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.core.errors import InspectorError, show_warnings_with
-from inspector.core.safe_text import visible
+from inspector.core.text.safe_text import visible
 from inspector.core.version import __version__
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def main() -> None:
     except click.Abort:
         sys.exit(130)
     except Exception as error:
-        from inspector.core.crash_log import report_crash
+        from inspector.core.storage.crash_log import report_crash
 
         click.echo(f"error: {report_crash(error)}", err=True)
         sys.exit(_CRASH_EXIT_CODE)

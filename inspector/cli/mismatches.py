@@ -8,8 +8,8 @@ from rich.text import Text
 
 from inspector.cli.options import RunOptions, json_option, run_argument, run_options
 from inspector.cli.output import console, print_all, print_json, progress_bar
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import one_line
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import one_line
 from inspector.scoring.mismatches import Mismatch
 from inspector.scoring.mismatches_report import find_mismatches, mismatches_json
 from inspector.scoring.text.mismatches import LEGEND, example_line, mismatch_line, mismatches_header

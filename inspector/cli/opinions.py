@@ -9,7 +9,7 @@ from inspector.judge.opinion import JudgeOpinion
 
 def print_opinions(opinions: Mapping[Key, JudgeOpinion]) -> None:
     if opinions:
-        from inspector.core.palette import TERMINAL
+        from inspector.core.text.palette import TERMINAL
         from inspector.judge.text import opinion_sheet
 
         print_all(["", *opinion_sheet(opinions, TERMINAL)])

@@ -10,7 +10,7 @@ import click
 
 from inspector.align.encoders.encoder import DOWNLOADING, Progress
 from inspector.core.jsontext import portable_json
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

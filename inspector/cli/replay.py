@@ -10,15 +10,15 @@ from inspector.cli import option_rules, serving
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.cli.task_check import check_tasks
-from inspector.core.embedded_images import fold_images
-from inspector.core.safe_text import counted, one_line
 from inspector.core.settings import Settings
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key, Trajectory, label
 from inspector.execute.tasks import chosen_keys
 from inspector.execute.trials.folders import holds_tasks
 from inspector.formats.opening import ReadOptions, open_run
 from inspector.formats.run import Run, listed
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from inspector.workspace.gold_discovery import find_gold
 
 if TYPE_CHECKING:

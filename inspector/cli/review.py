@@ -11,9 +11,9 @@ from inspector.cli import option_rules
 from inspector.cli.gold_options import GoldOptions, blind_option, gold_options
 from inspector.cli.options import FILE, json_option, replace_option
 from inspector.cli.output import note, print_all, print_json
-from inspector.core.output_file import OutputFile, reserve_output
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
+from inspector.core.storage.output_file import OutputFile, reserve_output
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.gold.export import file_content
 from inspector.gold.lint.finding import LintFinding

@@ -11,12 +11,12 @@ from inspector.cli import lesson_options, serving, trial_options
 from inspector.cli.options import FILE, json_option, media_option
 from inspector.cli.output import note, print_json, progress_bar, warn
 from inspector.core.errors import ServiceError
-from inspector.core.safe_text import counted, one_line
 from inspector.core.settings import Settings
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import Task
 from inspector.execute.trials.folders import TaskFolder
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 if TYPE_CHECKING:
     from inspector.execute.batch import BatchPlan, BatchProgress

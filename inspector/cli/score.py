@@ -101,7 +101,7 @@ def _report_with(judge_scores: JudgeScores, thresholds: Thresholds, zero_missing
 
 
 def print_scores(report: ScoreReport) -> None:
-    from inspector.core.palette import TERMINAL
+    from inspector.core.text.palette import TERMINAL
     from inspector.scoring.text.metrics import run_metrics
 
     print_all([run_metrics(report, TERMINAL)])

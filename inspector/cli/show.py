@@ -21,12 +21,12 @@ from inspector.cli.options import (
     run_options,
 )
 from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
-from inspector.core.output_file import OutputFile
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import counted, one_line
+from inspector.core.storage.output_file import OutputFile
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import SIDES, Key, Side
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import headline
-from inspector.diagnosis.values import DiagnosedAttempt
 from inspector.formats.check_result import verdict_of
 from inspector.judge.opinion import JudgeOpinion, opinion_json
 from inspector.judge.stored_opinions import stored_opinions

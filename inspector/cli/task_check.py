@@ -9,8 +9,8 @@ import click
 
 from inspector.cli import serving, trial_options
 from inspector.cli.output import print_json, progress_bar, warn
-from inspector.core.safe_text import counted, one_line
 from inspector.core.settings import Settings
+from inspector.core.text.safe_text import counted, one_line
 from inspector.execute.tasks import Task
 from inspector.execute.trials.folders import TaskFolder
 from inspector.formats.opening import open_run

@@ -9,9 +9,9 @@ from inspector.cli import serving
 from inspector.cli.options import json_option
 from inspector.cli.output import note, print_json, warn
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import counted, one_line
 from inspector.core.schemas import save_schemas
 from inspector.core.settings import FILE_NAME, Settings
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import ToolSchema
 
 

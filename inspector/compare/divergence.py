@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from inspector.align.differences import Difference
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.values.differences import Difference
 
 RowKind = Literal["same", "result", "arguments", "tool", "only-passing", "only-failing"]
 

@@ -10,7 +10,7 @@ from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import Score, alignment_average, score_alignment
 from inspector.compare.ranking import ranks_of
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
 from inspector.scoring.run_scores import score_run
 from inspector.workspace.workspace import Workspace

@@ -22,7 +22,7 @@ from inspector.compare.measures import (
 from inspector.compare.statistics import FEWEST_TASKS
 from inspector.compare.trials import ComparedRun
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.formats.run import listed
 from inspector.scoring.judged_summary import JUDGED
 

@@ -9,7 +9,7 @@ from inspector.compare.lists import NOISE
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import first_mistake, trial_name, why_it_failed
 from inspector.compare.trials import Trial
-from inspector.core.safe_text import visible
+from inspector.core.text.safe_text import visible
 
 START = b'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="m3inspect"'
 

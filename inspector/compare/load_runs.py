@@ -7,15 +7,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from inspector.align.alignment import Thresholds
-from inspector.align.cache import by_chunks
 from inspector.align.encoders.encoder import Progress
 from inspector.align.metrics import score_alignment
 from inspector.compare.measures import EFFORT
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial
-from inspector.core.credentials import masked
 from inspector.core.jsontext import content_hash
+from inspector.core.storage.cache import by_chunks
+from inspector.core.text.credentials import masked
 from inspector.core.trajectory import Key, Trajectory
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.formats.run import Run
 from inspector.judge.scores import JudgeScores, official_scores
 from inspector.scoring.hygiene import hygiene_of

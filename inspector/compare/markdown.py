@@ -14,7 +14,7 @@ from inspector.compare.tables import (
     sweep_tables,
     type_tables,
 )
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 
 MARK = "<!-- m3inspect -->"
 """Follows the heading, so that a later run, or a bot that updates its comment, can tell this report."""

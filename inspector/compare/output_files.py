@@ -8,9 +8,9 @@ from typing import NamedTuple
 from inspector.compare import junit, markdown
 from inspector.compare.csv_tables import runs_csv, trials_csv
 from inspector.compare.report import ComparisonReport
-from inspector.core.credentials import excerpt_masker
 from inspector.core.errors import InputError
-from inspector.core.output_file import OutputFile, reserve_output, starts_with
+from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
+from inspector.core.text.credentials import excerpt_masker
 from inspector.scoring.html import PAGE_START
 
 

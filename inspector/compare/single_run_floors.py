@@ -8,9 +8,9 @@ from inspector.compare.gate import Floor, GateCheck, GateResult, check_floor, ow
 from inspector.compare.load_runs import read_runs
 from inspector.compare.measures import ALIGNMENT, AVERAGE, RIGHT
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.diagnosis.causes import right_share
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.formats.run import listed
 from inspector.scoring.score_report import ScoreReport
 from inspector.workspace.gold_discovery import EMBEDDED

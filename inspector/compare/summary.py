@@ -9,8 +9,8 @@ from inspector.compare.comparison import RunComparison
 from inspector.compare.gate import chance
 from inspector.compare.measures import ALIGNMENT, AVERAGE, EFFORT, PASS_ONCE, RIGHT, title
 from inspector.compare.report import ComparisonReport
-from inspector.core import signs
-from inspector.core.safe_text import counted
+from inspector.core.text import signs
+from inspector.core.text.safe_text import counted
 from inspector.diagnosis.causes import count_statuses
 from inspector.formats.run import listed
 from inspector.scoring.judged_summary import JUDGED

@@ -12,7 +12,7 @@ from inspector.compare.report import ComparisonReport
 from inspector.compare.statistics import Estimate
 from inspector.compare.summary import has_calls_to_match, number, rests_on_thresholds, spelt_range
 from inspector.compare.sweep import ThresholdSweep
-from inspector.core import signs
+from inspector.core.text import signs
 from inspector.core.trajectory import Key
 
 _HYGIENE = {

@@ -7,10 +7,10 @@ from inspector.compare.divergence import Divergence, find_divergence
 from inspector.compare.report import ComparisonReport
 from inspector.compare.trials import Trial
 from inspector.core.jsontext import compact
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, label
 from inspector.diagnosis.engine import diagnose_against_trial
-from inspector.diagnosis.values import Mistake
+from inspector.diagnosis.results import Mistake
 from inspector.formats.check_result import verdict_of
 from inspector.scoring.task_report import difference_json, find_task
 from inspector.workspace.workspace import Workspace

@@ -22,9 +22,9 @@ from inspector.compare.tables import (
 from inspector.compare.task_trials import TrialContrast, contrast, trial_name
 from inspector.compare.trials import Trial
 from inspector.core.jsontext import pointer
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import fitted, value_text
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted, value_text
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, label, short_name
 from inspector.diagnosis.text import headline
 from inspector.formats.check_result import verdict_of

@@ -8,7 +8,7 @@ from functools import cached_property
 from inspector.align.alignment import Alignment
 from inspector.align.metrics import Score, mean_of_trials
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import DiagnosedAttempt, Diagnosis, Status
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Status
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from inspector.core.disk import json_bytes, read_text, write_atomically
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import pointer
+from inspector.core.storage.disk import json_bytes, read_text, write_atomically
 from inspector.core.trajectory import ToolSchema
 
 FILE_NAME = "m3inspect.tools.json"

@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, field_validator
 
-from inspector.core.credentials import add_key_variables
 from inspector.core.demands import ToolSettings
-from inspector.core.disk import read_text
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import leaves
+from inspector.core.storage.disk import read_text
+from inspector.core.text.credentials import add_key_variables
 
 TOOLBOX = ("images", "barcodes", "files", "catalogue", "math", "charts")
 """The names of the bundled MCP servers."""

@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from inspector.align.differences import Difference, differences, is_identical
-from inspector.align.leeway import Leeway
 from inspector.core.demands import CallDemands
 from inspector.core.jsontext import compact, key_of, plain_keys
 from inspector.core.schemas import Schemas
 from inspector.core.settings import RESULT_COUNT_KEYS, Settings
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.effects import Effects, tool_settings
-from inspector.diagnosis.failures import has_failed
 from inspector.diagnosis.free_names import FreeNames, NamedThings
-from inspector.diagnosis.seen_records import SeenRecords
-from inspector.diagnosis.targets import job_of, targets
-from inspector.diagnosis.value_sources import holds, searchable
+from inspector.facts.effects import Effects, tool_settings
+from inspector.facts.failures import has_failed
+from inspector.facts.seen_records import SeenRecords
+from inspector.facts.targets import job_of, targets
+from inspector.facts.value_sources import holds, searchable
+from inspector.values.differences import Difference, differences, is_identical
+from inspector.values.leeway import Leeway
 
 _SERVER_SEPARATOR = re.compile(r"__|[/.:]")
 _EMPTY_RESULTS = ("", "[]", "{}", "null")

@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-from inspector.align.leeway import is_marked
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.conversation import FEWEST_IN_A_LOOP
-from inspector.diagnosis.targets import job_of, targets
-from inspector.diagnosis.values import CallPair, Mistake
+from inspector.diagnosis.results import CallPair, Mistake
 from inspector.diagnosis.wording import (
     call_named,
     call_on_target,
@@ -22,6 +19,9 @@ from inspector.diagnosis.wording import (
     shown,
     tool_name,
 )
+from inspector.facts.conversation import FEWEST_IN_A_LOOP
+from inspector.facts.targets import job_of, targets
+from inspector.values.leeway import is_marked
 
 
 def missing_call(attempt: AttemptAndGold, gold: int) -> Mistake:

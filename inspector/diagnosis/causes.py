@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import short_name
-from inspector.diagnosis.values import STATUSES, DiagnosedAttempt, MistakeKind, Status
+from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, MistakeKind, Status
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from inspector.align.equal_values import MONTHS, exact_number
-from inspector.align.prose import stem
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.conversation import Sentence, quoted
 from inspector.diagnosis.replies import unsaid_texts
-from inspector.diagnosis.targets import target_of
-from inspector.diagnosis.tool_names import name_words
-from inspector.diagnosis.value_sources import holds, is_telling, searchable
-from inspector.diagnosis.values import Mistake
+from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import call_named, capitalised, ended, shown
+from inspector.facts.conversation import Sentence, quoted
+from inspector.facts.targets import target_of
+from inspector.facts.tool_names import name_words
+from inspector.facts.value_sources import holds, is_telling, searchable
+from inspector.values.equal_values import MONTHS, exact_number
+from inspector.values.prose import stem
 
 _DIGIT = re.compile(r"\d")
 _FIGURE = re.compile(r"(?<![\w.:/#-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w:/-]|[.,]\d)")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from inspector.core.demands import TaskDemands
-from inspector.core.safe_text import one_line
 from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, place
 from inspector.diagnosis import call_mistakes
 from inspector.diagnosis.attempt import AttemptAndGold
@@ -17,10 +17,10 @@ from inspector.diagnosis.order import wrong_orders
 from inspector.diagnosis.origins import with_origin
 from inspector.diagnosis.pairing import pair_calls
 from inspector.diagnosis.replies import states_answer, unsaid_texts, wrong_answer
+from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
 from inspector.diagnosis.scratch import scratch_calls
-from inspector.diagnosis.tool_names import hands_over
-from inspector.diagnosis.values import CallPair, CallRole, Diagnosis, Mistake
 from inspector.diagnosis.wrong_values import wrong_values
+from inspector.facts.tool_names import hands_over
 
 
 @dataclass(eq=False)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from inspector.align.list_items import identity
 from inspector.core.jsontext import Path, key_of, leaves
 from inspector.core.trajectory import Call, Trajectory
-from inspector.diagnosis.tool_names import name_words
-from inspector.diagnosis.value_sources import ValueSources, holds, is_telling, searchable
-from inspector.diagnosis.values import CallEffect
-from inspector.resources.graph import Resource, ResourceGraph, is_image, stem
-from inspector.resources.roots import file_name
+from inspector.diagnosis.results import CallEffect
+from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, stem
+from inspector.facts.tool_names import name_words
+from inspector.facts.value_sources import ValueSources, holds, is_telling, searchable
+from inspector.images.roots import file_name
+from inspector.values.list_items import identity
 
 _NAME_IN_TEXT = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+")
 _OUTPUT_FOLDER_KEY = re.compile(r"(out|output|save)(path|dir|directory|folder)")

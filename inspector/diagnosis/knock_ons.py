@@ -7,15 +7,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from inspector.align.differences import Difference
-from inspector.align.equal_values import exact_number
-from inspector.align.list_items import identity
 from inspector.core.jsontext import key_of
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.origins import differing_values
-from inspector.diagnosis.targets import names_target
-from inspector.diagnosis.value_sources import holds, is_telling, searchable
-from inspector.diagnosis.values import Mistake
+from inspector.diagnosis.results import Mistake
+from inspector.facts.targets import names_target
+from inspector.facts.value_sources import holds, is_telling, searchable
+from inspector.values.differences import Difference
+from inspector.values.equal_values import exact_number
+from inspector.values.list_items import identity
 
 _NUMBER = re.compile(r"(?<![\w.])\d{1,15}(?:\.\d{1,15})?(?!\w)")
 _SHORT_RESULT = 300

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from inspector.core.jsontext import compact
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import label
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.tool_names import ends_conversation
-from inspector.diagnosis.values import CallPair, CallRole, Mistake
+from inspector.diagnosis.results import CallPair, CallRole, Mistake
 from inspector.diagnosis.wording import argument_name, call_named, call_place, capitalised, failure
+from inspector.facts.tool_names import ends_conversation
 
 _MOST_LISTED = 6
 _TOO_SMALL_TO_NOTE = (

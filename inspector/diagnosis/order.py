@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from inspector.core.jsontext import children, plain_key
 from inspector.core.trajectory import place
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.targets import names_target, targets
-from inspector.diagnosis.tool_names import name_words
-from inspector.diagnosis.values import Mistake
+from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import call_named, call_place, capitalised, shown, tool_name
+from inspector.facts.targets import names_target, targets
+from inspector.facts.tool_names import name_words
 
 _BEGINS = frozenset("create new make mkdir open start login connect".split())
 _ENDS = frozenset(

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from inspector.align.equal_values import exact_number
-from inspector.align.list_items import identity
-from inspector.align.string_differences import changed_ranges
 from inspector.core.jsontext import leaves
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.conversation import Sentence, quoted
-from inspector.diagnosis.targets import targets
-from inspector.diagnosis.value_sources import ReadText, holds, is_telling, searchable
-from inspector.diagnosis.values import Mistake, ValueOrigin
+from inspector.diagnosis.results import Mistake, ValueOrigin
 from inspector.diagnosis.wording import call_named, ended, shown
+from inspector.facts.conversation import Sentence, quoted
+from inspector.facts.targets import targets
+from inspector.facts.value_sources import ReadText, holds, is_telling, searchable
+from inspector.values.equal_values import exact_number
+from inspector.values.list_items import identity
+from inspector.values.string_differences import changed_ranges
 
 _FIGURE_OR_ID = re.compile(r"(?:(?<![\w)])-)?\w*\d(?:\.\d|\w)*")
 _MOST_PIECES = 12

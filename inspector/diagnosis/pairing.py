@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from inspector.align.list_items import identity
 from inspector.core.jsontext import Path, compact, leaves
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.targets import targets
-from inspector.diagnosis.value_sources import is_telling
+from inspector.facts.targets import targets
+from inspector.facts.value_sources import is_telling
+from inspector.values.list_items import identity
 
 # Beyond this many combinations, a gold call is compared only with the calls that resemble or surround it.
 _MOST_COMBINATIONS = 64

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import filterfalse, islice, takewhile
 
-from inspector.align.prose import (
+from inspector.core.jsontext import compact
+from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.order import wrong_orders
+from inspector.diagnosis.results import Mistake
+from inspector.diagnosis.wording import call_named, capitalised, ended, excerpt, shown
+from inspector.facts.value_sources import holds, searchable
+from inspector.values.prose import (
     FILLERS,
     NEGATIONS,
     Word,
@@ -17,12 +23,6 @@ from inspector.align.prose import (
     stem,
     words_of,
 )
-from inspector.core.jsontext import compact
-from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.order import wrong_orders
-from inspector.diagnosis.value_sources import holds, searchable
-from inspector.diagnosis.values import Mistake
-from inspector.diagnosis.wording import call_named, capitalised, ended, excerpt, shown
 
 _PLACE = "the reply"
 _PLAIN_WORD = re.compile(r"[^\W_]+")

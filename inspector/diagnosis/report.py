@@ -5,7 +5,7 @@ from typing import Any
 
 from inspector.core.jsontext import pointer
 from inspector.diagnosis.causes import Cause, agreement, count_statuses, find_causes
-from inspector.diagnosis.values import DiagnosedAttempt, Mistake
+from inspector.diagnosis.results import DiagnosedAttempt, Mistake
 
 _MOST_EXAMPLES = 5
 

@@ -5,9 +5,9 @@ import re
 from inspector.core.jsontext import leaves
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.free_names import is_local
-from inspector.diagnosis.targets import targets
-from inspector.diagnosis.tool_names import RENDERS, name_words
-from inspector.resources.graph import Resource, is_image
+from inspector.facts.resource_graph import Resource, is_image
+from inspector.facts.targets import targets
+from inspector.facts.tool_names import RENDERS, name_words
 
 _OUTSIDE = re.compile(r"/(?!tmp/)|~|[a-zA-Z]:|(.*/)?\.\./")
 

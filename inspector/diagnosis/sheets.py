@@ -6,10 +6,11 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import find_causes
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import (
     agreement_line,
     cause_lines,
@@ -19,7 +20,6 @@ from inspector.diagnosis.text import (
     headline,
     outcome_remark,
 )
-from inspector.diagnosis.values import DiagnosedAttempt
 
 _MOST_CAUSES = 10
 _MOST_ATTEMPTS = 20

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import counted, one_line
 from inspector.diagnosis.causes import Cause, agreement, count_statuses
-from inspector.diagnosis.values import DiagnosedAttempt, Diagnosis, Status
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Status
 
 SIGNS: dict[Status, str] = {"right": signs.RIGHT, "wrong": signs.WRONG, "unsure": signs.UNSURE}
 _MOST_NOTES = 8

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from inspector.align.differences import Difference
-from inspector.align.string_differences import changed_ranges
-from inspector.core.credentials import redacted
 from inspector.core.jsontext import Path
-from inspector.core.safe_text import one_line
+from inspector.core.text.credentials import redacted
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Trajectory, label, short_name
-from inspector.diagnosis.targets import target_of
+from inspector.facts.targets import target_of
+from inspector.values.differences import Difference
+from inspector.values.string_differences import changed_ranges
 
 _LONGEST_VALUE = 80
 _LONGEST_ARGUMENT = 60

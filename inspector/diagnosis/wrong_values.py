@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from inspector.align.differences import Difference
-from inspector.align.leeway import accepted_at
-from inspector.core.geometry import shape_of
 from inspector.core.jsontext import Path, pointer
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.targets import targets
-from inspector.diagnosis.values import CallPair, Mistake
+from inspector.diagnosis.results import CallPair, Mistake
 from inspector.diagnosis.wording import (
     argument_name,
     call_named,
@@ -21,6 +17,10 @@ from inspector.diagnosis.wording import (
     listed,
     shown,
 )
+from inspector.facts.targets import targets
+from inspector.values.differences import Difference
+from inspector.values.geometry import shape_of
+from inspector.values.leeway import accepted_at
 
 _SHORT_TEXT_WORDS = 4
 _SHORT_LIST = 6

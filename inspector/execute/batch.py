@@ -19,9 +19,9 @@ from inspector.execute.host import CALLS_AT_ONCE, Host, run_together
 from inspector.execute.run_writer import VERSION, open_run_writer
 from inspector.execute.tasks import Task, folder_name, stage_images
 from inspector.formats.run import listed
-from inspector.resources.loading import load_picture
-from inspector.resources.pictures import Picture
-from inspector.resources.roots import Roots
+from inspector.images.loading import load_picture
+from inspector.images.pictures import Picture
+from inspector.images.roots import Roots
 
 Record = dict[str, Any]
 

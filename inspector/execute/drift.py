@@ -9,7 +9,7 @@ from PIL import Image
 from inspector.core.trajectory import Call
 from inspector.execute.tasks import image_bytes
 from inspector.execute.tool_result import ToolResult, json_or_text
-from inspector.resources.loading import FORMATS, MAX_PIXELS
+from inspector.images.loading import FORMATS, MAX_PIXELS
 
 Status = Literal["same", "unrecorded", "changed", "now-fails", "now-works"]
 

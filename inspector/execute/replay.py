@@ -16,7 +16,7 @@ from inspector.execute.drift import ReplayedCall, compare_results
 from inspector.execute.host import Host, TaskTools
 from inspector.execute.tasks import stage_images
 from inspector.execute.tool_result import ToolResult
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 Confirm = Callable[[Sequence[Call]], Awaitable[bool]]
 """Asked once, before anything runs, about the calls that may change something outside the work folder."""

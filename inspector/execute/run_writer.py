@@ -9,9 +9,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from inspector.chat.messages import CUT_OFF
-from inspector.core.credentials import masked
-from inspector.core.disk import append_lines, write_atomically
 from inspector.core.errors import InputError, reason
+from inspector.core.storage.disk import append_lines, write_atomically
+from inspector.core.text.credentials import masked
 from inspector.core.trajectory import Key
 from inspector.execute.attempt import has_overflowed
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.core.embedded_images import embedded_images
 from inspector.core.errors import InputError, reason
+from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
-from inspector.resources.roots import Roots, file_name
+from inspector.images.roots import Roots, file_name
 
 MEDIA = "media"
 

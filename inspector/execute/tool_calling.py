@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from inspector.chat.messages import ChatImage, ChatMessage, ChatReply, ToolRequest
 from inspector.chat.replies import json_values
 from inspector.core.jsontext import compact
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Call, ToolSchema
 from inspector.execute.tool_result import json_or_text
 from inspector.formats.limits import MAX_NESTING, nesting

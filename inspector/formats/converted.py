@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import Stamp, json_bytes, stamp
 from inspector.core.errors import InputError
+from inspector.core.storage.disk import Stamp, json_bytes, stamp
 from inspector.core.trajectory import Key
 from inspector.formats import m3bench
 from inspector.formats.items import SourceFile

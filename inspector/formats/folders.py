@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from inspector.core.disk import Stamp
 from inspector.core.errors import InputError, reason
-from inspector.core.safe_text import counted
+from inspector.core.storage.disk import Stamp
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, whole_record
 from inspector.formats.foreign import NoTrajectoryError, open_any

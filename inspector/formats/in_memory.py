@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from inspector.core.disk import json_bytes
 from inspector.core.errors import InputError
+from inspector.core.storage.disk import json_bytes
 from inspector.core.trajectory import Call, Key, Step, Trajectory
 from inspector.formats.fields import Record, decode_arguments
 from inspector.formats.foreign import NoTrajectoryError, open_any

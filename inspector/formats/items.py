@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from inspector.core.disk import Stamp
 from inspector.core.errors import InputError
+from inspector.core.storage.disk import Stamp
 from inspector.formats.fields import ShapeError, decoded, first
 from inspector.formats.limits import (
     MAX_RECORD_BYTES,

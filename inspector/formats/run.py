@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspector.core.disk import stamp
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.storage.disk import stamp
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats import m3bench
 from inspector.formats.fields import ShapeError

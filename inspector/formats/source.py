@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from inspector.core.disk import Stamp, stamp_of
 from inspector.core.errors import InputError, reason, unreadable
+from inspector.core.storage.disk import Stamp, stamp_of
 from inspector.formats.limits import TOO_EXPANDED, allowed_expansion
 
 STDIN = Path("-")

@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from inspector.core.credentials import masked
-from inspector.core.safe_text import counted
+from inspector.core.text.credentials import masked
+from inspector.core.text.safe_text import counted
 from inspector.formats.fields import as_text, text_at
 
 _MOST_WARNINGS = 10

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspector.core.disk import json_bytes
 from inspector.core.errors import InputError, reason
+from inspector.core.storage.disk import json_bytes
 from inspector.core.trajectory import Key, Trajectory, label
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run
@@ -16,7 +16,7 @@ from inspector.gold.curation import FIELD, Curation, CurationChange, curated_ste
 from inspector.gold.editor import require_native
 from inspector.gold.export import write_records
 from inspector.gold.history import SaveNote
-from inspector.resources.roots import Roots, file_name
+from inspector.images.roots import Roots, file_name
 
 _NO_REASON = "No reason was given."
 

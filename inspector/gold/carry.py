@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
-from inspector.core.credentials import masked
 from inspector.core.jsontext import Path, leaves
-from inspector.core.safe_text import one_line
+from inspector.core.text.credentials import masked
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Key, Trajectory, label, place
+from inspector.facts.resource_graph import ResourceGraph
+from inspector.facts.result_values import Value, with_values
 from inspector.formats import m3bench
 from inspector.formats.run import Run
 from inspector.gold.change import Edit, records_of, revise, trajectory_of, written_record
 from inspector.gold.earlier_versions import RecordPast, record_pasts
 from inspector.gold.edit_operations import replace_call, set_argument, set_result
 from inspector.gold.staleness import OLD_RESULT, Staleness, find_stale, result_stamps, stale_places
-from inspector.resources.graph import ResourceGraph
-from inspector.resources.values import Value, with_values
 
 StepRunner = Callable[[Sequence[Call]], Awaitable[Sequence[Call]]]
 """Runs one step's calls in a work folder that lasts from step to step, and gives them with their results."""

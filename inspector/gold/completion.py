@@ -6,8 +6,8 @@ from typing import Any
 from inspector.core.jsontext import Path
 from inspector.core.schemas import Schemas
 from inspector.core.trajectory import Call, Trajectory
-from inspector.resources.graph import ResourceGraph, is_image
-from inspector.resources.roots import Roots, file_name
+from inspector.facts.resource_graph import ResourceGraph, is_image
+from inspector.images.roots import Roots, file_name
 
 _EMPTY: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 

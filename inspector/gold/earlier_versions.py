@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from inspector.core.record_log import RecordLog
+from inspector.core.storage.record_log import RecordLog
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.change import RecordChange

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import json_bytes, write_atomically
 from inspector.core.errors import InputError
+from inspector.core.storage.disk import json_bytes, write_atomically
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run

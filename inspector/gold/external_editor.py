@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from inspector.core.disk import read_text
 from inspector.core.errors import InputError, reason
+from inspector.core.storage.disk import read_text
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.change import Edit, revise, written_record

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from inspector.core.credentials import REDACTED, secrets_in, substituted
-from inspector.core.disk import now
 from inspector.core.jsontext import compact
-from inspector.core.record_log import Line, RecordLog
+from inspector.core.storage.disk import now
+from inspector.core.storage.record_log import Line, RecordLog
+from inspector.core.text.credentials import REDACTED, secrets_in, substituted
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.change import RecordChange, Records, fingerprint, records_of

@@ -9,7 +9,6 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from inspector.align.differences import Difference
 from inspector.core.demands import KEY, Effect
 from inspector.core.errors import InputError
 from inspector.core.jsontext import Path, compact, pointer
@@ -17,6 +16,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.change import Edit, Record, revise
 from inspector.gold.edit_operations import call_at
+from inspector.values.differences import Difference
 
 
 def accept_value(index: int, place: str, value: Any, record: Record) -> Record:

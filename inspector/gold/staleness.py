@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from inspector.core.credentials import redacted
 from inspector.core.jsontext import Path, compact, content_hash, leaves, pointer
-from inspector.core.safe_text import one_line
+from inspector.core.text.credentials import redacted
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Trajectory, label, place
+from inspector.facts.resource_graph import ResourceGraph, is_file_name
+from inspector.facts.result_values import Value, ValueFinder, as_text, changed_values, values_in
 from inspector.formats.run import listed
 from inspector.gold.call_matching import match_calls
 from inspector.gold.change import trajectory_of
 from inspector.gold.earlier_versions import RecordPast
-from inspector.resources.graph import ResourceGraph, is_file_name
-from inspector.resources.roots import file_name
-from inspector.resources.values import Value, ValueFinder, as_text, changed_values, values_in
+from inspector.images.roots import file_name
 
 OLD_RESULT = "the stored result was recorded before this call, or a file that it reads, was changed."
 

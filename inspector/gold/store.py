@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inspector.core.disk import write_atomically
 from inspector.core.errors import InputError, reason
-from inspector.core.review_folder import prepare_review_folder
+from inspector.core.storage.disk import write_atomically
+from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run, listed

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import json_bytes, state_folder, write_atomically
 from inspector.core.errors import InputError, reason
+from inspector.core.storage.disk import json_bytes, state_folder, write_atomically
 from inspector.core.trajectory import Key
 from inspector.gold.change import RecordChange, Records
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from inspector.chat.messages import ChatMessage
-from inspector.core.credentials import masked
-from inspector.core.disk import now
 from inspector.core.jsontext import content_hash
-from inspector.core.record_log import RecordLog
+from inspector.core.storage.disk import now
+from inspector.core.storage.record_log import RecordLog
+from inspector.core.text.credentials import masked
 from inspector.core.trajectory import Key
 from inspector.judge.rubrics import Matter
 

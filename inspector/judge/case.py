@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import Stamp, stamp
 from inspector.core.jsontext import content_hash
+from inspector.core.storage.disk import Stamp, stamp
 from inspector.core.trajectory import Key, Trajectory, Turn
 from inspector.core.turns import turns_of
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
+from inspector.images.roots import Roots
 from inspector.judge.rubrics import Matter
-from inspector.resources.roots import Roots
 
 _MOST_DOUBTS = 20
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from inspector.chat.messages import CUT_OFF
-from inspector.core.disk import read_text
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import content_hash
 from inspector.core.settings import RESERVED_REPLY_TOKENS, ModelSettings, Settings
+from inspector.core.storage.disk import read_text
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase
 from inspector.judge.rubrics import RUBRICS, Matter, Rubric

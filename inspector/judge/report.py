@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.jsontext import portable_json
-from inspector.core.output_file import reserve_output
+from inspector.core.storage.output_file import reserve_output
 from inspector.core.trajectory import Key
 from inspector.judge.ensemble import Ensemble
 from inspector.judge.rubrics import METRIC_NAMES, Metric

@@ -9,10 +9,11 @@ from importlib import import_module
 from typing import Any
 
 from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, RequestError
-from inspector.core.credentials import masked
 from inspector.core.errors import ServiceError
-from inspector.core.safe_text import counted
 from inspector.core.settings import Settings
+from inspector.core.text.credentials import masked
+from inspector.core.text.safe_text import counted
+from inspector.images.roots import Roots
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase
 from inspector.judge.curation_proposal import read_proposal, rules_proposal
@@ -21,7 +22,6 @@ from inspector.judge.prompt import images_of, write_prompt
 from inspector.judge.rubrics import SCALES
 from inspector.judge.rules import CANNOT_TELL, rules_score
 from inspector.judge.score_reading import UnreadableError, read_score
-from inspector.resources.roots import Roots
 
 LazyCase = Callable[[], JudgeCase]
 """Makes a case when its turn comes, so that a large run is never all in memory."""

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from inspector.core.jsontext import compact
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.values import Diagnosis, MistakeKind
+from inspector.diagnosis.results import Diagnosis, MistakeKind
 from inspector.judge.case import JudgeCase
 
 CANNOT_TELL = "the rules cannot tell"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase, case_of

@@ -5,7 +5,7 @@ from typing import Any
 
 from inspector.core.trajectory import Key
 from inspector.diagnosis.report import run_json
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.formats.run import Run
 from inspector.judge.opinion import JudgeOpinion, opinion_json
 from inspector.workspace.workspace import Workspace

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from inspector.core.disk import read_json
 from inspector.core.errors import InputError, unreadable
-from inspector.core.safe_text import counted
+from inspector.core.storage.disk import read_json
+from inspector.core.text.safe_text import counted
 from inspector.judge.rubrics import Metric
 
 FILE_NAME = "taskcompletion.json"

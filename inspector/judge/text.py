@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.align.wording import fraction
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.judge.ensemble import Vote
 from inspector.judge.opinion import JudgeOpinion

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from inspector.core.jsontext import content_hash
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.lessons.lesson import ProblemAnalysis, Region, Stream
 
 Kind = Literal["visual", "logical", "both", "neither"]

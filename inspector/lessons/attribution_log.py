@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from inspector.core.disk import now
 from inspector.core.errors import InputError
-from inspector.core.record_log import Line, RecordLog
+from inspector.core.storage.disk import now
+from inspector.core.storage.record_log import Line, RecordLog
 from inspector.lessons.attribution import KINDS, Attribution, Kind, LessonCase
 from inspector.lessons.lesson import Stream, checked
 from inspector.lessons.rules import by_rules, general_finding, outcome

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Iterable
 
 from inspector.chat.messages import RequestError
 from inspector.core.errors import InputError
+from inspector.images.roots import Roots
 from inspector.lessons.attribution import Attribution, LessonCase
 from inspector.lessons.attribution_log import AttributionLog
 from inspector.lessons.embedder import Warn
 from inspector.lessons.stored_image import first_image
 from inspector.lessons.teacher import Teacher
-from inspector.resources.roots import Roots
 
 
 class Attributor:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.chat.messages import ChatImage, RequestError
-from inspector.core.disk import now
 from inspector.core.errors import InspectorError, ServiceError
 from inspector.core.settings import Settings
+from inspector.core.storage.disk import now
 from inspector.core.trajectory import Key, ToolSchema
 from inspector.diagnosis.engine import diagnose
 from inspector.execute.batch import AttemptSetup, BatchPlan, Record

@@ -5,9 +5,9 @@ import asyncio
 from msgspec import structs
 
 from inspector.chat.messages import RequestError
-from inspector.core.credentials import masked
-from inspector.core.disk import now
 from inspector.core.jsontext import content_hash
+from inspector.core.storage.disk import now
+from inspector.core.text.credentials import masked
 from inspector.lessons.analysis import analyse
 from inspector.lessons.answer_masking import without_answer
 from inspector.lessons.attribution import Attribution, LessonCase, StreamError

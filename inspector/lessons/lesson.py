@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from inspector.core.disk import now
 from inspector.core.errors import InputError
+from inspector.core.storage.disk import now
 
 Stream = Literal["visual", "logical"]
 STREAMS: tuple[Stream, Stream] = ("visual", "logical")

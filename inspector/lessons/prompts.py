@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.chat.fence import FENCE_RULE, fenced
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import compact
+from inspector.core.text.embedded_images import fold_images
 from inspector.core.trajectory import Trajectory, label
 from inspector.lessons.attribution import CAUSES, LessonCase
 from inspector.lessons.lesson import STREAMS, Lesson

@@ -1,10 +1,10 @@
 """Where in a task's image the model should have looked, as far as the gold's calls show it."""
 
-from inspector.core.geometry import overlap
+from inspector.images.pictures import find_pictures
+from inspector.images.roots import Roots
 from inspector.lessons.attribution import LessonCase
 from inspector.lessons.lesson import Region
-from inspector.resources.pictures import find_pictures
-from inspector.resources.roots import Roots
+from inspector.values.geometry import overlap
 
 _SAME_PLACE = 0.7
 _MOST_REGIONS = 10

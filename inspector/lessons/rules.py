@@ -7,14 +7,14 @@ A guideline names tools and arguments, and no value.
 import re
 from collections.abc import Iterator
 
-from inspector.core.geometry import shapes_in
 from inspector.core.jsontext import key_of
 from inspector.core.trajectory import Trajectory, label, place
-from inspector.diagnosis.values import Mistake, MistakeKind
+from inspector.diagnosis.results import Mistake, MistakeKind
+from inspector.facts.resource_graph import ResourceGraph
 from inspector.lessons.answer_masking import words_in
 from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import STREAMS, Stream
-from inspector.resources.graph import ResourceGraph
+from inspector.values.geometry import shapes_in
 
 # Values under these keys are the writer's own choice of words, and are never read off an image.
 _COMPOSED = re.compile(

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from PIL import Image
 
-from inspector.resources.loading import LoadedImage, load_picture
-from inspector.resources.pictures import task_picture
-from inspector.resources.roots import Roots
+from inspector.images.loading import LoadedImage, load_picture
+from inspector.images.pictures import task_picture
+from inspector.images.roots import Roots
 
 _LONGEST_SIDE = 448
 

@@ -8,8 +8,8 @@ from PIL.Image import Image
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatModel, RequestError
 from inspector.chat.replies import last_json_object
-from inspector.core.credentials import masked
 from inspector.core.jsontext import as_number
+from inspector.core.text.credentials import masked
 from inspector.lessons import prompts
 from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import LONGEST_GUIDELINE, STREAMS, ProblemAnalysis, Region, Stream

@@ -8,18 +8,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspector.core.credentials import masked
-from inspector.core.disk import json_bytes, now, write_atomically
 from inspector.core.errors import InputError
 from inspector.core.jsontext import as_number, content_hash
-from inspector.core.output_file import reserve_output
-from inspector.core.safe_text import counted
+from inspector.core.storage.disk import json_bytes, now, write_atomically
+from inspector.core.storage.output_file import reserve_output
+from inspector.core.text.credentials import masked
+from inspector.core.text.safe_text import counted
 from inspector.formats.limits import MAX_RECORD_BYTES
 from inspector.formats.source import Source as File
+from inspector.images.roots import Roots
 from inspector.lessons.lesson import Lesson, LessonSource, ProblemAnalysis, Stream, checked
 from inspector.lessons.memory import Memory
 from inspector.lessons.stored_image import StoredImage, first_image
-from inspector.resources.roots import Roots
 
 FILES: dict[Stream, str] = {"logical": "logic_memories.json", "visual": "visual_memories.json"}
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from inspector.core.credentials import masked
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.text.credentials import masked
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
 from inspector.formats.run import listed

@@ -7,10 +7,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import bar
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import bar
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.formats.run import listed
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Settlement, Verdict

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from inspector.align.differences import Difference
 from inspector.align.explanation import CallComparison, Explanation
-from inspector.align.string_differences import Kind
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Key, label
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.values.differences import Difference
+from inspector.values.string_differences import Kind
 
 Outcome = Literal["unmatched", "weak", "suspect", "strong"]
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from inspector.core.credentials import excerpt_masker
 from inspector.core.jsontext import portable_json
-from inspector.core.output_file import OutputFile, reserve_output, starts_with
-from inspector.core.safe_text import one_line
+from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
+from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, place
 from inspector.scoring.run_scores import RunScores, score_json
 from inspector.scoring.score_report import ScoreReport, score_report_json

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.core.text.safe_text import counted
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.scoring.task_report import find_trials
 from inspector.workspace.workspace import Workspace
 

@@ -7,7 +7,6 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.align.cache import by_chunks
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import (
     METRICS,
@@ -20,6 +19,7 @@ from inspector.align.metrics import (
     step_weights,
     total_of_tasks,
 )
+from inspector.core.storage.cache import by_chunks
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.workspace.paired_run import pairing_json

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
-from inspector.align.cache import by_chunks
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import Score, mean_of_trials, total_of_tasks
 from inspector.core.jsontext import content_hash
 from inspector.core.schemas import Schemas
+from inspector.core.storage.cache import by_chunks
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.scoring.hygiene import COUNTS, METHOD, hygiene_of

@@ -4,7 +4,6 @@ import difflib
 from typing import TYPE_CHECKING, Any
 
 from inspector.align.alignment import Thresholds
-from inspector.align.differences import Difference
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.explanation import Explanation
 from inspector.align.unmatched import UnmatchedCall
@@ -13,12 +12,13 @@ from inspector.core.errors import InputError
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Key, Side, label
 from inspector.diagnosis.report import attempt_json
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.facts.resource_graph import ResourceGraph
+from inspector.facts.resource_location import locate
 from inspector.formats.run import Run, listed
-from inspector.resources.graph import ResourceGraph
-from inspector.resources.locate import locate
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from inspector.scoring.run_scores import provenance, score_json
+from inspector.values.differences import Difference
 from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

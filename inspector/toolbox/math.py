@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from inspector.core.arithmetic import evaluate
 from inspector.toolbox.folder import Folder
+from inspector.values.arithmetic import evaluate
 
 _UNITS: tuple[dict[str, float], ...] = (
     {"mm": 0.001, "cm": 0.01, "m": 1, "km": 1000, "in": 0.0254, "ft": 0.3048, "mi": 1609.344},

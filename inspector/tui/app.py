@@ -17,9 +17,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from inspector.align.alignment import Thresholds
-from inspector.core.crash_log import report_crash
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import counted, one_line, visible
+from inspector.core.storage.crash_log import report_crash
+from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.core.trajectory import Key
 from inspector.tui.background import do_not_delay_exit, in_thread, key_pressed, start_job, stop_threads
 from inspector.tui.dialogs.notice import NoticeScreen

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from inspector.core.disk import typed_path
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import encodable
+from inspector.core.storage.disk import typed_path
 
 
 def view_image(image: Image.Image) -> str:

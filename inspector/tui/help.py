@@ -8,8 +8,8 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.keys import format_key
 
-from inspector.core.palette import Palette
-from inspector.core.signs import MEANINGS
+from inspector.core.text.palette import Palette
+from inspector.core.text.signs import MEANINGS
 from inspector.tui.state.task_filter import FILTER_HELP
 
 APP_KEYS = [

@@ -11,7 +11,7 @@ from textual.dom import DOMNode
 from textual.message import Message
 
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import one_line, sentence
+from inspector.core.text.safe_text import one_line, sentence
 
 
 class BugCaught(Message):

@@ -2,7 +2,7 @@
 
 from textual.theme import Theme
 
-from inspector.core.palette import DARK, LIGHT, Palette
+from inspector.core.text.palette import DARK, LIGHT, Palette
 
 
 def _theme(name: str, palette: Palette, panel: str) -> Theme:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from inspector.align.differences import Difference
-from inspector.core.geometry import shape_of
 from inspector.core.jsontext import Path, children
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import value_text
-from inspector.resources.roots import file_name
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import value_text
+from inspector.core.text.safe_text import one_line
+from inspector.images.roots import file_name
+from inspector.values.differences import Difference
+from inspector.values.geometry import shape_of
 
 _MOST_VALUES = 40
 _SHARED_START = 16

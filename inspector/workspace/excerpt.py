@@ -10,7 +10,7 @@ from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import IndexEntry, Run
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from inspector.workspace.paired_run import PairedRun, as_paired
 from inspector.workspace.workspace import Workspace
 

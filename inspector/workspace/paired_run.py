@@ -7,8 +7,8 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.jsontext import portable_json
-from inspector.core.safe_text import counted
 from inspector.core.settings import PAIR_BY, Settings
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import IndexEntry, Run, listed
 from inspector.workspace import task_pairing

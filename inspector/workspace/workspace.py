@@ -12,16 +12,16 @@ from inspector.align.encoders.choice import choose_encoder
 from inspector.align.encoders.encoder import EMBEDDING, Progress, no_progress
 from inspector.align.explanation import Explanation
 from inspector.core.errors import InputError
-from inspector.core.review_folder import orphan_warnings
-from inspector.core.safe_text import counted
 from inspector.core.schemas import Schemas, find_schemas
 from inspector.core.settings import Settings, load_settings
+from inspector.core.storage.review_folder import orphan_warnings
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.engine import diagnose, diagnose_against_trial, paired_attempt
-from inspector.diagnosis.values import DiagnosedAttempt, Diagnosis
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.formats.opening import ReadOptions, open_runs
 from inspector.formats.run import Run, listed
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from inspector.workspace.gold_discovery import copy_warnings, find_gold, no_gold_error, no_shared_id_message
 from inspector.workspace.paired_run import paired_with_gold, pairing_advice, tool_warnings, with_pairing
 

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import json_bytes, write_atomically
 from inspector.core.schemas import save_schemas
 from inspector.core.settings import Settings
+from inspector.core.storage.disk import json_bytes, write_atomically
 from inspector.execute.batch import BatchPlan, Record, run_tasks
 from inspector.execute.host import Host
 from inspector.execute.tasks import Task
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from scripts.samples.policy import Policy, Sample, Script, one_by_one
 from scripts.samples.tasks import SAMPLES
 

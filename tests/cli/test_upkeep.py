@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from inspector.align.cache import Cache
+from inspector.core.storage.cache import Cache
 from tests.chat.providers import FIRST_MESSAGES, ollama, openai_reasoning_model, wanting_back
 from tests.core.test_crash_log import with_broken_encoder
 from tests.endpoints import Answer, model_table

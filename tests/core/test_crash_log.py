@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from inspector.core.crash_log import report_crash
+from inspector.core.storage.crash_log import report_crash
 from tests.support import SLOPPY
 
 SHAPED, OWN = "sk-" + "a1B2" * 8, "plain7value9here"

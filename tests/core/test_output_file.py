@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.core.errors import InputError
-from inspector.core.output_file import reserve_output, starts_with
+from inspector.core.storage.output_file import reserve_output, starts_with
 
 
 def write(path, kind="report", force=False, **options):

@@ -4,7 +4,7 @@ import pytest
 
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, ToolSchema
-from inspector.diagnosis.effects import Effects
+from inspector.facts.effects import Effects
 
 
 def effect(tool, arguments=None, schemas=(), settings=None, corrected=None):

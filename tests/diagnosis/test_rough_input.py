@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from inspector.align.differences import differences
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import visible
 from inspector.core.settings import Settings
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import visible
 from inspector.core.trajectory import Key
 from inspector.diagnosis.report import run_json
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.sheets import run_sheet, task_sheet
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.values.differences import differences
 from tests.diagnosis.attempts import diagnosed
 from tests.support import CONTROLS, MARKUP, call, record
 

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from inspector.core.palette import DARK
+from inspector.core.text.palette import DARK
 from inspector.diagnosis.sheets import run_sheet
 from inspector.workspace.workspace import Workspace
 from tests.diagnosis.attempts import demanding, diagnosed

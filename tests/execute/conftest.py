@@ -9,7 +9,7 @@ from inspector.core.settings import TOOLBOX, ModelSettings
 from inspector.execute.batch import run_tasks
 from inspector.execute.host import Host
 from inspector.execute.tasks import Task
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 TASK = Task("t", "How wide?", images=("images/a.png",), prompt="Use images/crop.")
 

@@ -5,10 +5,10 @@ import sys
 import psutil
 import pytest
 
-from inspector.core.embedded_images import embedded_images
 from inspector.core.errors import ServiceError
 from inspector.core.servers import Server
 from inspector.core.settings import Timeouts
+from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Call
 from inspector.execute.host import Host
 from tests.mcp_servers import is_running, npm_program, trouble

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from inspector.core.credentials import add_key_variables
+from inspector.core.text.credentials import add_key_variables
 from inspector.core.turns import turns_of
 from inspector.execute.batch import BatchPlan
 from inspector.execute.tasks import Task

@@ -10,7 +10,7 @@ from inspector.core.errors import InputError
 from inspector.core.settings import load_settings
 from inspector.core.trajectory import Call, Step, Trajectory
 from inspector.execute.replay import rerun_call
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from tests.mcp_servers import TROUBLE, settings_with
 from tests.support import ROOT, call, command, m3inspect, m3json, record, write
 from tests.terminal import Terminal

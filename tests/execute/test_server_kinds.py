@@ -14,7 +14,7 @@ from inspector.core.settings import load_settings
 from inspector.core.trajectory import Call, Step, Trajectory
 from inspector.execute.host import Host
 from inspector.execute.replay import rerun_call
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from tests.endpoints import Answer
 from tests.mcp_servers import TROUBLE, everything_on, settings_with, trouble
 from tests.support import command, m3inspect

@@ -9,8 +9,8 @@ import pytest
 
 import inspector
 from inspector.formats.opening import open_run
-from inspector.resources.loading import load_picture
-from inspector.resources.pictures import find_pictures
+from inspector.images.loading import load_picture
+from inspector.images.pictures import find_pictures
 from inspector.workspace.workspace import Workspace
 from tests.formats import logs
 from tests.formats.logs import save

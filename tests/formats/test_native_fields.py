@@ -6,7 +6,7 @@ import inspector
 from inspector.core.turns import turns_of
 from inspector.formats.m3bench import to_trajectory
 from inspector.formats.opening import open_run
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 from tests.support import write
 
 CALL = {"name": "s/t", "arguments": {"x": 1}}

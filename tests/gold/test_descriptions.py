@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from inspector.core.credentials import redacted
+from inspector.core.text.credentials import redacted
 from inspector.core.trajectory import Call, Key
 from inspector.formats.opening import open_run
 from inspector.gold import edit_operations, marks

@@ -4,9 +4,9 @@ import random
 import pytest
 from rich.cells import cell_len
 
-from inspector.core.palette import DARK
+from inspector.core.text.palette import DARK
+from inspector.core.text.wrapping import wrapped
 from inspector.core.trajectory import Call, Step, Trajectory, Turn
-from inspector.core.wrapping import wrapped
 from inspector.scoring.transcript.transcript import transcript_of
 from tests.support import CONTROLS, MARKUP, SLOPPY, call, m3inspect, m3json, pair, record, write
 

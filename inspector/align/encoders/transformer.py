@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from inspector.align.encoders.encoder import EMBEDDING, Embedding, Progress, tokenizable
-from inspector.core.disk import typed_path
 from inspector.core.errors import InputError, ServiceError, reason
+from inspector.core.storage.disk import typed_path
 
 _TEXTS_AT_ONCE = 64
 

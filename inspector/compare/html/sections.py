@@ -7,11 +7,11 @@ from typing import NamedTuple
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import TrialContrast, contrast, trial_name, trials_of
 from inspector.compare.trials import Trial, reading_order
-from inspector.core.palette import TERMINAL
+from inspector.core.text.palette import TERMINAL
 from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import Cause
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import headline
-from inspector.diagnosis.values import DiagnosedAttempt
 from inspector.scoring.html.attempt import IN_BRIEF, IN_FULL, AttemptWriter, PageAttempt
 from inspector.scoring.html.calls import MOST_ROWS, PageCall, page_call
 from inspector.scoring.html.rendering import Mask

@@ -164,7 +164,7 @@ def _perform(action: str, *values: Any) -> str:
 
 
 def _clean_up_after_parent() -> None:
-    from inspector.core.safe_text import one_line
+    from inspector.core.text.safe_text import one_line
 
     pending = {}
     for line in sys.stdin:

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from inspector.core.disk import read_json, read_text
 from inspector.core.errors import InputError, unreadable
+from inspector.core.storage.disk import read_json, read_text
 from inspector.execute.tasks import Task
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run, listed

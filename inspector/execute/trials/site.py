@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from inspector.core.disk import append_lines
+from inspector.core.storage.disk import append_lines
 from inspector.execute.tool_result import json_or_text
 
 _LARGEST_BODY = 1_000_000

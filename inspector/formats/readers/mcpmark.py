@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from inspector.core.disk import stamp
+from inspector.core.storage.disk import stamp
 from inspector.formats.fields import Record, amount_at, first, text_at, without
 from inspector.formats.items import JsonItem, SourceFile, find_items
 from inspector.formats.messages import read_usage

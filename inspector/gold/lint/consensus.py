@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from inspector.align.differences import Difference
-from inspector.core.credentials import redacted
 from inspector.core.jsontext import as_number, compact
+from inspector.core.text.credentials import redacted
 from inspector.core.trajectory import Trajectory, place
 from inspector.diagnosis.engine import diagnose
-from inspector.diagnosis.targets import targets
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import call_with_arguments, tool_name
+from inspector.facts.targets import targets
 from inspector.gold import edit_operations, marks
 from inspector.gold.change import Record
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
+from inspector.values.differences import Difference
 
 # Models that cannot solve a task leave the same calls out, but seldom make up the same value.
 _WEIGHT_OF_AN_OMISSION = 0.7

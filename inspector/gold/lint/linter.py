@@ -15,7 +15,7 @@ from inspector.gold.earlier_versions import RecordPast, record_pasts
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
 from inspector.gold.lint.rules import FORM_RULES, RULES, TABLE, RecordRule, SetRule
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 _RuleResults = dict[str, Any]
 """For one record, by rule: a record rule's findings, or a set rule's note."""

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from inspector.core.jsontext import children, key_of, leaves, plain_key
 from inspector.core.schemas import server_of
 from inspector.core.trajectory import label
+from inspector.facts.resource_graph import ResourceUse, created_noun, is_file_name, stem
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linted_record import LintedRecord, use_instead
-from inspector.resources.graph import ResourceUse, created_noun, is_file_name, stem
-from inspector.resources.roots import file_name
+from inspector.images.roots import file_name
 
 _HANDLE_KEY = re.compile(r"(.{3,})(id|name)")
 _WORD = re.compile(r"\w+")

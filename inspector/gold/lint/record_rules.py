@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate
 
-from inspector.core.credentials import redacted, secrets_in
 from inspector.core.jsontext import as_number, compact, pointer
 from inspector.core.schemas import FILE_NAME, applicable_schemas, nearest_tool, schema_violation, server_of
+from inspector.core.text.credentials import redacted, secrets_in
 from inspector.core.trajectory import label
 from inspector.gold.change import Record
 from inspector.gold.edit_operations import counters, delete_call, renumber, set_argument, set_tool

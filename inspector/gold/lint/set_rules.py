@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 from inspector.core.jsontext import compact, content_hash
 from inspector.core.trajectory import Key
+from inspector.facts.resource_graph import stem
 from inspector.formats.run import Run, listed
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.flow_rules import is_numbered_like, use_own_image
 from inspector.gold.lint.linted_record import LintedRecord
-from inspector.resources.graph import stem
-from inspector.resources.roots import Roots
+from inspector.images.roots import Roots
 
 _MOST_NAMED = 3
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import counted, one_line
 from inspector.gold.lint.finding import LintFinding
 from inspector.workspace.annotations.entries import Waiver
 

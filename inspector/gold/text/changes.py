@@ -6,14 +6,14 @@ from itertools import islice
 
 from rich.text import Text
 
-from inspector.align.string_differences import changed_ranges
-from inspector.core.credentials import secrets_in, substituted
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import pretty
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line, visible
+from inspector.core.text.credentials import secrets_in, substituted
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line, visible
 from inspector.gold.change import RecordChange
 from inspector.gold.json_style import parsed
+from inspector.values.string_differences import changed_ranges
 
 _CONTEXT = 2
 _MOST_LINES = 400

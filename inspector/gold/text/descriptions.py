@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
-from inspector.align.string_differences import changed_ranges
-from inspector.core.credentials import redacted, secrets_in
 from inspector.core.demands import KEY, CallDemands, TaskDemands
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import Path, compact, pointer
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.credentials import redacted, secrets_in
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call, Trajectory, label, place, short_name
 from inspector.formats import m3bench
 from inspector.gold.call_matching import match_calls
 from inspector.gold.change import Record, RecordChange
 from inspector.gold.edit_operations import ABSENT
 from inspector.gold.json_style import json_text, parsed
+from inspector.values.string_differences import changed_ranges
 
 _LONGEST_VALUE = 60
 _CONTEXT = 20

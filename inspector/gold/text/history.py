@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line
 from inspector.gold.history import Save
 from inspector.gold.text.descriptions import describe_change
 from inspector.gold.undo import TaskSave

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from inspector.align.differences import differences
 from inspector.core.jsontext import pointer
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
 from inspector.core.settings import Settings
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Step, Trajectory, label, short_name
 from inspector.gold.edit_operations import ABSENT
 from inspector.gold.text.descriptions import both_values
+from inspector.values.differences import differences
 
 _MOST_LINES = 200
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from inspector.align.explanation import Explanation
-from inspector.core.palette import TERMINAL
+from inspector.core.text.palette import TERMINAL
 from inspector.core.trajectory import Key, Side, Trajectory
+from inspector.diagnosis.results import Diagnosis
 from inspector.diagnosis.text import effect_lines, headline, outcome_remark
-from inspector.diagnosis.values import Diagnosis
 from inspector.formats.check_result import verdict_of
 from inspector.formats.run import Run
-from inspector.resources.pictures import Picture, find_pictures
+from inspector.images.pictures import Picture, find_pictures
 from inspector.scoring.html.calls import MOST_ROWS, PageMatrix, PageRow, lane_rows, page_matrix
 from inspector.scoring.html.images import PageImage, PageImages
 from inspector.scoring.html.rendering import Mask

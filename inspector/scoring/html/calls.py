@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from inspector.align.differences import Difference
 from inspector.align.explanation import Explanation
 from inspector.align.rows import LaneRow
 from inspector.align.wording import fraction
 from inspector.core.jsontext import Path, children
 from inspector.core.trajectory import Side, Trajectory, label, short_name
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import argument_name
 from inspector.scoring.open_task import OpenTask
 from inspector.scoring.transcript.value_text import inline
+from inspector.values.differences import Difference
 
 LARGEST_MATRIX = 40
 MOST_ROWS = 300

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from inspector.align.explanation import Explanation
-from inspector.core.credentials import excerpt_masker
 from inspector.core.errors import InputError
-from inspector.core.output_file import OutputFile, reserve_output, starts_with
+from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
+from inspector.core.text.credentials import excerpt_masker
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.scoring.html import PAGE_START

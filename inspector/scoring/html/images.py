@@ -7,10 +7,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from inspector.core.trajectory import Side, Trajectory, label
-from inspector.resources.loading import load_picture
-from inspector.resources.outlines import pixel_bounds
-from inspector.resources.pictures import Picture
-from inspector.resources.roots import Roots
+from inspector.images.loading import load_picture
+from inspector.images.outlines import pixel_bounds
+from inspector.images.pictures import Picture
+from inspector.images.roots import Roots
 
 _BUDGET = 20_000_000
 _MOST_SHAPES = 60

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from inspector.core.safe_text import visible
+from inspector.core.text.safe_text import visible
 
 Mask = Callable[[str], str]
 """Hides the secrets in a text."""

@@ -8,24 +8,24 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.align.differences import Difference, is_ignored
 from inspector.align.explanation import Explanation
 from inspector.align.rows import LaneRow
-from inspector.align.string_differences import changed_ranges
 from inspector.align.wording import (
     describe_miss,
     describe_similarity,
     describe_step_change,
     describe_suspicion,
 )
-from inspector.core import signs
 from inspector.core.jsontext import Path, leaves, pointer
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line, visible
 from inspector.core.settings import Settings
-from inspector.core.text_pieces import encoder_mark, value_text
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import encoder_mark, value_text
+from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import SIDES, Side, label
 from inspector.scoring.open_task import OpenTask
+from inspector.values.differences import Difference, is_ignored
+from inspector.values.string_differences import changed_ranges
 
 _MOST_ROWS = 120
 _CONTEXT = 60

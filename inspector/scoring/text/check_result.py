@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line, visible
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.formats.check_result import CheckResult
 
 

@@ -10,10 +10,10 @@ from rich.text import Text
 
 from inspector.align.rows import REPLY_ROW, LaneRow
 from inspector.align.wording import fraction
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import bracket, fitted
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import bracket, fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Side, label, place, short_names
 from inspector.scoring.open_task import OpenTask
 from inspector.workspace.argument_summary import argument_summary

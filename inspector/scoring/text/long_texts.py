@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.align.rows import LaneRow
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import pretty
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line, visible
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, label, place, short_name
 from inspector.scoring.open_task import OpenTask
 from inspector.scoring.transcript.value_text import LARGEST_UNPACKED, outline, unpacked

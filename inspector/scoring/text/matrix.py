@@ -13,10 +13,10 @@ from inspector.align.alignment import Bucket, Strength
 from inspector.align.explanation import Explanation
 from inspector.align.rows import LaneRow
 from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion, fraction
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import bracket, fitted
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import bracket, fitted
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import label, short_names
 from inspector.scoring.open_task import OpenTask
 

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import fitted
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import short_name
 from inspector.scoring.mismatches import Mismatch, MismatchExample
 from inspector.scoring.text.arguments import value_pair

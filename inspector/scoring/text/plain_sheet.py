@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from inspector.core.credentials import excerpt_masker
-from inspector.core.palette import TERMINAL
-from inspector.core.safe_text import one_line, visible
+from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, Trajectory, label
+from inspector.diagnosis.results import Diagnosis
 from inspector.diagnosis.text import details, effect_lines, headline
-from inspector.diagnosis.values import Diagnosis
 from inspector.scoring.transcript.value_text import inline
 
 _MOST_LINES = 40

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from rich.text import Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import fitted
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Side, label
-from inspector.resources.graph import Resource, ResourceGraph
-from inspector.resources.locate import ResourceLocation, locate
-from inspector.resources.roots import Roots
+from inspector.facts.resource_graph import Resource, ResourceGraph
+from inspector.facts.resource_location import ResourceLocation, locate
+from inspector.images.roots import Roots
 from inspector.scoring.open_task import OpenTask
 
 _SIGNS = {"image": "▣", "file": "▤", "handle": "◈", "value": "◇"}

@@ -7,11 +7,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from inspector.align.rows import LaneRow
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line, visible
-from inspector.core.text_pieces import encoder_mark, fitted
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import encoder_mark, fitted
+from inspector.core.text.safe_text import one_line, visible
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import details, effect_lines, headline, outcome_remark
-from inspector.diagnosis.values import DiagnosedAttempt
 from inspector.scoring.open_task import OpenTask
 from inspector.scoring.text.arguments import arguments_view
 from inspector.scoring.text.lanes import LINK_WIDTH, Lanes

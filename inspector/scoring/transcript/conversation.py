@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Trajectory, label
 from inspector.core.turns import turns_of, user_turn_numbers
 from inspector.formats.check_result import CheckResult

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import pretty
-from inspector.core.safe_text import counted
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.safe_text import counted
 from inspector.scoring.transcript.usage import NO_USAGE, Usage
 from inspector.scoring.transcript.value_text import LARGEST_UNPACKED, inline, outline, unpacked
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key, label
 from inspector.formats.run import Run
 from inspector.scoring.transcript.entry import TranscriptEntry

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from rich.text import Span, Text
 
-from inspector.core import signs
-from inspector.core.palette import Palette
-from inspector.core.safe_text import visible
+from inspector.core.text import signs
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import visible
+from inspector.core.text.wrapping import wrapped
 from inspector.core.trajectory import Side
-from inspector.core.wrapping import wrapped
 from inspector.scoring.transcript.entry import EntryKind, TranscriptEntry
 from inspector.scoring.transcript.value_text import KEY
 

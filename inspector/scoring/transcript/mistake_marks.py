@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from inspector.core import signs
 from inspector.core.jsontext import leaves
-from inspector.core.safe_text import one_line
-from inspector.diagnosis.values import Diagnosis, Mistake
+from inspector.core.text import signs
+from inspector.core.text.safe_text import one_line
+from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.scoring.transcript.entry import TranscriptEntry
 
 _MOST_VALUES = 12

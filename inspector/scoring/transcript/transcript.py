@@ -9,12 +9,12 @@ from typing import Any
 from rich.text import Text
 
 from inspector.align.rows import REPLY_ROW, LaneRow
-from inspector.core.palette import Palette
+from inspector.core.text.palette import Palette
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.check_result import CheckResult, verdict_of
 from inspector.formats.run import Run
-from inspector.resources.pictures import Picture, task_picture
+from inspector.images.pictures import Picture, task_picture
 from inspector.scoring.transcript.conversation import check_entries, conversation_entries
 from inspector.scoring.transcript.entry import TranscriptEntry
 from inspector.scoring.transcript.lines import EntryPainter

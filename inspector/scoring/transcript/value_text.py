@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from inspector.core.embedded_images import fold_images
 from inspector.core.jsontext import children
+from inspector.core.text.embedded_images import fold_images
 
 LARGEST_UNPACKED = 4_000_000
 """A longer result is shown as it is stored."""

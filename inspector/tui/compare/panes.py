@@ -15,9 +15,9 @@ from inspector.compare.measures import title
 from inspector.compare.report import ComparisonReport
 from inspector.compare.tables import cell_text, shade
 from inspector.compare.trials import Trial
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import fitted
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.scoring.run_scores import NO_TYPE
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.line_list import LineList

@@ -20,9 +20,9 @@ from inspector.compare.tables import measure_tables, ranking_tables, sweep_table
 from inspector.compare.text import summary_view, tables_view
 from inspector.compare.trials import Trial
 from inspector.core.errors import InputError, InspectorError
-from inspector.core.palette import Palette
-from inspector.core.safe_text import counted, sentence
-from inspector.core.text_pieces import encoder_mark
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import encoder_mark
+from inspector.core.text.safe_text import counted, sentence
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.tui.compare.panes import FindingList, HeatMap, TablesPane, TrialLink, TrialLinkList
 from inspector.tui.compare.trials_screen import TrialsScreen

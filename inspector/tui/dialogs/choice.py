@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 
 
 class ChoiceScreen(ModalScreen[str]):

@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from inspector.core.jsontext import compact
-from inspector.core.safe_text import one_line
 from inspector.core.settings import Settings
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
 from inspector.core.trust import needs_consent, remember_consent
 

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import StateScreen

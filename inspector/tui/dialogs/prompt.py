@@ -12,7 +12,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import one_line, sentence, visible
+from inspector.core.text.safe_text import one_line, sentence, visible
 
 _LONGEST_LINE = 150
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from inspector.core.errors import InputError
 from inspector.core.jsontext import parse_typed_json
-from inspector.core.safe_text import visible
+from inspector.core.text.safe_text import visible
 from inspector.tui.dialogs.prompt import PromptScreen
 
 _LONGEST_ON_ONE_LINE = 100

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats import m3bench
 from inspector.gold.change import keep_one

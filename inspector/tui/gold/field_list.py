@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.widgets import Static
 
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.text import finding_line
 from inspector.tui.gold.fields import EditableField, field_line, fields_of, value_width

@@ -6,19 +6,19 @@ from typing import Any, Literal, NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from inspector.align.differences import Difference
-from inspector.align.leeway import is_marked
 from inspector.align.rows import LaneRow
 from inspector.core.jsontext import Path, leaves, pointer
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import fitted, value_text
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted, value_text
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
 from inspector.formats.m3bench import as_text
 from inspector.gold import edit_operations, marks
 from inspector.gold.change import Record, Revision
 from inspector.gold.edit_operations import ABSENT
 from inspector.scoring.open_task import OpenTask
+from inspector.values.differences import Difference
+from inspector.values.leeway import is_marked
 
 _SAME: Any = object()
 _OPTIONAL = "optional "

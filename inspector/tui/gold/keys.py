@@ -9,7 +9,7 @@ from textual.app import SuspendNotSupported
 from textual.binding import Binding
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import sentence
+from inspector.core.text.safe_text import sentence
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.change import Edit

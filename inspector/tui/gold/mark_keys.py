@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from inspector.core.demands import Effect
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import label, short_name
-from inspector.diagnosis.effects import Effects
-from inspector.diagnosis.values import Mistake
+from inspector.diagnosis.results import Mistake
+from inspector.facts.effects import Effects
 from inspector.gold import marks
 from inspector.gold.change import Revision, revise
 from inspector.gold.text.descriptions import describe_change

@@ -4,7 +4,7 @@ from typing import Any
 
 from textual.app import App
 
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.state.app_state import AppState

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted, sentence
+from inspector.core.text.safe_text import counted, sentence
 from inspector.gold.change import Edit, revise
 from inspector.gold.edit_operations import replace_text
 from inspector.gold.text.changes import change_lines

@@ -10,15 +10,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
-from inspector.core.embedded_images import embedded_images
 from inspector.core.errors import InputError, InspectorError
-from inspector.core.safe_text import one_line, sentence
-from inspector.core.text_pieces import value_text
+from inspector.core.text.embedded_images import embedded_images
+from inspector.core.text.pieces import value_text
+from inspector.core.text.safe_text import one_line, sentence
 from inspector.core.trajectory import Call, Side, label
 from inspector.gold.carry import take_rerun
-from inspector.resources.loading import load_picture
-from inspector.resources.pictures import Picture
-from inspector.resources.roots import Roots
+from inspector.images.loading import load_picture
+from inspector.images.pictures import Picture
+from inspector.images.roots import Roots
 from inspector.scoring.text.long_texts import LongText, passages_view
 from inspector.tui.background import cancel_job, in_thread, start_job
 from inspector.tui.dialogs.confirm import allows_calls, consents

@@ -11,10 +11,10 @@ from textual.widgets import Input
 
 from inspector.compare.edit_effect import TaskEffect, run_effects, task_effects
 from inspector.compare.edit_effect_text import effect_table
-from inspector.core import signs
-from inspector.core.disk import typed_path
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import counted, one_line, sentence
+from inspector.core.storage.disk import typed_path
+from inspector.core.text import signs
+from inspector.core.text.safe_text import counted, one_line, sentence
 from inspector.formats.run import listed
 from inspector.gold.change import RecordChange, records_of
 from inspector.gold.editor import Editor

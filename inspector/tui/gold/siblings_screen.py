@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import fitted
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Trajectory
 from inspector.gold.lint.text import severity_sign
 from inspector.gold.text.siblings import against_sibling, departures, outline

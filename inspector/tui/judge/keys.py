@@ -8,8 +8,8 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
-from inspector.core.review_folder import prepare_review_folder
-from inspector.core.safe_text import counted, sentence
+from inspector.core.storage.review_folder import prepare_review_folder
+from inspector.core.text.safe_text import counted, sentence
 from inspector.core.trajectory import Key
 from inspector.judge.requests import RequestCounts, Requests, ask, count, plan_requests
 from inspector.judge.rubrics import METRIC_NAMES, Metric

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.widgets import Input, Static
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, one_line
 from inspector.lessons.lesson import Lesson, checked
 from inspector.lessons.memory import Memory
 from inspector.lessons.text import LESSON_HEADER, growth_line, lesson_line, lesson_sheet

@@ -11,8 +11,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from inspector.core.errors import InspectorError
-from inspector.core.safe_text import counted, one_line, sentence
-from inspector.resources.viewport import fit
+from inspector.core.text.safe_text import counted, one_line, sentence
+from inspector.images.viewport import fit
 from inspector.scoring.text.long_texts import LongText
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.graphics import Graphics

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.widgets import Input, Static
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
 

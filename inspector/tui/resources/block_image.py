@@ -9,7 +9,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from inspector.resources.viewport import fit
+from inspector.images.viewport import fit
 from inspector.tui.themes import palette_of
 
 

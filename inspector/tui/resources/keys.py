@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
-from inspector.core.embedded_images import embedded_images
-from inspector.resources.gallery import gallery_of
-from inspector.resources.roots import Roots
+from inspector.core.text.embedded_images import embedded_images
+from inspector.images.gallery import gallery_of
+from inspector.images.roots import Roots
 from inspector.scoring.open_task import OpenTask
 from inspector.tui.resources.pane import ResourcesView
 from inspector.tui.resources.picture import PictureView

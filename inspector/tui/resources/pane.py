@@ -9,12 +9,12 @@ from textual.message import Message
 from textual.widgets import Static
 
 from inspector.align.rows import LaneRow
-from inspector.core.safe_text import one_line, visible
+from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side
-from inspector.resources.graph import Resource, ResourceGraph
-from inspector.resources.loading import LoadedImage, load_picture
-from inspector.resources.locate import ResourceLocation, locate, text_preview
-from inspector.resources.pictures import Picture
+from inspector.facts.resource_graph import Resource, ResourceGraph
+from inspector.facts.resource_location import ResourceLocation, locate, text_preview
+from inspector.images.loading import LoadedImage, load_picture
+from inspector.images.pictures import Picture
 from inspector.scoring.text.resources import TimeLine, location_text, rows_of
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.resources.block_image import BlockImage

@@ -11,11 +11,11 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 from textual.widgets import Static
 
-from inspector.core.safe_text import one_line
-from inspector.core.text_pieces import fitted
-from inspector.resources.gallery import ShownPicture
-from inspector.resources.outlines import COLOURS, Selection, draw_cursor, draw_outlines
-from inspector.resources.viewport import Point, Viewport
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import one_line
+from inspector.images.gallery import ShownPicture
+from inspector.images.outlines import COLOURS, Selection, draw_cursor, draw_outlines
+from inspector.images.viewport import Point, Viewport
 from inspector.tui.graphics import Graphics
 from inspector.tui.resources.block_image import BlockImage, block_lines, finest_samples
 from inspector.tui.themes import palette_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from inspector.core.safe_text import one_line
+from inspector.core.text.safe_text import one_line
 from inspector.formats.run import Run
 from inspector.gold.history import History
 from inspector.gold.lint.text import finding_line, severity_sign

@@ -6,9 +6,9 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from inspector.core.disk import typed_path
 from inspector.core.errors import InputError
-from inspector.core.output_file import reserve_output
+from inspector.core.storage.disk import typed_path
+from inspector.core.storage.output_file import reserve_output
 from inspector.gold.export import file_content
 from inspector.review.export import export_summary, is_earlier_export, verified_keys, verified_records
 from inspector.review.report import review_json

@@ -1,7 +1,7 @@
 """Undoes a saved change to the open task, as an edit that is then saved like any other."""
 
 from inspector.core.errors import InputError
-from inspector.core.safe_text import counted
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.gold.history import History
 from inspector.gold.undo import task_saves, undo_save

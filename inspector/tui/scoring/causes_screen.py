@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Static
 
-from inspector.core.safe_text import counted, one_line
-from inspector.core.text_pieces import bar, fitted
+from inspector.core.text.pieces import bar, fitted
+from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import short_name
 from inspector.diagnosis.causes import Cause, find_causes
-from inspector.diagnosis.values import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar

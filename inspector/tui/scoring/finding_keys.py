@@ -8,7 +8,7 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from inspector.core.errors import InputError
-from inspector.core.output_file import OutputFile
+from inspector.core.storage.output_file import OutputFile
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.widgets.key_group import KeyGroup

@@ -11,8 +11,8 @@ from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.pair_overrides import PairOverrides
 from inspector.align.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
-from inspector.core.safe_text import one_line
 from inspector.core.schemas import Schemas
+from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats.m3bench import RecordSummary
 from inspector.formats.run import Run

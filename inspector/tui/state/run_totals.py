@@ -4,7 +4,7 @@ from collections import Counter
 
 from inspector.align.metrics import NO_SUMS, Score, mean_of_trials, unweighted, weighted
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import Status
+from inspector.diagnosis.results import Status
 from inspector.tui.state.scorer import TaskResult
 from inspector.tui.state.task_overview import TaskOverview
 

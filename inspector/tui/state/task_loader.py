@@ -9,7 +9,7 @@ from textual.dom import DOMNode
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.explanation import Explanation
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.workspace.workspace import Workspace

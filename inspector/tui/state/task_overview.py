@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
-from inspector.diagnosis.values import STATUSES, DiagnosedAttempt, Diagnosis
+from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, Diagnosis
 from inspector.formats.run import Run
 from inspector.scoring.open_task import OpenTask, open_task
 from inspector.tui.worker_process import Report

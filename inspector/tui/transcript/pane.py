@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from inspector.align.rows import LaneRow
-from inspector.core import signs
+from inspector.core.text import signs
 from inspector.core.trajectory import Side
-from inspector.resources.gallery import gallery_of
+from inspector.images.gallery import gallery_of
 from inspector.scoring.text.long_texts import LongText
 from inspector.scoring.transcript.entry import TranscriptEntry
 from inspector.scoring.transcript.lines import EntryPainter

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from inspector.core import signs
+from inspector.core.text import signs
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.values import Diagnosis
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.check_result import CheckResult, verdict_of
 from inspector.scoring.transcript.mistake_marks import GoldDefect
 from inspector.scoring.transcript.transcript import Transcript, transcript_of

@@ -11,9 +11,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.core.errors import InspectorError
-from inspector.core.palette import Palette
-from inspector.core.safe_text import one_line, sentence
-from inspector.core.text_pieces import fitted
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import one_line, sentence
 from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import palette_of

@@ -10,7 +10,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from inspector.core.text_pieces import fitted
+from inspector.core.text.pieces import fitted
 from inspector.tui.widgets.follower import StateFollower
 
 FAR = 10**9

@@ -7,7 +7,7 @@ from typing import cast
 from textual import events
 from textual.screen import Screen
 
-from inspector.core.palette import Palette
+from inspector.core.text.palette import Palette
 from inspector.tui.notices import errors_shown, say
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import palette_of

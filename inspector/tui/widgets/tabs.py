@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from inspector.core.palette import Palette
+from inspector.core.text.palette import Palette
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.follower import StateFollower
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path
 
-from inspector.core.disk import now
 from inspector.core.jsontext import content_hash
-from inspector.core.record_log import Line, RecordLog
-from inspector.core.review_folder import review_folder
+from inspector.core.storage.disk import now
+from inspector.core.storage.record_log import Line, RecordLog
+from inspector.core.storage.review_folder import review_folder
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.workspace.annotations.annotator import file_name_of

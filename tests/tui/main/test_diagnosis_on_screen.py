@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from inspector.core.palette import DARK
+from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Key
 from tests.conftest import SHARED
 from tests.support import SLOPPY, call, pair, record, write

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from textual import events
 
-from inspector.resources.outlines import COLOURS
+from inspector.images.outlines import COLOURS
 from inspector.tui.resources.block_image import BlockImage
 from tests.support import SLOPPY, call, pair, record
 from tests.tui.driver import LARGE, driven

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from inspector.core.palette import DARK
+from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Call, Step, Trajectory
 from inspector.scoring.transcript.lines import EntryPainter
 from inspector.scoring.transcript.search import matches_in, pattern_of

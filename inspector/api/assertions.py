@@ -1,0 +1,54 @@
+"""The assertion for a test of one's own agent."""
+
+from inspector.api.inputs import Attempts, File, chosen_task, open_workspace, warn
+from inspector.core.errors import InputError
+from inspector.formats.opening import ReadOptions
+from inspector.scoring.run_diagnosis import diagnose_run
+from inspector.scoring.text.plain_sheet import plain_sheet
+
+_MOST_SHOWN = 3
+
+
+def assert_right(
+    attempt: Attempts,
+    gold: Attempts | None = None,
+    *,
+    task: str | int | None = None,
+    trial: int | str | None = None,
+    allow_unsure: bool = False,
+    config: File | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    pair_by: str | None = None,
+) -> None:
+    """Raises AssertionError, with the mistakes and the calls side by side, unless the attempt is right.
+
+    Of several attempts, all must be right. It loads no model. A record that cannot be read, or an attempt
+    without gold, is an InputError: it never passes unseen.
+    """
+    __tracebackhide__ = True
+    task = chosen_task(task, trial)
+    workspace = open_workspace(
+        [attempt], gold, ReadOptions(True, format, encoding), config, pair_by, task=task
+    )
+    run, gold_file = workspace.scored_runs()[0], workspace.require_gold()
+    if gold is None and not workspace.runs:
+        raise InputError(f"{run.path} is the gold itself, so it would be checked against itself.")
+    warn(run.warnings)
+    found = diagnose_run(workspace, task, trial)
+    if found.notes or found.warnings:
+        unknown = next(one for one in run.ids if one not in gold_file.ids)
+        raise InputError(f"{gold_file.path}: there is no gold for task {unknown} of {run.path}.")
+    failed = [
+        one
+        for one in found.attempts
+        if one.diagnosis.mistakes or one.diagnosis.is_lost or (one.diagnosis.doubts and not allow_unsure)
+    ]
+    if failed:
+        is_alone = len(found.attempts) == 1
+        sheets = [
+            ("" if is_alone else f"{one.key}: ") + plain_sheet(workspace.sides(run, one.key), one.diagnosis)
+            for one in failed[:_MOST_SHOWN]
+        ]
+        count = [] if is_alone else [f"{len(failed):,} of {len(found.attempts):,} attempts are not right."]
+        raise AssertionError("\n\n".join([*count, *sheets]))

@@ -1,0 +1,197 @@
+"""A diagnosis and its parts, as frozen values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from inspector.core.demands import Effect
+from inspector.core.jsontext import Path
+from inspector.core.trajectory import Key, Side
+from inspector.values.differences import Difference
+
+Status = Literal["right", "wrong", "unsure"]
+STATUSES: tuple[Status, ...] = ("right", "wrong", "unsure")
+MistakeKind = Literal[
+    "wrong-value",
+    "missing-call",
+    "extra-change",
+    "extra-call",
+    "failed-call",
+    "wrong-tool",
+    "wrong-order",
+    "wrong-reply",
+    "unfinished",
+]
+CallRole = Literal["took-effect", "look-up", "scratch", "failed", "extra"]
+"""What a model's call did. `took-effect`: it stands for a gold call, rightly or not. `look-up`: a harmless
+look-up beyond the gold's. `scratch`: it wrote a working file that was never delivered. `failed`: it changed
+nothing. `extra`: any other call beyond the gold's."""
+
+
+class CallEffect(NamedTuple):
+    """Whether a call looks something up or changes something, and what says so."""
+
+    effect: Effect
+    source: Literal["gold", "settings", "annotation", "command", "name", "description", "guess"]
+
+    @property
+    def reads(self) -> bool:
+        return self.effect == "reads"
+
+    def __str__(self) -> str:
+        return f"{'only reads' if self.reads else 'changes something'}, {_EFFECT_SOURCES[self.source]}"
+
+
+_EFFECT_SOURCES = {
+    "gold": "as the gold record says",
+    "settings": "as the settings say",
+    "annotation": "as its server says",
+    "command": "going by its command",
+    "name": "going by its name",
+    "description": "going by its description",
+    "guess": "which is a guess",
+}
+
+
+@dataclass(frozen=True)
+class ValueOrigin:
+    """Where the model got a wrong value."""
+
+    source: Literal["turn", "call", "image", "nowhere"]
+    index: int | None
+    """For a `call`, its index. For a `turn`, its index in `turns_of(trajectory)`."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One thing that is wrong with an attempt. The indices count calls from 0."""
+
+    kind: MistakeKind
+    label: str
+    """Two or three words for a list, such as `wrong flight_number`."""
+    summary: str
+    """One clause for a headline, such as `flight_number is HAT132, where the gold has HAT172`."""
+    message: str
+    """Whole sentences, with the origin of the wrong value."""
+    tool: str | None = None
+    gold_index: int | None = None
+    model_index: int | None = None
+    place: str = ""
+    """Where the model made it, in words: `call 5`, `the reply`, or nothing for a call that it never made."""
+    path: Path | None = None
+    """The wrong value's place in the gold's arguments, or in the model's if only they have it."""
+    gold: Any = None
+    model: Any = None
+    origin: ValueOrigin | None = None
+    follows: int | None = None
+    """The index of the earlier mistake that caused this one."""
+    differences: tuple[Difference, ...] = ()
+    """The differences that a wrong value consists of: several for a box, a list or two swapped values."""
+    awaited: int | None = None
+    """For a wrong order, the model's call that should have come first."""
+    turn: int | None = None
+    """The index in `turns_of(trajectory)` of a turn that the message quotes, other than the origin's."""
+
+
+class CallPair(NamedTuple):
+    """A gold call, the model's call that stands for it, and how their arguments differ."""
+
+    gold: int
+    model: int
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Whether one attempt was right. It knows nothing of the attempt's recorded outcome."""
+
+    mistakes: tuple[Mistake, ...] = ()
+    """In the order of the attempt, so the first is the one to read."""
+    doubts: tuple[Mistake, ...] = ()
+    """What may be a mistake, where rules cannot tell."""
+    notes: tuple[str, ...] = ()
+    """Sentences on what differs from the gold and does no harm."""
+    pairs: tuple[CallPair, ...] = ()
+    """In the gold's order. They are the diagnosis's own, and need not be those of the official metrics."""
+    roles: tuple[CallRole, ...] = ()
+    """One for each call of the model."""
+    effects: Mapping[Side, tuple[CallEffect, ...]] = field(default_factory=dict)
+    """One for each call of each side."""
+    demanded: frozenset[int] = frozenset()
+    """The gold calls that the model had to make."""
+    reference: Key | None = None
+    """The passing trial that stood in for the gold."""
+    is_lost: bool = False
+    """Whether the attempt broke off through no fault of the model, which makes it `unsure`."""
+
+    @property
+    def status(self) -> Status:
+        return "wrong" if self.mistakes else "unsure" if self.doubts else "right"
+
+    @property
+    def first(self) -> Mistake | None:
+        """The first mistake, or without any the first doubt."""
+        return next(iter(self.mistakes or self.doubts), None)
+
+    @property
+    def label(self) -> str:
+        """Two or three words for a list, and none for a right attempt."""
+        return self.first.label if self.first else ""
+
+    @property
+    def nothing_to_match(self) -> bool:
+        """Whether the gold has no call at all, so that similarity scores mean nothing."""
+        return not self.effects.get("gold")
+
+    def agrees_with(self, passed: bool) -> bool:
+        """Whether the status equals a recorded outcome. `unsure` equals neither."""
+        return self.status == ("right" if passed else "wrong")
+
+    def pair_of(self, side: Side, index: int) -> CallPair | None:
+        return self._pairs_by_call.get((side, index))
+
+    def mistakes_at(self, side: Side, index: int) -> tuple[Mistake, ...]:
+        return self._mistakes_by_call.get((side, index), ())
+
+    def doubts_at(self, side: Side, index: int) -> tuple[Mistake, ...]:
+        return self._doubts_by_call.get((side, index), ())
+
+    @cached_property
+    def _pairs_by_call(self) -> dict[tuple[str, int], CallPair]:
+        return {call: pair for pair in self.pairs for call in (("gold", pair.gold), ("model", pair.model))}
+
+    @cached_property
+    def _mistakes_by_call(self) -> dict[tuple[str, int | None], tuple[Mistake, ...]]:
+        return _by_call(self.mistakes)
+
+    @cached_property
+    def _doubts_by_call(self) -> dict[tuple[str, int | None], tuple[Mistake, ...]]:
+        return _by_call(self.doubts)
+
+
+def _by_call(mistakes: tuple[Mistake, ...]) -> dict[tuple[str, int | None], tuple[Mistake, ...]]:
+    found: dict[tuple[str, int | None], list[Mistake]] = {}
+    for one in mistakes:
+        found.setdefault(("gold", one.gold_index), []).append(one)
+        found.setdefault(("model", one.model_index), []).append(one)
+    return {call: tuple(some) for call, some in found.items()}
+
+
+class DiagnosedAttempt(NamedTuple):
+    """An attempt's diagnosis beside its recorded outcome, if it has one."""
+
+    key: Key
+    diagnosis: Diagnosis
+    passed: bool | None
+
+    @property
+    def has_outcome(self) -> bool:
+        """Whether there is an outcome to agree with. A reference trial is right because it passed."""
+        return self.passed is not None and self.diagnosis.reference != self.key
+
+    @property
+    def disagrees(self) -> bool:
+        """Whether a right attempt failed, or a wrong one passed."""
+        return self.passed is not None and self.diagnosis.agrees_with(not self.passed)

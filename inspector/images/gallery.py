@@ -1,0 +1,143 @@
+"""A task's pictures, ready to be zoomed: the one that the selected calls are about, or their crops."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from PIL import Image
+
+from inspector.core.trajectory import SIDES, Side, Trajectory, label
+from inspector.images.loading import LoadedImage, load_picture
+from inspector.images.outlines import FARTHEST, Selection, draw_outlines, pixel_bounds
+from inspector.images.pictures import Picture, ShapeMark, find_pictures
+from inspector.images.pyramid import ImagePyramid
+from inspector.images.roots import Roots
+from inspector.images.viewport import Bounds, Viewport
+
+_BLANK_COLOUR = (58, 62, 72)
+_BLANK_ROOM = (1024, 1024)
+
+
+@dataclass(frozen=True)
+class ShownPicture:
+    """A picture and the part of it to show.
+
+    Where the file is missing, `pixels` is a blank stand-in that holds the marks, or None without marks.
+    """
+
+    picture: Picture
+    loaded: LoadedImage
+    pixels: ImagePyramid | None
+    bounds: Bounds
+    title: str
+    side: Side | None = None
+    """Whose crop this is; None for a whole picture."""
+
+    def box_of(self, selected: Selection) -> tuple[float, float, float, float] | None:
+        """The bounds of all that the selected calls draw on the picture."""
+        size = self.pixels.size if self.pixels else (1, 1)
+        boxes = [pixel_bounds(m.shape, size) for m in self.picture.marks if (m.side, m.call) in selected]
+        if not boxes:
+            return None
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
+
+    def with_outlines(self, selected: Selection) -> Image.Image:
+        """The whole picture with its geometry, for a viewer outside the terminal."""
+        pixels = self.pixels or ImagePyramid(Image.new("RGB", (1, 1), _BLANK_COLOUR))
+        bounds = (0, 0, *pixels.size)
+        viewport = Viewport.whole(bounds, pixels.size if self.loaded.image else _BLANK_ROOM, 1)
+        image = pixels.view(viewport)
+        draw_outlines(image, viewport, pixels.size, self.picture.marks, selected)
+        return image
+
+
+class Gallery:
+    """The pictures of one task. A large photo or result makes it slow, so use it in the background."""
+
+    def __init__(self, sides: Mapping[Side, Trajectory], roots: Roots) -> None:
+        self.sides, self.roots = sides, roots
+        self.whole = lru_cache(maxsize=3)(self._load)
+        self._pictures: list[Picture] | None = None
+        self._finding = threading.Lock()
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """Found once, so that all threads get the same objects."""
+        with self._finding:
+            if self._pictures is None:
+                self._pictures = find_pictures(self.sides, self.roots)
+            return self._pictures
+
+    def about(
+        self, selected: Selection, chosen: Picture | None
+    ) -> tuple[ShownPicture | None, list[ShownPicture]]:
+        """The chosen picture, or else the one that the calls are about; and the calls' crops."""
+        if not self.pictures:
+            return None, []
+        picture = chosen if chosen in self.pictures else self.pictures[self._number_about(selected)]
+        return self.whole(picture), self._crops(selected)
+
+    def _number_about(self, selected: Selection) -> int:
+        """Prefers a picture that the calls draw on, then one that exists, then the model's to the gold's."""
+        numbered = list(enumerate(self.pictures))
+        marked = (n for n, p in numbered if any((mark.side, mark.call) in selected for mark in p.marks))
+        used = (n for n, p in reversed(numbered) if p.calls.intersection(selected) and self.exists(p))
+        return next(marked, next(used, 0))
+
+    def _crops(self, selected: Selection) -> list[ShownPicture]:
+        """For each selected call, the gold's first: what lies in its box, or else the image that it made."""
+        calls = sorted(selected, key=lambda call: SIDES.index(call[0]))
+        return [crop for side, index in calls if (crop := self._crop(side, index))]
+
+    def _crop(self, side: Side, index: int) -> ShownPicture | None:
+        own = [picture for picture in self.pictures if (side, index) in picture.calls]
+        title = f"{side} {label(self.sides[side], index)}"
+        for picture in own:
+            if any(m[:2] == (side, index) and m.shape.kind != "point" for m in picture.marks):
+                whole = replace(self.whole(picture), title=title, side=side)
+                if bounds := _within(whole.box_of([(side, index)]), whole.bounds):
+                    return replace(whole, bounds=bounds, title="{}  {}, {} to {}, {}".format(title, *bounds))
+                return replace(whole, pixels=None, loaded=LoadedImage(problem="the box holds no pixel"))
+        made = next((picture for picture in own if picture.made_by == (side, index)), None)
+        return replace(self.whole(made), side=side) if made else None
+
+    def _load(self, picture: Picture) -> ShownPicture:
+        loaded = load_picture(picture, self.roots, longest_side=None)
+        pixels = ImagePyramid(loaded.image) if loaded.image else _stand_in(picture.marks)
+        return ShownPicture(
+            picture, loaded, pixels, (0, 0, *(pixels.size if pixels else (1, 1))), picture.title
+        )
+
+    def exists(self, picture: Picture) -> bool:
+        return picture.reference is None or self.roots.resolve(picture.reference).path is not None
+
+
+_latest: deque[Gallery] = deque(maxlen=1)
+
+
+def gallery_of(sides: Mapping[Side, Trajectory], roots: Roots) -> Gallery:
+    """One gallery for all that show the open task. It outlives a new scoring of the same records."""
+    if not _latest or _latest[0].roots is not roots or _latest[0].sides != sides:
+        _latest.append(Gallery(sides, roots))
+    return _latest[0]
+
+
+def _within(box: tuple[float, float, float, float] | None, image: Bounds) -> Bounds | None:
+    if box is None:
+        return None
+    left, top = max(0, math.floor(box[0])), max(0, math.floor(box[1]))
+    right, bottom = min(image[2], math.ceil(box[2])), min(image[3], math.ceil(box[3]))
+    return (left, top, right, bottom) if left < right and top < bottom else None
+
+
+def _stand_in(marks: Sequence[ShapeMark]) -> ImagePyramid | None:
+    """A blank image that is large enough for every mark."""
+    if not marks:
+        return None
+    width, height = (max(min(mark.shape.bounds[n], FARTHEST) for mark in marks) for n in (2, 3))
+    size = max(16, math.ceil(width * 1.1)), max(16, math.ceil(height * 1.1))
+    return ImagePyramid(Image.new("RGB", (16, 16), _BLANK_COLOUR), size)

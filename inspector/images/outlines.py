@@ -1,0 +1,98 @@
+"""Draws the gold's and the model's boxes, circles and points over an image."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from PIL import Image, ImageDraw
+
+from inspector.core.trajectory import Side
+from inspector.images.pictures import ShapeMark
+from inspector.images.viewport import Point, Size, Viewport
+from inspector.values.geometry import Shape
+
+COLOURS: dict[Side, tuple[int, int, int]] = {"gold": (255, 196, 0), "model": (0, 200, 255)}
+FARTHEST = 100_000
+"""Coordinates are cut off here, so that a call's absurd number costs no time."""
+_CURSOR = (255, 0, 200)
+_FAINT = 110
+
+Selection = Collection[tuple[Side, int]]
+"""The selected calls, by side and index."""
+
+
+def pixel_bounds(shape: Shape, size: Size) -> tuple[float, float, float, float]:
+    """The shape's bounds on an image of this size. Coordinates all within 0 to 1 are shares of the image."""
+    unit = size if all(0 <= value <= 1 for value in shape.bounds) else (1, 1)
+    left, top, right, bottom = (
+        max(-FARTHEST, min(FARTHEST, value * unit[n % 2])) for n, value in enumerate(shape.bounds)
+    )
+    return left, top, right, bottom
+
+
+def draw_outlines(
+    canvas: Image.Image, viewport: Viewport, size: Size, marks: Sequence[ShapeMark], selected: Selection
+) -> None:
+    """Draws on `canvas`, which shows the viewport of an image of `size`.
+
+    Lines are whole dots wide, so they survive any scale. The model's are dashed and on top: both show
+    where they coincide, and they differ without colour. The marks of calls that are not selected are faint.
+    """
+    width = _line_width(viewport)
+    any_selected = any((mark.side, mark.call) in selected for mark in marks)
+    for side, colour in COLOURS.items():
+        inks = [
+            (255 if (side, mark.call) in selected or not any_selected else _FAINT, mark.shape)
+            for mark in marks
+            if mark.side == side
+        ]
+        if not inks:
+            continue
+        mask = Image.new("L", viewport.size)
+        for ink, shape in sorted(dict.fromkeys(inks), key=lambda one: one[0]):
+            left, top, right, bottom = pixel_bounds(shape, size)
+            corners = viewport.dot_at((left, top)), viewport.dot_at((right, bottom))
+            _outline(ImageDraw.Draw(mask), shape.kind, corners, width, ink)
+        if side == "model":
+            _dash(mask, width)
+        canvas.paste(colour, mask=mask.resize(canvas.size, Image.Resampling.NEAREST))
+
+
+def draw_cursor(canvas: Image.Image, viewport: Viewport, pixel: tuple[int, int]) -> None:
+    """Four ticks that point at the pixel and leave it free."""
+    width, mask = _line_width(viewport), Image.new("L", viewport.size)
+    x, y = map(math.floor, viewport.dot_at((pixel[0] + 0.5, pixel[1] + 0.5)))
+    near = math.ceil(viewport.scale / 2) + width
+    far = near + 2 * width - 1
+    for across, down in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        ends = x + across * near, y + down * near, x + across * far, y + down * far
+        ImageDraw.Draw(mask).line(ends, fill=255, width=width)
+    canvas.paste(_CURSOR, mask=mask.resize(canvas.size, Image.Resampling.NEAREST))
+
+
+def _line_width(viewport: Viewport) -> int:
+    return max(1, min(viewport.room) // 200)
+
+
+def _outline(
+    draw: ImageDraw.ImageDraw, kind: str, corners: tuple[Point, Point], width: int, ink: int
+) -> None:
+    x1, y1, x2, y2 = (max(-FARTHEST, min(FARTHEST, value)) for corner in corners for value in corner)
+    left, top = math.floor(x1), math.floor(y1)
+    box = left, top, max(left, math.ceil(x2) - 1), max(top, math.ceil(y2) - 1)
+    if kind == "box":
+        draw.rectangle(box, outline=ink, width=width)
+    elif kind == "circle":
+        draw.ellipse(box, outline=ink, width=width)
+    else:
+        arm = 2 * width if width == 1 else 4 * width
+        draw.line((left - arm, top, left + arm, top), fill=ink, width=width)
+        draw.line((left, top - arm, left, top + arm), fill=ink, width=width)
+
+
+def _dash(mask: Image.Image, width: int) -> None:
+    """Cuts gaps along diagonals, which cross horizontal and vertical lines alike."""
+    draw = ImageDraw.Draw(mask)
+    gap = 1 if width == 1 else 2 * width
+    for start in range(0, mask.width + mask.height, 3 * gap):
+        for offset in range(start, start + gap):
+            draw.line((offset, 0, offset - mask.height, mask.height), fill=0)
