@@ -1,10 +1,10 @@
 """The assertion for a test of one's own agent."""
 
 from inspector.api.inputs import Attempts, File, chosen_task, open_workspace, warn
+from inspector.attempt.text.plain_sheet import plain_sheet
 from inspector.core.errors import InputError
 from inspector.formats.opening import ReadOptions
 from inspector.scoring.run_diagnosis import diagnose_run
-from inspector.scoring.text.plain_sheet import plain_sheet
 
 _MOST_SHOWN = 3
 

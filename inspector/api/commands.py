@@ -129,10 +129,10 @@ def show(
 
     With `transcript`, the `entries` of the whole attempt instead.
     """
+    from inspector.attempt.html.finding import reserve_finding, write_finding
+    from inspector.attempt.task_report import explain_task, find_task, task_json, transcript_json
     from inspector.judge.opinion import opinion_json
     from inspector.judge.stored_opinions import stored_opinions
-    from inspector.scoring.html.finding import reserve_finding, write_finding
-    from inspector.scoring.task_report import explain_task, find_task, task_json, transcript_json
 
     _require_choice("side", side, (None, *SIDES) if transcript else (None,))
     thresholds, task = Thresholds(tau_weak, tau_strong), str(task)
@@ -206,9 +206,9 @@ def compare(
 ) -> dict[str, Any]:
     """Runs ranked and set against the first. They are given one by one, or as one list."""
     from inspector.compare.gate import REGRESSION_RULES, GateRules
-    from inspector.compare.json_report import comparison_json
     from inspector.compare.load_runs import stored_scores
-    from inspector.compare.output_files import reserve_reports, write_reports
+    from inspector.compare.output.files import reserve_reports, write_reports
+    from inspector.compare.output.json_report import comparison_json
     from inspector.compare.report import compare_runs
     from inspector.compare.task_trials import find_compared_task
 

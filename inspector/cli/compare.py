@@ -9,9 +9,9 @@ from inspector.cli.gate_options import fail_under_option, report_gate
 from inspector.cli.options import FILE, RunOptions, json_option, media_option, replace_option, run_options
 from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
 from inspector.compare.gate import REGRESSION_RULES, Floor, GateRules, RegressionRule
-from inspector.compare.json_report import comparison_json
 from inspector.compare.load_runs import stored_scores
-from inspector.compare.output_files import FORMATS, reserve_reports, write_reports
+from inspector.compare.output.files import FORMATS, reserve_reports, write_reports
+from inspector.compare.output.json_report import comparison_json
 from inspector.compare.report import ComparisonReport, compare_runs
 from inspector.compare.task_trials import find_compared_task, trials_of
 
@@ -84,7 +84,7 @@ def command(
 
 
 def _print(report: ComparisonReport, task: str | None, heat_map: bool, top: int) -> None:
-    from inspector.compare.text import report_view, trial_view
+    from inspector.compare.output.text import report_view, trial_view
     from inspector.core.text.palette import TERMINAL
 
     width = console().width

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from inspector.align.alignment import Thresholds
+from inspector.attempt.task_report import find_task
 from inspector.cli import option_rules, serving
 from inspector.cli.edit_actions import ACTIONS, MARKS, EditRequest, action_options
 from inspector.cli.edit_carry import carried_through
@@ -16,7 +17,7 @@ from inspector.cli.gold_options import GoldOptions, gold_options
 from inspector.cli.options import FILE, json_option
 from inspector.cli.output import note, print_all, print_json, progress_bar, warn
 from inspector.compare.edit_effect import RunEffect, TaskEffect, effect_json, run_effects, task_effects
-from inspector.compare.edit_effect_text import effect_table, task_effect_lines
+from inspector.compare.output.edit_effect_text import effect_table, task_effect_lines
 from inspector.core.errors import InputError
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
@@ -32,7 +33,6 @@ from inspector.gold.text.changes import change_lines
 from inspector.gold.text.descriptions import describe_change
 from inspector.gold.text.history import save_heading, task_save_lines
 from inspector.gold.undo import task_saves
-from inspector.scoring.task_report import find_task
 
 
 @click.command("edit")

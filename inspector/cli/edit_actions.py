@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from inspector.attempt.task_report import find_call, find_task
 from inspector.cli.options import FILE
 from inspector.cli.output import note, warn
 from inspector.core.demands import Effect
@@ -23,7 +24,6 @@ from inspector.gold.external_editor import ExternalEdit
 from inspector.gold.history import History
 from inspector.gold.json_style import typed_or_text, typed_value
 from inspector.gold.undo import undo_save
-from inspector.scoring.task_report import find_call, find_task
 from inspector.workspace.workspace import Workspace
 
 

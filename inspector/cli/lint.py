@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from rich.text import Text
 
+from inspector.attempt.task_report import find_task
 from inspector.cli import option_rules
 from inspector.cli.gold_options import GoldOptions, gold_options
 from inspector.cli.options import json_option
@@ -22,7 +23,6 @@ from inspector.gold.lint.fixing import safe_fixes
 from inspector.gold.lint.report import LintReport, finding_json, lint_gold
 from inspector.gold.lint.rules import RULES
 from inspector.gold.lint.text import SIGNS, finding_counts, finding_line
-from inspector.scoring.task_report import find_task
 from inspector.workspace.annotations.entries import Waiver
 
 _RULE = click.Choice(list(RULES))

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
+from inspector.attempt.task_report import find_task
 from inspector.cli import option_rules
 from inspector.cli.gold_options import annotator_option, blind_option
 from inspector.cli.options import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.score import print_scores, report_on
 from inspector.core.errors import InputError
 from inspector.formats.source import STDIN
-from inspector.scoring.task_report import find_task
 from inspector.workspace.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")

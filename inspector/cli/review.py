@@ -7,6 +7,7 @@ from typing import Literal
 
 import click
 
+from inspector.attempt.task_report import find_call, find_task
 from inspector.cli import option_rules
 from inspector.cli.gold_options import GoldOptions, blind_option, gold_options
 from inspector.cli.options import FILE, json_option, replace_option
@@ -25,7 +26,6 @@ from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
 from inspector.scoring.pair_rulings import ruling_on
-from inspector.scoring.task_report import find_call, find_task
 from inspector.workspace.annotations.entries import DECISIONS, Decision
 from inspector.workspace.workspace import Workspace
 

@@ -8,6 +8,19 @@ import click
 from rich.text import Text
 
 from inspector.align.explanation import Explanation
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.task_report import (
+    choose_task,
+    explain_task,
+    find_trials,
+    task_json,
+    task_transcript,
+    transcript_json,
+)
+from inspector.attempt.text.check_result import check_view
+from inspector.attempt.text.resources import resources_sheet
+from inspector.attempt.text.task_sheet import task_sheet
+from inspector.attempt.transcript.excerpts import find_excerpts
 from inspector.cli import option_rules
 from inspector.cli.opinions import print_opinions
 from inspector.cli.options import (
@@ -30,19 +43,6 @@ from inspector.diagnosis.text import headline
 from inspector.formats.check_result import verdict_of
 from inspector.judge.opinion import JudgeOpinion, opinion_json
 from inspector.judge.stored_opinions import stored_opinions
-from inspector.scoring.open_task import OpenTask
-from inspector.scoring.task_report import (
-    choose_task,
-    explain_task,
-    find_trials,
-    task_json,
-    task_transcript,
-    transcript_json,
-)
-from inspector.scoring.text.check_result import check_view
-from inspector.scoring.text.resources import resources_sheet
-from inspector.scoring.text.task_sheet import task_sheet
-from inspector.scoring.transcript.excerpts import find_excerpts
 from inspector.workspace.workspace import Workspace
 
 
@@ -103,7 +103,7 @@ def command(
     attempts = workspace.diagnose_all(file, [key])
     opinions = stored_opinions(workspace, file, attempts)
     if output:
-        from inspector.scoring.html.finding import write_finding
+        from inspector.attempt.html.finding import write_finding
 
         write_finding(
             output, workspace, next(iter(workspace.runs), None), key, explanation, opinions.get(key)
@@ -122,7 +122,7 @@ def command(
 
 
 def _reserve_page(path: Path, force: bool, workspace: Workspace) -> OutputFile:
-    from inspector.scoring.html.finding import reserve_finding
+    from inspector.attempt.html.finding import reserve_finding
 
     return reserve_finding(path, force, workspace)
 

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from inspector.align.alignment import Thresholds
-from inspector.compare.json_report import comparison_json
+from inspector.compare.output.json_report import comparison_json
 from inspector.compare.report import compare_runs
 from inspector.core.trajectory import Key
 from inspector.workspace.workspace import Workspace

@@ -9,12 +9,12 @@ from rich.text import Text
 
 from inspector.align.metrics import METRICS, SHORT_NAMES, Score, cannot_be_ordered, total_of_tasks
 from inspector.align.wording import describe_step_change, fraction
+from inspector.attempt.open_task import OpenTask
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar, encoder_mark
 from inspector.core.text.safe_text import counted, one_line
 from inspector.scoring.hygiene import COUNTS
 from inspector.scoring.judged_summary import JUDGED, JudgedSummary
-from inspector.scoring.open_task import OpenTask
 from inspector.scoring.run_scores import RunScores
 from inspector.scoring.score_report import ScoreReport
 

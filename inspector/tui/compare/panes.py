@@ -10,10 +10,10 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
-from inspector.compare.lists import NOISE
 from inspector.compare.measures import title
+from inspector.compare.output.lists import NOISE
+from inspector.compare.output.tables import cell_text, shade
 from inspector.compare.report import ComparisonReport
-from inspector.compare.tables import cell_text, shade
 from inspector.compare.trials import Trial
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted

@@ -11,13 +11,13 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from inspector.align.alignment import Thresholds
-from inspector.align.rows import LaneRow
-from inspector.compare.lists import cause_tables
+from inspector.attempt.rows import LaneRow
 from inspector.compare.load_runs import stored_scores
 from inspector.compare.measures import title
+from inspector.compare.output.lists import cause_tables
+from inspector.compare.output.tables import measure_tables, ranking_tables, sweep_tables, type_tables
+from inspector.compare.output.text import summary_view, tables_view
 from inspector.compare.report import ComparisonReport, compare_runs
-from inspector.compare.tables import measure_tables, ranking_tables, sweep_tables, type_tables
-from inspector.compare.text import summary_view, tables_view
 from inspector.compare.trials import Trial
 from inspector.core.errors import InputError, InspectorError
 from inspector.core.text.palette import Palette

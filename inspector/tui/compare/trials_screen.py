@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from inspector.compare.output.text import trial_view
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import contrast, trials_of
-from inspector.compare.text import trial_view
 from inspector.compare.trials import Trial
 from inspector.tui.dialogs.preview import PreviewScreen
 

@@ -14,12 +14,12 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import Input
 
+from inspector.attempt.text.long_texts import LongText
 from inspector.core.errors import InputError
 from inspector.core.jsontext import encodable
 from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.core.text.wrapping import wrapped
 from inspector.core.trajectory import Key
-from inspector.scoring.text.long_texts import LongText
 from inspector.tui.desktop import save_text
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.compare.edit_effect import TaskEffect
-from inspector.compare.edit_effect_text import task_effect_lines
+from inspector.compare.output.edit_effect_text import task_effect_lines
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
 from inspector.gold.change import RecordChange

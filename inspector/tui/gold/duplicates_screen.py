@@ -6,13 +6,13 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.text.lanes import Lanes
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats import m3bench
 from inspector.gold.change import keep_one
 from inspector.gold.text.changes import diff_lines
-from inspector.scoring.open_task import OpenTask
-from inspector.scoring.text.lanes import Lanes
 from inspector.tui.dialogs.preview import PreviewScreen
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.align.rows import LaneRow
+from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Call, Trajectory, label, place

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from inspector.align.rows import LaneRow
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.rows import LaneRow
 from inspector.core.jsontext import Path, leaves, pointer
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted, value_text
@@ -16,7 +17,6 @@ from inspector.formats.m3bench import as_text
 from inspector.gold import edit_operations, marks
 from inspector.gold.change import Record, Revision
 from inspector.gold.edit_operations import ABSENT
-from inspector.scoring.open_task import OpenTask
 from inspector.values.differences import Difference
 from inspector.values.leeway import is_marked
 

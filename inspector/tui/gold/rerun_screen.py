@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
+from inspector.attempt.text.long_texts import LongText, passages_view
 from inspector.core.errors import InputError, InspectorError
 from inspector.core.text.embedded_images import embedded_images
 from inspector.core.text.pieces import value_text
@@ -19,7 +20,6 @@ from inspector.gold.carry import take_rerun
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots
-from inspector.scoring.text.long_texts import LongText, passages_view
 from inspector.tui.background import cancel_job, in_thread, start_job
 from inspector.tui.dialogs.confirm import allows_calls, consents
 from inspector.tui.dialogs.prompt import PromptScreen

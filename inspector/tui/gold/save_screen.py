@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from inspector.compare.edit_effect import TaskEffect, run_effects, task_effects
-from inspector.compare.edit_effect_text import effect_table
+from inspector.compare.output.edit_effect_text import effect_table
 from inspector.core.errors import InspectorError
 from inspector.core.storage.disk import typed_path
 from inspector.core.text import signs

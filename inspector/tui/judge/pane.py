@@ -5,10 +5,10 @@ from functools import partial
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.attempt.text.long_texts import LongText
 from inspector.core.text.safe_text import sentence
 from inspector.judge.judges import HOW_TO_ADD
 from inspector.judge.text import RULES_LABEL, judged_view, opinion_line
-from inspector.scoring.text.long_texts import LongText
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane
 from inspector.tui.widgets.tabs import Tab

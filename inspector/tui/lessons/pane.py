@@ -10,10 +10,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from inspector.attempt.text.long_texts import LongText
 from inspector.core.errors import InspectorError
 from inspector.core.text.safe_text import counted, one_line, sentence
 from inspector.images.viewport import fit
-from inspector.scoring.text.long_texts import LongText
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.graphics import Graphics
 from inspector.tui.resources.block_image import BlockImage

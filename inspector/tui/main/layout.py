@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from inspector.scoring.open_task import OpenTask
+from inspector.attempt.open_task import OpenTask
 from inspector.tui.resources.keys import images_found
 from inspector.tui.state.app_state import AppState
 from inspector.tui.widgets.steady_size import TALL_FROM_LINES, SteadySize

@@ -1,6 +1,6 @@
 """The JSON tab."""
 
-from inspector.scoring.text.long_texts import (
+from inspector.attempt.text.long_texts import (
     LongText,
     record_passages,
 )

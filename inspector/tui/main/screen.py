@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from inspector.scoring.text.long_texts import LongText, call_passages
+from inspector.attempt.text.long_texts import LongText, call_passages
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField

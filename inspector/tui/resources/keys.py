@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
+from inspector.attempt.open_task import OpenTask
 from inspector.core.text.embedded_images import embedded_images
 from inspector.images.gallery import gallery_of
 from inspector.images.roots import Roots
-from inspector.scoring.open_task import OpenTask
 from inspector.tui.resources.pane import ResourcesView
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.widgets.full_screen import FullScreenPane

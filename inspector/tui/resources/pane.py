@@ -8,14 +8,14 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from inspector.align.rows import LaneRow
+from inspector.attempt.rows import LaneRow
+from inspector.attempt.text.resources import TimeLine, location_text, rows_of
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side
 from inspector.facts.resource_graph import Resource, ResourceGraph
 from inspector.facts.resource_location import ResourceLocation, locate, text_preview
 from inspector.images.loading import LoadedImage, load_picture
 from inspector.images.pictures import Picture
-from inspector.scoring.text.resources import TimeLine, location_text, rows_of
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.resources.block_image import BlockImage
 from inspector.tui.state.app_state import Changed

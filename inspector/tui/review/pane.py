@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.attempt.text.long_texts import LongText
 from inspector.core.text.safe_text import one_line
 from inspector.formats.run import Run
 from inspector.gold.history import History
@@ -12,7 +13,6 @@ from inspector.gold.lint.text import finding_line, severity_sign
 from inspector.gold.text.history import task_save_lines
 from inspector.gold.undo import TaskSave, task_saves
 from inspector.review.text import verdict_lines
-from inspector.scoring.text.long_texts import LongText
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane

@@ -22,7 +22,7 @@ class FindingKeys(KeyGroup):
     ]
 
     def action_write_page(self) -> None:
-        from inspector.scoring.html.finding import reserve_finding
+        from inspector.attempt.html.finding import reserve_finding
 
         def accept(name: str) -> None:
             if not name.strip():
@@ -36,7 +36,7 @@ class FindingKeys(KeyGroup):
         self.app.push_screen(PromptScreen("Write this attempt as a page, to", accept, f"{name}.html"))
 
     async def _write(self, output: OutputFile) -> None:
-        from inspector.scoring.html.finding import write_finding
+        from inspector.attempt.html.finding import write_finding
 
         state, task = self.state, self.state.task
         opinion = (

@@ -6,9 +6,9 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from inspector.attempt.text.lanes import LINK_WIDTH, Lanes, folded_rows
 from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line
-from inspector.scoring.text.lanes import LINK_WIDTH, Lanes, folded_rows
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.steady_size import SteadySize

@@ -9,10 +9,10 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from inspector.align.rows import LaneRow
+from inspector.attempt.rows import LaneRow
+from inspector.attempt.text.matrix import HEADER_LINES, Matrix, describe_cell, legend
 from inspector.core.text.pieces import encoder_mark, fitted
 from inspector.core.text.safe_text import one_line
-from inspector.scoring.text.matrix import HEADER_LINES, Matrix, describe_cell, legend
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.line_list import FAR

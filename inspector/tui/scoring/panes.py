@@ -5,16 +5,16 @@ from collections import Counter
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from inspector.attempt.text.arguments import arguments_view
+from inspector.attempt.text.long_texts import (
+    LongText,
+    call_passages,
+)
 from inspector.core.jsontext import pretty
 from inspector.gold.lint.text import finding_line
 from inspector.judge.scores import official_scores
 from inspector.scoring.judged_summary import JUDGED, summarise_judged
 from inspector.scoring.run_scores import score_json
-from inspector.scoring.text.arguments import arguments_view
-from inspector.scoring.text.long_texts import (
-    LongText,
-    call_passages,
-)
 from inspector.scoring.text.metrics import hygiene_line, judged_lines, task_metrics
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane

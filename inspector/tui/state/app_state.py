@@ -9,7 +9,7 @@ from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.pair_overrides import PairOverrides
-from inspector.align.rows import LaneRow
+from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
 from inspector.core.schemas import Schemas
 from inspector.core.text.safe_text import one_line

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from inspector.attempt.open_task import OpenTask
 from inspector.gold.lint.finding import LintFinding
-from inspector.scoring.open_task import OpenTask
 
 
 @dataclass(frozen=True, eq=False)

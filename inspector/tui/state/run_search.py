@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from textual.dom import DOMNode
 
+from inspector.attempt.transcript.search import find_in_record
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.scoring.transcript.search import find_in_record
 from inspector.tui.background import cancel_job, checkpoint, in_thread, start_job
 
 _JOB = "search the run"

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from inspector.attempt.open_task import OpenTask, open_task
 from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, Diagnosis
 from inspector.formats.run import Run
-from inspector.scoring.open_task import OpenTask, open_task
 from inspector.tui.worker_process import Report
 from inspector.workspace.excerpt import WorkspaceExcerpt
 from inspector.workspace.workspace import Workspace

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from rich.text import Text
 from textual.dom import DOMNode
 
+from inspector.attempt.transcript.search import TextMatch, find_in_record, matches_in, pattern_of
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key, Side
-from inspector.scoring.transcript.search import TextMatch, find_in_record, matches_in, pattern_of
 from inspector.tui.background import cancel_job, checkpoint, in_thread, start_job
 from inspector.tui.state.app_state import AppState
 from inspector.tui.transcript.page import TranscriptPage

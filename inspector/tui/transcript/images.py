@@ -6,12 +6,12 @@ from PIL import Image
 from rich.text import Text
 from textual.widget import Widget
 
+from inspector.attempt.transcript.transcript import Transcript
 from inspector.core.text.palette import DARK, Palette
 from inspector.core.text.safe_text import one_line
 from inspector.images.gallery import Gallery
 from inspector.images.loading import LoadedImage, load_picture
 from inspector.images.pictures import Picture
-from inspector.scoring.transcript.transcript import Transcript
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.resources.block_image import thumbnail_lines
 from inspector.tui.transcript.page import Line

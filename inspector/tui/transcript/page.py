@@ -12,15 +12,15 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.strip import Strip
 
-from inspector.scoring.transcript.entry import TranscriptEntry
-from inspector.scoring.transcript.lines import (
+from inspector.attempt.transcript.entry import TranscriptEntry
+from inspector.attempt.transcript.lines import (
     EntryPainter,
     FoldedEntry,
     marked_pattern,
     piece_at,
     piece_count,
 )
-from inspector.scoring.transcript.search import TextMatch
+from inspector.attempt.transcript.search import TextMatch
 
 Line = Text | Strip
 """A strip is a line of an image."""

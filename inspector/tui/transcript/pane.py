@@ -8,15 +8,15 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from inspector.align.rows import LaneRow
+from inspector.attempt.rows import LaneRow
+from inspector.attempt.text.long_texts import LongText
+from inspector.attempt.transcript.entry import TranscriptEntry
+from inspector.attempt.transcript.lines import EntryPainter
+from inspector.attempt.transcript.search import TextMatch
+from inspector.attempt.transcript.transcript import Transcript
 from inspector.core.text import signs
 from inspector.core.trajectory import Side
 from inspector.images.gallery import gallery_of
-from inspector.scoring.text.long_texts import LongText
-from inspector.scoring.transcript.entry import TranscriptEntry
-from inspector.scoring.transcript.lines import EntryPainter
-from inspector.scoring.transcript.search import TextMatch
-from inspector.scoring.transcript.transcript import Transcript
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.resources.picture import PictureView

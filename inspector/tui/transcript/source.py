@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from inspector.attempt.transcript.mistake_marks import GoldDefect
+from inspector.attempt.transcript.transcript import Transcript, transcript_of
 from inspector.core.text import signs
 from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.check_result import CheckResult, verdict_of
-from inspector.scoring.transcript.mistake_marks import GoldDefect
-from inspector.scoring.transcript.transcript import Transcript, transcript_of
 from inspector.tui.state.app_state import AppState
 
 _SIGNS = {"error": signs.LINT_ERROR, "warning": signs.WARNING}

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from inspector.scoring.text.long_texts import (
+from inspector.attempt.text.long_texts import (
     LongText,
     passages_view,
 )

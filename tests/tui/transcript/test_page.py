@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from inspector.attempt.transcript.lines import EntryPainter
+from inspector.attempt.transcript.search import matches_in, pattern_of
+from inspector.attempt.transcript.transcript import transcript_of
 from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Call, Step, Trajectory
-from inspector.scoring.transcript.lines import EntryPainter
-from inspector.scoring.transcript.search import matches_in, pattern_of
-from inspector.scoring.transcript.transcript import transcript_of
 from inspector.tui.transcript.page import TranscriptPage
 
 

@@ -1,0 +1,149 @@
+"""An attempt's lanes and matrix, as the rows and cells that the template draws."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from inspector.align.explanation import Explanation
+from inspector.align.wording import fraction
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.rows import LaneRow
+from inspector.attempt.transcript.value_text import inline
+from inspector.core.jsontext import Path, children
+from inspector.core.trajectory import Side, Trajectory, label, short_name
+from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.diagnosis.wording import argument_name
+from inspector.values.differences import Difference
+
+LARGEST_MATRIX = 40
+MOST_ROWS = 300
+
+_MOST_ARGUMENTS = 60
+_LONGEST_VALUE = 300
+_ROLES = {"look-up": "look-up", "scratch": "working file", "failed": "failed"}
+
+
+class PageArgument(NamedTuple):
+    """A call's argument. Its `state` is `wrong`, `differs` or empty."""
+
+    name: str
+    value: str
+    state: str
+
+
+class PageCall(NamedTuple):
+    """One side of a row of the lanes."""
+
+    number: int
+    label: str
+    tool: str
+    arguments: list[PageArgument]
+
+
+class PageRow(NamedTuple):
+    """A row of the lanes. Its `state` is `right`, `wrong`, `follows`, `unsure` or `harmless`."""
+
+    gold: PageCall | None
+    model: PageCall | None
+    state: str
+    similarity: str
+    remark: str
+
+
+class PageMatrix(NamedTuple):
+    """The model's calls as columns and the gold's as rows. A cell is its text and its kind."""
+
+    columns: list[str]
+    rows: list[tuple[str, list[tuple[str, str]]]]
+
+
+def lane_rows(task: OpenTask, diagnosis: Diagnosis) -> list[PageRow]:
+    return [_row(task, diagnosis, row) for row in task.rows[:MOST_ROWS] if row.calls()]
+
+
+def page_call(
+    trajectory: Trajectory,
+    index: int,
+    side: Side,
+    differing: tuple[Difference, ...],
+    wrong: tuple[Difference, ...],
+) -> PageCall:
+    """The call with its arguments, of which those that differ are marked."""
+    call = trajectory.calls[index]
+    states = {
+        path: state
+        for state, found in (("differs", differing), ("wrong", wrong))
+        for one in found
+        if one.kind != "cosmetic"
+        and (path := one.gold_path if side == "gold" else one.model_path) is not None
+    }
+    arguments = [*islice(_arguments(call.arguments, (), states), _MOST_ARGUMENTS)] if call.arguments else []
+    return PageCall(index, label(trajectory, index), short_name(call.name), arguments)
+
+
+def page_matrix(found: Explanation) -> PageMatrix | None:
+    """None where a side has no call, or too many."""
+    buckets = found.alignment.buckets
+    rows, columns = [n for b in buckets for n in b.gold], [n for b in buckets for n in b.model]
+    if not rows or not columns or max(len(rows), len(columns)) > LARGEST_MATRIX:
+        return None
+    return PageMatrix(
+        [label(found.model, n) for n in columns],
+        [
+            (
+                f"{label(found.gold, gold)} {short_name(found.gold.calls[gold].name)}",
+                [_cell(found, gold, model) for model in columns],
+            )
+            for gold in rows
+        ],
+    )
+
+
+def _row(task: OpenTask, diagnosis: Diagnosis, row: LaneRow) -> PageRow:
+    mistakes, doubts, differing = task.mistakes_at(row), task.doubts_at(row), task.differences(row) or ()
+    wrong = tuple(difference for one in mistakes for difference in one.differences)
+    calls = {side: page_call(task.sides[side], n, side, differing, wrong) for side, n in row.calls().items()}
+    similarity = "" if (value := task.similarity(row)) is None else fraction(value)
+    state, remark = _judgement(diagnosis, row, mistakes, doubts)
+    return PageRow(calls.get("gold"), calls.get("model"), state, similarity, remark)
+
+
+def _judgement(
+    diagnosis: Diagnosis, row: LaneRow, mistakes: list[Mistake], doubts: list[Mistake]
+) -> tuple[str, str]:
+    if own := next((one for one in mistakes if one.follows is None), None):
+        return "wrong", own.label
+    if mistakes:
+        return "follows", f"follows from {(mistakes[0].follows or 0) + 1}"
+    if doubts:
+        return "unsure", doubts[0].label
+    if row.model is None:
+        return "harmless", "not demanded"
+    role = diagnosis.roles[row.model]
+    return ("right", "") if role == "took-effect" else ("harmless", _ROLES.get(role, "allowed"))
+
+
+def _arguments(value: object, path: Path, states: Mapping[Path, str]) -> Iterator[PageArgument]:
+    """A list or an object is opened where a difference lies inside it, so that only that part is marked."""
+    holds_difference = any(len(other) > len(path) and other[: len(path)] == path for other in states)
+    if path not in states and (holds_difference or (not path and isinstance(value, dict))):
+        for key, item in children(value):
+            yield from _arguments(item, (*path, key), states)
+    else:
+        yield PageArgument(argument_name(path) if path else "", _shortened(value), states.get(path, ""))
+
+
+def _shortened(value: object) -> str:
+    text = inline([value], _LONGEST_VALUE + 2)[1:]
+    return text[:-1] if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+
+
+def _cell(found: Explanation, gold: int, model: int) -> tuple[str, str]:
+    if (similarity := found.grid.similarity(gold, model)) is None:
+        return "", ""
+    text, pair = fraction(similarity), found.pairs.get(gold)
+    if pair is None or pair.model != model:
+        return text, "free"
+    if pair.suspect:
+        return f"[{text}]!", "suspect"
+    return (f"[{text}]", "strong") if pair.strength == "strong" else (f"({text})", "weak")

@@ -1,0 +1,1 @@
+"""Draws one attempt as Rich text, for the commands and the app alike."""

@@ -1,0 +1,85 @@
+"""A comparison as JUnit XML: a suite for each checked run, and a case for each task."""
+
+import re
+from collections.abc import Callable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from inspector.compare.baseline_changes import TaskChange, absent_tasks
+from inspector.compare.output.lists import NOISE
+from inspector.compare.report import ComparisonReport
+from inspector.compare.task_trials import first_mistake, trial_name, why_it_failed
+from inspector.compare.trials import Trial
+from inspector.core.text.safe_text import visible
+
+START = b'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="m3inspect"'
+
+_COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+_NOT_IN_XML = re.compile("[\ufffe\uffff]")
+_LONGEST_OUTPUT = 4_000
+
+
+def junit(report: ComparisonReport, mask: Callable[[str], str]) -> str:
+    """The baseline has no suite, unless it is the only run."""
+
+    def clean(text: str) -> str:
+        return _NOT_IN_XML.sub("\ufffd", visible(mask(text)))
+
+    root = Element("testsuites", name="m3inspect")
+    root.extend(_suite(report, run) for run in range(1, len(report.runs)) or [0])
+    for element in (root, *root):
+        for attribute, tag in _COUNTS.items():
+            element.set(attribute, str(sum(1 for _ in element.iter(tag))))
+    for element in root.iter():
+        element.text = element.text and clean(element.text)
+        element.attrib = {name: clean(value) for name, value in element.attrib.items()}
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'
+
+
+def _suite(report: ComparisonReport, number: int) -> Element:
+    run, changes = report.runs[number], report.changes[number - 1] if number else None
+    absent = absent_tasks(run, run) | (changes.absent if changes else {})
+    worse = {one.task: one for one in changes.worse} if changes else {}
+    suite = Element("testsuite", name=run.name)
+    for task in dict.fromkeys([*report.runs[0].tasks, *run.tasks]):
+        case = SubElement(suite, "testcase", classname=run.name, name=task)
+        if task in absent:
+            is_lost = task in run.tasks and not run.tasks[task].counted
+            SubElement(case, "error" if is_lost else "failure", type="absent", message=absent[task])
+        else:
+            _add_result(case, report, number, task, worse.get(task))
+    if report.gate:
+        lines = (f"{'passed' if check.passed else 'failed'}: {check.message}" for check in report.gate.checks)
+        SubElement(suite, "system-out").text = "\n".join(lines)
+    return suite
+
+
+def _add_result(
+    case: Element, report: ComparisonReport, run: int, task: str, worse: TaskChange | None
+) -> None:
+    trials = report.runs[run].tasks[task]
+    trial = worse.example if worse else trials.weakest
+    if not trials.successes:
+        SubElement(case, "skipped", message="no outcome, and no gold to diagnose it by")
+    elif worse or not all(trials.successes):
+        is_doubt = not worse and trial.passed is None and trial.status == "unsure"
+        result = SubElement(
+            case, "skipped" if is_doubt else "failure", message=why_it_failed(report, run, trial)
+        )
+        lines = [
+            _details(report, run, one) for one in trials.counted if one is trial or one.succeeded is False
+        ]
+        if worse:
+            lines.insert(
+                0, f"Worse than in {report.runs[0].name}: {worse.words} ({NOISE[worse.within_noise]})."
+            )
+        result.text = "\n".join(lines)
+        if not is_doubt:
+            result.set("type", "worse" if worse else "failed" if trials.outcomes else "wrong")
+
+
+def _details(report: ComparisonReport, run: int, trial: Trial) -> str:
+    mistake = first_mistake(report, run, trial)
+    output = report.files[run].trajectory(trial.key).check_output.strip()[:_LONGEST_OUTPUT]
+    words = mistake.message if mistake else "No mistake was found."
+    return f"{trial_name(report, run, trial)}: {words}" + (f"\nIts check: {output}" if output else "")
