@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.measure import DATA, SHARED, Figure, median, run
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.engine import diagnose
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from inspector.workspace.workspace import Workspace
 
 _AIRLINE = SHARED / "data" / "runs" / "tau-bench" / "gpt-4o-airline.json.gz"

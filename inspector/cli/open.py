@@ -15,7 +15,7 @@ from inspector.cli.gold_options import annotator_option, blind_option
 from inspector.cli.options import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.score import print_scores, report_on
 from inspector.core.errors import InputError
-from inspector.formats.source import STDIN
+from inspector.formats.files.source import STDIN
 from inspector.workspace.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")

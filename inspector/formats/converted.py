@@ -7,13 +7,13 @@ from typing import Any
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import Stamp, json_bytes, stamp
 from inspector.core.trajectory import Key
-from inspector.formats import m3bench
-from inspector.formats.items import SourceFile
+from inspector.formats.files.scanner import ByteSpan
+from inspector.formats.files.source import Source, spool
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, LimitError
-from inspector.formats.m3bench import EMBEDDED_GOLD
+from inspector.formats.logs.items import SourceFile
+from inspector.formats.native import m3bench
+from inspector.formats.native.m3bench import EMBEDDED_GOLD
 from inspector.formats.run import IndexEntry, Run, checksum
-from inspector.formats.scanner import ByteSpan
-from inspector.formats.source import Source, spool
 
 
 class RecordFile:

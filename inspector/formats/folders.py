@@ -12,13 +12,13 @@ from inspector.core.storage.disk import Stamp
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, whole_record
+from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
-from inspector.formats.items import SourceFile, folder_changed
 from inspector.formats.limits import RefusedError
-from inspector.formats.reader_modules import is_companion
+from inspector.formats.logs.items import SourceFile, folder_changed
+from inspector.formats.logs.reader_modules import is_companion
 from inspector.formats.registry import NATIVE
 from inspector.formats.run import GOLD_NAMES, IndexEntry, Run, listed, name_of
-from inspector.formats.source import Source
 
 _DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz)?|eval|traj)$", re.IGNORECASE)
 # Parts of a path that are the same for every task.

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.formats.conversations import has_messages
 from inspector.formats.converted import ConvertedRun, RecordFile
 from inspector.formats.fields import list_at
-from inspector.formats.items import JsonItem, SourceFile, find_items
+from inspector.formats.files.scanner import WRAPPERS
+from inspector.formats.files.source import Source
 from inspector.formats.limits import RefusedError
-from inspector.formats.reader_modules import reader
+from inspector.formats.logs.conversations import has_messages
+from inspector.formats.logs.items import JsonItem, SourceFile, find_items
+from inspector.formats.logs.reader_modules import reader
 from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT
 from inspector.formats.run import Run, index_records, name_of
-from inspector.formats.scanner import WRAPPERS
-from inspector.formats.source import Source
 from inspector.formats.unknown_file import no_format, no_json
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.

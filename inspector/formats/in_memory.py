@@ -11,11 +11,11 @@ from inspector.core.errors import InputError
 from inspector.core.storage.disk import json_bytes
 from inspector.core.trajectory import Call, Key, Step, Trajectory
 from inspector.formats.fields import Record, decode_arguments
+from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
+from inspector.formats.native.trajectory_record import call_record, record_of, step_record
 from inspector.formats.opening import ReadOptions
 from inspector.formats.run import Run
-from inspector.formats.source import Source
-from inspector.formats.trajectory_record import call_record, record_of, step_record
 
 _NAME_KEYS = ("name", "tool")
 _ARGUMENT_KEYS = ("arguments", "args", "input", "kwargs", "parameters")

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.core.errors import InputError
+from inspector.formats.files.source import STDIN, Source
 from inspector.formats.limits import RefusedError
 from inspector.formats.registry import NATIVE
 from inspector.formats.run import Run, index_records
-from inspector.formats.source import STDIN, Source
 
 _HINT_BYTES = 256 * 1024
 

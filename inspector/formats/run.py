@@ -12,15 +12,15 @@ from inspector.core.errors import InputError
 from inspector.core.storage.disk import stamp
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
-from inspector.formats import m3bench
 from inspector.formats.fields import ShapeError
+from inspector.formats.files.scanner import ByteSpan
+from inspector.formats.files.source import STDIN, Source
+from inspector.formats.files.spans import find_records, parse, why_unread
 from inspector.formats.limits import TOO_DEEP, LimitError, RefusedError
-from inspector.formats.m3bench import RecordSummary
+from inspector.formats.native import m3bench
+from inspector.formats.native.m3bench import RecordSummary
+from inspector.formats.native.released_record import as_released
 from inspector.formats.registry import FOREIGN, NATIVE
-from inspector.formats.released_record import as_released
-from inspector.formats.scanner import ByteSpan
-from inspector.formats.source import STDIN, Source
-from inspector.formats.spans import find_records, parse, why_unread
 
 GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 

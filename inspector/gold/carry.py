@@ -10,7 +10,7 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Key, Trajectory, label, place
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.facts.result_values import Value, with_values
-from inspector.formats import m3bench
+from inspector.formats.native import m3bench
 from inspector.formats.run import Run
 from inspector.gold.change import Edit, records_of, revise, trajectory_of, written_record
 from inspector.gold.earlier_versions import RecordPast, record_pasts

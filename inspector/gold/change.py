@@ -7,8 +7,8 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Call, Key, Trajectory
-from inspector.formats import m3bench
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, LimitError
+from inspector.formats.native import m3bench
 from inspector.formats.run import Run
 from inspector.gold.json_style import parsed, restyled
 

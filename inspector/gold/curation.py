@@ -10,7 +10,7 @@ from inspector.core.errors import InputError
 from inspector.core.jsontext import compact
 from inspector.core.trajectory import Step, Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph
-from inspector.formats import m3bench
+from inspector.formats.native import m3bench
 from inspector.gold.change import Record
 
 FIELD = "curation"

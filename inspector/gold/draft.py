@@ -5,9 +5,9 @@ from itertools import chain
 from pathlib import Path
 
 from inspector.core.trajectory import Key
-from inspector.formats import m3bench
+from inspector.formats.files.scanner import ByteSpan
+from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run, checksum
-from inspector.formats.scanner import ByteSpan
 from inspector.gold.change import Edit, RecordChange
 from inspector.gold.json_style import parsed
 

@@ -14,7 +14,7 @@ from inspector.core.trajectory import Key, ToolSchema
 from inspector.diagnosis.engine import diagnose
 from inspector.execute.batch import AttemptSetup, BatchPlan, Record
 from inspector.execute.tasks import Task
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from inspector.formats.run import Run
 from inspector.lessons.attention import painted
 from inspector.lessons.attribution import LessonCase

@@ -14,8 +14,8 @@ from inspector.core.storage.disk import json_bytes, now, write_atomically
 from inspector.core.storage.output_file import reserve_output
 from inspector.core.text.credentials import masked
 from inspector.core.text.safe_text import counted
+from inspector.formats.files.source import Source as File
 from inspector.formats.limits import MAX_RECORD_BYTES
-from inspector.formats.source import Source as File
 from inspector.images.roots import Roots
 from inspector.lessons.lesson import Lesson, LessonSource, ProblemAnalysis, Stream, checked
 from inspector.lessons.memory import Memory

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from inspector.core.errors import InputError
 from inspector.core.settings import Settings
+from inspector.formats.files.source import STDIN
 from inspector.formats.opening import ReadOptions
 from inspector.formats.run import GOLD_NAMES, Run, listed
-from inspector.formats.source import STDIN
 from inspector.workspace.paired_run import paired_with_gold
 
 EMBEDDED = "embedded in the run"

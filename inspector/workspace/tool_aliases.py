@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from inspector.formats.m3bench import plain_tools
+from inspector.formats.native.m3bench import plain_tools
 from inspector.formats.run import IndexEntry, Run, listed
 
 _SEPARATOR = re.compile(r"__|[/.:]")

@@ -4,7 +4,7 @@ import subprocess
 from inspector.align.aligner import Aligner, AlignmentJob
 from inspector.align.encoders.lexical import LexicalEncoder
 from inspector.core.storage.cache import Cache
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from tests.support import SLOPPY, call, command, m3json, record
 
 

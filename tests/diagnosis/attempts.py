@@ -1,7 +1,7 @@
 """Builds small attempts, and diagnoses them."""
 
 from inspector.diagnosis.engine import diagnose
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from tests.support import record
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.core.turns import turns_of
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from tests.diagnosis.attempts import diagnosed, outline
 from tests.support import call, record
 

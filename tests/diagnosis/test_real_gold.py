@@ -10,7 +10,7 @@ import pytest
 
 from inspector.core.jsontext import leaves
 from inspector.diagnosis.engine import diagnose
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 
 IDENTIFIERS = set(
     "placeId place_id objectId isbn paper_id ticker parkCode instrument code departmentId".split()

@@ -9,7 +9,7 @@ from inspector.core.text.credentials import add_key_variables
 from inspector.core.turns import turns_of
 from inspector.execute.batch import BatchPlan
 from inspector.execute.tasks import Task
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from tests.chat.providers import CALL, FIRST_MESSAGES, completion, openai_reasoning_model, wanting_back
 from tests.endpoints import Answer, in_turn
 

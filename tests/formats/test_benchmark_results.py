@@ -8,8 +8,8 @@ import pytest
 import inspector
 from inspector.core.turns import turns_of
 from inspector.formats.converted import embedded_gold
+from inspector.formats.logs.python_calls import python_calls
 from inspector.formats.opening import open_run
-from inspector.formats.python_calls import python_calls
 from tests.formats import logs
 from tests.formats.benchmark_logs import BFCL_ANSWERS, KEY, bfcl_project, save_lines, tau2
 from tests.formats.logs import save

@@ -4,7 +4,7 @@ import pytest
 
 import inspector
 from inspector.core.turns import turns_of
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from inspector.formats.opening import open_run
 from inspector.images.roots import Roots
 from tests.support import write

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import inspector
-from inspector.formats import items
+from inspector.formats.logs import items
 from inspector.formats.opening import open_run
 from tests.formats import logs
 from tests.formats.logs import LOGS, QUESTION, REPLY, RESULTS, STEPS, THOUGHT, event, save, span

@@ -4,9 +4,9 @@ import json
 import pytest
 
 import inspector
-from inspector.formats.scanner import Scanner
-from inspector.formats.source import Source
-from inspector.formats.spans import plain_list
+from inspector.formats.files.scanner import Scanner
+from inspector.formats.files.source import Source
+from inspector.formats.files.spans import plain_list
 from tests.support import call, record, write
 
 RECORDS = [record(call(city="Zürich 茶"), id="007"), record([call(n=1), call(n=2)], [], id="b")]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import inspector
-from inspector.formats.m3bench import to_trajectory
+from inspector.formats.native.m3bench import to_trajectory
 from inspector.gold.curation import CurationChange, curated_layout, take_sound_changes
 from tests.endpoints import Answer, in_turn, model_table
 from tests.mcp_servers import settings_with

@@ -33,7 +33,7 @@ from inspector.execute.trials.scripts import (
     shell_command,
     written_variables,
 )
-from inspector.formats.m3bench import EMBEDDED_GOLD
+from inspector.formats.native.m3bench import EMBEDDED_GOLD
 from inspector.formats.run import listed
 
 

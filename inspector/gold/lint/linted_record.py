@@ -10,7 +10,7 @@ from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph, ResourceUse, stem
-from inspector.formats.m3bench import as_text
+from inspector.formats.native.m3bench import as_text
 from inspector.gold.change import Record
 from inspector.gold.earlier_versions import RecordPast
 from inspector.gold.edit_operations import set_argument

@@ -9,7 +9,7 @@ from typing import Any
 from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
-from inspector.formats import m3bench
+from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run
 from inspector.gold.earlier_versions import RecordPast, record_pasts
 from inspector.gold.lint.finding import LintFinding

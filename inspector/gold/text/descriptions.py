@@ -11,7 +11,7 @@ from inspector.core.text.credentials import redacted, secrets_in
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call, Trajectory, label, place, short_name
-from inspector.formats import m3bench
+from inspector.formats.native import m3bench
 from inspector.gold.call_matching import match_calls
 from inspector.gold.change import Record, RecordChange
 from inspector.gold.edit_operations import ABSENT

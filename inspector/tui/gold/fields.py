@@ -13,7 +13,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted, value_text
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
-from inspector.formats.m3bench import as_text
+from inspector.formats.native.m3bench import as_text
 from inspector.gold import edit_operations, marks
 from inspector.gold.change import Record, Revision
 from inspector.gold.edit_operations import ABSENT

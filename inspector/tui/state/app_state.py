@@ -14,7 +14,7 @@ from inspector.core.errors import InputError, InspectorError, ServiceError
 from inspector.core.schemas import Schemas
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
-from inspector.formats.m3bench import RecordSummary
+from inspector.formats.native.m3bench import RecordSummary
 from inspector.formats.run import Run
 from inspector.gold.change import Edit, Revision, changed_keys, revise
 from inspector.gold.editor import Editor

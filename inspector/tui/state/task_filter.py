@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
-from inspector.formats.m3bench import RecordSummary
+from inspector.formats.native.m3bench import RecordSummary
 from inspector.tui.state.review_session import REVIEW_TAGS, ReviewStatus
 from inspector.tui.state.scorer import SCORE_TAGS, TaskResult
 from inspector.tui.state.task_overview import OVERVIEW_TAGS, TaskOverview

@@ -1,0 +1,1 @@
+"""Gets JSON values out of a file of any size, encoding or compression."""

@@ -1,0 +1,1 @@
+"""The native record, which is an M³-Bench gold or prediction record."""

@@ -1,0 +1,1 @@
+"""The messages of agent frameworks and training sets."""

@@ -1,0 +1,1 @@
+"""The Gemini API, Gemini CLI and Google's Agent Development Kit."""

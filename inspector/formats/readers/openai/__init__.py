@@ -1,0 +1,1 @@
+"""OpenAI's chat and Responses APIs, and Codex."""

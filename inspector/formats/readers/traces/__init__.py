@@ -1,0 +1,1 @@
+"""OpenTelemetry traces, and the exports of services that store them."""
