@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inspector.cli.main import commands
-from inspector.cli.options import run_options
+from inspector.cli.options.common import run_options
 from inspector.tui.help import key_names
 from inspector.tui.key_index import key_index
 

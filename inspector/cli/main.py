@@ -21,32 +21,15 @@ if TYPE_CHECKING:
 
 _DEFAULT = "open"
 _CRASH_EXIT_CODE = 70  # EX_SOFTWARE of sysexits.h
-_COMMANDS = (
-    _DEFAULT,
-    "demo",
-    "diagnose",
-    "score",
-    "show",
-    "mismatches",
-    "compare",
-    "convert",
-    "lint",
-    "edit",
-    "review",
-    "judge",
-    "curate",
-    "run",
-    "replay",
-    "attribute",
-    "learn",
-    "lessons",
-    "ablate",
-    "tools",
-    "toolbox",
-    "doctor",
-    "cache",
-    "completion",
-)
+_FOLDERS = {
+    "look": (_DEFAULT, "demo", "diagnose", "score", "show", "mismatches", "convert"),
+    "guard": ("compare",),
+    "gold": ("lint", "edit", "review", "curate"),
+    "run": ("run", "replay", "judge", "tools", "toolbox"),
+    "learn": ("attribute", "learn", "lessons", "ablate"),
+    "setup": ("doctor", "cache", "completion"),
+}
+_COMMANDS = {name: f"inspector.cli.{folder}.{name}" for folder, names in _FOLDERS.items() for name in names}
 
 
 class _Commands(click.Group):
@@ -58,7 +41,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"inspector.cli.{cmd_name}").command
+        command: click.Command = import_module(_COMMANDS[cmd_name]).command
         # Click would cut the first sentence short to keep it on one line.
         command.short_help = command.get_short_help_str(limit=200)
         return command

@@ -1,0 +1,1 @@
+"""The commands that check, fix and review the gold."""

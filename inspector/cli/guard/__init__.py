@@ -1,0 +1,1 @@
+"""The commands that guard an agent against getting worse."""

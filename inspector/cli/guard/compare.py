@@ -1,0 +1,102 @@
+"""`m3inspect compare`."""
+
+from pathlib import Path
+
+import click
+
+from inspector.cli.options import rules as option_rules
+from inspector.cli.options.common import (
+    FILE,
+    RunOptions,
+    json_option,
+    media_option,
+    replace_option,
+    run_options,
+)
+from inspector.cli.options.gate import fail_under_option, report_gate
+from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
+from inspector.compare.gate import REGRESSION_RULES, Floor, GateRules, RegressionRule
+from inspector.compare.load_runs import stored_scores
+from inspector.compare.output.files import FORMATS, reserve_reports, write_reports
+from inspector.compare.output.json_report import comparison_json
+from inspector.compare.report import ComparisonReport, compare_runs
+from inspector.compare.task_trials import find_compared_task, trials_of
+
+
+@click.command("compare")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=FILE)
+@run_options
+@click.option(
+    "--by", metavar="MEASURE", help="What ranks the runs, such as `right`. [default: pass@1, else an average]"
+)
+@click.option("--task", metavar="ID", help="Show this task's trials, and where failing ones go astray.")
+@click.option("--heat-map", is_flag=True, help="Also print every task's value in every run.")
+@click.option(
+    "--top", type=click.IntRange(min=1), metavar="N", default=10, show_default=True, help="Rows of a list."
+)
+@click.option(
+    "--fail-on-regression",
+    type=click.Choice(REGRESSION_RULES),
+    help="Exit 1 if a run is worse than the first: `real` by the paired test, `any` in a single task.",
+)
+@fail_under_option
+@click.option("--html", type=FILE, metavar="FILE", help="Write one self-contained report.")
+@click.option(
+    "--markdown", type=FILE, metavar="FILE", help="Write the result as Markdown, for a pull request."
+)
+@click.option("--junit", type=FILE, metavar="FILE", help="Write JUnit XML, with a case for each task.")
+@click.option("--csv", type=FILE, metavar="FILE", help="Write a row for each run.")
+@click.option("--trials-csv", type=FILE, metavar="FILE", help="Write a row for each trial.")
+@replace_option
+@media_option
+@json_option
+def command(
+    runs: tuple[Path, ...],
+    options: RunOptions,
+    by: str | None,
+    task: str | None,
+    heat_map: bool,
+    top: int,
+    fail_on_regression: RegressionRule | None,
+    fail_under: list[Floor],
+    media: tuple[Path, ...],
+    force: bool,
+    as_json: bool,
+    **files: Path | None,
+) -> int:
+    """Rank runs on the tasks that they share, and test the gaps. The first run is the baseline."""
+    option_rules.needs("--force", *(f"--{kind.replace('_', '-')}" for kind in FORMATS))
+    if as_json or task:
+        option_rules.warn_unused("with --json" if as_json else "with --task", "--heat-map", "--top")
+    if not files["html"]:
+        option_rules.warn_unused("without --html", "--media")
+    thresholds, workspace = options.thresholds, options.open(runs, media)
+    options.report_gold(workspace)
+    for warning in workspace.warnings():
+        warn(warning)
+    outputs = reserve_reports(
+        {kind: path for kind, path in files.items() if path}, force, workspace.input_paths()
+    )
+    task = None if task is None else find_compared_task(workspace, task)
+    rules = GateRules(fail_on_regression, fail_under)
+    with progress_bar() as progress:
+        report = compare_runs(workspace, thresholds, stored_scores(workspace), by, progress, rules)
+    for line in write_reports(report, outputs, task):
+        note(line)
+    if as_json:
+        print_json(comparison_json(report, task))
+    else:
+        _print(report, task, heat_map, top)
+    return report_gate(report.gate)
+
+
+def _print(report: ComparisonReport, task: str | None, heat_map: bool, top: int) -> None:
+    from inspector.compare.output.text import report_view, trial_view
+    from inspector.core.text.palette import TERMINAL
+
+    width = console().width
+    if task is None:
+        print_all([report_view(report, width, TERMINAL, top, heat_map)])
+    else:
+        for run, trial in trials_of(report, task):
+            print_all([trial_view(report, run, trial, width, TERMINAL), ""])

@@ -1,0 +1,1 @@
+"""The commands that attribute failures and learn lessons from them."""

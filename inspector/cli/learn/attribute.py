@@ -1,0 +1,153 @@
+"""`m3inspect attribute`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.cli.options import rules as option_rules
+from inspector.cli.options import serving
+from inspector.cli.options.common import FILE, RunOptions, json_option, media_option, run_options
+from inspector.cli.options.gold import annotator_option
+from inspector.cli.options.lessons import open_teacher, with_teacher_consent
+from inspector.cli.output import note, print_all, print_json, progress_bar, warn
+from inspector.core.errors import InputError
+from inspector.core.text.safe_text import one_line
+from inspector.core.trajectory import Key
+from inspector.execute.tasks import chosen_keys
+from inspector.lessons.attribution import KINDS, Attribution, ErrorShares, Kind
+from inspector.lessons.lesson import Stream
+from inspector.lessons.report import attribution_json, cases_of, shares_json
+from inspector.workspace.annotations.annotator import annotator_name
+from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from inspector.lessons.attribution_log import AttributionLog
+
+Attributed = dict[Key, Attribution | None]
+
+model_option = click.option(
+    "--model", metavar="NAME", help="The [models.NAME] that attributes failures. [default: rules]"
+)
+
+
+@click.command("attribute")
+@click.argument("runs", nargs=-1, required=True, type=FILE, metavar="RUN...")
+@model_option
+@serving.tasks_option
+@click.option("--as", "kind", type=click.Choice(list(KINDS)), help="Correct the error of one --task.")
+@click.option("--visual", metavar="TEXT", help="With --as, your own visual guideline.")
+@click.option("--logical", metavar="TEXT", help="With --as, your own logical guideline.")
+@annotator_option
+@media_option
+@serving.yes_option
+@run_options
+@json_option
+def command(
+    runs: tuple[Path, ...],
+    model: str | None,
+    ids: tuple[str, ...],
+    kind: Kind | None,
+    visual: str | None,
+    logical: str | None,
+    annotator: str | None,
+    media: tuple[Path, ...],
+    yes: bool,
+    options: RunOptions,
+    as_json: bool,
+) -> None:
+    """Say which failures are visual and which logical, with each run's shares; or correct one."""
+    given: dict[Stream, str | None] = {"visual": visual, "logical": logical}
+    guidelines = {stream: text for stream, text in given.items() if text is not None}
+    if (kind or guidelines) and not (kind and len(runs) == len(ids) == 1):
+        raise click.UsageError("a correction takes one run, one --task and --as.")
+    option_rules.excludes("--as", "--model")
+    option_rules.warn_unused("here, since the diagnosis uses no encoder", "--encoder")
+    if not kind:
+        option_rules.warn_unused("without --as", "--annotator")
+    workspace, logs = open_to_attribute(runs, media, options)
+    if kind:
+        run = workspace.runs[0]
+        keys = chosen_keys(run, run.summaries, ids)
+        if len(keys) > 1:
+            raise InputError(
+                f"{run.path}: task {ids[0]} has {len(keys)} trials. Name one, such as {keys[0]}."
+            )
+        [case] = cases_of(workspace, run, keys)
+        logs[0].correct(case, kind, annotator_name(annotator, run.path), guidelines)
+        note("Corrected. `m3inspect learn` brings the memory into line.")
+    name = None if kind else model or workspace.settings.lessons.model
+    found = serving.run_interruptibly(_attribute(workspace, logs, ids, name, yes))
+    names = [run.name for run in workspace.runs]
+    if as_json:
+        print_json([_json(name, attributed) for name, attributed in zip(names, found, strict=True)])
+    else:
+        print_all(_lines(names, found, bool(ids)))
+
+
+def open_to_attribute(
+    runs: Sequence[Path], media: Sequence[Path], options: RunOptions
+) -> tuple[Workspace, list["AttributionLog"]]:
+    """Gold is not required, because a run may carry its own verdicts."""
+    from inspector.lessons.attribution_log import AttributionLog
+
+    option_rules.warn_unused("here, since the diagnosis uses no similarity", "--tau-weak", "--tau-strong")
+    workspace = options.open(runs, media)
+    if not workspace.runs:
+        raise InputError(f"{runs[0]}: this is the gold, which has no failures. Name a run.")
+    if workspace.gold is None:
+        warn("no gold was found, so only verdicts and failed calls show a failure; --gold names one.")
+    options.report_gold(workspace)
+    logs = [AttributionLog(run.path) for run in workspace.runs]
+    for warning in (*workspace.warnings(), *(one for log in logs for one in log.warnings)):
+        warn(warning)
+    return workspace, logs
+
+
+async def _attribute(
+    workspace: Workspace,
+    logs: Sequence["AttributionLog"],
+    ids: Sequence[str],
+    name: str | None,
+    yes: bool,
+) -> list[Attributed]:
+    from inspector.lessons.attributor import Attributor
+
+    found: list[Attributed] = []
+    async with open_teacher(with_teacher_consent(workspace.settings, name, yes), name) as teacher:
+        with progress_bar() as progress:
+            for run, log in zip(workspace.runs, logs, strict=True):
+                keys = chosen_keys(run, run.summaries, ids)
+                cases = cases_of(workspace, run, keys)
+                found.append({})
+                async for case, attribution in Attributor(log, workspace.roots, teacher, warn).each(cases):
+                    found[-1][case.model.key] = attribution or log.attribution(case)
+                    progress("attributing", len(found[-1]), len(keys))
+    return found
+
+
+def _json(name: str, attributed: Attributed) -> dict[str, object]:
+    each = [attribution_json(key, one) for key, one in attributed.items() if one]
+    return {"name": name, **shares_json(ErrorShares.of(attributed.values())), "attributions": each}
+
+
+def _lines(names: Sequence[str], found: Sequence[Attributed], in_full: bool) -> Iterator["Text"]:
+    from rich.text import Text
+
+    from inspector.core.text.palette import TERMINAL
+    from inspector.lessons.text import attribution_lines, shares_line
+
+    for name, attributed in zip(names, found, strict=True):
+        listed = {one_line(str(key), 40): one for key, one in attributed.items() if one}
+        for key, one in listed.items() if in_full or len(found) == 1 else ():
+            if in_full:
+                yield from (Text(key, "bold"), *attribution_lines(one, TERMINAL))
+            else:
+                causes = ", ".join(one_line(finding.cause).replace("-", " ") for finding in one.findings)
+                line = f"{key:<{max(map(len, listed))}}  {one.kind:<8} {causes:<32} "
+                yield Text.assemble(line, (one_line(one.label), TERMINAL.muted))
+        title = f"{one_line(name):<{max(map(len, names))}}  "
+        yield Text.assemble((title, "bold"), shares_line(ErrorShares.of(attributed.values()), TERMINAL))

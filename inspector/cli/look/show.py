@@ -1,0 +1,182 @@
+"""`m3inspect show`."""
+
+from collections.abc import Mapping
+from itertools import chain, islice
+from pathlib import Path
+
+import click
+from rich.text import Text
+
+from inspector.align.explanation import Explanation
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.task_report import (
+    choose_task,
+    explain_task,
+    find_trials,
+    task_json,
+    task_transcript,
+    transcript_json,
+)
+from inspector.attempt.text.check_result import check_view
+from inspector.attempt.text.resources import resources_sheet
+from inspector.attempt.text.task_sheet import task_sheet
+from inspector.attempt.transcript.excerpts import find_excerpts
+from inspector.cli.look.opinions import print_opinions
+from inspector.cli.options import rules as option_rules
+from inspector.cli.options.common import (
+    ALIGNMENT_FLAGS,
+    FILE,
+    RunOptions,
+    json_option,
+    media_option,
+    replace_option,
+    run_argument,
+    run_options,
+)
+from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
+from inspector.core.storage.output_file import OutputFile
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import counted, one_line
+from inspector.core.trajectory import SIDES, Key, Side
+from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.diagnosis.text import headline
+from inspector.formats.check_result import verdict_of
+from inspector.judge.opinion import JudgeOpinion, opinion_json
+from inspector.judge.stored_opinions import stored_opinions
+from inspector.workspace.workspace import Workspace
+
+
+@click.command("show")
+@run_argument
+@click.option("--task", metavar="ID", help="The task to show. Needed unless the file has only one.")
+@click.option("--trial", metavar="N", help="Which of the task's trials. [default: the first]")
+@click.option("--results", is_flag=True, help="Add results, reasoning, replies and resources.")
+@click.option("--transcript", is_flag=True, help="Print the whole attempt in order. It needs no gold.")
+@click.option("--side", type=click.Choice(SIDES), help="Whose transcript to print. [default: model]")
+@click.option("--find", metavar="TEXT", help="List where the transcripts have this text, in any case.")
+@click.option("--html", type=FILE, metavar="FILE", help="Write the attempt as one self-contained page.")
+@replace_option
+@media_option
+@run_options
+@json_option
+def command(
+    run: Path,
+    task: str | None,
+    trial: str | None,
+    results: bool,
+    transcript: bool,
+    side: Side | None,
+    find: str | None,
+    html: Path | None,
+    force: bool,
+    media: tuple[Path, ...],
+    options: RunOptions,
+    as_json: bool,
+) -> None:
+    """Print one task: its diagnosis and gold beside model, or the whole attempt in order."""
+    option_rules.needs("--side", "--transcript")
+    option_rules.needs("--force", "--html")
+    option_rules.excludes("--find", "--transcript", "--html")
+    if find is not None:
+        option_rules.warn_unused("with --find", "--results", "--media", *ALIGNMENT_FLAGS)
+        _show_excerpts(run, task, trial, find, options, as_json)
+        return
+    if transcript or as_json:
+        option_rules.warn_unused("with --transcript" if transcript else "with --json", "--results")
+    if transcript and not html:
+        option_rules.warn_unused("with --transcript", *ALIGNMENT_FLAGS, "--media")
+    thresholds, workspace = options.thresholds, options.open([run], media)
+    file = workspace.scored_runs()[0]
+    needs_gold = not transcript and (as_json or not html)
+    if needs_gold:
+        options.insist_on_gold(workspace)
+    else:
+        options.report_gold(workspace)
+        for warning in file.warnings:
+            warn(warning)
+    key = choose_task(file, task, trial)
+    output = html and _reserve_page(html, force, workspace)
+    explanation = None
+    if needs_gold or (html and workspace.has_both(file, key)):
+        with progress_bar() as progress:
+            explanation = explain_task(workspace, file, key, thresholds, progress)
+    attempts = workspace.diagnose_all(file, [key])
+    opinions = stored_opinions(workspace, file, attempts)
+    if output:
+        from inspector.attempt.html.finding import write_finding
+
+        write_finding(
+            output, workspace, next(iter(workspace.runs), None), key, explanation, opinions.get(key)
+        )
+        note(f"wrote {output.path}")
+    if as_json and explanation and not transcript:
+        print_json(
+            task_json(workspace, explanation, attempts[0]) | {"judged": opinion_json(opinions.get(key))}
+        )
+    elif as_json:
+        print_json(transcript_json(workspace, key, side))
+    elif transcript:
+        _print_transcript(workspace, key, side)
+    elif explanation:
+        _print_sheet(workspace, explanation, attempts[0], opinions, results)
+
+
+def _reserve_page(path: Path, force: bool, workspace: Workspace) -> OutputFile:
+    from inspector.attempt.html.finding import reserve_finding
+
+    return reserve_finding(path, force, workspace)
+
+
+def _print_sheet(
+    workspace: Workspace,
+    explanation: Explanation,
+    attempt: DiagnosedAttempt,
+    opinions: Mapping[Key, JudgeOpinion],
+    results: bool,
+) -> None:
+    file, width = workspace.scored_runs()[0], console().width
+    opened = OpenTask(
+        attempt.key,
+        explanation.sides,
+        file.name,
+        explanation,
+        workspace.encoder_name,
+        diagnosis=attempt.diagnosis,
+    )
+    print_all(task_sheet(opened, attempt, width, TERMINAL, results))
+    print_opinions(opinions)
+    if (verdict := verdict_of(file, attempt.key)).passed is not None or verdict.harness_error:
+        print_all(["", check_view(verdict, TERMINAL)])
+    if results:
+        print_all(resources_sheet(opened, workspace.roots, width, TERMINAL))
+
+
+def _print_transcript(workspace: Workspace, key: Key, side: Side | None) -> None:
+    transcript = task_transcript(workspace, key, side)
+    whose = "gold" if transcript.side == "gold" else one_line(workspace.scored_runs()[0].name)
+    title = Text(f"{one_line(str(key))} · {whose}", "bold")
+    if transcript.diagnosis:
+        title = Text.assemble(title, " · ", headline(transcript.diagnosis, TERMINAL))
+    print_all([title, ""])
+    lines = transcript.lines(console().width, TERMINAL)
+    # Rich takes as long to set up one print as to write many lines.
+    print_all(iter(lambda: Text("\n").join(islice(lines, 500)), Text()), wrap=False)
+
+
+def _show_excerpts(
+    run: Path, task: str | None, trial: str | None, phrase: str, options: RunOptions, as_json: bool
+) -> None:
+    if not phrase.strip():
+        raise click.UsageError("--find needs a text to look for.")
+    option_rules.needs("--trial", "--task")
+    file = options.open([run]).scored_runs()[0]
+    for warning in file.warnings:
+        warn(warning)
+    keys = list(file.summaries) if task is None else find_trials(file, task, trial)
+    excerpts = find_excerpts(file, keys, phrase)
+    if as_json:
+        print_json([excerpt.as_json() for excerpt in excerpts])
+    elif first_found := next(excerpts, None):
+        print_all((excerpt.line(TERMINAL) for excerpt in chain([first_found], excerpts)), wrap=False)
+    else:
+        note(f"“{phrase}” is in none of {counted(len(keys), 'transcript')}.")

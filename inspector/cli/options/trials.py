@@ -1,0 +1,73 @@
+"""What `run` and `replay` do differently for verifiable tasks."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inspector.cli.options import serving
+from inspector.cli.output import warn
+from inspector.core.errors import InputError
+from inspector.core.settings import Settings
+from inspector.core.trust import store_consent
+from inspector.execute.tasks import Task, read_tasks
+from inspector.execute.trials.consent import open_questions
+from inspector.execute.trials.folders import TaskFolder, holds_tasks, read_folders
+from inspector.formats.opening import open_run
+
+if TYPE_CHECKING:
+    from inspector.execute.batch import BatchPlan
+    from inspector.execute.host import Host
+
+_VERIFIABLE_STEPS = 100
+
+
+def load_tasks(path: Path, ids: Sequence[str], guided: bool) -> tuple[list[Task], list[TaskFolder]]:
+    """The tasks, and their folders if they are verifiable."""
+    if holds_tasks(path):
+        if guided:
+            raise InputError(f"{path}: verifiable tasks have no `prompt`, which --guided sends.")
+        folders = read_folders(path, ids)
+        return [folder.task() for folder in folders], folders
+    file = open_run(path)
+    # Tasks need no steps, so the warning about that does not apply.
+    for warning in file.warnings:
+        if "no `steps`" not in warning:
+            warn(warning)
+    return read_tasks(file, ids, guided), []
+
+
+def default_steps(folders: Sequence[TaskFolder]) -> int:
+    from inspector.execute.agent import MAX_STEPS
+
+    return _VERIFIABLE_STEPS if folders else MAX_STEPS
+
+
+def ask_to_run_scripts(folders: Sequence[TaskFolder], settings: Settings) -> None:
+    if settings.consented or not (questions := open_questions(folders)):
+        return
+    if not serving.can_ask():
+        lines = "\n".join(f"  {line}" for line in questions.values())
+        raise InputError(f"these tasks would, with your rights:\n{lines}\nIf you trust them, pass --yes.")
+    serving.ask_for_consent("These tasks would, with your rights:", questions.values())
+    store_consent(questions)
+
+
+@asynccontextmanager
+async def open_host(
+    folders: Sequence[TaskFolder], settings: Settings, plan: "BatchPlan"
+) -> AsyncIterator[tuple["Host", "BatchPlan"]]:
+    """Starts the MCP servers: those that a verifiable task names, or else all in the settings."""
+    from inspector.execute.host import Host
+    from inspector.execute.trials.harness import open_harness
+
+    if folders:
+        async with (
+            open_harness(folders, settings, warn) as harness,
+            Host([], settings.timeouts, warn) as host,
+        ):
+            yield host, harness.around(plan)
+    else:
+        async with Host.from_settings(settings, warn) as host:
+            serving.try_to_save_schemas(settings, await host.tools())
+            yield host, plan

@@ -1,0 +1,1 @@
+"""The commands that run models, judges and MCP servers."""

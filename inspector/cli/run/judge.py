@@ -1,0 +1,158 @@
+"""`m3inspect judge`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import RenderableType
+from rich.text import Text
+
+from inspector.align.wording import fraction
+from inspector.cli.options import rules as option_rules
+from inspector.cli.options import serving
+from inspector.cli.options.common import (
+    ALIGNMENT_FLAGS,
+    RunOptions,
+    json_option,
+    media_option,
+    run_argument,
+    run_options,
+)
+from inspector.cli.options.gold import annotator_option
+from inspector.cli.options.judge_requests import ask_judges, force_option, open_judge_scores
+from inspector.cli.output import print_all, print_json
+from inspector.core.errors import InputError
+from inspector.core.text.palette import TERMINAL
+from inspector.core.text.safe_text import one_line, visible
+from inspector.core.trajectory import Key
+from inspector.execute.tasks import chosen_keys
+from inspector.judge.judges import HOW_TO_ADD
+from inspector.judge.opinion import opinion_json
+from inspector.judge.report import judged_json
+from inspector.judge.rubrics import METRIC_NAMES, Metric
+from inspector.judge.scores import JudgeScores
+from inspector.judge.text import RULES_LABEL, judged_view, opinion_sheet
+from inspector.workspace.annotations.annotator import annotator_name
+
+_MOST_DISPUTED = 5
+
+
+@click.command("judge")
+@run_argument
+@serving.tasks_option
+@click.option("--unsure", is_flag=True, help="In place of scores, ask whether each unsure attempt was right.")
+@force_option
+@click.option("--dry-run", is_flag=True, help="Ask nothing: count the requests, and print what is stored.")
+@click.option("--prompts", is_flag=True, help="With --task, print the exact prompts too.")
+@click.option(
+    "--override",
+    type=(click.Choice(list(METRIC_NAMES)), str),
+    metavar="METRIC X",
+    help="Set --task's completion or grounding to X, or `none`.",
+)
+@click.option("--reason", default="", help="Why, for --override.")
+@annotator_option
+@media_option
+@serving.yes_option
+@run_options
+@json_option
+def command(
+    run: Path,
+    ids: tuple[str, ...],
+    unsure: bool,
+    force: bool,
+    dry_run: bool,
+    prompts: bool,
+    override: tuple[Metric, str] | None,
+    reason: str,
+    annotator: str | None,
+    media: tuple[Path, ...],
+    yes: bool,
+    options: RunOptions,
+    as_json: bool,
+) -> int:
+    """Have the judges score task completion and information grounding.
+
+    Answers are stored beside the run, and only what is new or stale is asked.
+    """
+    option_rules.needs("--reason", "--override")
+    option_rules.excludes("--override", "--dry-run", "--force", "--unsure")
+    option_rules.warn_unused("on judges", *ALIGNMENT_FLAGS)
+    if not override:
+        option_rules.warn_unused("without --override", "--annotator")
+    if unsure:
+        option_rules.warn_unused("with --unsure", "--prompts")
+    elif as_json or not ids:
+        option_rules.warn_unused("with --json" if as_json else "without --task", "--prompts")
+    scores = open_judge_scores(run, options, media)
+    keys, code = chosen_keys(scores.file, scores.file.summaries, ids), 0
+    if unsure:
+        return _judge_unsure(scores, scores.unsure_keys(keys), force, yes, dry_run, as_json)
+    if override:
+        if len(keys) != 1 or not ids:
+            raise click.UsageError("--override needs one --task; for one of several trials, write ID#TRIAL.")
+        score = None if override[1] == "none" else _number(override[1])
+        scores.reviews.add(
+            scores.override(keys[0], override[0], score, reason), annotator_name(annotator, run)
+        )
+    else:
+        code = ask_judges(scores, scores.judges, scores.cases(keys), force, yes, dry_run)
+    report = judged_json(scores, keys)
+    if as_json:
+        print_json(report)
+    else:
+        print_all([*(_tasks(scores, keys, prompts) if ids else _disputed(scores, keys)), *_totals(report)])
+    return code
+
+
+def _judge_unsure(
+    scores: JudgeScores, keys: list[Key], force: bool, yes: bool, dry_run: bool, as_json: bool
+) -> int:
+    code = 0
+    if scores.has_model:
+        code = ask_judges(scores, scores.judges, scores.unsure_cases(keys), force, yes, dry_run)
+    elif not dry_run:
+        raise InputError(f"only a model can decide an unsure attempt, and none is set. {HOW_TO_ADD}")
+    opinions = {key: scores.opinion(key) for key in keys}
+    if as_json:
+        print_json([{**key._asdict(), "judged": opinion_json(one)} for key, one in opinions.items()])
+    else:
+        print_all(opinion_sheet(opinions, TERMINAL))
+    return code
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _tasks(scores: JudgeScores, keys: Sequence[Key], prompts: bool) -> Iterator[RenderableType]:
+    for key in keys:
+        yield Text(one_line(str(key)), f"bold {TERMINAL.gold}")
+        yield from judged_view(scores.judged(key), TERMINAL)
+        for title, answer in scores.prompts(key).items() if prompts else ():
+            yield Text(f"\n{one_line(title)}\n{visible(scores.answers.prompt_of(answer))}")
+        yield ""
+
+
+def _disputed(scores: JudgeScores, keys: Sequence[Key]) -> Iterator[RenderableType]:
+    spreads = {key: spread for key in keys if (spread := scores.spread(key))}
+    if most := sorted(spreads, key=spreads.__getitem__, reverse=True)[:_MOST_DISPUTED]:
+        words = ", ".join(f"{key} ({fraction(spreads[key], 3)})" for key in most)
+        yield Text(one_line(f"The judges differ most on {words}; --task shows why.", 600), TERMINAL.muted)
+
+
+def _totals(report: dict[str, Any]) -> Iterator[RenderableType]:
+    total = report["aggregate"]
+    for name, key in zip(
+        METRIC_NAMES.values(), ("completion_rate", "information_grounding_rate"), strict=True
+    ):
+        yield Text.assemble(
+            f"{name:<23}", ("unscored" if total[key] is None else fraction(total[key], 3), "bold")
+        )
+    label = f", {RULES_LABEL}" if report["judged_by"] == "rules" else ""
+    yield Text(f"{total['num_scored']:,} of {total['num_total']:,} tasks scored{label}.", TERMINAL.muted)

@@ -1,0 +1,132 @@
+"""`m3inspect replay`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inspector.cli.options import rules as option_rules
+from inspector.cli.options import serving
+from inspector.cli.options.common import FILE, json_option, media_option
+from inspector.cli.output import print_json, progress_bar, warn
+from inspector.cli.run.task_check import check_tasks
+from inspector.core.settings import Settings
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.safe_text import counted, one_line
+from inspector.core.trajectory import Key, Trajectory, label
+from inspector.execute.tasks import chosen_keys
+from inspector.execute.trials.folders import holds_tasks
+from inspector.formats.opening import ReadOptions, open_run
+from inspector.formats.run import Run, listed
+from inspector.images.roots import Roots
+from inspector.workspace.gold_discovery import find_gold
+
+if TYPE_CHECKING:
+    from inspector.execute.replay import Replay
+
+
+@click.command("replay")
+@click.argument("file", type=FILE)
+@serving.tasks_option
+@click.option("--gold", type=FILE, help="The gold, whose images a run uses. [default: found as for `score`]")
+@media_option
+@serving.config_option
+@serving.yes_option
+@json_option
+def command(
+    file: Path,
+    ids: tuple[str, ...],
+    gold: Path | None,
+    media: tuple[Path, ...],
+    config: Path | None,
+    yes: bool,
+    as_json: bool,
+) -> int:
+    """Execute the calls of a gold file or run again. Exit 1 when a result has drifted.
+
+    With a folder of verifiable tasks, check that each script fails at first and passes after the gold.
+    """
+    if holds_tasks(file):
+        option_rules.warn_unused("on verifiable tasks", "--media")
+        return check_tasks(file, ids, gold, config, yes, as_json)
+    run = open_run(file)
+    for warning in run.warnings:
+        warn(warning)
+    keys = chosen_keys(run, run.summaries, ids)
+    settings = serving.load_settings_with_consent(file, config, yes)
+    found = find_gold([run], gold, settings, ReadOptions()).gold
+    roots = Roots([file, *([found.path] if found else [])], media)
+    tasks = serving.run_interruptibly(_replay_all(run, found, keys, settings, roots, yes))
+    calls = [call for task in tasks for call in task["calls"]]
+    drifted = sum(call["drifted"] for call in calls)
+    if as_json:
+        print_json({"calls": len(calls), "drifted": drifted, "tasks": tasks})
+    else:
+        _print(tasks)
+        unrecorded = sum(call["status"] == "unrecorded" for call in calls)
+        rest = f" {unrecorded:,} ran but had no recorded result to compare." if unrecorded else ""
+        replayed = counted(sum(not task["declined"] for task in tasks), "task")
+        click.echo(f"{counted(len(calls), 'call')} of {replayed} replayed; {drifted:,} drifted.{rest}")
+    if declined := [Key(task["id"], task["trial"]) for task in tasks if task["declined"]]:
+        warn(f"not replayed, as you declined: {listed(declined)}.")
+    return 3 if any(call["server_fault"] for call in calls) else int(bool(drifted))
+
+
+async def _replay_all(
+    run: Run, gold: Run | None, keys: Sequence[Key], settings: Settings, roots: Roots, yes: bool
+) -> list[dict[str, Any]]:
+    from inspector.execute.host import Host
+    from inspector.execute.replay import replay
+
+    confirm, tasks = serving.call_confirmer(yes), []
+    async with Host.from_settings(settings, warn) as host:
+        # A bar would draw over the questions.
+        quiet = not yes and not all(server.bundled for server in host.servers.values())
+        with progress_bar() as progress:
+            for n, key in enumerate(keys):
+                if not quiet:
+                    progress("replaying", n, len(keys))
+                trajectory = run.trajectory(key)
+                if not trajectory.images and gold and (own := gold.key_for(key)):
+                    trajectory = trajectory.model_copy(update={"images": gold.trajectory(own).images})
+                done = await replay(host, trajectory, roots, confirm)
+                for problem in done.problems if done else ():
+                    warn(f"{key}: {problem}.")
+                tasks.append(_report(trajectory, done))
+        serving.try_to_save_schemas(settings, host.listed)
+    return tasks
+
+
+def _report(trajectory: Trajectory, done: "Replay | None") -> dict[str, Any]:
+    calls = [
+        {
+            "index": one.index,
+            "label": label(trajectory, one.index),
+            "tool": one.call.name,
+            "status": one.status,
+            "drifted": one.drifted,
+            "server_fault": one.outcome.fault or None,
+        }
+        | (
+            {
+                "note": one.note,
+                "old": one.call.result and fold_images(one.call.result),
+                "new": fold_images(one.outcome.result),
+            }
+            if one.drifted
+            else {}
+        )
+        for one in (done.calls if done else ())
+    ]
+    return {"id": trajectory.id, "trial": trajectory.trial, "declined": done is None, "calls": calls}
+
+
+def _print(tasks: list[dict[str, Any]]) -> None:
+    for task in tasks:
+        for call in task["calls"]:
+            if call["drifted"] or call["server_fault"]:
+                where = f"{Key(task['id'], task['trial'])}  {call['label']} {call['tool']}"
+                click.echo(
+                    one_line(f"{where}  {call['status']}: {call.get('note') or call['server_fault']}", 1000)
+                )

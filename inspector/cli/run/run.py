@@ -1,0 +1,134 @@
+"""`m3inspect run`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.cli.options import lessons as lesson_options
+from inspector.cli.options import serving
+from inspector.cli.options import trials as trial_options
+from inspector.cli.options.common import FILE, json_option, media_option
+from inspector.cli.output import note, print_json, progress_bar, warn
+from inspector.core.errors import ServiceError
+from inspector.core.settings import Settings
+from inspector.core.text.safe_text import counted, one_line
+from inspector.core.trajectory import Key
+from inspector.execute.tasks import Task
+from inspector.execute.trials.folders import TaskFolder
+from inspector.images.roots import Roots
+
+if TYPE_CHECKING:
+    from inspector.execute.batch import BatchPlan, BatchProgress
+
+_COUNT = click.IntRange(min=1)
+
+
+@click.command("run")
+@click.argument("tasks", type=FILE)
+@serving.model_option
+@click.option("--out", required=True, type=FILE, help="The run to write, or to resume.")
+@click.option("--guided", is_flag=True, help="Send each task's `prompt`, which names the tools.")
+@click.option("--trials", type=_COUNT, metavar="N", help="Run each task N times.")
+@click.option("--max-steps", type=_COUNT, metavar="N", help="Steps a task. [default: 6; verifiable: 100]")
+@click.option(
+    "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
+)
+@click.option("--jobs", type=_COUNT, metavar="N", help="Tasks at once. [default: the model's `concurrency`]")
+@lesson_options.for_run
+@serving.tasks_option
+@media_option
+@serving.config_option
+@serving.yes_option
+@json_option
+def command(
+    tasks: Path,
+    model: str,
+    out: Path,
+    guided: bool,
+    trials: int | None,
+    max_steps: int | None,
+    max_calls: int,
+    jobs: int | None,
+    lessons: lesson_options.LessonOptions,
+    ids: tuple[str, ...],
+    media: tuple[Path, ...],
+    config: Path | None,
+    yes: bool,
+    as_json: bool,
+) -> int:
+    """Let a model solve tasks with the MCP servers' tools. Running again resumes.
+
+    TASKS is a file of questions, or a folder of verifiable tasks.
+    """
+    chosen, folders = trial_options.load_tasks(tasks, ids, guided)
+    settings = serving.load_settings_with_consent(
+        tasks / "_" if tasks.is_dir() else tasks, config, yes, [model]
+    )
+    trial_options.ask_to_run_scripts(folders, settings)
+    coaching = lesson_options.RunLessons(lessons, tasks, out)
+    settings = coaching.agree(settings, yes)
+
+    from inspector.execute.batch import BatchPlan
+
+    plan = BatchPlan(guided, trials, max_steps or trial_options.default_steps(folders), max_calls, jobs)
+    roots = Roots([tasks], media)
+    counts = serving.run_interruptibly(_run(chosen, settings, model, roots, out, plan, folders, coaching))
+    if counts.lost:
+        warn(f"{counted(counts.lost, 'attempt')} lost to the harness. Run the command again to retry.")
+    if counts.cut_off:
+        warn(
+            f"{counted(counts.cut_off, 'attempt')} cut off. Raise `max_tokens` in [models.{model}] above "
+            f"{settings.models[model].reply_tokens:,}, with a context to match, and run the command again."
+        )
+    if counts.overflowed:
+        warn(
+            f"{counted(counts.overflowed, 'attempt')} overflowed the model's context. Serve the model with a "
+            f"larger one, or set `context_tokens` in [models.{model}], which shortens the tools' results. "
+            "Running again retries only those that overflowed before the first reply."
+        )
+    if as_json:
+        print_json({"out": str(out), **asdict(counts)})
+    else:
+        tokens = f"{counts.input_tokens:,} tokens in, {counts.output_tokens:,} out"
+        ran = f"{counted(counts.finished, 'attempt')} made, {counts.resumed:,} already there"
+        ran += f"; {counts.passed:,} passed, {counts.failed:,} failed" if folders else ""
+        click.echo(one_line(f"{out}: {ran}; {tokens}.", 2000))
+    if counts.lost and counts.lost == counts.total:
+        note("error: every attempt was lost. `m3inspect doctor` tries the model and the servers.")
+        return ServiceError.exit_code
+    return 0
+
+
+async def _run(
+    tasks: Sequence[Task],
+    settings: Settings,
+    name: str,
+    roots: Roots,
+    out: Path,
+    plan: "BatchPlan",
+    folders: Sequence[TaskFolder],
+    coaching: lesson_options.RunLessons,
+) -> "BatchProgress":
+    from inspector.chat.endpoint import Endpoint
+    from inspector.execute.batch import Record, run_tasks
+
+    async with (
+        Endpoint.from_settings(settings, name, warn) as model,
+        trial_options.open_host(folders, settings, plan) as (host, plan),
+        coaching.around(plan, settings, roots, host) as (plan, learn),
+    ):
+        with progress_bar() as progress:
+
+            def show(counts: "BatchProgress") -> None:
+                progress("running", counts.resumed + counts.finished, counts.total)
+
+            async def finished(record: Record, counts: "BatchProgress") -> None:
+                if problem := record.get("harness_error") or record.get("error"):
+                    warn(f"{Key(record['id'], record.get('trial'))}: {problem}")
+                show(counts)
+                await learn(record)
+
+            return await run_tasks(tasks, model, host, roots, out, plan, show, finished, warn)
