@@ -130,9 +130,10 @@ def show(
     With `transcript`, the `entries` of the whole attempt instead.
     """
     from inspector.attempt.html.finding import reserve_finding, write_finding
-    from inspector.attempt.task_report import explain_task, find_task, task_json, transcript_json
+    from inspector.attempt.task_report import explain_task, task_json, transcript_json
     from inspector.judge.opinion import opinion_json
     from inspector.judge.stored_opinions import stored_opinions
+    from inspector.workspace.task_lookup import find_task
 
     _require_choice("side", side, (None, *SIDES) if transcript else (None,))
     thresholds, task = Thresholds(tau_weak, tau_strong), str(task)

@@ -1,6 +1,5 @@
-"""Finds a task in a file, and gives its diagnosis and its alignment as a JSON value."""
+"""One task's diagnosis, alignment and transcript as JSON values."""
 
-import difflib
 from typing import TYPE_CHECKING, Any
 
 from inspector.align.alignment import Thresholds
@@ -8,59 +7,20 @@ from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.explanation import Explanation
 from inspector.align.unmatched import UnmatchedCall
 from inspector.align.wording import describe_miss, describe_step_change
-from inspector.core.errors import InputError
-from inspector.core.jsontext import pointer
-from inspector.core.trajectory import Key, Side, label
+from inspector.core.trajectory import Key, Side
 from inspector.diagnosis.report import attempt_json
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.facts.resource_location import locate
-from inspector.formats.run import Run, listed
+from inspector.formats.run import Run
 from inspector.images.roots import Roots
 from inspector.scoring.run_scores import provenance, score_json
-from inspector.values.differences import Difference
+from inspector.values.differences import difference_json
+from inspector.workspace.task_lookup import find_task
 from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from inspector.attempt.transcript.transcript import Transcript
-
-
-def choose_task(file: Run, task: str | None, trial: int | str | None) -> Key:
-    """As `find_task`, but a file with one task needs no id."""
-    if task is None and len(file.ids) != 1:
-        raise InputError(f"{file.path}: it has {listed(file.ids)}. Choose a task with --task.")
-    return find_task(file, next(iter(file.ids)) if task is None else task, trial)
-
-
-def find_task(file: Run, task: str, trial: int | str | None = None) -> Key:
-    """The key for an id, or for `id#trial`; the first trial unless one is named."""
-    return find_trials(file, task, trial)[0]
-
-
-def find_trials(file: Run, task: str, trial: int | str | None = None) -> list[Key]:
-    """The keys of the task's trials, or of the one that is named. Raises InputError if there is none."""
-    keys = [key for key in file.summaries if key.id == task] or [k for k in file.summaries if str(k) == task]
-    if not keys:
-        near = [i for i in file.ids if i.lstrip("0") == task.lstrip("0")]
-        near = near or difflib.get_close_matches(task, file.ids, n=3)
-        advice = f"Did you mean {listed(near)}?" if near else f"It has {listed(file.ids)}."
-        raise InputError(f"{file.path}: there is no task {task}. {advice}")
-    wanted = [key for key in keys if trial is None or str(key.trial) == str(trial)]
-    if not wanted:
-        trials = listed(key.trial for key in keys if key.trial is not None) or "none"
-        raise InputError(f"{file.path}: task {task} has no trial {trial}. Its trials: {trials}.")
-    return wanted
-
-
-def find_call(file: Run, key: Key, name: str) -> int:
-    """The index for a call's label, such as `2b`."""
-    trajectory = file.trajectory(key)
-    labels = [label(trajectory, n) for n in range(len(trajectory.calls))]
-    if name.lower() not in labels:
-        raise InputError(
-            f"{file.path}: task {key} has no call {name}. Its calls: {listed(labels, 30) or 'none'}."
-        )
-    return labels.index(name.lower())
 
 
 def explain_task(
@@ -128,13 +88,6 @@ def task_json(workspace: Workspace, explanation: Explanation, attempt: Diagnosed
         "metrics": score_json(explanation.score),
         **provenance(workspace, explanation.thresholds),
     }
-
-
-def difference_json(one: Difference) -> dict[str, Any]:
-    record = {"path": pointer(one.path), "kind": one.kind, "gold": one.gold, "model": one.model}
-    if one.model_path is not None and one.model_path != one.path:
-        record["model_path"] = pointer(one.model_path)
-    return record | {"matters": one.matters, "note": one.note}
 
 
 def _miss(explanation: Explanation, miss: UnmatchedCall) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from inspector.attempt.task_report import difference_json, find_task
 from inspector.compare.divergence import Divergence, find_divergence
 from inspector.compare.report import ComparisonReport
 from inspector.compare.trials import Trial
@@ -13,6 +12,8 @@ from inspector.core.trajectory import Trajectory, label
 from inspector.diagnosis.engine import diagnose_against_trial
 from inspector.diagnosis.results import Mistake
 from inspector.formats.check_result import verdict_of
+from inspector.values.differences import difference_json
+from inspector.workspace.task_lookup import find_task
 from inspector.workspace.workspace import Workspace
 
 _MOST_CANDIDATES = 8

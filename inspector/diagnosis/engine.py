@@ -16,6 +16,7 @@ from inspector.diagnosis.notes import is_users_own_step, notes_on
 from inspector.diagnosis.order import wrong_orders
 from inspector.diagnosis.origins import with_origin
 from inspector.diagnosis.pairing import pair_calls
+from inspector.diagnosis.questions import AnsweredQuestion, Answers
 from inspector.diagnosis.replies import states_answer, unsaid_texts, wrong_answer
 from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
 from inspector.diagnosis.scratch import scratch_calls
@@ -34,7 +35,11 @@ class _Finding:
 
 
 def diagnose(
-    gold: Trajectory, model: Trajectory, settings: Settings | None = None, schemas: Schemas | None = None
+    gold: Trajectory,
+    model: Trajectory,
+    settings: Settings | None = None,
+    schemas: Schemas | None = None,
+    answers: Answers | None = None,
 ) -> Diagnosis:
     """Whether the model did what the gold demands. The recorded outcome is never read."""
     attempt = paired_attempt(gold, model, settings, schemas)
@@ -49,6 +54,13 @@ def diagnose(
         # Another way may do as well, but giving up does not.
         for one in found:
             one.doubtful = one.doubtful or one.mistake.kind not in ("wrong-reply", "unfinished")
+    answered = []
+    for one in list(found):
+        if (question := one.mistake.question) and (answer := (answers or {}).get(question.id)):
+            answered.append(AnsweredQuestion(question, answer))
+            one.doubtful = False
+            if answer.acceptable:
+                found.remove(one)
     certain = [one for one in found if not one.doubtful]
     index = {one: n for n, one in enumerate(certain)}
     mistakes = [
@@ -67,15 +79,20 @@ def diagnose(
         {"gold": attempt.gold_effects, "model": attempt.model_effects},
         attempt.demanded,
         is_lost=bool(model.harness_error),
+        answered=tuple(answered),
     )
 
 
 def diagnose_against_trial(
-    reference: Trajectory, model: Trajectory, settings: Settings | None = None, schemas: Schemas | None = None
+    reference: Trajectory,
+    model: Trajectory,
+    settings: Settings | None = None,
+    schemas: Schemas | None = None,
+    answers: Answers | None = None,
 ) -> Diagnosis:
     """With a passing trial in place of the gold. Only its changes and its answer are demanded."""
     gold = reference.model_copy(update={"demands": TaskDemands(calls="changes")})
-    found = diagnose(gold, model, settings, schemas)
+    found = diagnose(gold, model, settings, schemas, answers)
     if reference.key == model.key:
         note = "There is no gold. This trial passed, and is the reference for the others of its task."
     else:

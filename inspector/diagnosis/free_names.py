@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.core.jsontext import Path, key_of, leaves
 from inspector.core.trajectory import Call, Trajectory
-from inspector.diagnosis.results import CallEffect
+from inspector.facts.effects import CallEffect
 from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, stem
 from inspector.facts.tool_names import name_words
 from inspector.facts.value_sources import ValueSources, holds, is_telling, searchable

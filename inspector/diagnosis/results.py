@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from inspector.core.demands import Effect
 from inspector.core.jsontext import Path
 from inspector.core.trajectory import Key, Side
+from inspector.diagnosis.questions import AnsweredQuestion, Question
+from inspector.facts.effects import CallEffect
 from inspector.values.differences import Difference
 
 Status = Literal["right", "wrong", "unsure"]
@@ -27,31 +28,6 @@ CallRole = Literal["took-effect", "look-up", "scratch", "failed", "extra"]
 """What a model's call did. `took-effect`: it stands for a gold call, rightly or not. `look-up`: a harmless
 look-up beyond the gold's. `scratch`: it wrote a working file that was never delivered. `failed`: it changed
 nothing. `extra`: any other call beyond the gold's."""
-
-
-class CallEffect(NamedTuple):
-    """Whether a call looks something up or changes something, and what says so."""
-
-    effect: Effect
-    source: Literal["gold", "settings", "annotation", "command", "name", "description", "guess"]
-
-    @property
-    def reads(self) -> bool:
-        return self.effect == "reads"
-
-    def __str__(self) -> str:
-        return f"{'only reads' if self.reads else 'changes something'}, {_EFFECT_SOURCES[self.source]}"
-
-
-_EFFECT_SOURCES = {
-    "gold": "as the gold record says",
-    "settings": "as the settings say",
-    "annotation": "as its server says",
-    "command": "going by its command",
-    "name": "going by its name",
-    "description": "going by its description",
-    "guess": "which is a guess",
-}
 
 
 @dataclass(frozen=True)
@@ -93,6 +69,8 @@ class Mistake:
     """For a wrong order, the model's call that should have come first."""
     turn: int | None = None
     """The index in `turns_of(trajectory)` of a turn that the message quotes, other than the origin's."""
+    question: Question | None = None
+    """Asks whether this is acceptable. Either answer decides a doubt, and a yes overrules a mistake."""
 
 
 class CallPair(NamedTuple):
@@ -125,10 +103,26 @@ class Diagnosis:
     """The passing trial that stood in for the gold."""
     is_lost: bool = False
     """Whether the attempt broke off through no fault of the model, which makes it `unsure`."""
+    answered: tuple[AnsweredQuestion, ...] = ()
+    """The answers that decided a doubt or overruled a mistake."""
 
     @property
     def status(self) -> Status:
         return "wrong" if self.mistakes else "unsure" if self.doubts else "right"
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """The open questions that would decide an `unsure` attempt. Any other attempt has none."""
+        asked = (doubt.question for doubt in self.doubts if doubt.question and not self.mistakes)
+        return tuple({question.id: question for question in asked}.values())
+
+    @property
+    def rests_on_judge(self) -> bool:
+        """Whether the status would be another without the judges' answers."""
+        by_judge = {one.question for one in self.answered if one.answer.is_judge}
+        if self.mistakes:
+            return all(mistake.question in by_judge for mistake in self.mistakes)
+        return bool(by_judge) and not self.doubts
 
     @property
     def first(self) -> Mistake | None:

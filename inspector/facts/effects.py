@@ -3,14 +3,13 @@
 import shlex
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import Effect, ToolSettings
 from inspector.core.jsontext import leaves, plain_key
 from inspector.core.schemas import Schemas, server_of
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, ToolSchema, short_name
-from inspector.diagnosis.results import CallEffect
 from inspector.facts.commands import shell_effect, sql_effect
 from inspector.facts.tool_names import GESTURES, effect_in_name, effect_of_verb, name_words
 from inspector.values.code_differences import is_sql
@@ -19,6 +18,31 @@ _SHELL_WORDS = frozenset("bash shell sh terminal cmd command commands exec execu
 _SQL_WORDS = frozenset("sql query statement execute exec db database".split())
 _COMMAND_KEYS = frozenset("sql statement query command cmd commands".split())
 _ACTION_KEYS = ("action", "operation", "method", "command", "op")
+
+
+class CallEffect(NamedTuple):
+    """Whether a call looks something up or changes something, and what says so."""
+
+    effect: Effect
+    source: Literal["gold", "settings", "annotation", "command", "name", "description", "guess"]
+
+    @property
+    def reads(self) -> bool:
+        return self.effect == "reads"
+
+    def __str__(self) -> str:
+        return f"{'only reads' if self.reads else 'changes something'}, {_EFFECT_SOURCES[self.source]}"
+
+
+_EFFECT_SOURCES = {
+    "gold": "as the gold record says",
+    "settings": "as the settings say",
+    "annotation": "as its server says",
+    "command": "going by its command",
+    "name": "going by its name",
+    "description": "going by its description",
+    "guess": "which is a guess",
+}
 _GUESS = CallEffect("changes", "guess")
 
 

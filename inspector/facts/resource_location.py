@@ -6,8 +6,9 @@ from pathlib import Path
 
 from inspector.core.text.credentials import redacted
 from inspector.core.text.embedded_images import embedded_images
-from inspector.core.trajectory import Trajectory, label
+from inspector.core.trajectory import label
 from inspector.facts.resource_graph import Resource, ResourceGraph
+from inspector.images.pictures import in_work_folder
 from inspector.images.roots import Roots
 
 _PLAIN_DATA = re.compile(r".*\.(txt|md|csv|tsv|jsonl?|xml|ya?ml|html?|svg)", re.IGNORECASE)
@@ -23,12 +24,6 @@ class ResourceLocation:
     base64: str | None = None
     missing: bool = False
     tried: tuple[Path, ...] = ()
-
-
-def in_work_folder(trajectory: Trajectory, reference: str) -> str:
-    """The reference as seen from the run file, where the record names a work folder."""
-    is_relative = not re.match(r"[/\\~]|\w+:", reference)
-    return f"{trajectory.work_dir}/{reference}" if trajectory.work_dir and is_relative else reference
 
 
 def locate(graph: ResourceGraph, resource: Resource, roots: Roots) -> ResourceLocation:

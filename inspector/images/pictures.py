@@ -9,7 +9,6 @@ from typing import NamedTuple
 from inspector.core.jsontext import key_of, leaves
 from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Call, Side, Trajectory, label, short_name
-from inspector.facts.resource_location import in_work_folder
 from inspector.images.roots import Roots, file_name
 from inspector.values.geometry import Shape, shapes_in
 
@@ -147,3 +146,9 @@ def _named_images(call: Call) -> tuple[list[str], list[str]]:
         if isinstance(value, str) and _IMAGE_NAME.fullmatch(value):
             (written if _OUTPUT_KEY.match(key_of(path)) else read).append(value)
     return read, written
+
+
+def in_work_folder(trajectory: Trajectory, reference: str) -> str:
+    """The reference as seen from the run file, where the record names a work folder."""
+    is_relative = not re.match(r"[/\\~]|\w+:", reference)
+    return f"{trajectory.work_dir}/{reference}" if trajectory.work_dir and is_relative else reference

@@ -4,9 +4,9 @@ from typing import Any
 
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress, no_progress
-from inspector.attempt.task_report import difference_json
 from inspector.formats.run import Run
 from inspector.scoring.mismatches import Mismatch, examples_in, group_mismatches
+from inspector.values.differences import difference_json
 from inspector.workspace.workspace import Workspace
 
 _EXAMPLES = 3

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from inspector.attempt.task_report import find_trials
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted
 from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.workspace.task_lookup import find_trials
 from inspector.workspace.workspace import Workspace
 
 

@@ -294,3 +294,10 @@ class _DifferenceFinder:
         return key_of(path) in self._minor and (
             isinstance(value, bool | list) or as_number(value) is not None
         )
+
+
+def difference_json(one: Difference) -> dict[str, Any]:
+    record = {"path": pointer(one.path), "kind": one.kind, "gold": one.gold, "model": one.model}
+    if one.model_path is not None and one.model_path != one.path:
+        record["model_path"] = pointer(one.model_path)
+    return record | {"matters": one.matters, "note": one.note}

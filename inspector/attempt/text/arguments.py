@@ -21,15 +21,13 @@ from inspector.core.jsontext import Path, leaves, pointer
 from inspector.core.settings import Settings
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
-from inspector.core.text.pieces import encoder_mark, value_text
+from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import SIDES, Side, label
 from inspector.values.differences import Difference, is_ignored
-from inspector.values.string_differences import changed_ranges
+from inspector.values.text import short_value, value_pair
 
 _MOST_ROWS = 120
-_CONTEXT = 60
-_LONGEST_VALUE = 600
 _LONGEST_REPLY = 2_000
 _ROLES = {
     "look-up": "A harmless look-up. ",
@@ -63,41 +61,6 @@ def arguments_view(
         same = _same_values(task, cursor, differences, settings or Settings()) if in_full else iter(())
         parts.append(_differences(task, differences, same, palette))
     return Group(*parts, *(_score_notes(task.explanation, cursor, palette) if task.explanation else ()))
-
-
-def value_pair(one: Difference, palette: Palette, context: int = _CONTEXT) -> tuple[Text, Text]:
-    """Both values, with the changed words of strings highlighted and long agreeing stretches cut."""
-    texts = value_text(one.gold), value_text(one.model)
-    absent = Text("absent", f"italic {palette.muted}")
-    if one.gold_path is None or one.model_path is None:
-        value = _value(one.model if one.gold_path is None else one.gold, palette.text)
-        return (absent, value) if one.gold_path is None else (value, absent)
-    ranges = changed_ranges(*texts)
-    if not (isinstance(one.gold, str) and isinstance(one.model, str)):
-        ranges = [(0, len(texts[0]))], [(0, len(texts[1]))]
-    gold, model = (
-        _highlighted(text, changed, side, palette, context)
-        for text, changed, side in zip(texts, ranges, SIDES, strict=True)
-    )
-    return gold, model
-
-
-def _highlighted(
-    text: str, changed: list[tuple[int, int]], side: Side, palette: Palette, context: int
-) -> Text:
-    result, at = Text(), 0
-    for start, end in [*changed, (len(text), len(text))]:
-        between = text[at:start]
-        if len(between) > 2 * context + 10:
-            between = f"{between[:context]} … {between[-context:]}"
-        result.append(visible(between))
-        mark = len(result)
-        result.append(visible(text[start : min(end, start + _LONGEST_VALUE)]), f"bold {palette.side(side)}")
-        result.stylize(palette.wash(palette.side(side), 0.16), mark)
-        if len(result) > _LONGEST_VALUE:
-            return result[:_LONGEST_VALUE].append("…")
-        at = end
-    return result
 
 
 def _title(task: OpenTask, cursor: LaneRow, palette: Palette) -> Text:
@@ -179,11 +142,6 @@ def _path(path: Path, style: str) -> Text:
     return Text(one_line(pointer(path)[1:] or "(all)", 80), style)
 
 
-def _value(value: Any, style: str) -> Text:
-    text = value_text(value)
-    return Text(visible(text[:_LONGEST_VALUE]) + ("…" if len(text) > _LONGEST_VALUE else ""), style)
-
-
 def _same_values(
     task: OpenTask, cursor: LaneRow, differences: Sequence[Difference], settings: Settings
 ) -> Iterator[tuple[Path, Any]]:
@@ -230,7 +188,7 @@ def _values(
     for path, value in islice(values, _MOST_ROWS):
         table.add_row(
             _path(path, palette.muted if quiet else "bold"),
-            _value(value, palette.muted if quiet else palette.text),
+            short_value(value, palette.muted if quiet else palette.text),
         )
     return _with_rest(table, sum(1 for _ in values), palette)
 

@@ -12,12 +12,12 @@ from inspector.attempt.text.arguments import arguments_view
 from inspector.attempt.text.lanes import LINK_WIDTH, Lanes
 from inspector.attempt.text.long_texts import passages_view, reply_passages, result_passages
 from inspector.attempt.text.matrix import HEADER_LINES, Matrix, legend
+from inspector.attempt.text.metrics import task_metrics
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import encoder_mark, fitted
 from inspector.core.text.safe_text import one_line, visible
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import details, effect_lines, headline, outcome_remark
-from inspector.scoring.text.metrics import task_metrics
 
 
 def task_sheet(

@@ -9,7 +9,6 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from inspector.align.alignment import Thresholds
-from inspector.attempt.task_report import find_task
 from inspector.cli.gold.edit_actions import ACTIONS, MARKS, EditRequest, action_options
 from inspector.cli.gold.edit_carry import carried_through
 from inspector.cli.options import rules as option_rules
@@ -34,6 +33,7 @@ from inspector.gold.text.changes import change_lines
 from inspector.gold.text.descriptions import describe_change
 from inspector.gold.text.history import save_heading, task_save_lines
 from inspector.gold.undo import task_saves
+from inspector.workspace.task_lookup import find_task
 
 
 @click.command("edit")

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from inspector.attempt.task_report import find_call, find_task
 from inspector.cli.options.common import FILE
 from inspector.cli.output import note, warn
 from inspector.core.demands import Effect
@@ -24,6 +23,7 @@ from inspector.gold.external_editor import ExternalEdit
 from inspector.gold.history import History
 from inspector.gold.json_style import typed_or_text, typed_value
 from inspector.gold.undo import undo_save
+from inspector.workspace.task_lookup import find_call, find_task
 from inspector.workspace.workspace import Workspace
 
 

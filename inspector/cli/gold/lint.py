@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from inspector.attempt.task_report import find_task
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import json_option
 from inspector.cli.options.gold import GoldOptions, gold_options
@@ -24,6 +23,7 @@ from inspector.gold.lint.report import LintReport, finding_json, lint_gold
 from inspector.gold.lint.rules import RULES
 from inspector.gold.lint.text import SIGNS, finding_counts, finding_line
 from inspector.workspace.annotations.entries import Waiver
+from inspector.workspace.task_lookup import find_task
 
 _RULE = click.Choice(list(RULES))
 

@@ -7,7 +7,6 @@ from typing import Literal
 
 import click
 
-from inspector.attempt.task_report import find_call, find_task
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, json_option, replace_option
 from inspector.cli.options.gold import GoldOptions, blind_option, gold_options
@@ -27,6 +26,7 @@ from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
 from inspector.scoring.pair_rulings import ruling_on
 from inspector.workspace.annotations.entries import DECISIONS, Decision
+from inspector.workspace.task_lookup import find_call, find_task
 from inspector.workspace.workspace import Workspace
 
 _VERDICTS: dict[str, Decision | None] = {

@@ -144,7 +144,6 @@ def _exchange(memory: Memory, given: dict[str, Any], as_json: bool) -> None:
 
 def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_json: bool) -> None:
     from inspector.align.encoders.choice import choose_encoder
-    from inspector.attempt.task_report import find_task
     from inspector.core.schemas import find_schemas
     from inspector.core.storage.output_file import reserve_output
     from inspector.formats.opening import open_run
@@ -153,6 +152,7 @@ def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_
     from inspector.lessons.embedder import Embedder
     from inspector.lessons.retrieval import LessonRetriever
     from inspector.lessons.stored_image import StoredImage, first_image
+    from inspector.workspace.task_lookup import find_task
 
     if given["map"] and given["map"].suffix.lower() != ".png":
         raise InputError(f"{given['map']}: the map is a PNG image. Name a .png file.")

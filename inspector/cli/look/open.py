@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from inspector.attempt.task_report import find_task
 from inspector.cli.look.score import print_scores, report_on
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.options.gold import annotator_option, blind_option
 from inspector.core.errors import InputError
 from inspector.formats.files.source import STDIN
+from inspector.workspace.task_lookup import find_task
 from inspector.workspace.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")

@@ -9,14 +9,7 @@ from rich.text import Text
 
 from inspector.align.explanation import Explanation
 from inspector.attempt.open_task import OpenTask
-from inspector.attempt.task_report import (
-    choose_task,
-    explain_task,
-    find_trials,
-    task_json,
-    task_transcript,
-    transcript_json,
-)
+from inspector.attempt.task_report import explain_task, task_json, task_transcript, transcript_json
 from inspector.attempt.text.check_result import check_view
 from inspector.attempt.text.resources import resources_sheet
 from inspector.attempt.text.task_sheet import task_sheet
@@ -43,6 +36,7 @@ from inspector.diagnosis.text import headline
 from inspector.formats.check_result import verdict_of
 from inspector.judge.opinion import JudgeOpinion, opinion_json
 from inspector.judge.stored_opinions import stored_opinions
+from inspector.workspace.task_lookup import choose_task, find_trials
 from inspector.workspace.workspace import Workspace
 
 

@@ -2,12 +2,12 @@
 
 from rich.text import Text
 
-from inspector.attempt.text.arguments import value_pair
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import short_name
 from inspector.scoring.mismatches import Mismatch, MismatchExample
+from inspector.values.text import value_pair
 
 LEGEND = (
     "cost: the gold calls left unmatched, weak or suspect\n"

@@ -10,12 +10,13 @@ from inspector.attempt.text.long_texts import (
     LongText,
     call_passages,
 )
+from inspector.attempt.text.metrics import task_metrics
 from inspector.core.jsontext import pretty
 from inspector.gold.lint.text import finding_line
 from inspector.judge.scores import official_scores
 from inspector.scoring.judged_summary import JUDGED, summarise_judged
 from inspector.scoring.run_scores import score_json
-from inspector.scoring.text.metrics import hygiene_line, judged_lines, task_metrics
+from inspector.scoring.text.metrics import hygiene_line, judged_lines
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane
 from inspector.tui.widgets.tabs import Tab
