@@ -37,6 +37,7 @@ def diagnose(
     *,
     task: str | int | None = None,
     trial: int | str | None = None,
+    answers: File | None = None,
     fail_under: Floors = None,
     config: File | None = None,
     strict: bool = False,
@@ -45,15 +46,17 @@ def diagnose(
     pair_by: str | None = None,
 ) -> dict[str, Any]:
     """Whether each of the `attempts` was right, with its mistakes; the run's `causes`, and the `counts`."""
-    from inspector.judge.stored_opinions import judged_diagnoses_json, stored_opinions
+    from inspector.api.answers import store_answers
+    from inspector.diagnosis.report import run_json
     from inspector.scoring.run_diagnosis import diagnose_run
 
     task, floors = chosen_task(task, trial), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, task=task)
+    if answers:
+        warn(store_answers(workspace, Path(answers))[1])
     found = diagnose_run(workspace, task, trial)
     warn([*workspace.warnings(), *found.warnings])
-    opinions = stored_opinions(workspace, workspace.scored_runs()[0], found.attempts)
-    report = judged_diagnoses_json(found.attempts, opinions)
+    report = run_json(found.attempts)
     if floors:
         from inspector.compare.single_run_floors import check_diagnoses
 
@@ -131,8 +134,6 @@ def show(
     """
     from inspector.attempt.html.finding import reserve_finding, write_finding
     from inspector.attempt.task_report import explain_task, task_json, transcript_json
-    from inspector.judge.opinion import opinion_json
-    from inspector.judge.stored_opinions import stored_opinions
     from inspector.workspace.task_lookup import find_task
 
     _require_choice("side", side, (None, *SIDES) if transcript else (None,))
@@ -146,12 +147,11 @@ def show(
     is_explained = not transcript or (output and workspace.has_both(file, key))
     explanation = explain_task(workspace, file, key, thresholds) if is_explained else None
     attempts = workspace.diagnose_all(file, [key])
-    opinion = stored_opinions(workspace, file, attempts).get(key)
     if output:
-        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation, opinion)
+        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
     if transcript or explanation is None:
         return transcript_json(workspace, key, side)
-    return task_json(workspace, explanation, attempts[0]) | {"judged": opinion_json(opinion)}
+    return task_json(workspace, explanation, attempts[0])
 
 
 def mismatches(

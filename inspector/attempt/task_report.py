@@ -8,8 +8,8 @@ from inspector.align.explanation import Explanation
 from inspector.align.unmatched import UnmatchedCall
 from inspector.align.wording import describe_miss, describe_step_change
 from inspector.core.trajectory import Key, Side
-from inspector.diagnosis.report import attempt_json
-from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.diagnosis.report import attempt_json, judged_json, question_json
+from inspector.diagnosis.results import DiagnosedAttempt, open_questions
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.facts.resource_location import locate
 from inspector.formats.run import Run
@@ -49,6 +49,8 @@ def task_json(workspace: Workspace, explanation: Explanation, attempt: Diagnosed
         "id": explanation.model.id,
         "trial": explanation.model.trial,
         "diagnosis": attempt_json(attempt),
+        "questions": [question_json(one) for one in open_questions([attempt])],
+        "judged": judged_json(attempt.diagnosis),
         "pairs": [
             {
                 "gt_call_index": pair.gold,

@@ -2,10 +2,14 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+
+ID = re.compile(r"[a-z][a-z-]*-[0-9a-f]{12}")
+"""The form of a question's id."""
 
 
 class Evidence(NamedTuple):
@@ -33,6 +37,11 @@ class Question:
         spelled = json.dumps(self.subject, sort_keys=True, separators=(",", ":"))
         return f"{self.kind}-{hashlib.sha256(spelled.encode()).hexdigest()[:12]}"
 
+    @property
+    def in_full(self) -> str:
+        """The question with its evidence, which is all that is needed to answer it."""
+        return "\n".join([self.text, *(f"{label}: {text}" for label, text in self.evidence)])
+
 
 class Answer(NamedTuple):
     """A yes or no to a question, and who gave it."""
@@ -40,6 +49,7 @@ class Answer(NamedTuple):
     acceptable: bool
     by: str
     is_judge: bool = False
+    reason: str = ""
 
 
 Answers = Mapping[str, Answer]

@@ -5,7 +5,7 @@ from typing import Any
 
 from inspector.core.jsontext import pointer
 from inspector.diagnosis.causes import Cause, agreement, count_statuses, find_causes
-from inspector.diagnosis.results import DiagnosedAttempt, Mistake
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Mistake, RunQuestion, open_questions
 
 _MOST_EXAMPLES = 5
 
@@ -14,8 +14,10 @@ def run_json(attempts: Sequence[DiagnosedAttempt]) -> dict[str, Any]:
     """What `diagnose --json` prints."""
     return {
         "attempts": [attempt_json(attempt) for attempt in attempts],
+        "questions": [question_json(one) for one in open_questions(attempts)],
         "causes": [cause_json(cause) for cause in find_causes(attempts)],
         "counts": count_statuses(attempts),
+        "decided_by_judges": sum(attempt.diagnosis.rests_on_judge for attempt in attempts),
         "agreement": agreement(attempts),
     }
 
@@ -29,12 +31,45 @@ def attempt_json(attempt: DiagnosedAttempt) -> dict[str, Any]:
         "passed": attempt.passed,
         "mistakes": [_mistake_json(mistake) for mistake in diagnosis.mistakes],
         "doubts": [_mistake_json(doubt) for doubt in diagnosis.doubts],
+        "questions": [question.id for question in diagnosis.questions],
+        "answers": [
+            {
+                "id": question.id,
+                "answer": "yes" if answer.acceptable else "no",
+                "by": answer.by,
+                "judge": answer.is_judge,
+            }
+            for question, answer in diagnosis.answered
+        ],
+        "judged": judged_json(diagnosis),
         "notes": list(diagnosis.notes),
         "calls": [
             {"role": role, "effect": effect.effect, "effect_source": effect.source}
             for role, effect in zip(diagnosis.roles, diagnosis.effects["model"], strict=True)
         ],
         "reference": reference and {"id": reference.id, "trial": reference.trial},
+    }
+
+
+def question_json(asked: RunQuestion) -> dict[str, Any]:
+    return {
+        "id": asked.question.id,
+        "kind": asked.question.kind,
+        "text": asked.question.in_full,
+        "attempts": len(asked.attempts),
+        "examples": [key._asdict() for key in asked.attempts[:_MOST_EXAMPLES]],
+    }
+
+
+def judged_json(diagnosis: Diagnosis) -> dict[str, Any] | None:
+    """What the judges made of an attempt, where their answers decide it."""
+    if not diagnosis.rests_on_judge:
+        return None
+    answers = [one.answer for one in diagnosis.answered if one.answer.is_judge]
+    return {
+        "status": diagnosis.status,
+        "judges": [*dict.fromkeys(name for answer in answers for name in answer.by.split(", "))],
+        "reasons": " ".join(one.reason for one in answers if one.acceptable == (diagnosis.status == "right")),
     }
 
 
@@ -52,6 +87,7 @@ def _mistake_json(mistake: Mistake) -> dict[str, Any]:
         "model": mistake.model,
         "origin": origin and {"source": origin.source, "index": origin.index},
         "turn": mistake.turn,
+        "question": mistake.question and mistake.question.id,
     }
 
 

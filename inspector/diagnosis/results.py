@@ -1,6 +1,7 @@
 """A diagnosis and its parts, as frozen values."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -117,6 +118,12 @@ class Diagnosis:
         return tuple({question.id: question for question in asked}.values())
 
     @property
+    def asked(self) -> dict[str, Question]:
+        """Every question on whose answer this diagnosis depends, open or not, by its id."""
+        raised = [one.question for one in (*self.mistakes, *self.doubts)]
+        return {one.id: one for one in (*raised, *(one.question for one in self.answered)) if one}
+
+    @property
     def rests_on_judge(self) -> bool:
         """Whether the status would be another without the judges' answers."""
         by_judge = {one.question for one in self.answered if one.answer.is_judge}
@@ -189,3 +196,24 @@ class DiagnosedAttempt(NamedTuple):
     def disagrees(self) -> bool:
         """Whether a right attempt failed, or a wrong one passed."""
         return self.passed is not None and self.diagnosis.agrees_with(not self.passed)
+
+
+class RunQuestion(NamedTuple):
+    """A question, and the attempts of a run that raise it."""
+
+    question: Question
+    attempts: tuple[Key, ...]
+
+
+def open_questions(attempts: Iterable[DiagnosedAttempt]) -> list[RunQuestion]:
+    """Each question once. Those that most attempts wait for come first, then those that decide alone."""
+    questions: dict[str, Question] = {}
+    waiting: dict[str, list[Key]] = {}
+    alone = Counter[str]()
+    for attempt in attempts:
+        for question in (own := attempt.diagnosis.questions):
+            questions.setdefault(question.id, question)
+            waiting.setdefault(question.id, []).append(attempt.key)
+            alone[question.id] += len(own) == 1
+    ranked = sorted(questions, key=lambda name: (-len(waiting[name]), -alone[name]))
+    return [RunQuestion(questions[name], tuple(waiting[name])) for name in ranked]

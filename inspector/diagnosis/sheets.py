@@ -4,25 +4,35 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import find_causes
-from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.diagnosis.results import DiagnosedAttempt, RunQuestion, open_questions
 from inspector.diagnosis.text import (
     agreement_line,
+    answer_line,
     cause_lines,
     counts_line,
     details,
     effect_lines,
+    evidence_table,
     headline,
     outcome_remark,
 )
 
 _MOST_CAUSES = 10
 _MOST_ATTEMPTS = 20
+_MOST_QUESTIONS = 10
+_EVIDENCE = 240
+_EVIDENCE_IN_FULL = 4_000
+_HOW_TO_ANSWER = (
+    "Answer them in the app, with `m3inspect judge RUN --unsure`, or with --answers FILE,\n"
+    'whose lines look like {"id": "ID", "answer": "yes"}.'
+)
 _LONGEST_ID_IN_LINE = 40
 _LONGEST_CHECK_OUTPUT = 600
 
@@ -44,7 +54,7 @@ def run_sheet(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterato
         "Disagree with their check, so that the gold, the check or a rule is at fault": [
             attempt for attempt in attempts if attempt.disagrees
         ],
-        "Unsure": [attempt for attempt in attempts if attempt.diagnosis.status == "unsure"],
+        "Lost through no fault of the model": [attempt for attempt in attempts if attempt.diagnosis.is_lost],
         "Wrong": [attempt for attempt in attempts if attempt.diagnosis.mistakes and not attempt.disagrees],
     }
     for heading, some in sections.items():
@@ -59,6 +69,7 @@ def run_sheet(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterato
             yield _indented(line, 2)
         if len(some) > _MOST_ATTEMPTS:
             yield Text(f"  … and {len(some) - _MOST_ATTEMPTS:,} more.", palette.muted)
+    yield from question_sheet(open_questions(attempts), palette)
     if any(sections.values()):
         yield Text("\n`m3inspect diagnose RUN --task ID` gives all of a task's mistakes.", palette.muted)
 
@@ -80,6 +91,37 @@ def task_sheet(
             )
         lines = [remark, *details(attempt.diagnosis, palette), *effect_lines(attempt.diagnosis, palette)]
         yield from (_indented(line, 2) for line in lines if line)
+    yield from question_sheet(open_questions(attempts), palette, in_full=True)
+
+
+def answers_sheet(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterator[RenderableType]:
+    """The counts, what the judges answered, and the questions that are still open."""
+    yield Text.assemble(f"{counted(len(attempts), 'attempt')}  ", counts_line(attempts, palette))
+    used = {one.question.id: one for attempt in attempts for one in attempt.diagnosis.answered}
+    yield from (answer_line(one, palette) for one in used.values() if one.answer.is_judge)
+    yield from question_sheet(open_questions(attempts), palette)
+
+
+def question_sheet(
+    questions: Sequence[RunQuestion], palette: Palette, in_full: bool = False
+) -> Iterator[RenderableType]:
+    """The open questions with their evidence, and how to answer them."""
+    if not questions:
+        return
+    yield Text("\nOpen questions, by the unsure attempts that wait for each. Yes means acceptable.", "bold")
+    shown = questions if in_full else questions[:_MOST_QUESTIONS]
+    for question, keys in shown:
+        title = Table.grid()
+        title.add_column(min_width=6, no_wrap=True)
+        title.add_column(overflow="fold")
+        title.add_row(Text(f"{len(keys):>4,}", palette.weak), Text(one_line(question.text), "bold"))
+        yield title
+        yield _indented(evidence_table(question, palette, _EVIDENCE_IN_FULL if in_full else _EVIDENCE), 6)
+        names = one_line(", ".join(map(str, keys[:3])), 120) + ", …" * (len(keys) > 3)
+        yield _indented(Text.assemble((names, palette.model), (f"  id {question.id}", palette.muted)), 6)
+    if len(questions) > len(shown):
+        yield Text(f"      … and {len(questions) - len(shown):,} more; --json has them all.", palette.muted)
+    yield Text(_HOW_TO_ANSWER, palette.muted)
 
 
 def _titled(attempt: DiagnosedAttempt, palette: Palette, gap: str = "  ") -> Text:
@@ -90,5 +132,5 @@ def _titled(attempt: DiagnosedAttempt, palette: Palette, gap: str = "  ") -> Tex
     )
 
 
-def _indented(text: Text, columns: int) -> Padding:
+def _indented(text: RenderableType, columns: int) -> Padding:
     return Padding(text, (0, 0, 0, columns), expand=False)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.table import Table
 from rich.text import Text
 
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.diagnosis.causes import Cause, agreement, count_statuses
+from inspector.diagnosis.questions import Answer, AnsweredQuestion, Question
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Status
 
 SIGNS: dict[Status, str] = {"right": signs.RIGHT, "wrong": signs.WRONG, "unsure": signs.UNSURE}
 _MOST_NOTES = 8
+_LONGEST_REASON = 600
 
 
 def status_colour(status: Status, palette: Palette) -> str:
@@ -28,7 +31,7 @@ def headline(diagnosis: Diagnosis, palette: Palette) -> Text:
         line.append(f": {first.summary}", palette.text)
     elif diagnosis.nothing_to_match:
         line.append(" · nothing to match", palette.muted)
-    return line
+    return line.append(" · by a judge's answer" if diagnosis.rests_on_judge else "", palette.muted)
 
 
 def outcome_remark(diagnosis: Diagnosis, passed: bool | None, palette: Palette) -> Text:
@@ -57,10 +60,33 @@ def details(diagnosis: Diagnosis, palette: Palette) -> list[Text]:
                 )
             )
     lines += [Text.assemble((f"{signs.UNSURE} ", palette.weak), doubt.message) for doubt in diagnosis.doubts]
+    lines += [answer_line(one, palette) for one in diagnosis.answered]
     lines += [Text(f"· {note}", palette.muted) for note in diagnosis.notes[:_MOST_NOTES]]
     if len(diagnosis.notes) > _MOST_NOTES:
         lines.append(Text(f"· {counted(len(diagnosis.notes) - _MOST_NOTES, 'more note')}.", palette.muted))
     return lines
+
+
+def answer_line(answered: AnsweredQuestion, palette: Palette) -> Text:
+    """`· Does kb only read? Yes, says judge gpt5. It returns articles.`"""
+    return Text(f"· {one_line(answered.question.text)} {answer_words(answered.answer)}", palette.muted)
+
+
+def answer_words(answer: Answer) -> str:
+    who = f"{'judge ' * answer.is_judge}{one_line(answer.by, 60)}"
+    reason = one_line(" ".join(answer.reason.split()), _LONGEST_REASON)
+    return f"{'Yes' if answer.acceptable else 'No'}, says {who}. {reason}".strip()
+
+
+def evidence_table(question: Question, palette: Palette, longest: int) -> Table:
+    """What a person needs to answer the question. Each text is cut to `longest` characters."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style=palette.muted, max_width=22)
+    table.add_column(overflow="fold")
+    for label, text in question.evidence:
+        rest = f" … and {len(text) - longest:,} more characters" if len(text) > longest else ""
+        table.add_row(Text(one_line(label)), Text.assemble(visible(text[:longest]), (rest, palette.muted)))
+    return table
 
 
 def effect_lines(diagnosis: Diagnosis, palette: Palette) -> list[Text]:
@@ -76,9 +102,11 @@ def effect_lines(diagnosis: Diagnosis, palette: Palette) -> list[Text]:
 def counts_line(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Text:
     """`86 right  112 wrong  2 unsure`."""
     counts = count_statuses(attempts).items()
-    return Text("  ").join(
+    line = Text("  ").join(
         Text(f"{n:,} {status}", status_colour(status, palette)) for status, n in counts if n
     )
+    by_judges = sum(attempt.diagnosis.rests_on_judge for attempt in attempts)
+    return line.append(f"  ({by_judges:,} decided by a judge)" if by_judges else "", palette.muted)
 
 
 def agreement_line(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Text | None:

@@ -11,11 +11,10 @@ from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import Stamp, stamp
 from inspector.core.trajectory import Key, Trajectory, Turn
 from inspector.core.turns import turns_of
+from inspector.diagnosis.questions import Evidence
 from inspector.diagnosis.results import Diagnosis
 from inspector.images.roots import Roots
 from inspector.judge.rubrics import Matter
-
-_MOST_DOUBTS = 20
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,12 @@ class JudgeCase:
     images: tuple[str, ...] = ()
     gold: Trajectory | None = None
     diagnose: Callable[[], Diagnosis | None] = lambda: None
+    evidence: tuple[Evidence, ...] = ()
+    """For a question of the diagnosis, this is shown in place of the trajectory."""
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
         return self.diagnose()
-
-    @property
-    def doubts(self) -> list[str]:
-        """What the diagnosis could not decide, where the judges are asked to."""
-        if self.matter != "correctness" or self.diagnosis is None:
-            return []
-        return [doubt.message for doubt in self.diagnosis.doubts[:_MOST_DOUBTS]]
 
     @property
     def content(self) -> str:
@@ -52,10 +46,10 @@ class JudgeCase:
         """`content`, after the hash without the conversation, under which release 0.1.0 stored answers."""
         own = self.trajectory
         shown: list[Any] = [self.matter, self.question, [self._image(reference) for reference in self.images]]
+        if self.matter == "question":
+            return (content_hash([shown, self.evidence]),)
         shown += [_steps(own), [step.reasoning for step in own.steps], own.final_reply]
         shown += [self.gold and _steps(self.gold)]
-        if self.matter == "correctness":
-            shown += [self.gold and self.gold.final_reply, self.doubts]
         if said := [(turn.role, turn.text) for turn in turns_of(own) if is_conversation(turn, own)]:
             return content_hash(shown), content_hash([shown, said])
         return (content_hash(shown),)
@@ -76,7 +70,7 @@ def case_of(
     """A run without its own question or image takes the gold's."""
     question = own.question or (gold.question if gold else "")
     images = () if matter == "grounding" else own.images or (gold.images if gold else ())
-    shown_gold = gold if matter in ("grounding", "correctness") else None
+    shown_gold = gold if matter == "grounding" else None
     return JudgeCase(key, matter, question, own, roots, images, shown_gold, diagnose)
 
 

@@ -40,11 +40,11 @@ def write_prompt(
         parts.append(("(The task's image is not available to you.)", ""))
     if case.gold:
         parts += [("Reference:", ""), *_turns(case.gold, calls_only=True)]
-        if case.matter == "correctness" and case.gold.final_reply:
-            parts.append(("Reference reply: ", case.gold.final_reply))
         parts.append(("Agent:", ""))
-    parts += [*_turns(case.trajectory), ("Reply: ", case.trajectory.final_reply or "(none)")]
-    parts += [("Doubt: ", doubt) for doubt in case.doubts]
+    if case.matter == "question":
+        parts += [(f"{_defused(one.label)}: ", one.text) for one in case.evidence]
+    else:
+        parts += [*_turns(case.trajectory), ("Reply: ", case.trajectory.final_reply or "(none)")]
     # A secret that only its argument's name gives away may stand again in a result or the reply.
     masks = masks_for([call.arguments for call in case.trajectory.calls])
     parts = [(head, substituted(text, masks)) for head, text in parts]

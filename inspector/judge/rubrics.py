@@ -2,11 +2,12 @@
 
 from typing import Literal, NamedTuple
 
-Matter = Literal["completion", "grounding", "curation", "correctness"]
-"""What a judge is asked. `correctness` is whether an attempt with an unsure diagnosis was right."""
+Matter = Literal["completion", "grounding", "curation", "question", "correctness"]
+"""What a judge is asked. A `question` is one of the diagnosis's. `correctness`, whether a whole attempt was
+right, is found only in stored answers."""
 Metric = Literal["completion", "grounding"]
 METRIC_NAMES: dict[Metric, str] = {"completion": "Task completion", "grounding": "Information grounding"}
-SCALES: dict[Matter, int] = {"completion": 10, "grounding": 1, "correctness": 1}
+SCALES: dict[Matter, int] = {"completion": 10, "grounding": 1, "question": 1}
 
 
 class Rubric(NamedTuple):
@@ -20,6 +21,9 @@ class Rubric(NamedTuple):
 _ASKED = "Question: What is 6 times 7?\n"
 _CALLED = 'Step 1\n1 math/calculate {"expression":"6*7"}\nResult: 42\n'
 _FAILED = 'Step 1\n1 math/calculate {"expression":"6*"}\nResult: [Tool error] invalid syntax\n'
+_SAME_ANSWER = (
+    "Question: Does the reply give the gold's answer?\nRequest: What is 6 times 7?\nGold's reply: 42\n"
+)
 
 RUBRICS: dict[Matter, Rubric] = {
     "completion": Rubric(
@@ -53,22 +57,16 @@ RUBRICS: dict[Matter, Rubric] = {
             ),
         ),
     ),
-    "correctness": Rubric(
-        "You decide whether an agent with tools did its task right. The reference is one right solution. "
-        "Rules have compared the two, and left the listed doubts to you. Other words or another way to the "
-        "same result are right. A changed fact, a missing part or an unwanted change is wrong.",
-        "Give brief reasons, then \\boxed{1} if the attempt is right, or \\boxed{0} if it is wrong.",
+    "question": Rubric(
+        "An agent with tools did a task, and rules compared it with a reference solution. They left one "
+        "question to you, with the evidence for it. Yes always means that what the agent did is acceptable. "
+        "Other words or another way to the same result are acceptable. A changed fact, a missing part or an "
+        "unwanted change is not.",
+        "Give brief reasons, then \\boxed{1} for yes, \\boxed{0} for no, or \\boxed{0.5} if the evidence "
+        "cannot tell.",
         (
-            (
-                f"{_ASKED}Reference:\n{_CALLED}Reference reply: 42\nAgent:\n{_CALLED}Reply: Forty-two.\n"
-                "Doubt: The reply is worded differently.",
-                "The reply gives the same number in words. \\boxed{1}",
-            ),
-            (
-                f"{_ASKED}Reference:\n{_CALLED}Reference reply: 42\nAgent:\n{_CALLED}Reply: It is large.\n"
-                "Doubt: The reply is worded differently.",
-                "The reply does not give the product. \\boxed{0}",
-            ),
+            (f"{_SAME_ANSWER}Model's reply: Forty-two.", "It gives the same number in words. \\boxed{1}"),
+            (f"{_SAME_ANSWER}Model's reply: It is large.", "It does not give the product. \\boxed{0}"),
         ),
     ),
     "curation": Rubric(

@@ -12,7 +12,6 @@ from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase, case_of
 from inspector.judge.ensemble import CaseHashes, Ensemble, ensemble_on
 from inspector.judge.judges import judges_of
-from inspector.judge.opinion import JudgeOpinion, opinion_of
 from inspector.judge.rubrics import METRIC_NAMES, Matter, Metric
 from inspector.judge.task_completion_file import read_task_completion, task_completion_path
 from inspector.workspace.annotations.entries import ScoreOverride
@@ -92,22 +91,6 @@ class JudgeScores:
     def cases(self, keys: Iterable[Key]) -> Iterator[partial[JudgeCase]]:
         return (partial(self.case, key, metric) for key in keys for metric in self.metrics(key))
 
-    def unsure_keys(self, keys: Iterable[Key]) -> list[Key]:
-        """Those of the attempts that a judge may decide: the diagnosis is unsure, and they were not lost."""
-        found = ((key, self._diagnosis(key)) for key in keys)
-        return [key for key, one in found if one and one.status == "unsure" and not one.is_lost]
-
-    def unsure_cases(self, keys: Iterable[Key]) -> Iterator[partial[JudgeCase]]:
-        """There are none for the rules judge, which knows no more than the diagnosis."""
-        unsure = self.unsure_keys(keys) if self.has_model else ()
-        return (partial(self.case, key, "correctness") for key in unsure)
-
-    def opinion(self, key: Key) -> JudgeOpinion | None:
-        """What the judges said of an unsure attempt, as the attempt and its gold are now."""
-        if not self.answers.has_model_answers or key not in self.file.summaries:
-            return None
-        return opinion_of(ensemble_on(self._hashes_of(key, "correctness"), self.judges, self.answers))
-
     def judged(self, key: Key) -> dict[Metric, JudgedMetric]:
         if not self.has_scores:
             return {}
@@ -133,7 +116,7 @@ class JudgeScores:
         """An answer for each different prompt that was sent, by a title."""
         votes = [vote for one in self.judged(key).values() for vote in one.ensemble.votes]
         answers = [vote.answer or vote.earlier for vote in votes]
-        answers += self.answers.of_task(key, "correctness")[-1:]
+        answers += [*self.answers.of_task(key, "correctness"), *self.answers.of_task(key, "question")]
         distinct = {answer.prompt: answer for answer in answers if answer and answer.prompt}
         return {
             f"prompt for {answer.matter}, as sent to {answer.judge}": answer for answer in distinct.values()

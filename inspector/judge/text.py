@@ -1,7 +1,6 @@
 """Judge scores as text."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -12,16 +11,19 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.judge.ensemble import Vote
-from inspector.judge.opinion import JudgeOpinion
-from inspector.judge.rubrics import METRIC_NAMES, Metric
-from inspector.judge.scores import JudgedMetric
+from inspector.judge.rubrics import METRIC_NAMES
+from inspector.judge.scores import JudgeScores
 from inspector.judge.task_completion_file import FILE_NAME
 
 RULES_LABEL = "by rules, not by a model: no part of the paper's average"
 _LONGEST_REASONING = 1_200
 
 
-def judged_view(judged: Mapping[Metric, JudgedMetric], palette: Palette) -> Iterator[RenderableType]:
+def judged_view(scores: JudgeScores, key: Key, palette: Palette) -> Iterator[RenderableType]:
+    for answer in {one.judge: one for one in scores.answers.of_task(key, "correctness")}.values():
+        title = f"Opinion of {one_line(answer.judge)} on the whole attempt, which decides nothing  "
+        yield Text.assemble((title, "bold"), _reasoning(Vote(answer.judge, None, answer), palette))
+    judged = scores.judged(key)
     for metric, (ensemble, override) in judged.items():
         if not (override or any(vote.answer or vote.earlier for vote in ensemble.votes)):
             continue
@@ -45,28 +47,6 @@ def judged_view(judged: Mapping[Metric, JudgedMetric], palette: Palette) -> Iter
                 _reasoning(vote, palette),
             )
         yield table
-
-
-def opinion_line(opinion: JudgeOpinion, palette: Palette, with_reasons: bool = True) -> Text:
-    """`Judge gpt5 says right. The reply gives the same figure.`"""
-    names = one_line(", ".join(opinion.judges), 60)
-    if opinion.status == "split":
-        return Text(f"Judges {names} disagree.", palette.weak)
-    colour = palette.strong if opinion.status == "right" else palette.bad
-    who = f"Judge {names} says " if len(opinion.judges) == 1 else f"Judges {names} say "
-    line = Text.assemble(who, (opinion.status, f"bold {colour}"), ".")
-    reasons = one_line(" ".join(opinion.reasons[: 2 * _LONGEST_REASONING].split()), _LONGEST_REASONING)
-    return line.append(f" {reasons}" if with_reasons and reasons else "", palette.muted)
-
-
-def opinion_sheet(opinions: Mapping[Key, JudgeOpinion | None], palette: Palette) -> Iterator[Text]:
-    """A heading with the counts, and each unsure attempt with what the judges said of it."""
-    counts = Counter(opinion.status if opinion else "not judged" for opinion in opinions.values())
-    totals = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-    yield Text(f"The judges on unsure attempts: {totals}" if totals else "No attempt is unsure.", "bold")
-    for key, opinion in opinions.items():
-        said = opinion_line(opinion, palette) if opinion else Text("not judged", palette.muted)
-        yield Text.assemble((f"  {one_line(str(key), 120)}  ", palette.model), said)
 
 
 def _score(score: float | None, palette: Palette) -> Text:

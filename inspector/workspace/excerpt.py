@@ -9,6 +9,7 @@ from inspector.align.encoders.choice import choose_encoder
 from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key, Trajectory
+from inspector.diagnosis.questions import Answers
 from inspector.formats.run import IndexEntry, Run
 from inspector.images.roots import Roots
 from inspector.workspace.paired_run import PairedRun, as_paired
@@ -51,6 +52,7 @@ class WorkspaceExcerpt:
     settings: Settings
     roots: Roots
     schemas: Schemas
+    answers: Answers
     encoder: str
 
     @classmethod
@@ -66,13 +68,23 @@ class WorkspaceExcerpt:
             workspace.settings,
             workspace.roots,
             workspace.tool_schemas if run else {},
+            workspace.answers,
             workspace.aligner.encoder.source,
         )
 
     def workspace(self) -> Workspace:
         runs = (self.run,) if self.run else ()
         aligner = _aligner(self.encoder)
-        return Workspace(self.gold, "", runs, self.settings, self.roots, aligner, given_schemas=self.schemas)
+        return Workspace(
+            self.gold,
+            "",
+            runs,
+            self.settings,
+            self.roots,
+            aligner,
+            given_schemas=self.schemas,
+            given_answers=self.answers,
+        )
 
 
 @cache

@@ -18,11 +18,19 @@ from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.engine import diagnose, diagnose_against_trial, paired_attempt
+from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.formats.opening import ReadOptions, open_runs
 from inspector.formats.run import Run, listed
 from inspector.images.roots import Roots
-from inspector.workspace.gold_discovery import copy_warnings, find_gold, no_gold_error, no_shared_id_message
+from inspector.workspace.annotations.answers import AnswerLog
+from inspector.workspace.gold_discovery import (
+    EMBEDDED,
+    copy_warnings,
+    find_gold,
+    no_gold_error,
+    no_shared_id_message,
+)
 from inspector.workspace.paired_run import paired_with_gold, pairing_advice, tool_warnings, with_pairing
 
 _TASKS_AT_ONCE = 500
@@ -44,6 +52,8 @@ class Workspace:
     """Whether only the start of a file is indexed, which is good for nothing but a first look."""
     given_schemas: Schemas | None = None
     """The schemas to use in place of the saved ones."""
+    given_answers: Answers | None = None
+    """The answers to use in place of the stored ones."""
 
     @classmethod
     def open(
@@ -123,6 +133,7 @@ class Workspace:
         if self.is_partial:
             return []
         found = [warning for file in self.files for warning in file.warnings]
+        found += self.answer_log.warnings
         found += orphan_warnings([file.path for file in self.files])
         if self.gold is None:
             return [*found, *self.passed_over]
@@ -189,9 +200,11 @@ class Workspace:
             if (model := sides.get("model")) is None:
                 continue
             if "gold" in sides:
-                found = diagnose(sides["gold"], model, self.settings, self.tool_schemas)
+                found = diagnose(sides["gold"], model, self.settings, self.tool_schemas, self.answers)
             elif reference := self._passing_trial(run, key.id):
-                found = diagnose_against_trial(reference, model, self.settings, self.tool_schemas)
+                found = diagnose_against_trial(
+                    reference, model, self.settings, self.tool_schemas, self.answers
+                )
             else:
                 continue
             attempts.append(DiagnosedAttempt(key, found, model.outcome))
@@ -209,6 +222,16 @@ class Workspace:
     def tool_schemas(self) -> Schemas:
         """Those of `schemas`, read once."""
         return self.schemas()
+
+    @cached_property
+    def answer_log(self) -> AnswerLog:
+        """Beside the gold. Those beside a run count only if the run brings its gold, or there is none."""
+        has_own_gold = self.gold is not None and self.gold_origin != EMBEDDED
+        return AnswerLog([file.path for file in self.files[: 1 if has_own_gold else None]])
+
+    @property
+    def answers(self) -> Answers:
+        return self.answer_log.answers if self.given_answers is None else self.given_answers
 
     def _passing_trial(self, run: Run, task: str) -> Trajectory | None:
         return next((one for one in map(run.trajectory, self.trials_of(run, task)) if one.outcome), None)

@@ -14,7 +14,7 @@ from inspector.attempt.transcript.transcript import Transcript, transcript_of
 from inspector.core.text.palette import TERMINAL
 from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis
-from inspector.diagnosis.text import effect_lines, headline, outcome_remark
+from inspector.diagnosis.text import answer_line, effect_lines, headline, outcome_remark
 from inspector.formats.check_result import verdict_of
 from inspector.formats.run import Run
 from inspector.images.pictures import Picture, find_pictures
@@ -64,7 +64,7 @@ class PageAttempt(NamedTuple):
     diagnosis: Diagnosis | None
     headline: str
     remarks: list[str]
-    """Where the diagnosis and the check disagree, and why a tool counts as changing something."""
+    """Where the check disagrees, which answers were used, and why a tool counts as changing something."""
     lanes: list[PageRow]
     more_lanes: int
     matrix: PageMatrix | None
@@ -149,6 +149,7 @@ class AttemptWriter:
 def _remarks(diagnosis: Diagnosis, passed: bool | None) -> list[str]:
     disagrees = passed is not None and diagnosis.agrees_with(not passed)
     lines = [outcome_remark(diagnosis, passed, TERMINAL)] if disagrees else []
+    lines += [answer_line(one, TERMINAL) for one in diagnosis.answered]
     return [line.plain.removeprefix("· ") for line in (*lines, *effect_lines(diagnosis, TERMINAL))]
 
 

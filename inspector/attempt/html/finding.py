@@ -16,9 +16,6 @@ from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.annotations.verdicts import TaskVerdicts
 from inspector.workspace.workspace import Workspace
 
-Opinion = tuple[str, tuple[str, ...], str]
-"""What judges say of an unsure attempt: their answer, their names, and the reasons."""
-
 
 def reserve_finding(path: Path, force: bool, workspace: Workspace) -> OutputFile:
     """Raises InputError if writing there would lose something."""
@@ -33,7 +30,6 @@ def write_finding(
     run: Run | None,
     key: Key,
     explanation: Explanation | None,
-    opinion: Opinion | None = None,
     verdicts: Iterable[TaskVerdicts] | None = None,
 ) -> None:
     """`verdicts` holds people's notes on the task. By default, they are all that are stored."""
@@ -51,7 +47,6 @@ def write_finding(
         mask,
         attempt=AttemptWriter(workspace, mask, IN_FULL).attempt(run, key, explanation),
         verdicts=lines,
-        opinion=opinion,
         encoder=workspace.encoder_name if explanation else "",
     )
     output.write([page.encode("utf-8", "replace")])

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli.look.opinions import print_opinions
-from inspector.cli.options.common import RunOptions, json_option, run_argument, run_options
+from inspector.cli.options.common import FILE, RunOptions, json_option, run_argument, run_options
 from inspector.cli.options.gate import floors_option, report_gate
 from inspector.cli.options.rules import needs, warn_unused
 from inspector.cli.output import note, print_all, print_json, warn
+from inspector.core.text.safe_text import counted
+from inspector.diagnosis.report import run_json
 from inspector.diagnosis.results import DiagnosedAttempt
-from inspector.judge.stored_opinions import judged_diagnoses_json, stored_opinions
 from inspector.scoring.run_diagnosis import diagnose_run
 from inspector.workspace.workspace import Workspace
 
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 @run_argument
 @click.option("--task", metavar="ID", help="Only this task, with every mistake of each of its trials.")
 @click.option("--trial", metavar="N", help="Only this trial of the task.")
+@click.option(
+    "--answers", type=FILE, help='Store answers to the questions first: lines of {"id", "answer", "by"}.'
+)
 @floors_option(
     "right=X", "Exit 1 when the share of right attempts is below X, or a task has no attempt to count."
 )
@@ -35,26 +38,32 @@ def command(
     run: Path,
     task: str | None,
     trial: str | None,
+    answers: Path | None,
     fail_under: "list[Floor]",
     options: RunOptions,
     as_json: bool,
 ) -> int:
-    """Print whether each attempt was right, its first mistake, and the run's causes."""
+    """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
     needs("--trial", "--task")
     warn_unused("on a diagnosis", "--encoder", "--tau-weak", "--tau-strong")
     workspace = options.open([run])
+    if answers:
+        from inspector.api.answers import store_answers
+
+        stored, warnings = store_answers(workspace, answers)
+        note(f"{counted(stored, 'new answer')} stored.")
+        for warning in warnings:
+            warn(warning)
     attempts = _diagnosed(workspace, options, task, trial)
-    opinions = stored_opinions(workspace, workspace.scored_runs()[0], attempts)
     gate = None
     if fail_under:
         from inspector.compare.single_run_floors import check_diagnoses
 
         gate = check_diagnoses(attempts, fail_under)
     if as_json:
-        print_json(judged_diagnoses_json(attempts, opinions) | ({"gate": gate.as_json()} if gate else {}))
+        print_json(run_json(attempts) | ({"gate": gate.as_json()} if gate else {}))
     else:
         print_all(_sheet(workspace, attempts, in_full=task is not None))
-        print_opinions(opinions)
     return report_gate(gate)
 
 

@@ -1,6 +1,5 @@
 """`m3inspect show`."""
 
-from collections.abc import Mapping
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from inspector.attempt.text.check_result import check_view
 from inspector.attempt.text.resources import resources_sheet
 from inspector.attempt.text.task_sheet import task_sheet
 from inspector.attempt.transcript.excerpts import find_excerpts
-from inspector.cli.look.opinions import print_opinions
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     ALIGNMENT_FLAGS,
@@ -34,8 +32,6 @@ from inspector.core.trajectory import SIDES, Key, Side
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import headline
 from inspector.formats.check_result import verdict_of
-from inspector.judge.opinion import JudgeOpinion, opinion_json
-from inspector.judge.stored_opinions import stored_opinions
 from inspector.workspace.task_lookup import choose_task, find_trials
 from inspector.workspace.workspace import Workspace
 
@@ -95,24 +91,19 @@ def command(
         with progress_bar() as progress:
             explanation = explain_task(workspace, file, key, thresholds, progress)
     attempts = workspace.diagnose_all(file, [key])
-    opinions = stored_opinions(workspace, file, attempts)
     if output:
         from inspector.attempt.html.finding import write_finding
 
-        write_finding(
-            output, workspace, next(iter(workspace.runs), None), key, explanation, opinions.get(key)
-        )
+        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
         note(f"wrote {output.path}")
     if as_json and explanation and not transcript:
-        print_json(
-            task_json(workspace, explanation, attempts[0]) | {"judged": opinion_json(opinions.get(key))}
-        )
+        print_json(task_json(workspace, explanation, attempts[0]))
     elif as_json:
         print_json(transcript_json(workspace, key, side))
     elif transcript:
         _print_transcript(workspace, key, side)
     elif explanation:
-        _print_sheet(workspace, explanation, attempts[0], opinions, results)
+        _print_sheet(workspace, explanation, attempts[0], results)
 
 
 def _reserve_page(path: Path, force: bool, workspace: Workspace) -> OutputFile:
@@ -125,7 +116,6 @@ def _print_sheet(
     workspace: Workspace,
     explanation: Explanation,
     attempt: DiagnosedAttempt,
-    opinions: Mapping[Key, JudgeOpinion],
     results: bool,
 ) -> None:
     file, width = workspace.scored_runs()[0], console().width
@@ -138,7 +128,6 @@ def _print_sheet(
         diagnosis=attempt.diagnosis,
     )
     print_all(task_sheet(opened, attempt, width, TERMINAL, results))
-    print_opinions(opinions)
     if (verdict := verdict_of(file, attempt.key)).passed is not None or verdict.harness_error:
         print_all(["", check_view(verdict, TERMINAL)])
     if results:

@@ -24,16 +24,19 @@ from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.judge_requests import ask_judges, force_option, open_judge_scores
 from inspector.cli.output import print_all, print_json
 from inspector.core.errors import InputError
+from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Key
+from inspector.diagnosis import report as diagnosis_report
+from inspector.diagnosis.sheets import answers_sheet
 from inspector.execute.tasks import chosen_keys
 from inspector.judge.judges import HOW_TO_ADD
-from inspector.judge.opinion import opinion_json
+from inspector.judge.questions import question_cases, questions_to_judge, store_majorities
 from inspector.judge.report import judged_json
 from inspector.judge.rubrics import METRIC_NAMES, Metric
 from inspector.judge.scores import JudgeScores
-from inspector.judge.text import RULES_LABEL, judged_view, opinion_sheet
+from inspector.judge.text import RULES_LABEL, judged_view
 from inspector.workspace.annotations.annotator import annotator_name
 
 _MOST_DISPUTED = 5
@@ -42,7 +45,9 @@ _MOST_DISPUTED = 5
 @click.command("judge")
 @run_argument
 @serving.tasks_option
-@click.option("--unsure", is_flag=True, help="In place of scores, ask whether each unsure attempt was right.")
+@click.option(
+    "--unsure", is_flag=True, help="In place of scores, have them answer the diagnosis's open questions."
+)
 @force_option
 @click.option("--dry-run", is_flag=True, help="Ask nothing: count the requests, and print what is stored.")
 @click.option("--prompts", is_flag=True, help="With --task, print the exact prompts too.")
@@ -89,7 +94,7 @@ def command(
     scores = open_judge_scores(run, options, media)
     keys, code = chosen_keys(scores.file, scores.file.summaries, ids), 0
     if unsure:
-        return _judge_unsure(scores, scores.unsure_keys(keys), force, yes, dry_run, as_json)
+        return _judge_unsure(scores, keys, force, yes, dry_run, as_json)
     if override:
         if len(keys) != 1 or not ids:
             raise click.UsageError("--override needs one --task; for one of several trials, write ID#TRIAL.")
@@ -110,16 +115,27 @@ def command(
 def _judge_unsure(
     scores: JudgeScores, keys: list[Key], force: bool, yes: bool, dry_run: bool, as_json: bool
 ) -> int:
-    code = 0
-    if scores.has_model:
-        code = ask_judges(scores, scores.judges, scores.unsure_cases(keys), force, yes, dry_run)
-    elif not dry_run:
+    if not scores.has_model and not dry_run:
         raise InputError(f"only a model can decide an unsure attempt, and none is set. {HOW_TO_ADD}")
-    opinions = {key: scores.opinion(key) for key in keys}
+    questions, code = questions_to_judge(scores, keys, again=force), 0
+    asked: set[str] = set()
+    if questions and not dry_run:
+        prepare_review_folder(scores.workspace.files[0].path)
+    # An answer can raise a further question.
+    while questions and not code:
+        code = ask_judges(scores, scores.judges, question_cases(scores, questions), force, yes, dry_run)
+        asked |= {one.question.id for one in questions}
+        if not dry_run:
+            store_majorities(scores, questions)
+        questions = [one for one in questions_to_judge(scores, keys) if one.question.id not in asked]
+    attempts = scores.workspace.diagnose_all(scores.file, keys)
+    judged = [one for one in attempts if one.diagnosis.questions or one.diagnosis.rests_on_judge]
     if as_json:
-        print_json([{**key._asdict(), "judged": opinion_json(one)} for key, one in opinions.items()])
+        print_json(
+            [{**one.key._asdict(), "judged": diagnosis_report.judged_json(one.diagnosis)} for one in judged]
+        )
     else:
-        print_all(opinion_sheet(opinions, TERMINAL))
+        print_all(answers_sheet(attempts, TERMINAL))
     return code
 
 
@@ -133,7 +149,7 @@ def _number(text: str) -> float:
 def _tasks(scores: JudgeScores, keys: Sequence[Key], prompts: bool) -> Iterator[RenderableType]:
     for key in keys:
         yield Text(one_line(str(key)), f"bold {TERMINAL.gold}")
-        yield from judged_view(scores.judged(key), TERMINAL)
+        yield from judged_view(scores, key, TERMINAL)
         for title, answer in scores.prompts(key).items() if prompts else ():
             yield Text(f"\n{one_line(title)}\n{visible(scores.answers.prompt_of(answer))}")
         yield ""

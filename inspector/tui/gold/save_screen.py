@@ -69,6 +69,7 @@ class SaveScreen(PreviewScreen):
 
         def accept(name: str) -> None:
             copy = native_copy(saved, typed_path(name))
+            self.state.workspace.answer_log.copy_to(copy.path)
             self._editor.move_to(copy, UnsavedEdits(copy.path))
             self.state.use_gold_copy(copy)
 

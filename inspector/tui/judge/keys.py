@@ -11,6 +11,7 @@ from textual.binding import Binding
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.safe_text import counted, sentence
 from inspector.core.trajectory import Key
+from inspector.judge.questions import question_cases, questions_to_judge, store_majorities
 from inspector.judge.requests import RequestCounts, Requests, ask, count, plan_requests
 from inspector.judge.rubrics import METRIC_NAMES, Metric
 from inspector.judge.scores import JudgeScores
@@ -74,8 +75,10 @@ class JudgeKeys(KeyGroup):
         )
 
     async def _judge(self, scores: JudgeScores, keys: list[Key], confirm: bool) -> None:
+        questions = await in_thread(questions_to_judge, scores, keys)
+
         def plan(force: bool) -> Requests:
-            cases = chain(scores.unsure_cases(keys), scores.cases(keys))
+            cases = chain(question_cases(scores, questions), scores.cases(keys))
             return plan_requests(cases, scores.judges, scores.answers, force)
 
         new, every = await in_thread(plan, False), await in_thread(plan, True)
@@ -95,6 +98,8 @@ class JudgeKeys(KeyGroup):
         if requests and await consents(self.app, scores.workspace.settings, models, servers=False):
             prepare_review_folder(scores.file.path)
             await self._ask(scores, requests)
+            if await in_thread(store_majorities, scores, questions):
+                self.state.refresh()
 
     async def _ask(self, scores: JudgeScores, requests: Requests) -> None:
         state, counts = self.state, RequestCounts(count(requests))

@@ -8,7 +8,7 @@ from rich.text import Text
 from inspector.attempt.text.long_texts import LongText
 from inspector.core.text.safe_text import sentence
 from inspector.judge.judges import HOW_TO_ADD
-from inspector.judge.text import RULES_LABEL, judged_view, opinion_line
+from inspector.judge.text import RULES_LABEL, judged_view
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane
 from inspector.tui.widgets.tabs import Tab
@@ -39,11 +39,7 @@ class JudgesPane(Pane):
         state, muted = self.state, self.palette.muted
         if (scores := state.judge_scores) is None:
             return Text(sentence(state.judges.problem) or "Judge scores are hidden in blind mode.", muted)
-        parts = list(judged_view(scores.judged(state.task.key), self.palette))
-        if opinion := scores.opinion(state.task.key):
-            parts.insert(
-                0, Text.assemble(("The unsure diagnosis  ", "bold"), opinion_line(opinion, self.palette))
-            )
+        parts = list(judged_view(scores, state.task.key, self.palette))
         hint = "J judges this task, and A all listed ones."
         hint += " O overrides; o shows the exact prompts." if parts else ""
         if not scores.has_model:

@@ -39,11 +39,8 @@ class FindingKeys(KeyGroup):
         from inspector.attempt.html.finding import write_finding
 
         state, task = self.state, self.state.task
-        opinion = (
-            scores.opinion(task.key) if (scores := state.judge_scores) and "model" in task.sides else None
-        )
         verdicts = [state.review_status(task.key).verdicts]
         await in_thread(
-            write_finding, output, state.workspace, state.run, task.key, task.explanation, opinion, verdicts
+            write_finding, output, state.workspace, state.run, task.key, task.explanation, verdicts
         )
         self.say(f"Wrote {output.path}.")

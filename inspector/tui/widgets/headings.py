@@ -14,7 +14,6 @@ from inspector.core.text.pieces import bar, encoder_mark, fitted
 from inspector.core.text.safe_text import counted, one_line
 from inspector.diagnosis.results import STATUSES
 from inspector.diagnosis.text import headline, status_colour
-from inspector.judge.text import opinion_line
 from inspector.review.text import decision_sign, verdict_lines
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
@@ -148,9 +147,6 @@ class Question(StateFollower):
             parts.append(Text(f"trial {one_line(str(task.key.trial), 20)}", palette.muted))
         if diagnosis:
             parts.append(headline(diagnosis, palette))
-            scores = state.judge_scores if diagnosis.status == "unsure" else None
-            if scores and (opinion := scores.opinion(task.key)):
-                parts.append(opinion_line(opinion, palette, with_reasons=False))
         elif attempt and attempt.outcome is not None:
             words = f"{signs.RIGHT} passed" if attempt.outcome else f"{signs.WRONG} failed"
             parts.append(Text(words, palette.strong if attempt.outcome else palette.bad))
