@@ -10,6 +10,7 @@ from inspector.align.pair_overrides import PairOverrides
 from inspector.attempt.rows import REPLY_ROW, LaneRow, paired_rows, unpaired_rows
 from inspector.core.trajectory import Call, Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
 from inspector.values.differences import Difference
 from inspector.workspace.workspace import Workspace
@@ -63,7 +64,9 @@ class OpenTask:
             found = (*self.diagnosis.mistakes, *self.diagnosis.doubts)
             places = [self._place_of(one) for one in found if one.follows is None]
         else:
-            places = [row for row in self.rows if any(self.call(*one).failed for one in row.calls().items())]
+            places = [
+                row for row in self.rows if any(has_failed(self.call(*one)) for one in row.calls().items())
+            ]
         places += [LaneRow(finding.call) for finding in self.findings]
         return list(dict.fromkeys(map(self.row_of, places))) if self.rows else []
 

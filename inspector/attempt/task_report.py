@@ -11,8 +11,8 @@ from inspector.core.trajectory import Key, Side
 from inspector.diagnosis.report import attempt_json, judged_json, question_json
 from inspector.diagnosis.results import DiagnosedAttempt, open_questions
 from inspector.facts.resource_graph import ResourceGraph
-from inspector.facts.resource_location import locate
 from inspector.formats.run import Run
+from inspector.images.resource_location import locate
 from inspector.images.roots import Roots
 from inspector.scoring.run_scores import provenance, score_json
 from inspector.values.differences import difference_json

@@ -1,6 +1,5 @@
 """Calls, steps, turns and trajectories: the frozen values that every other part works with."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,10 +11,6 @@ from inspector.core.demands import NO_CALL_MARKS, NO_TASK_MARKS, CallDemands, Ta
 
 Side = Literal["gold", "model"]
 SIDES: tuple[Side, Side] = ("gold", "model")
-
-_FAILURE = re.compile(
-    r"\s*(\[tool error]|unknown tool:|error:|error executing|mcp error|http [45]\d\d\b)", re.I
-)
 
 
 class Key(NamedTuple):
@@ -80,13 +75,6 @@ class Call(_Frozen):
     by_user: bool = False
     """The simulated user made the call, not the model."""
     demands: CallDemands = Field(default_factory=lambda: NO_CALL_MARKS, repr=False)
-
-    @property
-    def failed(self) -> bool:
-        """Whether the stored result is an error."""
-        if self.is_error is not None:
-            return self.is_error
-        return _FAILURE.match(self.result or "", 0, 200) is not None
 
 
 class Step(_Frozen):
@@ -182,3 +170,8 @@ def short_names(tools: Iterable[str]) -> dict[str, str]:
     short = {tool: short_name(tool) for tool in tools}
     uses = Counter(short.values())
     return {tool: name if uses[name] == 1 else tool for tool, name in short.items()}
+
+
+def file_name(reference: str) -> str:
+    """The last part of a path, whichever system wrote it."""
+    return reference.replace("\\", "/").rpartition("/")[2]

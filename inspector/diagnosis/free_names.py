@@ -7,12 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from inspector.core.jsontext import Path, key_of, leaves
-from inspector.core.trajectory import Call, Trajectory
+from inspector.core.trajectory import Call, Trajectory, file_name
 from inspector.facts.effects import CallEffect
 from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, stem
 from inspector.facts.tool_names import name_words
 from inspector.facts.value_sources import ValueSources, holds, is_telling, searchable
-from inspector.images.roots import file_name
 from inspector.values.list_items import identity
 
 _NAME_IN_TEXT = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+")

@@ -9,6 +9,7 @@ from PIL import Image
 from inspector.core.trajectory import Call
 from inspector.execute.tasks import image_bytes
 from inspector.execute.tool_result import ToolResult, json_or_text
+from inspector.facts.failures import has_failed
 from inspector.images.loading import FORMATS, MAX_PIXELS
 
 Status = Literal["same", "unrecorded", "changed", "now-fails", "now-works"]
@@ -36,7 +37,7 @@ def compare_results(index: int, call: Call, outcome: ToolResult) -> ReplayedCall
 
 
 def _difference(call: Call, new: ToolResult) -> tuple[Status, str]:
-    if new.is_error != call.failed:
+    if new.is_error != has_failed(call):
         return "now-fails" if new.is_error else "now-works", new.text[:300]
     if call.result is None:
         return "unrecorded", ""

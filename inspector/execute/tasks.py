@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from inspector.core.errors import InputError, reason
 from inspector.core.text.embedded_images import embedded_images
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import Key, file_name
 from inspector.formats.run import Run, listed
-from inspector.images.roots import Roots, file_name
+from inspector.images.roots import Roots
 
 MEDIA = "media"
 

@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple
 
 from inspector.core.jsontext import Path, as_number, key_of, leaves
 from inspector.core.text.embedded_images import fold_images
-from inspector.core.trajectory import Trajectory, place, short_name
-from inspector.images.roots import file_name
+from inspector.core.trajectory import Trajectory, file_name, place, short_name
+from inspector.facts.failures import has_failed
 
 _IMAGE_ENDINGS = "png|jpe?g|gif|webp|bmp|tiff?"
 _OTHER_ENDINGS = "svg|pdf|pptx?|xlsx?|docx?|csv|tsv|txt|md|jsonl?|html?|xml|ya?ml|db|sqlite3?|zip|mp[34]|wav"
@@ -135,7 +135,7 @@ class ResourceGraph:
         self._files |= written
         self._things |= things
         for n in indices:
-            if calls[n].result and not calls[n].failed:
+            if calls[n].result and not has_failed(calls[n]):
                 self._result(n, calls[n].result or "")
             elif calls[n].result is None:
                 self._note_silent_reader(n)
@@ -155,11 +155,11 @@ class ResourceGraph:
                     if is_output or (name not in self._files and name not in written):
                         places.add(path)
                         file.named_at = path
-                    if not call.failed:
+                    if not has_failed(call):
                         written.setdefault(name, self._add(file))
             elif verbs & _CREATES and isinstance(value, str) and value and len(path) == 1:
                 own = key in ("id", "name") or any(_is_about(key, word) for word in verbs - _CREATES)
-                if own and _NAMING_KEY.search(key) and value not in self._handles and not call.failed:
+                if own and _NAMING_KEY.search(key) and value not in self._handles and not has_failed(call):
                     places.add(path)
                     self._handles[value] = self._add(Resource("handle", value, "", n, True, path))
         return places
@@ -167,7 +167,9 @@ class ResourceGraph:
     def _new_things(self, indices: range) -> list[tuple[str, Resource]]:
         """What the calls of a step, such as add_slide, make without naming it, each with its noun."""
         calls = self.trajectory.calls
-        nouns = {n: noun for n in indices if (noun := created_noun(calls[n].name)) and not calls[n].failed}
+        nouns = {
+            n: noun for n in indices if (noun := created_noun(calls[n].name)) and not has_failed(calls[n])
+        }
         return [(noun, Resource("handle", f"the new {noun}", "", n)) for n, noun in nouns.items()]
 
     def _address(self, use: ResourceUse, thing: Resource) -> None:

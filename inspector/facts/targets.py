@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 
 from inspector.core.jsontext import compact, plain_key
-from inspector.core.trajectory import Call
+from inspector.core.trajectory import Call, file_name
 from inspector.facts.tool_names import name_words
-from inspector.images.roots import file_name
 
 _TARGET_KEY = re.compile(r"^id(?![el])|([^aiou]id|ids|number|path|file|filename|name|key|table|url)$")
 _SQL_KEYS = ("sql", "query", "statement")

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import json_bytes
-from inspector.core.trajectory import Key, Trajectory, label
+from inspector.core.trajectory import Key, Trajectory, file_name, label
+from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run
 from inspector.gold import store
@@ -16,7 +17,7 @@ from inspector.gold.curation import FIELD, Curation, CurationChange, curated_ste
 from inspector.gold.editor import require_native
 from inspector.gold.export import write_records
 from inspector.gold.history import SaveNote
-from inspector.images.roots import Roots, file_name
+from inspector.images.roots import Roots
 
 _NO_REASON = "No reason was given."
 
@@ -34,7 +35,7 @@ class CurationAdvice(NamedTuple):
 
 def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Record:
     """The gold record for a judged trajectory. Failed calls are dropped whatever the judge says."""
-    drops = {label(raw, n): "It failed." for n, call in enumerate(raw.calls) if call.failed}
+    drops = {label(raw, n): "It failed." for n, call in enumerate(raw.calls) if has_failed(call)}
     drops |= {call.strip().lower(): why or _NO_REASON for call, why in advice.drops.items()}
     changes = [CurationChange(kind="drop", call=call, reason=why) for call, why in drops.items()]
     changes += [

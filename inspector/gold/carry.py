@@ -8,6 +8,7 @@ from inspector.core.jsontext import Path, leaves
 from inspector.core.text.credentials import masked
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Key, Trajectory, label, place
+from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.facts.result_values import Value, with_values
 from inspector.formats.native import m3bench
@@ -76,7 +77,7 @@ class Carry:
             indices = range(start, start := start + len(calls))
             done = list(zip(indices, calls, await run_step(calls), strict=True))
             for n, old, new in done:
-                if new.failed and not old.failed:
+                if has_failed(new) and not has_failed(old):
                     cause = one_line(masked(new.result or ""), 200)
                     self._remarks.append(
                         f"Call {label(self.task, n)} fails now, so no later one was run: {cause}"

@@ -5,9 +5,9 @@ from typing import Any
 
 from inspector.core.jsontext import Path
 from inspector.core.schemas import Schemas
-from inspector.core.trajectory import Call, Trajectory
+from inspector.core.trajectory import Call, Trajectory, file_name
 from inspector.facts.resource_graph import ResourceGraph, is_image
-from inspector.images.roots import Roots, file_name
+from inspector.images.roots import Roots
 
 _EMPTY: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from inspector.core.jsontext import Path, compact, content_hash, leaves, pointer
 from inspector.core.text.credentials import redacted
 from inspector.core.text.safe_text import one_line
-from inspector.core.trajectory import Call, Trajectory, label, place
+from inspector.core.trajectory import Call, Trajectory, file_name, label, place
+from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceGraph, is_file_name
 from inspector.facts.result_values import Value, ValueFinder, as_text, changed_values, values_in
 from inspector.formats.run import listed
 from inspector.gold.call_matching import match_calls
 from inspector.gold.change import trajectory_of
 from inspector.gold.earlier_versions import RecordPast
-from inspector.images.roots import file_name
 
 OLD_RESULT = "the stored result was recorded before this call, or a file that it reads, was changed."
 
@@ -171,10 +171,10 @@ def _lost_values(version: _Version, task: Trajectory) -> Iterator[tuple[int, Val
             continue
         index = version.matches[n]
         step, result = place(task, index)[0], task.calls[index].result
-        if call.result and result is not None and call.result != result and not call.failed:
+        if call.result and result is not None and call.result != result and not has_failed(call):
             origin = f"the old result of call {label(task, index)}"
             for value, new in changed_values(redacted(call.result), redacted(result)).items():
-                yield step, value, _OldValue(None if task.calls[index].failed else new, origin, version)
+                yield step, value, _OldValue(None if has_failed(task.calls[index]) else new, origin, version)
 
 
 def _lost_names(version: _Version, task: Trajectory) -> Iterator[tuple[int, Value, _OldValue]]:
@@ -210,7 +210,7 @@ def _old_results(graph: ResourceGraph, versions: list[_Version], reruns: frozens
 
 def _own_values(call: Call) -> set[Value]:
     """The values of a call's result that do not just repeat its arguments."""
-    values = values_in(call.result) if call.result and not call.failed else set()
+    values = values_in(call.result) if call.result and not has_failed(call) else set()
     return values - ValueFinder(values).held_by(compact(call.arguments))
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from inspector.core.jsontext import key_of, leaves
 from inspector.core.text.embedded_images import embedded_images
-from inspector.core.trajectory import Call, Side, Trajectory, label, short_name
-from inspector.images.roots import Roots, file_name
+from inspector.core.trajectory import Call, Side, Trajectory, file_name, label, short_name
+from inspector.facts.failures import has_failed
+from inspector.images.roots import Roots
 from inspector.values.geometry import Shape, shapes_in
 
 _ENDING = r"\.(?:png|jpe?g|gif|webp|bmp|tiff?)"
@@ -114,7 +115,7 @@ def _mark(pictures: list[Picture], side: Side, index: int, call: Call) -> None:
 def _results(call: Call, written: list[str], source: str, by_name: dict[str, Picture]) -> list[Picture]:
     result = call.result or ""
     made = _embedded(result, source)
-    if call.failed:
+    if has_failed(call):
         return made
     named = {file_name(reference): reference for reference in _mentions(result)}
     named = {name: reference for name, reference in named.items() if name not in by_name}

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.core.trajectory import file_name
+
 _DATA_FOLDERS = {"json", "results", "runs", "sample_runs", "tasks"}
 _IMAGE_FOLDERS = ("media", "images", "datasets/images")
 
@@ -62,8 +64,3 @@ class Roots:
         paths += [(root, f"{folder}/{name}") for root in self.folders for folder in _IMAGE_FOLDERS]
         paths += [(folder, name) for folder in self._media]
         return list(dict.fromkeys(os.path.normpath(os.path.join(*parts)) for parts in paths))  # noqa: PTH118
-
-
-def file_name(reference: str) -> str:
-    """The last part of a path, whichever system wrote it."""
-    return reference.replace("\\", "/").rpartition("/")[2]

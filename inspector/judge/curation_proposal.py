@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from inspector.chat.replies import last_json_object
 from inspector.core.jsontext import compact
 from inspector.core.trajectory import Trajectory, label
+from inspector.facts.failures import has_failed
 from inspector.judge.score_reading import UnreadableError
 
 
@@ -57,14 +58,14 @@ def rules_proposal(trajectory: Trajectory) -> str:
             "reason": f"It repeats call {label(trajectory, first)}, with the same result.",
         }
         for n, call in enumerate(trajectory.calls)
-        if not call.failed
+        if not has_failed(call)
         and (first := seen.setdefault((call.name, compact(call.arguments), call.result), n)) != n
     ]
     if trajectory.passed is not None:
         solved, reason = trajectory.passed, f"Its check {'passed' if trajectory.passed else 'failed'}."
     else:
         last = next((step.calls for step in reversed(trajectory.steps) if step.calls), ())
-        solved = bool(trajectory.final_reply.strip() and last) and not any(call.failed for call in last)
+        solved = bool(trajectory.final_reply.strip() and last) and not any(has_failed(call) for call in last)
         reason = (
             "It has a reply, and its last step worked."
             if solved

@@ -6,6 +6,7 @@ from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.results import Diagnosis, MistakeKind
+from inspector.facts.failures import has_failed
 from inspector.judge.case import JudgeCase
 
 CANNOT_TELL = "the rules cannot tell"
@@ -91,7 +92,7 @@ def _diagnosed_shares(diagnosis: Diagnosis) -> tuple[_Share, _Share]:
 def _counted_shares(attempt: Trajectory) -> tuple[_Share, _Share]:
     calls = attempt.calls
     repeats = len(calls) - len({(call.name, compact(call.arguments)) for call in calls})
-    failed = sum(call.failed for call in calls)
+    failed = sum(has_failed(call) for call in calls)
     return (
         _Share(repeats, len(calls), f"{repeats} of {counted(len(calls), 'call')} repeated"),
         _Share(failed, len(calls), f"{failed} failed"),

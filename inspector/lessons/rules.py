@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from inspector.core.jsontext import key_of
 from inspector.core.trajectory import Trajectory, label, place
 from inspector.diagnosis.results import Mistake, MistakeKind
+from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.lessons.answer_masking import words_in
 from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
@@ -131,7 +132,7 @@ def _errors(case: LessonCase) -> Iterator[StreamError]:
 def _errors_without_gold(model: Trajectory) -> Iterator[StreamError]:
     """A tool whose last call failed, or only calls that could not be read."""
     for n in {call.name: n for n, call in enumerate(model.calls)}.values():
-        if model.calls[n].failed:
+        if has_failed(model.calls[n]):
             evidence = f"Call {label(model, n)} failed, and was never made to work."
             yield _finding("refused", evidence, model.calls[n].name)
     if model.malformed_rounds and not model.calls:

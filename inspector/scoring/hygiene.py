@@ -6,12 +6,13 @@ from typing import Literal, get_args
 
 from inspector.core.schemas import Schemas, applicable_schemas, schema_violation, server_of
 from inspector.core.trajectory import Call, Trajectory
+from inspector.facts.failures import has_failed
 
 Status = Literal["success", "unknown_tool", "invalid_arguments", "resource_not_found", "other_error"]
 COUNTS: tuple[str, ...] = (*get_args(Status), "illegal_calling")
 """The last counts trajectories; the others count calls."""
 
-METHOD = "2"
+METHOD = "3"
 """The version of these rules. Raise it when they change, since the counts are cached."""
 
 _READ = 2_000
@@ -27,7 +28,7 @@ _BY_WORDS: dict[Status, str] = {
 
 def call_status(call: Call, schemas: Schemas) -> Status:
     """A call with no stored result is a success unless its arguments or the schemas speak against it."""
-    if call.result is not None and not call.failed:
+    if call.result is not None and not has_failed(call):
         return "success"
     words = (call.result or "")[:_READ].lower()
     by_words = next((status for status, pattern in _BY_WORDS.items() if re.search(pattern, words)), None)
@@ -38,7 +39,7 @@ def call_status(call: Call, schemas: Schemas) -> Status:
         return "unknown_tool"
     if not isinstance(call.arguments, dict | None) or (tool and schema_violation(tool, call.arguments or {})):
         return "invalid_arguments"
-    return by_words or ("other_error" if call.failed else "success")
+    return by_words or ("other_error" if has_failed(call) else "success")
 
 
 def hygiene_of(trajectory: Trajectory, schemas: Schemas) -> Counter[str]:

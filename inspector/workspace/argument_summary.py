@@ -11,7 +11,7 @@ from inspector.core.jsontext import Path, children
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import value_text
 from inspector.core.text.safe_text import one_line
-from inspector.images.roots import file_name
+from inspector.core.trajectory import file_name
 from inspector.values.differences import Difference
 from inspector.values.geometry import shape_of
 

@@ -7,6 +7,7 @@ import pytest
 
 import inspector
 from inspector.core.turns import turns_of
+from inspector.facts.failures import has_failed
 from inspector.formats.converted import embedded_gold
 from inspector.formats.logs.python_calls import python_calls
 from inspector.formats.opening import open_run
@@ -53,7 +54,7 @@ def test_tau2_gives_the_policy_the_user_s_calls_and_only_the_agent_s_usage(tmp_p
         ("user", "", 5),
         ("agent", "Fixed.", 7),
     ]
-    assert [(c.name, c.by_user, c.failed, c.result) for c in read.calls] == [
+    assert [(c.name, c.by_user, has_failed(c), c.result) for c in read.calls] == [
         ("get_line", False, True, "no such line"),
         ("restart", True, False, "restarted"),
     ]

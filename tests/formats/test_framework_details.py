@@ -6,6 +6,7 @@ import pytest
 
 import inspector
 from inspector.core.turns import turns_of
+from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
 from tests.formats import framework_logs as logs
 from tests.formats.framework_logs import CAFE, codex_line
@@ -25,7 +26,7 @@ def read(tmp_path):
 
 
 def calls(trajectory):
-    return [[(c.name, c.arguments, c.result, c.failed) for c in step.calls] for step in trajectory.steps]
+    return [[(c.name, c.arguments, c.result, has_failed(c)) for c in step.calls] for step in trajectory.steps]
 
 
 def said(trajectory):
@@ -297,7 +298,7 @@ def test_a_hermes_result_that_reports_an_error_has_failed(read, role, output, fa
         {"from": "gpt", "value": '<tool_call>{"name": "run", "arguments": {}}</tool_call>'},
         {"from": role, "value": f"<tool_response>{result}</tool_response>"},
     ]
-    assert [call.failed for call in read({"conversations": turns}).calls] == [failed]
+    assert [has_failed(call) for call in read({"conversations": turns}).calls] == [failed]
 
 
 def test_llama_factory_lists_parallel_calls_and_their_results(read):
@@ -330,7 +331,7 @@ def test_codex_marks_failures_from_outputs_and_events(read):
         *exchange("d", "ok", "custom_tool_call", name="apply_patch", arguments=None, input="*** Begin Patch"),
         codex_line("compacted", message="So far.", replacement_history=[exchange("a", "")[0]["payload"]]),
     ]
-    assert [(call.name, call.arguments, call.failed) for call in read(lines).calls] == [
+    assert [(call.name, call.arguments, has_failed(call)) for call in read(lines).calls] == [
         ("shell", {}, True),
         ("shell", {}, False),
         ("mcp__docs__find", {}, True),
@@ -409,7 +410,7 @@ def test_mini_swe_agent_runs_no_command_of_an_answer_with_two(read):
 def test_a_command_that_mini_swe_agent_did_not_finish_has_failed(read, notice):
     messages = logs.mini_swe_agent([("cat notes", 0, notice), ("serve", 0, "")], fence="bash")
     messages[-1]["content"] = notice
-    assert [call.failed for call in read(messages).calls] == [False, True]
+    assert [has_failed(call) for call in read(messages).calls] == [False, True]
 
 
 def test_mini_swe_agent_2_has_actions_tokens_and_return_codes_beside_its_messages(read):
@@ -498,7 +499,11 @@ def test_codex_warns_of_a_tool_that_ran_inside_a_script_and_marks_a_failed_one(t
         )
 
     run = open_run(save(tmp_path / "log.json", [*logs.codex(CAFE), ran("c"), ran("inner")]))
-    assert [call.failed for key in run.summaries for call in run.trajectory(key).calls] == [False, True, True]
+    assert [has_failed(call) for key in run.summaries for call in run.trajectory(key).calls] == [
+        False,
+        True,
+        True,
+    ]
     assert ["1 tool run not counted" in warning for warning in run.warnings] == [True]
 
 

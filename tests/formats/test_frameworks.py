@@ -7,6 +7,7 @@ import pytest
 
 import inspector
 from inspector.core.turns import turns_of
+from inspector.facts.failures import has_failed
 from inspector.formats.converted import whole_record
 from inspector.formats.opening import open_run
 from tests.conftest import SHARED
@@ -78,7 +79,7 @@ def check_episode(tmp_path, name, episode):
         (URI,),
     )
     calls = [
-        [(c.name, c.arguments, c.result.removeprefix("Error: "), c.failed) for c in s.calls]
+        [(c.name, c.arguments, c.result.removeprefix("Error: "), has_failed(c)) for c in s.calls]
         for s in read.steps
     ]
     assert calls == [[use[1:] for use in step] for step in episode.steps]
@@ -95,7 +96,7 @@ def check_commands(tmp_path, rng):
         for _ in range(rng.randint(1, 5))
     ]
     _, mini = read_back(tmp_path, mini_swe_agent(commands, fence=rng.choice(["bash", "mswea_bash_command"])))
-    assert [(c.arguments["command"], c.failed) for c in mini.calls] == [
+    assert [(c.arguments["command"], has_failed(c)) for c in mini.calls] == [
         (one, code != 0) for one, code, _ in commands
     ]
     _, full = read_back(tmp_path, swe_agent(pairs := [(command, seen) for command, _, seen in commands]))

@@ -4,6 +4,7 @@ import json
 import pytest
 
 import inspector
+from inspector.facts.failures import has_failed
 from inspector.formats.logs import items
 from inspector.formats.opening import open_run
 from tests.formats import logs
@@ -20,7 +21,7 @@ def one(tmp_path, value, **options):
 
 
 def episode(trajectory):
-    return [[(c.name, c.arguments, c.result, c.failed) for c in step.calls] for step in trajectory.steps]
+    return [[(c.name, c.arguments, c.result, has_failed(c)) for c in step.calls] for step in trajectory.steps]
 
 
 def names(trajectory):

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 import inspector
+from inspector.facts.failures import has_failed
 from tests.conftest import SHARED
 from tests.support import m3inspect
 from tests.tui.driver import driven
@@ -46,7 +47,7 @@ def test_real_outcomes_errors_and_tokens(real_logs):
     [traced] = inspector.read(real_logs / "otel/tempo_export_with_batches.json")
     assert (traced.input_tokens, traced.output_tokens) == (2256 + 2392, 13 + 116)
     [interrupted] = inspector.read(real_logs / "anthropic/interrupted.jsonl")
-    assert (interrupted.final_reply, [call.failed for call in interrupted.calls]) == ("", [True, True])
+    assert (interrupted.final_reply, [has_failed(call) for call in interrupted.calls]) == ("", [True, True])
 
 
 def test_a_task_s_own_description_is_no_trajectory(real_logs):

@@ -4,6 +4,7 @@ import pytest
 
 import inspector
 from inspector.core.turns import turns_of
+from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
 from tests.formats import subagent_logs as logs
 from tests.formats.benchmark_logs import save_lines
@@ -100,7 +101,7 @@ def test_inspect_calls_that_compaction_dropped_count_but_submit_is_the_reply(tmp
     events.append(inspect_request(inspect_answer("c", "submit", {"answer": "Full."})))
     messages = [{"role": "user", "content": "Q"}, kept, inspect_answer("d", text="Full.")]
     [read] = inspector.read(save(tmp_path / "a.json", logs.inspect_sample(messages, events)))
-    assert [(call.name, call.failed) for call in read.calls] == [("first", True), ("second", False)]
+    assert [(call.name, has_failed(call)) for call in read.calls] == [("first", True), ("second", False)]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Side, label, place, short_names
+from inspector.facts.failures import has_failed
 from inspector.workspace.argument_summary import argument_summary
 
 LINK_WIDTH = 9
@@ -36,7 +37,7 @@ def consequence_of(task: OpenTask, row: LaneRow, palette: Palette) -> Consequenc
     """Red is for a mistake of its own, and only a right attempt has green."""
     diagnosis, mistakes = task.diagnosis, task.mistakes_at(row)
     if diagnosis is None:
-        failed = any(task.call(*call).failed for call in row.calls().items())
+        failed = any(has_failed(task.call(*call)) for call in row.calls().items())
         return Consequence("", "failed" * failed, palette.weak if failed else palette.muted)
     if own := next((one for one in mistakes if one.follows is None), None):
         return Consequence(signs.WRONG, own.label, palette.bad)

@@ -17,6 +17,7 @@ from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, label, place, short_name
+from inspector.facts.failures import has_failed
 
 _JSON_KEY = r'(?m)^ *"[^"\n]*"(?=:)'
 _SHOWN = 5_000
@@ -63,10 +64,10 @@ def result_passages(task: OpenTask, cursor: LaneRow) -> list[LongText]:
     for side, index in cursor.calls().items():
         call, step = task.call(side, index), place(task.sides[side], index)[0]
         missing = "No result is stored for this call." if call.result is None else "The result is empty."
-        title = f"{_name(task, side, index)} {'failed' if call.failed else 'result'}"
+        title = f"{_name(task, side, index)} {'failed' if has_failed(call) else 'result'}"
         passages.append(
             LongText(
-                title, side, partial(str, call.result or ""), missing, is_result=True, failed=call.failed
+                title, side, partial(str, call.result or ""), missing, is_result=True, failed=has_failed(call)
             )
         )
         if reasoning := task.sides[side].steps[step].reasoning:

@@ -9,6 +9,7 @@ from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, Trajectory, label
 from inspector.diagnosis.results import Diagnosis
 from inspector.diagnosis.text import details, effect_lines, headline
+from inspector.facts.failures import has_failed
 
 _MOST_LINES = 40
 _LONGEST_ARGUMENTS = 160
@@ -42,7 +43,7 @@ def _calls(side: Side, trajectory: Trajectory, diagnosis: Diagnosis) -> Iterator
         if shown < _MOST_LINES or (sign != " " and shown < 2 * _MOST_LINES):
             shown += 1
             arguments = one_line(inline(call.arguments, _LONGEST_ARGUMENTS), _LONGEST_ARGUMENTS)
-            words = [one_line(call.name), arguments if call.arguments else "", "(failed)" * call.failed]
+            words = [one_line(call.name), arguments if call.arguments else "", "(failed)" * has_failed(call)]
             yield f"{sign} {label(trajectory, index):<3} {'  '.join(filter(None, words))}"
     if shown < len(trajectory.calls):
         yield f"  and {len(trajectory.calls) - shown:,} more"

@@ -13,7 +13,7 @@ from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Side, label
 from inspector.facts.resource_graph import Resource, ResourceGraph
-from inspector.facts.resource_location import ResourceLocation, locate
+from inspector.images.resource_location import ResourceLocation, locate
 from inspector.images.roots import Roots
 
 _SIGNS = {"image": "▣", "file": "▤", "handle": "◈", "value": "◇"}

@@ -10,6 +10,7 @@ from inspector.attempt.transcript.usage import NO_USAGE, Usage
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Trajectory, label
 from inspector.core.turns import turns_of, user_turn_numbers
+from inspector.facts.failures import has_failed
 from inspector.formats.check_result import CheckResult
 
 _KINDS: dict[str, EntryKind] = {"system": "system", "user": "user", "tool": "result"}
@@ -86,10 +87,17 @@ class _TurnWriter:
             yield from self.started_by.get(index, ())
             usage = NO_USAGE
             if call.result is not None:
-                title = "failed" if call.failed else "" if call.result.strip() else "(empty)"
+                title = "failed" if has_failed(call) else "" if call.result.strip() else "(empty)"
                 took = Usage(seconds=call.seconds)
                 yield TranscriptEntry(
-                    "result", call.result, "→", title, index, depth=turn.depth, is_bad=call.failed, usage=took
+                    "result",
+                    call.result,
+                    "→",
+                    title,
+                    index,
+                    depth=turn.depth,
+                    is_bad=has_failed(call),
+                    usage=took,
                 )
 
     def _message(self, number: int, usage: Usage) -> TranscriptEntry:

@@ -28,6 +28,7 @@ from inspector.core.text.pieces import fitted, value_text
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, label, short_name
 from inspector.diagnosis.text import headline
+from inspector.facts.failures import has_failed
 from inspector.formats.check_result import verdict_of
 from inspector.workspace.argument_summary import argument_summary
 
@@ -174,6 +175,6 @@ def _call(
     return Text.assemble(
         (f"{label(trajectory, index):<3}", palette.muted),
         (f"{one_line(short_name(call.name))} ", "bold"),
-        ("failed " if call.failed else "", palette.bad),
+        ("failed " if has_failed(call) else "", palette.bad),
         argument_summary(call.arguments, changed, False, palette),
     )

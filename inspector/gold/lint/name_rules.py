@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from inspector.core.jsontext import children, key_of, leaves, plain_key
 from inspector.core.schemas import server_of
-from inspector.core.trajectory import label
+from inspector.core.trajectory import file_name, label
+from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceUse, created_noun, is_file_name, stem
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linted_record import LintedRecord, use_instead
-from inspector.images.roots import file_name
 
 _HANDLE_KEY = re.compile(r"(.{3,})(id|name)")
 _WORD = re.compile(r"\w+")
@@ -80,7 +80,7 @@ def _created(task: LintedRecord) -> dict[tuple[str, str], list[_Created]]:
     all_kept = all(call.result is not None for call in calls)
     for n, call in enumerate(calls):
         if noun := created_noun(call.name):
-            name = named.get(n) or (all_kept and not call.failed and _id_in(call.result or "", noun))
+            name = named.get(n) or (all_kept and not has_failed(call) and _id_in(call.result or "", noun))
             if name:
                 created[server_of(call.name), noun].append(_Created(n, name))
     return created

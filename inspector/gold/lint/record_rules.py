@@ -8,6 +8,7 @@ from inspector.core.jsontext import as_number, compact, pointer
 from inspector.core.schemas import FILE_NAME, applicable_schemas, nearest_tool, schema_violation, server_of
 from inspector.core.text.credentials import redacted, secrets_in
 from inspector.core.trajectory import label
+from inspector.facts.failures import has_failed
 from inspector.gold.change import Record
 from inspector.gold.edit_operations import counters, delete_call, renumber, set_argument, set_tool
 from inspector.gold.lint.finding import Fix, LintFinding
@@ -25,7 +26,7 @@ def missing_arguments(task: LintedRecord) -> Iterator[LintFinding]:
 
 def failed_call(task: LintedRecord) -> Iterator[LintFinding]:
     for n, call in enumerate(task.trajectory.calls):
-        if call.failed:
+        if has_failed(call):
             words = " ".join(redacted((call.result or "")[:2000]).split())[:120]
             yield task.finding(f"{call.name} failed: {words}", n, _deletion(n))
 

@@ -6,6 +6,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import label, short_name
+from inspector.facts.failures import has_failed
 from inspector.gold.curation import Curation, CurationChange, curated_layout
 from inspector.workspace.argument_summary import argument_summary
 
@@ -40,7 +41,7 @@ def raw_against_curated(curation: Curation, width: int, palette: Palette) -> lis
         words = Text.assemble(
             (f"{label(raw, index):<4}", palette.model),
             (f"{one_line(short_name(call.name), 30)} ", "bold"),
-            ("failed " if call.failed else "", palette.bad),
+            ("failed " if has_failed(call) else "", palette.bad),
             argument_summary(call.arguments, {}, False, palette),
         )
         fate = (f"→ step {step_of[index]}", palette.gold) if index in step_of else ("✗ dropped", palette.bad)

@@ -16,6 +16,7 @@ from inspector.core.text.embedded_images import embedded_images
 from inspector.core.text.pieces import value_text
 from inspector.core.text.safe_text import one_line, sentence
 from inspector.core.trajectory import Call, Side, label
+from inspector.facts.failures import has_failed
 from inspector.gold.carry import take_rerun
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
@@ -147,7 +148,9 @@ class RerunScreen(StateScreen):
             result = call.result or ""
             passages = [
                 LongText("arguments", None, partial(value_text, call.arguments)),
-                LongText("result", None, partial(str, result), "none", is_result=True, failed=call.failed),
+                LongText(
+                    "result", None, partial(str, result), "none", is_result=True, failed=has_failed(call)
+                ),
             ]
             pane.border_title = title
             pane.query_one(Static).update(passages_view(passages, 0, palette))

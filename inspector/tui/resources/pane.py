@@ -13,9 +13,9 @@ from inspector.attempt.text.resources import TimeLine, location_text, rows_of
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side
 from inspector.facts.resource_graph import Resource, ResourceGraph
-from inspector.facts.resource_location import ResourceLocation, locate, text_preview
 from inspector.images.loading import LoadedImage, load_picture
 from inspector.images.pictures import Picture
+from inspector.images.resource_location import ResourceLocation, locate, text_preview
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.resources.block_image import BlockImage
 from inspector.tui.state.app_state import Changed

@@ -9,6 +9,7 @@ from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, Diagnosis
+from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
 from inspector.tui.worker_process import Report
 from inspector.workspace.excerpt import WorkspaceExcerpt
@@ -72,7 +73,7 @@ def _overview(task: OpenTask, content: bytes, settings: Settings) -> TaskOvervie
     tools = frozenset(call.name for call in calls)
     texts = {compact(call.arguments) for call in calls} | {side.final_reply for side in task.sides.values()}
     found: dict[str, object] = {
-        "call-failed": any(call.failed for call in own.calls),
+        "call-failed": any(has_failed(call) for call in own.calls),
         "passed": own.outcome is True,
         "failed": own.outcome is False,
         "problem": task.problems,
