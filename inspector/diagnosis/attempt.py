@@ -53,6 +53,17 @@ class AttemptAndGold:
         self.stands_for: dict[int, int] = {}
         self.names = FreeNames(self.gold_things, self.model_things, self.partner, self.stands_for)
 
+    @property
+    def task(self) -> list[str]:
+        """What tells this task from those of any other gold, for the subject of a question."""
+        return [self.gold.id, self.question]
+
+    @cached_property
+    def request(self) -> str:
+        """What the user asked for: all of the gold's turns of the user, or else the question."""
+        said = self.gold_things.sources.conversation
+        return "\n".join(said.turns[n].text for n in said.user_turns) or self.question
+
     def pair(self, gold: int, model: int) -> None:
         self.partner[gold], self.stands_for[model] = model, gold
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.replies import unsaid_texts
+from inspector.diagnosis.checks.reply import unsaid_texts
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import call_named, capitalised, ended, shown
 from inspector.facts.conversation import Sentence, quoted

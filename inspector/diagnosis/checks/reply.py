@@ -7,6 +7,7 @@ from itertools import filterfalse, islice, takewhile
 
 from inspector.core.jsontext import compact
 from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.order import wrong_orders
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import call_named, capitalised, ended, excerpt, shown
@@ -36,6 +37,13 @@ _SHORT_REPLY_WORDS = 25
 _ACKNOWLEDGEMENTS = frozenset(
     map(stem, "completed finished task success successfully ready set now help happy glad saved sent".split())
 )
+
+
+def reply_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
+    position = len(attempt.model.calls) + 1
+    yield from (Finding(position, mistake) for mistake in unsaid_texts(attempt))
+    if attempt.model.final_reply.strip() and (found := wrong_answer(attempt)):
+        yield Finding(position, *found)
 
 
 def unsaid_texts(attempt: AttemptAndGold) -> Iterator[Mistake]:
