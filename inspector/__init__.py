@@ -9,22 +9,10 @@ from typing import TYPE_CHECKING, Any
 from inspector.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import (
-        Call,
-        InputError,
-        InspectorError,
-        InspectorWarning,
-        ServiceError,
-        Step,
-        Trajectory,
-        assert_right,
-        compare,
-        diagnose,
-        mismatches,
-        read,
-        score,
-        show,
-    )
+    from inspector.api.assertions import assert_right
+    from inspector.api.functions import compare, diagnose, mismatches, read, score, show
+    from inspector.core.errors import InputError, InspectorError, InspectorWarning, ServiceError
+    from inspector.core.trajectory import Call, Step, Trajectory
 
 __all__ = [
     "Call",
@@ -51,5 +39,7 @@ del globals()["compare"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command imports only what it needs.
     if name in __all__:
-        return getattr(import_module("inspector.api"), name)
+        for home in ("core.errors", "core.trajectory", "api.functions", "api.assertions"):
+            if found := getattr(import_module(f"inspector.{home}"), name, None):
+                return found
     raise AttributeError(f"module 'inspector' has no attribute {name!r}")

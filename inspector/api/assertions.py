@@ -1,10 +1,12 @@
 """The assertion for a test of one's own agent."""
 
-from inspector.api.inputs import Attempts, File, chosen_task, open_workspace, warn
+from inspector.api.diagnose import diagnose_attempts
+from inspector.api.inputs import AS_WARNINGS, Attempts, File, chosen_task, open_workspace
+from inspector.api.reporter import Reporter
 from inspector.attempt.text.plain_sheet import plain_sheet
 from inspector.core.errors import InputError
 from inspector.formats.opening import ReadOptions
-from inspector.scoring.run_diagnosis import diagnose_run
+from inspector.workspace.task_lookup import require_task
 
 _MOST_SHOWN = 3
 
@@ -34,21 +36,24 @@ def assert_right(
     run, gold_file = workspace.scored_runs()[0], workspace.require_gold()
     if gold is None and not workspace.runs:
         raise InputError(f"{run.path} is the gold itself, so it would be checked against itself.")
-    warn(run.warnings)
-    found = diagnose_run(workspace, task, trial)
-    if found.notes or found.warnings:
+    AS_WARNINGS.warnings(run.warnings)
+    if task is not None:
+        require_task(run, task)
+    without_gold: list[str] = []
+    attempts = diagnose_attempts(workspace, Reporter(without_gold.append, without_gold.append), task, trial)
+    if without_gold:
         unknown = next(one for one in run.ids if one not in gold_file.ids)
         raise InputError(f"{gold_file.path}: there is no gold for task {unknown} of {run.path}.")
     failed = [
         one
-        for one in found.attempts
+        for one in attempts
         if one.diagnosis.mistakes or one.diagnosis.is_lost or (one.diagnosis.doubts and not allow_unsure)
     ]
     if failed:
-        is_alone = len(found.attempts) == 1
+        is_alone = len(attempts) == 1
         sheets = [
             ("" if is_alone else f"{one.key}: ") + plain_sheet(workspace.sides(run, one.key), one.diagnosis)
             for one in failed[:_MOST_SHOWN]
         ]
-        count = [] if is_alone else [f"{len(failed):,} of {len(found.attempts):,} attempts are not right."]
+        count = [] if is_alone else [f"{len(failed):,} of {len(attempts):,} attempts are not right."]
         raise AssertionError("\n\n".join([*count, *sheets]))

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from inspector.api.reporter import Reporter
 from inspector.core.errors import InputError, InspectorWarning
 from inspector.core.text.safe_text import visible
 from inspector.core.trajectory import Trajectory
@@ -55,7 +56,7 @@ def open_workspace(
     return Workspace.open(
         opened,
         gold=own_gold,
-        config=None if config is None else Path(config),
+        config=as_path(config),
         encoder=None if encoder is None else str(encoder),
         media=[Path(folder) for folder in ([media] if isinstance(media, str | PathLike) else media)],
         strict=reading.strict,
@@ -71,13 +72,19 @@ def chosen_task(task: str | int | None, trial: int | str | None) -> str | None:
     return None if task is None else str(task)
 
 
-def warn(messages: Iterable[str]) -> None:
-    """Each warning points at the caller's line."""
+def _warn(message: str) -> None:
+    """The warning points at the caller's line."""
     frame, depth = sys._getframe(), 1
     while frame.f_back and frame.f_globals["__name__"].startswith("inspector.api"):
         frame, depth = frame.f_back, depth + 1
-    for message in messages:
-        warnings.warn(visible(message), InspectorWarning, stacklevel=depth)
+    warnings.warn(visible(message), InspectorWarning, stacklevel=depth)
+
+
+AS_WARNINGS = Reporter(note=lambda line: None, warn=_warn)
+
+
+def as_path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
 
 
 def _only_id(run: Path | Run | None) -> str | None:

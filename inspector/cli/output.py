@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inspector.align.encoders.encoder import DOWNLOADING, Progress
+from inspector.api.reporter import Reporter
 from inspector.core.jsontext import portable_json
 from inspector.core.text.safe_text import one_line
 
@@ -62,6 +63,9 @@ def progress_bar() -> Iterator[Progress]:
                 bars.update(bars.task_ids[0], description=stage, completed=done, total=total or None)
 
         yield report
+
+
+ON_STDERR = Reporter(note, warn, progress_bar)
 
 
 def _bars() -> "Bars":

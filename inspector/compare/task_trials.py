@@ -13,7 +13,7 @@ from inspector.diagnosis.engine import diagnose_against_trial
 from inspector.diagnosis.results import Mistake
 from inspector.formats.check_result import verdict_of
 from inspector.values.differences import difference_json
-from inspector.workspace.task_lookup import find_task
+from inspector.workspace.task_lookup import find_name
 from inspector.workspace.workspace import Workspace
 
 _MOST_CANDIDATES = 8
@@ -101,7 +101,9 @@ def why_it_failed(report: ComparisonReport, run: int, trial: Trial) -> str:
 def find_compared_task(workspace: Workspace, task: str) -> str:
     """The id of a task that one of the runs has. Raises InputError."""
     runs = workspace.scored_runs()
-    return find_task(next((run for run in runs if task in run.ids), runs[0]), task).id
+    keys = [key for run in runs for key in run.summaries]
+    name = find_name(runs[0].path, keys, task)
+    return next(key.id for key in keys if name in (key.id, str(key)))
 
 
 def trials_of(report: ComparisonReport, task: str) -> list[tuple[int, Trial]]:

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Key, file_name
 from inspector.formats.run import Run, listed
 from inspector.images.roots import Roots
+from inspector.workspace.task_lookup import chosen_keys
 
 MEDIA = "media"
 
@@ -53,15 +54,6 @@ def read_tasks(file: Run, ids: Sequence[str] = (), guided: bool = False) -> list
         needed = "`prompt`, which --guided sends," if guided else "`question`"
         raise InputError(f"{file.path}: there is no {needed} in {listed(empty)}.")
     return tasks
-
-
-def chosen_keys(file: Run, keys: Iterable[Key], ids: Sequence[str]) -> list[Key]:
-    """The keys that are named, by id or as `id#trial`; all when none is."""
-    keys = list(keys)
-    known = {name for key in keys for name in (key.id, str(key))}
-    if unknown := [name for name in ids if name not in known]:
-        raise InputError(f"{file.path}: there is no task {listed(unknown)}. It has {listed(file.ids)}.")
-    return [key for key in keys if not ids or key.id in ids or str(key) in ids]
 
 
 def folder_name(key: Key) -> str:

@@ -1,6 +1,8 @@
 """Finds the task, trial or call that a person names."""
 
 import difflib
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key, label
@@ -15,23 +17,56 @@ def choose_task(file: Run, task: str | None, trial: int | str | None) -> Key:
 
 
 def find_task(file: Run, task: str, trial: int | str | None = None) -> Key:
-    """The key for an id, or for `id#trial`; the first trial unless one is named."""
+    """The key for what `find_name` takes; the first trial unless one is named."""
     return find_trials(file, task, trial)[0]
 
 
 def find_trials(file: Run, task: str, trial: int | str | None = None) -> list[Key]:
     """The keys of the task's trials, or of the one that is named. Raises InputError if there is none."""
+    task = find_name(file.path, file.summaries, task)
     keys = [key for key in file.summaries if key.id == task] or [k for k in file.summaries if str(k) == task]
-    if not keys:
-        near = [i for i in file.ids if i.lstrip("0") == task.lstrip("0")]
-        near = near or difflib.get_close_matches(task, file.ids, n=3)
-        advice = f"Did you mean {listed(near)}?" if near else f"It has {listed(file.ids)}."
-        raise InputError(f"{file.path}: there is no task {task}. {advice}")
     wanted = [key for key in keys if trial is None or str(key.trial) == str(trial)]
     if not wanted:
         trials = listed(key.trial for key in keys if key.trial is not None) or "none"
         raise InputError(f"{file.path}: task {task} has no trial {trial}. Its trials: {trials}.")
     return wanted
+
+
+def chosen_keys(file: Run, keys: Iterable[Key], typed: Sequence[str]) -> list[Key]:
+    """The keys that are named; all when none is."""
+    keys = list(keys)
+    names = set(typed) & {name for key in keys for name in (key.id, str(key))}
+    names |= {find_name(file.path, keys, one) for one in typed if one not in names}
+    return [key for key in keys if not names or key.id in names or str(key) in names]
+
+
+def require_task(file: Run, task: str) -> None:
+    """Raises InputError unless the file has exactly this id, or `id#trial`."""
+    if task not in file.ids and task not in map(str, file.summaries):
+        raise _no_task(file.path, file.ids, task)
+
+
+def find_name(path: Path, keys: Collection[Key], typed: str) -> str:
+    """The id or `id#trial` that is meant by one, or by a part that only one id has, in any case."""
+    ids = dict.fromkeys(key.id for key in keys)
+    if typed in ids or typed in map(str, keys):
+        return typed
+    start, _, trial = typed.rpartition("#")
+    for part, end in ((typed, ""), (start, f"#{trial}")):
+        found = [part] if part in ids else [one for one in ids if part and part.casefold() in one.casefold()]
+        if len(found) > 1:
+            raise InputError(
+                f"{path}: {part} is a part of {len(found):,} ids: {listed(found, 20)}. Give more."
+            )
+        if found and (not end or found[0] + end in map(str, keys)):
+            return found[0] + end
+    raise _no_task(path, ids, typed)
+
+
+def _no_task(path: Path, ids: Collection[str], task: str) -> InputError:
+    near = [i for i in ids if i.lstrip("0") == task.lstrip("0")] or difflib.get_close_matches(task, ids, n=3)
+    advice = f"Did you mean {listed(near)}?" if near else f"It has {listed(ids)}."
+    return InputError(f"{path}: there is no task {task}. {advice}")
 
 
 def find_call(file: Run, key: Key, name: str) -> int:

@@ -24,7 +24,6 @@ from inspector.core.errors import InputError
 from inspector.core.text.credentials import masked
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
-from inspector.execute.tasks import chosen_keys
 from inspector.formats.run import Run
 from inspector.gold.candidates import CurationAdvice, add_candidates, candidate, existing_ids
 from inspector.gold.change import Record
@@ -35,6 +34,7 @@ from inspector.judge.case import JudgeCase
 from inspector.judge.curation_proposal import read_proposal
 from inspector.judge.judges import judges_of
 from inspector.workspace.annotations.annotator import annotator_name
+from inspector.workspace.task_lookup import chosen_keys
 
 
 @click.command("curate")

@@ -23,7 +23,7 @@ from inspector.gold.external_editor import ExternalEdit
 from inspector.gold.history import History
 from inspector.gold.json_style import typed_or_text, typed_value
 from inspector.gold.undo import undo_save
-from inspector.workspace.task_lookup import find_call, find_task
+from inspector.workspace.task_lookup import find_call, find_task, require_task
 from inspector.workspace.workspace import Workspace
 
 
@@ -72,6 +72,7 @@ class EditRequest:
         """The task's first trial in the first run."""
         if not self.workspace.runs:
             raise click.UsageError(f"{self._action} needs --run.")
+        require_task(self.workspace.runs[0], self.key.id)
         return self.workspace.runs[0], find_task(self.workspace.runs[0], self.key.id)
 
     @property

@@ -26,7 +26,7 @@ from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
 from inspector.scoring.pair_rulings import ruling_on
 from inspector.workspace.annotations.entries import DECISIONS, Decision
-from inspector.workspace.task_lookup import find_call, find_task
+from inspector.workspace.task_lookup import find_call, find_task, require_task
 from inspector.workspace.workspace import Workspace
 
 _VERDICTS: dict[str, Decision | None] = {
@@ -154,6 +154,7 @@ def _rule_on_pair(
     ruling: Literal["pin", "forbid"] | None,
 ) -> None:
     gold, run = workspace.require_gold(), review.file
+    require_task(gold, key.id)
     pair = find_call(gold, find_task(gold, key.id), calls[0]), find_call(run, key, calls[1])
     sides = workspace.sides(run, key)
     review.store.add(ruling_on(key, sides["gold"], sides["model"], pair, ruling), review.annotator)

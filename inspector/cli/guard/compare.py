@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from inspector.api.compare import compare_and_write
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     FILE,
@@ -14,13 +15,11 @@ from inspector.cli.options.common import (
     run_options,
 )
 from inspector.cli.options.gate import fail_under_option, report_gate
-from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
+from inspector.cli.output import ON_STDERR, console, print_all, print_json
 from inspector.compare.gate import REGRESSION_RULES, Floor, GateRules, RegressionRule
-from inspector.compare.load_runs import stored_scores
-from inspector.compare.output.files import FORMATS, reserve_reports, write_reports
-from inspector.compare.output.json_report import comparison_json
-from inspector.compare.report import ComparisonReport, compare_runs
-from inspector.compare.task_trials import find_compared_task, trials_of
+from inspector.compare.output.files import FORMATS
+from inspector.compare.report import ComparisonReport
+from inspector.compare.task_trials import trials_of
 
 
 @click.command("compare")
@@ -71,23 +70,13 @@ def command(
     if not files["html"]:
         option_rules.warn_unused("without --html", "--media")
     thresholds, workspace = options.thresholds, options.open(runs, media)
-    options.report_gold(workspace)
-    for warning in workspace.warnings():
-        warn(warning)
-    outputs = reserve_reports(
-        {kind: path for kind, path in files.items() if path}, force, workspace.input_paths()
-    )
-    task = None if task is None else find_compared_task(workspace, task)
     rules = GateRules(fail_on_regression, fail_under)
-    with progress_bar() as progress:
-        report = compare_runs(workspace, thresholds, stored_scores(workspace), by, progress, rules)
-    for line in write_reports(report, outputs, task):
-        note(line)
+    found = compare_and_write(workspace, ON_STDERR, thresholds, by, task, rules, files, force)
     if as_json:
-        print_json(comparison_json(report, task))
+        print_json(found.as_json())
     else:
-        _print(report, task, heat_map, top)
-    return report_gate(report.gate)
+        _print(found.report, found.task, heat_map, top)
+    return report_gate(found.report.gate)
 
 
 def _print(report: ComparisonReport, task: str | None, heat_map: bool, top: int) -> None:

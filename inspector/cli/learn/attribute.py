@@ -11,15 +11,15 @@ from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, RunOptions, json_option, media_option, run_options
 from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.lessons import open_teacher, with_teacher_consent
-from inspector.cli.output import note, print_all, print_json, progress_bar, warn
+from inspector.cli.output import ON_STDERR, note, print_all, print_json, progress_bar, warn
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
-from inspector.execute.tasks import chosen_keys
 from inspector.lessons.attribution import KINDS, Attribution, ErrorShares, Kind
 from inspector.lessons.lesson import Stream
 from inspector.lessons.report import attribution_json, cases_of, shares_json
 from inspector.workspace.annotations.annotator import annotator_name
+from inspector.workspace.task_lookup import chosen_keys
 from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def open_to_attribute(
         raise InputError(f"{runs[0]}: this is the gold, which has no failures. Name a run.")
     if workspace.gold is None:
         warn("no gold was found, so only verdicts and failed calls show a failure; --gold names one.")
-    options.report_gold(workspace)
+    ON_STDERR.name_gold(workspace)
     logs = [AttributionLog(run.path) for run in workspace.runs]
     for warning in (*workspace.warnings(), *(one for log in logs for one in log.warnings)):
         warn(warning)

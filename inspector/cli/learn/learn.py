@@ -25,9 +25,9 @@ from inspector.cli.options.lessons import (
 )
 from inspector.cli.output import print_json, progress_bar, warn
 from inspector.core.text.safe_text import one_line
-from inspector.execute.tasks import chosen_keys
 from inspector.lessons.lesson import LearningCounts
 from inspector.lessons.text import growth_line
+from inspector.workspace.task_lookup import chosen_keys
 
 
 @click.command("learn")

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inspector.api.diagnose import diagnose_run
 from inspector.cli.options.common import FILE, RunOptions, json_option, run_argument, run_options
 from inspector.cli.options.gate import floors_option, report_gate
 from inspector.cli.options.rules import needs, warn_unused
-from inspector.cli.output import note, print_all, print_json, warn
-from inspector.core.text.safe_text import counted
-from inspector.diagnosis.report import run_json
+from inspector.cli.output import ON_STDERR, print_all, print_json
 from inspector.diagnosis.results import DiagnosedAttempt
-from inspector.scoring.run_diagnosis import diagnose_run
 from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,42 +45,12 @@ def command(
     needs("--trial", "--task")
     warn_unused("on a diagnosis", "--encoder", "--tau-weak", "--tau-strong")
     workspace = options.open([run])
-    if answers:
-        from inspector.api.answers import store_answers
-
-        stored, warnings = store_answers(workspace, answers)
-        note(f"{counted(stored, 'new answer')} stored.")
-        for warning in warnings:
-            warn(warning)
-    attempts = _diagnosed(workspace, options, task, trial)
-    gate = None
-    if fail_under:
-        from inspector.compare.single_run_floors import check_diagnoses
-
-        gate = check_diagnoses(attempts, fail_under)
+    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under)
     if as_json:
-        print_json(run_json(attempts) | ({"gate": gate.as_json()} if gate else {}))
+        print_json(found.as_json())
     else:
-        print_all(_sheet(workspace, attempts, in_full=task is not None))
-    return report_gate(gate)
-
-
-def _diagnosed(
-    workspace: Workspace, options: RunOptions, task: str | None, trial: str | None
-) -> list[DiagnosedAttempt]:
-    file = workspace.scored_runs()[0]
-    if workspace.runs:
-        options.report_gold(workspace)
-    else:
-        note(f"gold: {file.path}, diagnosed against itself")
-    for warning in workspace.warnings():
-        warn(warning)
-    found = diagnose_run(workspace, task, trial)
-    for line in found.notes:
-        note(line)
-    for warning in found.warnings:
-        warn(warning)
-    return found.attempts
+        print_all(_sheet(workspace, found.attempts, in_full=task is not None))
+    return report_gate(found.gate)
 
 
 def _sheet(

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 from rich.text import Text
 
+from inspector.api.mismatches import find_mismatches, mismatches_json
 from inspector.cli.options.common import RunOptions, json_option, run_argument, run_options
-from inspector.cli.output import console, print_all, print_json, progress_bar
+from inspector.cli.output import ON_STDERR, console, print_all, print_json
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import one_line
 from inspector.scoring.mismatches import Mismatch
-from inspector.scoring.mismatches_report import find_mismatches, mismatches_json
 from inspector.scoring.text.mismatches import LEGEND, example_line, mismatch_line, mismatches_header
 
 _PRINTED = 20
@@ -30,10 +30,8 @@ _OTHER_MISTAKES = "`m3inspect diagnose RUN` also finds missing and extra calls, 
 @json_option
 def command(run: Path, cosmetic: bool, top: int | None, options: RunOptions, as_json: bool) -> None:
     """Print a run's argument mistakes, costliest first."""
-    thresholds = options.thresholds
-    workspace = options.open_to_score([run])
-    with progress_bar() as progress:
-        mismatches = find_mismatches(workspace, workspace.scored_runs()[0], thresholds, cosmetic, progress)
+    thresholds, workspace = options.thresholds, options.open([run])
+    mismatches = find_mismatches(workspace, ON_STDERR, thresholds, cosmetic)
     if as_json:
         print_json(mismatches_json(workspace, mismatches[:top]))
     else:

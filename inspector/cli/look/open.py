@@ -9,13 +9,15 @@ from pathlib import Path
 
 import click
 
-from inspector.cli.look.score import print_scores, report_on
+from inspector.api.score import open_judge_scores, score_report
+from inspector.cli.look.score import print_scores
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.options.gold import annotator_option, blind_option
+from inspector.cli.output import ON_STDERR
 from inspector.core.errors import InputError
 from inspector.formats.files.source import STDIN
-from inspector.workspace.task_lookup import find_task
+from inspector.workspace.task_lookup import find_task, require_task
 from inspector.workspace.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")
@@ -61,7 +63,9 @@ def inspect(
     interactive = keyboard is not None or (
         sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     )
-    workspace = _first_look(files, task, media, options) if interactive else options.open_to_score(files)
+    workspace = _first_look(files, task, media, options) if interactive else options.open(files)
+    if not interactive:
+        ON_STDERR.opened_to_score(workspace)
     first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
     if not interactive:
         idle = {
@@ -73,7 +77,7 @@ def inspect(
         }
         option_rules.warn_unused("without a terminal", *(flag for flag, value in idle.items() if value))
         for n, run in enumerate(workspace.scored_runs()):
-            scores = report_on(workspace, run, thresholds)
+            scores = score_report(open_judge_scores(workspace, run, ON_STDERR), ON_STDERR, thresholds)
             click.echo(nl=n > 0)
             print_scores(scores)
         return 0
@@ -112,6 +116,9 @@ def _first_look(
         with suppress(InputError):
             workspace = options.open(files, media, head=True)
             file = (*workspace.runs, *workspace.files)[0]
+            if task:
+                # Only the whole file can tell which id a part belongs to.
+                require_task(file, task)
             key = find_task(file, task) if task else next(iter(file.summaries))
             is_alone = len(workspace.files) == 1 and not workspace.passed_over
             if (

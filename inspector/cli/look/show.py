@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from inspector.align.explanation import Explanation
+from inspector.api.show import ShownTask, show_task
 from inspector.attempt.open_task import OpenTask
-from inspector.attempt.task_report import explain_task, task_json, task_transcript, transcript_json
 from inspector.attempt.text.check_result import check_view
 from inspector.attempt.text.resources import resources_sheet
 from inspector.attempt.text.task_sheet import task_sheet
@@ -24,16 +23,13 @@ from inspector.cli.options.common import (
     run_argument,
     run_options,
 )
-from inspector.cli.output import console, note, print_all, print_json, progress_bar, warn
-from inspector.core.storage.output_file import OutputFile
+from inspector.cli.output import ON_STDERR, console, note, print_all, print_json
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
-from inspector.core.trajectory import SIDES, Key, Side
-from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.core.trajectory import SIDES, Side
 from inspector.diagnosis.text import headline
 from inspector.formats.check_result import verdict_of
-from inspector.workspace.task_lookup import choose_task, find_trials
-from inspector.workspace.workspace import Workspace
+from inspector.workspace.task_lookup import find_trials
 
 
 @click.command("show")
@@ -76,56 +72,22 @@ def command(
     if transcript and not html:
         option_rules.warn_unused("with --transcript", *ALIGNMENT_FLAGS, "--media")
     thresholds, workspace = options.thresholds, options.open([run], media)
-    file = workspace.scored_runs()[0]
     needs_gold = not transcript and (as_json or not html)
-    if needs_gold:
-        options.insist_on_gold(workspace)
-    else:
-        options.report_gold(workspace)
-        for warning in file.warnings:
-            warn(warning)
-    key = choose_task(file, task, trial)
-    output = html and _reserve_page(html, force, workspace)
-    explanation = None
-    if needs_gold or (html and workspace.has_both(file, key)):
-        with progress_bar() as progress:
-            explanation = explain_task(workspace, file, key, thresholds, progress)
-    attempts = workspace.diagnose_all(file, [key])
-    if output:
-        from inspector.attempt.html.finding import write_finding
-
-        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
-        note(f"wrote {output.path}")
-    if as_json and explanation and not transcript:
-        print_json(task_json(workspace, explanation, attempts[0]))
-    elif as_json:
-        print_json(transcript_json(workspace, key, side))
+    shown = show_task(workspace, ON_STDERR, thresholds, task, trial, needs_gold, html, force)
+    if as_json:
+        print_json(shown.as_json(transcript, side))
     elif transcript:
-        _print_transcript(workspace, key, side)
-    elif explanation:
-        _print_sheet(workspace, explanation, attempts[0], results)
+        _print_transcript(shown, side)
+    elif shown.explanation:
+        _print_sheet(shown, results)
 
 
-def _reserve_page(path: Path, force: bool, workspace: Workspace) -> OutputFile:
-    from inspector.attempt.html.finding import reserve_finding
-
-    return reserve_finding(path, force, workspace)
-
-
-def _print_sheet(
-    workspace: Workspace,
-    explanation: Explanation,
-    attempt: DiagnosedAttempt,
-    results: bool,
-) -> None:
+def _print_sheet(shown: ShownTask, results: bool) -> None:
+    workspace, attempt = shown.workspace, shown.attempt
     file, width = workspace.scored_runs()[0], console().width
+    sides = workspace.sides(file, shown.key)
     opened = OpenTask(
-        attempt.key,
-        explanation.sides,
-        file.name,
-        explanation,
-        workspace.encoder_name,
-        diagnosis=attempt.diagnosis,
+        shown.key, sides, file.name, shown.explanation, workspace.encoder_name, diagnosis=attempt.diagnosis
     )
     print_all(task_sheet(opened, attempt, width, TERMINAL, results))
     if (verdict := verdict_of(file, attempt.key)).passed is not None or verdict.harness_error:
@@ -134,10 +96,10 @@ def _print_sheet(
         print_all(resources_sheet(opened, workspace.roots, width, TERMINAL))
 
 
-def _print_transcript(workspace: Workspace, key: Key, side: Side | None) -> None:
-    transcript = task_transcript(workspace, key, side)
-    whose = "gold" if transcript.side == "gold" else one_line(workspace.scored_runs()[0].name)
-    title = Text(f"{one_line(str(key))} · {whose}", "bold")
+def _print_transcript(shown: ShownTask, side: Side | None) -> None:
+    transcript = shown.transcript(side)
+    whose = "gold" if transcript.side == "gold" else one_line(shown.workspace.scored_runs()[0].name)
+    title = Text(f"{one_line(str(shown.key))} · {whose}", "bold")
     if transcript.diagnosis:
         title = Text.assemble(title, " · ", headline(transcript.diagnosis, TERMINAL))
     print_all([title, ""])
@@ -153,8 +115,7 @@ def _show_excerpts(
         raise click.UsageError("--find needs a text to look for.")
     option_rules.needs("--trial", "--task")
     file = options.open([run]).scored_runs()[0]
-    for warning in file.warnings:
-        warn(warning)
+    ON_STDERR.warnings(file.warnings)
     keys = list(file.summaries) if task is None else find_trials(file, task, trial)
     excerpts = find_excerpts(file, keys, phrase)
     if as_json:

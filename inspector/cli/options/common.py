@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from inspector.align.alignment import Thresholds
-from inspector.cli.output import note, warn
 from inspector.core.settings import PAIR_BY
 from inspector.formats.registry import NAMES
 from inspector.workspace.workspace import Workspace
@@ -114,33 +113,6 @@ class RunOptions:
             pair_by=self.pair_by,
             head=head,
         )
-
-    def report_gold(self, workspace: Workspace) -> None:
-        """Says which gold is used, unless --gold named it, and warns if that is a run with its own gold."""
-        if (gold := workspace.gold) is None:
-            return
-        if self.gold is None:
-            note(f"gold: {gold.path} ({workspace.gold_origin})")
-        if workspace.runs and any(summary.has_gold for summary in gold.summaries.values()):
-            warn(
-                f"{gold.path} is a run, so its model's calls serve as the gold. To use the gold that it "
-                f"holds, copy that out with `m3inspect edit {gold.path} --out FILE`, and name the copy."
-            )
-
-    def open_to_score(self, files: Sequence[Path]) -> Workspace:
-        """Opens the files, and prints which gold is used and any warnings. Raises InputError without gold."""
-        workspace = self.open(files)
-        self.insist_on_gold(workspace)
-        return workspace
-
-    def insist_on_gold(self, workspace: Workspace) -> None:
-        gold = workspace.require_gold()
-        if not workspace.runs:
-            note(f"gold: {gold.path}, scored against itself")
-        else:
-            self.report_gold(workspace)
-        for warning in workspace.warnings():
-            warn(warning)
 
 
 def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,7 +7,7 @@ import click
 
 from inspector.cli.options import serving
 from inspector.cli.options.common import RunOptions
-from inspector.cli.output import note, progress_bar, warn
+from inspector.cli.output import ON_STDERR, note, progress_bar, warn
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.safe_text import counted
 from inspector.judge.judges import HOW_TO_ADD, Judge
@@ -21,7 +21,7 @@ def open_judge_scores(run: Path, options: RunOptions, media: Sequence[Path]) -> 
     workspace = options.open([run], media)
     scores = JudgeScores(workspace, workspace.files[-1])
     if workspace.runs:
-        options.report_gold(workspace)
+        ON_STDERR.name_gold(workspace)
     for warning in (*workspace.warnings(), *scores.warnings):
         warn(warning)
     if scores.imported_from:

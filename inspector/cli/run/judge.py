@@ -30,7 +30,6 @@ from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Key
 from inspector.diagnosis import report as diagnosis_report
 from inspector.diagnosis.sheets import answers_sheet
-from inspector.execute.tasks import chosen_keys
 from inspector.judge.judges import HOW_TO_ADD
 from inspector.judge.questions import question_cases, questions_to_judge, store_majorities
 from inspector.judge.report import judged_json
@@ -38,6 +37,7 @@ from inspector.judge.rubrics import METRIC_NAMES, Metric
 from inspector.judge.scores import JudgeScores
 from inspector.judge.text import RULES_LABEL, judged_view
 from inspector.workspace.annotations.annotator import annotator_name
+from inspector.workspace.task_lookup import chosen_keys
 
 _MOST_DISPUTED = 5
 

@@ -15,12 +15,12 @@ from inspector.core.settings import Settings
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key, Trajectory, label
-from inspector.execute.tasks import chosen_keys
 from inspector.execute.trials.folders import holds_tasks
 from inspector.formats.opening import ReadOptions, open_run
 from inspector.formats.run import Run, listed
 from inspector.images.roots import Roots
 from inspector.workspace.gold_discovery import find_gold
+from inspector.workspace.task_lookup import chosen_keys
 
 if TYPE_CHECKING:
     from inspector.execute.replay import Replay

@@ -11,9 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from inspector.core.errors import InputError, unreadable
 from inspector.core.storage.disk import read_json, read_text
+from inspector.core.trajectory import Key
 from inspector.execute.tasks import Task
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run, listed
+from inspector.workspace.task_lookup import find_name
 
 META, DESCRIPTION, VERIFY = "meta.json", "description.md", "verify.py"
 _GOLD = "gold.jsonl"
@@ -109,8 +111,7 @@ def read_folders(path: Path, ids: Sequence[str] = ()) -> list[TaskFolder]:
     found = [TaskFolder(folder.resolve(), _meta(folder / META)) for folder in _folders_with_meta(path)]
     found = _with_suites_told_apart(found)
     known = Counter(task.id for task in found)
-    if unknown := [name for name in ids if name not in known]:
-        raise InputError(f"{path}: there is no task {listed(unknown)}. It has {listed(known)}.")
+    ids = [find_name(path, [*map(Key, known)], name) for name in ids]
     chosen = [task for task in found if not ids or task.id in ids]
     if twice := next((task.id for task in chosen if known[task.id] > 1), None):
         places = listed(task.path for task in chosen if task.id == twice)

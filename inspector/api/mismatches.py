@@ -1,10 +1,9 @@
-"""A run's argument mistakes as a JSON value."""
+"""`mismatches`: a run's argument mistakes, grouped."""
 
 from typing import Any
 
 from inspector.align.alignment import Thresholds
-from inspector.align.encoders.encoder import Progress, no_progress
-from inspector.formats.run import Run
+from inspector.api.reporter import Reporter
 from inspector.scoring.mismatches import Mismatch, examples_in, group_mismatches
 from inspector.values.differences import difference_json
 from inspector.workspace.workspace import Workspace
@@ -13,16 +12,14 @@ _EXAMPLES = 3
 
 
 def find_mismatches(
-    workspace: Workspace,
-    run: Run,
-    thresholds: Thresholds,
-    cosmetic: bool = False,
-    progress: Progress = no_progress,
+    workspace: Workspace, reporter: Reporter, thresholds: Thresholds, cosmetic: bool
 ) -> list[Mismatch]:
-    examples = []
-    for key, alignment in workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress):
-        if (diagnosis := workspace.diagnose(run, key)) and not diagnosis.is_lost:
-            examples += examples_in(key, workspace.explain(run, key, alignment, thresholds), diagnosis)
+    reporter.opened_to_score(workspace)
+    run, examples = workspace.scored_runs()[0], []
+    with reporter.progress() as progress:
+        for key, alignment in workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress):
+            if (diagnosis := workspace.diagnose(run, key)) and not diagnosis.is_lost:
+                examples += examples_in(key, workspace.explain(run, key, alignment, thresholds), diagnosis)
     return group_mismatches(examples, cosmetic)
 
 

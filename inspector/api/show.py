@@ -1,50 +1,87 @@
-"""One task's diagnosis, alignment and transcript as JSON values."""
+"""`show`: one task's diagnosis and alignment, or its transcript."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
-from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.explanation import Explanation
 from inspector.align.unmatched import UnmatchedCall
 from inspector.align.wording import describe_miss, describe_step_change
+from inspector.api.reporter import Reporter
 from inspector.core.trajectory import Key, Side
 from inspector.diagnosis.report import attempt_json, judged_json, question_json
 from inspector.diagnosis.results import DiagnosedAttempt, open_questions
 from inspector.facts.resource_graph import ResourceGraph
-from inspector.formats.run import Run
 from inspector.images.resource_location import locate
 from inspector.images.roots import Roots
 from inspector.scoring.run_scores import provenance, score_json
 from inspector.values.differences import difference_json
-from inspector.workspace.task_lookup import find_task
+from inspector.workspace.task_lookup import choose_task, require_task
 from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from inspector.attempt.transcript.transcript import Transcript
 
 
-def explain_task(
-    workspace: Workspace, run: Run, key: Key, thresholds: Thresholds, progress: Progress = no_progress
-) -> Explanation:
-    find_task(workspace.require_gold(), key.id)
-    [(_, alignment)] = workspace.align(run, [key], thresholds.weak, progress)
-    return workspace.explain(run, key, alignment, thresholds)
+class ShownTask(NamedTuple):
+    """One attempt. It is explained only where the alignment was needed."""
+
+    workspace: Workspace
+    key: Key
+    explanation: Explanation | None
+
+    @property
+    def attempt(self) -> DiagnosedAttempt:
+        return self.workspace.diagnose_all(self.workspace.scored_runs()[0], [self.key])[0]
+
+    def transcript(self, side: Side | None) -> "Transcript":
+        from inspector.attempt.transcript.transcript import read_transcript
+
+        if side == "gold":
+            require_task(self.workspace.require_gold(), self.key.id)
+        return read_transcript(self.workspace, next(iter(self.workspace.runs), None), self.key, side)
+
+    def as_json(self, as_transcript: bool, side: Side | None) -> dict[str, Any]:
+        if self.explanation and not as_transcript:
+            return _task_json(self.workspace, self.explanation, self.attempt)
+        transcript = self.transcript(side)
+        return self.key._asdict() | {"side": transcript.side, "entries": transcript.as_json()}
 
 
-def transcript_json(workspace: Workspace, key: Key, side: Side | None) -> dict[str, Any]:
-    transcript = task_transcript(workspace, key, side)
-    return {"id": key.id, "trial": key.trial, "side": transcript.side, "entries": transcript.as_json()}
+def show_task(
+    workspace: Workspace,
+    reporter: Reporter,
+    thresholds: Thresholds,
+    task: str | None,
+    trial: int | str | None,
+    needs_gold: bool,
+    html: Path | None,
+    force: bool,
+) -> ShownTask:
+    """Writes the attempt as a page to `html`. A file with one task needs no `task`."""
+    run, output, explanation = workspace.scored_runs()[0], None, None
+    if needs_gold:
+        reporter.opened_to_score(workspace)
+    else:
+        reporter.name_gold(workspace)
+        reporter.warnings(run.warnings)
+    key = choose_task(run, task, trial)
+    if html:
+        from inspector.attempt.html.finding import reserve_finding, write_finding
+
+        output = reserve_finding(html, force, workspace)
+    if needs_gold or (html and workspace.has_both(run, key)):
+        require_task(workspace.require_gold(), key.id)
+        with reporter.progress() as progress:
+            [(_, alignment)] = workspace.align(run, [key], thresholds.weak, progress)
+        explanation = workspace.explain(run, key, alignment, thresholds)
+    if output:
+        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
+        reporter.note(f"wrote {output.path}")
+    return ShownTask(workspace, key, explanation)
 
 
-def task_transcript(workspace: Workspace, key: Key, side: Side | None) -> "Transcript":
-    from inspector.attempt.transcript.transcript import read_transcript
-
-    if side == "gold":
-        find_task(workspace.require_gold(), key.id)
-    return read_transcript(workspace, next(iter(workspace.runs), None), key, side)
-
-
-def task_json(workspace: Workspace, explanation: Explanation, attempt: DiagnosedAttempt) -> dict[str, Any]:
+def _task_json(workspace: Workspace, explanation: Explanation, attempt: DiagnosedAttempt) -> dict[str, Any]:
     return {
         "id": explanation.model.id,
         "trial": explanation.model.trial,

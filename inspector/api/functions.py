@@ -1,6 +1,6 @@
 """The public functions that mirror commands. Each returns what its command prints with `--json`.
 
-A function imports its feature when it is called, so that a test that only diagnoses starts quickly.
+A function imports its use case when it is called, so that a test that only diagnoses starts quickly.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from inspector.align.alignment import Thresholds
-from inspector.api.inputs import Attempts, File, chosen_task, open_input, open_workspace, warn
+from inspector.api.inputs import (
+    AS_WARNINGS,
+    Attempts,
+    File,
+    as_path,
+    chosen_task,
+    open_input,
+    open_workspace,
+)
 from inspector.core.errors import InputError
 from inspector.core.trajectory import SIDES, Side, Trajectory
 from inspector.formats.opening import ReadOptions
@@ -27,7 +35,7 @@ def read(
     """The trajectories of a gold set or a run, in order. Of a repeated key, the last record counts."""
     reading = ReadOptions(strict, format, encoding)
     run = reading.open(opened) if isinstance(opened := open_input(file, "run", reading), Path) else opened
-    warn(run.warnings)
+    AS_WARNINGS.warnings(run.warnings)
     return [run.trajectory(key) for key in run.summaries]
 
 
@@ -46,22 +54,11 @@ def diagnose(
     pair_by: str | None = None,
 ) -> dict[str, Any]:
     """Whether each of the `attempts` was right, with its mistakes; the run's `causes`, and the `counts`."""
-    from inspector.api.answers import store_answers
-    from inspector.diagnosis.report import run_json
-    from inspector.scoring.run_diagnosis import diagnose_run
+    from inspector.api.diagnose import diagnose_run
 
     task, floors = chosen_task(task, trial), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, task=task)
-    if answers:
-        warn(store_answers(workspace, Path(answers))[1])
-    found = diagnose_run(workspace, task, trial)
-    warn([*workspace.warnings(), *found.warnings])
-    report = run_json(found.attempts)
-    if floors:
-        from inspector.compare.single_run_floors import check_diagnoses
-
-        report["gate"] = check_diagnoses(found.attempts, floors).as_json()
-    return report
+    return diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors).as_json()
 
 
 def score(
@@ -82,35 +79,19 @@ def score(
     pair_by: str | None = None,
 ) -> dict[str, Any]:
     """The seven metrics of a run: `aggregate`, `per_id` and `per_type`."""
-    from inspector.judge.report import write_task_completion
-    from inspector.judge.scores import JudgeScores, official_scores
-    from inspector.scoring.output_files import reserve_score_files, write_score_files
-    from inspector.scoring.score_report import build_score_report, score_report_json
+    from inspector.api.score import score_and_check
 
     _require_choice("missing", missing, ("skip", "zero"))
     thresholds, floors = Thresholds(tau_weak, tau_strong), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, encoder)
-    workspace.require_gold()
-    judge_scores = JudgeScores(workspace, file := workspace.scored_runs()[0])
-    warn([*workspace.warnings(), *judge_scores.warnings])
-    outputs = (
-        None if output_dir is None else reserve_score_files(Path(output_dir), force, workspace.input_paths())
-    )
-    report = build_score_report(workspace, file, thresholds, official_scores(judge_scores), missing == "zero")
-    if output_dir is not None and outputs:
-        write_score_files(report, outputs)
-        warn(write_task_completion(judge_scores, Path(output_dir), force))
-    found = score_report_json(report)
-    if floors:
-        from inspector.compare.single_run_floors import check_score
-
-        found["gate"] = check_score(report, floors, missing == "zero").as_json()
-    return found
+    return score_and_check(
+        workspace, AS_WARNINGS, thresholds, missing == "zero", floors, as_path(output_dir), force
+    ).as_json()
 
 
 def show(
     run: Attempts,
-    task: str | int,
+    task: str | int | None = None,
     *,
     trial: int | str | None = None,
     transcript: bool = False,
@@ -130,28 +111,16 @@ def show(
 ) -> dict[str, Any]:
     """One task: its `diagnosis`, its `pairs` with their differences, and its `unmatched` calls.
 
-    With `transcript`, the `entries` of the whole attempt instead.
+    With `transcript`, the `entries` of the whole attempt instead. A run of one task needs no `task`.
     """
-    from inspector.attempt.html.finding import reserve_finding, write_finding
-    from inspector.attempt.task_report import explain_task, task_json, transcript_json
-    from inspector.workspace.task_lookup import find_task
+    from inspector.api.show import show_task
 
     _require_choice("side", side, (None, *SIDES) if transcript else (None,))
-    thresholds, task = Thresholds(tau_weak, tau_strong), str(task)
+    thresholds, task = Thresholds(tau_weak, tau_strong), chosen_task(task, None)
     reading = ReadOptions(strict, format, encoding)
     workspace = open_workspace([run], gold, reading, config, pair_by, encoder, task, media)
-    file = workspace.scored_runs()[0]
-    warn(file.warnings if transcript else workspace.warnings())
-    key = find_task(file, task, trial)
-    output = None if html is None else reserve_finding(Path(html), force, workspace)
-    is_explained = not transcript or (output and workspace.has_both(file, key))
-    explanation = explain_task(workspace, file, key, thresholds) if is_explained else None
-    attempts = workspace.diagnose_all(file, [key])
-    if output:
-        write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
-    if transcript or explanation is None:
-        return transcript_json(workspace, key, side)
-    return task_json(workspace, explanation, attempts[0])
+    shown = show_task(workspace, AS_WARNINGS, thresholds, task, trial, not transcript, as_path(html), force)
+    return shown.as_json(transcript, side)
 
 
 def mismatches(
@@ -170,16 +139,13 @@ def mismatches(
     pair_by: str | None = None,
 ) -> list[dict[str, Any]]:
     """A run's argument mistakes, grouped by tool, path and kind, costliest first."""
-    from inspector.scoring.mismatches_report import find_mismatches, mismatches_json
+    from inspector.api.mismatches import find_mismatches, mismatches_json
 
     if top is not None and top < 1:
         raise InputError(f"`top` should be 1 or more, but is {top!r}.")
     thresholds = Thresholds(tau_weak, tau_strong)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, encoder)
-    workspace.require_gold()
-    warn(workspace.warnings())
-    found = find_mismatches(workspace, workspace.scored_runs()[0], thresholds, cosmetic)
-    return mismatches_json(workspace, found[:top])
+    return mismatches_json(workspace, find_mismatches(workspace, AS_WARNINGS, thresholds, cosmetic)[:top])
 
 
 def compare(
@@ -206,12 +172,8 @@ def compare(
     pair_by: str | None = None,
 ) -> dict[str, Any]:
     """Runs ranked and set against the first. They are given one by one, or as one list."""
+    from inspector.api.compare import compare_and_write
     from inspector.compare.gate import REGRESSION_RULES, GateRules
-    from inspector.compare.load_runs import stored_scores
-    from inspector.compare.output.files import reserve_reports, write_reports
-    from inspector.compare.output.json_report import comparison_json
-    from inspector.compare.report import compare_runs
-    from inspector.compare.task_trials import find_compared_task
 
     _require_choice("fail_on_regression", fail_on_regression, (None, *REGRESSION_RULES))
     if len(runs) == 1 and isinstance(runs[0], list | tuple) and all(map(_is_whole_run, runs[0])):
@@ -221,15 +183,13 @@ def compare(
     thresholds, rules = Thresholds(tau_weak, tau_strong), GateRules(fail_on_regression, _floors(fail_under))
     reading = ReadOptions(strict, format, encoding)
     workspace = open_workspace(runs, gold, reading, config, pair_by, encoder, media=media)
-    warn(workspace.warnings())
     named = {"html": html, "markdown": markdown, "junit": junit, "csv": csv, "trials_csv": trials_csv}
-    paths = {kind: Path(path) for kind, path in named.items() if path is not None}
-    outputs = reserve_reports(paths, force, workspace.input_paths())
-    task = None if task is None else find_compared_task(workspace, str(task))
-    report = compare_runs(workspace, thresholds, stored_scores(workspace), by, rules=rules)
-    write_reports(report, outputs, task)
-    warn(report.gate.warnings if report.gate else ())
-    return comparison_json(report, task)
+    files = {kind: as_path(path) for kind, path in named.items()}
+    found = compare_and_write(
+        workspace, AS_WARNINGS, thresholds, by, chosen_task(task, None), rules, files, force
+    )
+    AS_WARNINGS.warnings(found.report.gate.warnings if found.report.gate else ())
+    return found.as_json()
 
 
 def _is_whole_run(value: object) -> bool:

@@ -1,0 +1,71 @@
+"""`diagnose`: whether each attempt of a run was right."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from inspector.api.reporter import Reporter
+from inspector.core.errors import InputError
+from inspector.core.text.safe_text import counted
+from inspector.diagnosis.report import run_json
+from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.workspace.task_lookup import find_trials
+from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.compare.gate import Floor, GateResult
+
+
+class RunDiagnosis(NamedTuple):
+    """The diagnosed attempts, and the gate if floors were given."""
+
+    attempts: list[DiagnosedAttempt]
+    gate: "GateResult | None"
+
+    def as_json(self) -> dict[str, Any]:
+        return run_json(self.attempts) | ({"gate": self.gate.as_json()} if self.gate else {})
+
+
+def diagnose_run(
+    workspace: Workspace,
+    reporter: Reporter,
+    task: str | None,
+    trial: int | str | None,
+    answers: Path | None,
+    floors: "Sequence[Floor]",
+) -> RunDiagnosis:
+    """Stores the file of `answers` first."""
+    if answers:
+        from inspector.api.answers import store_answers
+
+        stored, warnings = store_answers(workspace, answers)
+        reporter.note(f"{counted(stored, 'new answer')} stored.")
+        reporter.warnings(warnings)
+    reporter.opened(workspace, "diagnosed")
+    attempts = diagnose_attempts(workspace, reporter, task, trial)
+    if not floors:
+        return RunDiagnosis(attempts, None)
+    from inspector.compare.single_run_floors import check_diagnoses
+
+    return RunDiagnosis(attempts, check_diagnoses(attempts, floors))
+
+
+def diagnose_attempts(
+    workspace: Workspace, reporter: Reporter, task: str | None, trial: int | str | None
+) -> list[DiagnosedAttempt]:
+    """All attempts of the first run, or those of one task. Only those without gold are reported on."""
+    run = workspace.scored_runs()[0]
+    keys = list(run.summaries) if task is None else find_trials(run, task, trial)
+    attempts = workspace.diagnose_all(run, keys)
+    if keys and not attempts:
+        workspace.require_gold()
+        raise InputError(f"{run.path}: `{task}` has no gold, and no trial of it passed that could stand in.")
+    if by_trial := sum(one.diagnosis.reference is not None for one in attempts):
+        reporter.note(
+            f"{counted(by_trial, 'attempt')} without gold: a passing trial of the same task is the reference."
+        )
+    if left_out := len(keys) - len(attempts):
+        reporter.warn(
+            f"{counted(left_out, 'attempt')} left out, with no gold and no passing trial to compare with."
+        )
+    return attempts
