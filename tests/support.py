@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.in_process import call_main
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 SLOPPY = DATA / "sample_runs" / "scripted-sloppy.jsonl"
@@ -51,10 +53,23 @@ def command(*arguments):
     return [sys.executable, "-m", "inspector", *map(str, arguments)]
 
 
-def m3inspect(*arguments, env=None, code=0, **options):
+def m3inspect(*arguments, env=None, cwd=None, input="", code=0):
+    """Calls a command in this process, and checks its exit code. `input` is text or bytes."""
+    if any(name.startswith("HF_") for name in env or {}):
+        # Hugging Face's libraries read their variables only when they are imported.
+        return m3process(*arguments, env=env, cwd=cwd, input=input, code=code)
+    return _checked(call_main([str(one) for one in arguments], env or {}, cwd, input), code)
+
+
+def m3process(*arguments, env=None, code=0, **options):
+    """Like `m3inspect`, in a new process: for a test that is about the process, its limits or its imports."""
     done = subprocess.run(
         command(*arguments), capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options
     )
+    return _checked(done, code)
+
+
+def _checked(done, code):
     assert "Traceback" not in done.stderr, done.stderr
     if code != 70 and (log := re.search(r"^error: m3inspect hit a bug.* are in (.+)", done.stderr, re.M)):
         raise AssertionError(Path(log[1]).read_text())

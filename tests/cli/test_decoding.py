@@ -26,8 +26,7 @@ def test_a_cp1252_patch_or_editor_leaves_the_gold_alone(gold, tmp_path):
     before, edit = gold.read_bytes(), ("edit", gold, "--task", "t")
     (patch := tmp_path / "patch.json").write_bytes(PATCH.encode("cp1252"))
     assert "patch.json:2: byte 0xE9 is not valid UTF-8" in m3inspect(*edit, "--patch", patch, code=2).stderr
-    with patch.open("rb") as piped:
-        assert ":2: byte 0xE9" in m3inspect(*edit, "--patch", "-", stdin=piped, code=2).stderr
+    assert ":2: byte 0xE9" in m3inspect(*edit, "--patch", "-", input=patch.read_bytes(), code=2).stderr
     (editor := tmp_path / "editor.py").write_text(
         "import sys, pathlib\n"
         "path = pathlib.Path(sys.argv[1])\n"

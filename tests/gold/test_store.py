@@ -23,7 +23,7 @@ from inspector.gold.history import History
 from inspector.gold.store import ConflictError
 from inspector.gold.undo import task_saves, undo_save
 from inspector.gold.unsaved_edits import UnsavedEdits
-from tests.support import ROOT, call, command, m3inspect, m3json, record, write
+from tests.support import ROOT, call, command, m3inspect, m3json, m3process, record, write
 
 A = record(
     [call(q="Zürich \ud83d", n=1.5), call(deep={"list": [1, {}]})], call(), id="a", extra={"z": 1}, num_step=2
@@ -249,7 +249,7 @@ def test_a_disk_that_fills_up_loses_nothing(tmp_path, room):
     path = write(tmp_path / "gold.jsonl", *(record(id=str(n)) for n in range(200)))
     original, edit = path.read_bytes(), ("edit", path, "--task", "0", "--replace", "What", "Who")
     full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
-    assert "cannot save: file too large" in m3inspect(*edit, preexec_fn=full, code=2).stderr
+    assert "cannot save: file too large" in m3process(*edit, preexec_fn=full, code=2).stderr
     assert (path.read_bytes(), list(tmp_path.glob(".*.part"))) == (original, [])
     assert "nothing to undo" in m3inspect("edit", path, "--undo", code=2).stderr
     m3inspect(*edit)
