@@ -11,9 +11,12 @@ from inspector.align.metrics import score_alignment
 from inspector.align.step_changes import StepChange, step_changes
 from inspector.align.unmatched import UnmatchedCall, find_misses
 from inspector.core.settings import Settings
-from inspector.core.trajectory import Side, Trajectory
+from inspector.core.trajectory import Key, Side, Trajectory
+from inspector.diagnosis.engine import paired_attempt
+from inspector.formats.run import Run
 from inspector.values.differences import Difference, differences
 from inspector.values.leeway import Leeway
+from inspector.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,6 @@ class CallComparison:
     def suspect(self) -> bool:
         """A strong pair in which a value that matters differs."""
         return self.paired and self.strength == "strong" and any(one.matters for one in self.differences)
-
-    @property
-    def is_sound(self) -> bool:
-        return self.paired and self.strength == "strong" and not self.suspect
 
 
 class Explanation:
@@ -102,3 +101,11 @@ class Explanation:
         return CallComparison(
             gold, model, similarity, self.thresholds.strength(similarity), paired, tuple(found)
         )
+
+
+def explain(
+    workspace: Workspace, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds
+) -> Explanation:
+    gold, model = workspace.both_sides(run, key)
+    leeway = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas).leeway
+    return Explanation(gold, model, alignment, thresholds, workspace.settings, leeway)

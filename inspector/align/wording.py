@@ -7,15 +7,8 @@ from inspector.align.grid import other
 from inspector.align.step_changes import StepChange
 from inspector.align.unmatched import UnmatchedCall
 from inspector.core.jsontext import pointer
+from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import label
-
-
-def fraction(value: float, digits: int = 2) -> str:
-    """`.97`, and `1.0` only for what is really 1."""
-    if value >= 1 - 1e-9:
-        return "1." + "0" * (digits - 1)
-    text = f"{min(value, 1 - 10**-digits):.{digits}f}"
-    return text.replace("0.", ".", 1) if value >= 0 else "<" + "0".rjust(digits)
 
 
 def describe_miss(explanation: Explanation, miss: UnmatchedCall) -> str:

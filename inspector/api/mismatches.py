@@ -3,6 +3,7 @@
 from typing import Any
 
 from inspector.align.alignment import Thresholds
+from inspector.align.explanation import explain
 from inspector.api.reporter import Reporter
 from inspector.scoring.mismatches import Mismatch, examples_in, group_mismatches
 from inspector.values.differences import difference_json
@@ -19,7 +20,7 @@ def find_mismatches(
     with reporter.progress() as progress:
         for key, alignment in workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress):
             if (diagnosis := workspace.diagnose(run, key)) and not diagnosis.is_lost:
-                examples += examples_in(key, workspace.explain(run, key, alignment, thresholds), diagnosis)
+                examples += examples_in(key, explain(workspace, run, key, alignment, thresholds), diagnosis)
     return group_mismatches(examples, cosmetic)
 
 

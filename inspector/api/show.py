@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
-from inspector.align.explanation import Explanation
+from inspector.align.explanation import Explanation, explain
 from inspector.align.unmatched import UnmatchedCall
 from inspector.align.wording import describe_miss, describe_step_change
 from inspector.api.reporter import Reporter
@@ -74,7 +74,7 @@ def show_task(
         require_task(workspace.require_gold(), key.id)
         with reporter.progress() as progress:
             [(_, alignment)] = workspace.align(run, [key], thresholds.weak, progress)
-        explanation = workspace.explain(run, key, alignment, thresholds)
+        explanation = explain(workspace, run, key, alignment, thresholds)
     if output:
         write_finding(output, workspace, next(iter(workspace.runs), None), key, explanation)
         reporter.note(f"wrote {output.path}")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
 from inspector.align.metrics import TOLERANCE
-from inspector.align.wording import fraction
 from inspector.compare.baseline_changes import RunChanges, absent_tasks
 from inspector.compare.comparison import RunComparison, shared_tasks
 from inspector.compare.measures import (
@@ -22,7 +21,7 @@ from inspector.compare.measures import (
 from inspector.compare.statistics import FEWEST_TASKS
 from inspector.compare.trials import ComparedRun
 from inspector.core.errors import InputError
-from inspector.core.text.safe_text import counted
+from inspector.core.text.safe_text import counted, fraction
 from inspector.formats.run import listed
 from inspector.scoring.judged_summary import JUDGED
 

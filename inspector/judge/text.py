@@ -6,9 +6,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.align.wording import fraction
 from inspector.core.text.palette import Palette
-from inspector.core.text.safe_text import one_line
+from inspector.core.text.safe_text import fraction, one_line
 from inspector.core.trajectory import Key
 from inspector.judge.ensemble import Vote
 from inspector.judge.rubrics import METRIC_NAMES

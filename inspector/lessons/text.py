@@ -5,10 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
-from inspector.align.wording import fraction
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Key
 from inspector.lessons.attribution import Attribution, ErrorShares
 from inspector.lessons.lesson import STREAMS, LearningCounts, Lesson

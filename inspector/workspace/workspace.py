@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from inspector.align.aligner import Aligner, AlignmentJob
-from inspector.align.alignment import Alignment, Thresholds
+from inspector.align.alignment import Alignment
 from inspector.align.encoders.choice import choose_encoder
 from inspector.align.encoders.encoder import EMBEDDING, Progress, no_progress
-from inspector.align.explanation import Explanation
 from inspector.core.errors import InputError
 from inspector.core.schemas import Schemas, find_schemas
 from inspector.core.settings import Settings, load_settings
 from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.engine import diagnose, diagnose_against_trial, paired_attempt
+from inspector.diagnosis.engine import diagnose, diagnose_against_trial
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.formats.opening import ReadOptions, open_runs
@@ -179,14 +178,9 @@ class Workspace:
         """Each key's alignment. A gold task that the run lacks is aligned with an empty trajectory."""
         for start in range(0, len(keys), _TASKS_AT_ONCE):
             some = keys[start : start + _TASKS_AT_ONCE]
-            jobs = [AlignmentJob(self.content(run, key), partial(self._both, run, key)) for key in some]
+            jobs = [AlignmentJob(self.content(run, key), partial(self.both_sides, run, key)) for key in some]
             overall = partial(_overall, progress, start, len(some), len(keys))
             yield from zip(some, self.aligner.align(jobs, tau_weak, overall), strict=True)
-
-    def explain(self, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds) -> Explanation:
-        gold, model = self._both(run, key)
-        leeway = paired_attempt(gold, model, self.settings, self.tool_schemas).leeway
-        return Explanation(gold, model, alignment, thresholds, self.settings, leeway)
 
     def diagnose(self, run: Run, key: Key) -> Diagnosis | None:
         """Against the gold, else against a passing trial of the task. None if there is neither."""
@@ -249,7 +243,7 @@ class Workspace:
             places["model"] = run, key
         return places
 
-    def _both(self, run: Run, key: Key) -> tuple[Trajectory, Trajectory]:
+    def both_sides(self, run: Run, key: Key) -> tuple[Trajectory, Trajectory]:
         sides = self.sides(run, key)
         return sides["gold"], sides.get("model") or Trajectory(id=key.id)
 

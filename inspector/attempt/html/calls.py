@@ -5,11 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from inspector.align.explanation import Explanation
-from inspector.align.wording import fraction
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.attempt.transcript.value_text import inline
 from inspector.core.jsontext import Path, children
+from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Side, Trajectory, label, short_name
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import argument_name

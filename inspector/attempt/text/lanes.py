@@ -8,13 +8,12 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from inspector.align.wording import fraction
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import REPLY_ROW, LaneRow
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Side, label, place, short_names
 from inspector.facts.failures import has_failed
 from inspector.workspace.argument_summary import argument_summary

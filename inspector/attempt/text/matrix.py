@@ -11,13 +11,13 @@ from rich.text import Span, Text
 
 from inspector.align.alignment import Bucket, Strength
 from inspector.align.explanation import Explanation
-from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion, fraction
+from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
-from inspector.core.text.safe_text import one_line
+from inspector.core.text.safe_text import fraction, one_line
 from inspector.core.trajectory import label, short_names
 
 CELL_WIDTH = 7

@@ -17,7 +17,6 @@ from inspector.workspace.workspace import Workspace
 FILE = click.Path(path_type=Path, readable=False)
 
 ALIGNMENT_FLAGS = ("--encoder", "--tau-weak", "--tau-strong")
-READING_FLAGS = ("--format", "--encoding", "--strict")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 media_option = click.option(

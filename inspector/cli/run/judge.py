@@ -9,7 +9,6 @@ import click
 from rich.console import RenderableType
 from rich.text import Text
 
-from inspector.align.wording import fraction
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import (
@@ -26,7 +25,7 @@ from inspector.cli.output import print_all, print_json
 from inspector.core.errors import InputError
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.palette import TERMINAL
-from inspector.core.text.safe_text import one_line, visible
+from inspector.core.text.safe_text import fraction, one_line, visible
 from inspector.core.trajectory import Key
 from inspector.diagnosis import report as diagnosis_report
 from inspector.diagnosis.sheets import answers_sheet

@@ -7,11 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.align.metrics import SHORT_NAMES, Score, alignment_average
-from inspector.align.wording import fraction
 from inspector.compare.edit_effect import RunEffect, TaskEffect
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import encoder_mark
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.diagnosis.results import Diagnosis
 from inspector.diagnosis.text import SIGNS, status_colour
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from inspector.align.metrics import METRICS
-from inspector.align.wording import fraction
 from inspector.compare.baseline_changes import RunChanges
 from inspector.compare.comparison import RunComparison
 from inspector.compare.gate import chance
 from inspector.compare.measures import ALIGNMENT, AVERAGE, EFFORT, PASS_ONCE, RIGHT, title
 from inspector.compare.report import ComparisonReport
 from inspector.core.text import signs
-from inspector.core.text.safe_text import counted
+from inspector.core.text.safe_text import counted, fraction
 from inspector.diagnosis.causes import count_statuses
 from inspector.formats.run import listed
 from inspector.scoring.judged_summary import JUDGED

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from inspector.align.metrics import METRICS
-from inspector.align.wording import fraction
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import ALIGNMENT, EFFORT, PAPER_KEYS, PASS_ONCE, RIGHT, SUCCESS, title
 from inspector.compare.output.summary import has_calls_to_match, number, rests_on_thresholds, spelt_range
@@ -13,6 +12,7 @@ from inspector.compare.report import ComparisonReport
 from inspector.compare.statistics import Estimate
 from inspector.compare.sweep import ThresholdSweep
 from inspector.core.text import signs
+from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Key
 
 _HYGIENE = {

@@ -1,4 +1,4 @@
-"""Makes outside text safe to print: nothing in it can drive the terminal or hide."""
+"""Texts and numbers, ready to print. Nothing in outside text can drive the terminal or hide."""
 
 import re
 
@@ -29,6 +29,14 @@ def one_line(text: str, limit: int = 300) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 call`, `2 calls`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def fraction(value: float, digits: int = 2) -> str:
+    """`.97`, and `1.0` only for what is really 1."""
+    if value >= 1 - 1e-9:
+        return "1." + "0" * (digits - 1)
+    text = f"{min(value, 1 - 10**-digits):.{digits}f}"
+    return text.replace("0.", ".", 1) if value >= 0 else "<" + "0".rjust(digits)
 
 
 def sentence(message: str) -> str:

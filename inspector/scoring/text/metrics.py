@@ -7,10 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.align.metrics import METRICS, SHORT_NAMES, total_of_tasks
-from inspector.align.wording import fraction
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.scoring.hygiene import COUNTS
 from inspector.scoring.judged_summary import JUDGED, JudgedSummary
 from inspector.scoring.run_scores import RunScores

@@ -6,11 +6,17 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from inspector.gold.curation import Curation, curation_of, set_taken
-from inspector.gold.text.curation import change_line, curation_heading, raw_against_curated
+from inspector.core.text.palette import Palette
+from inspector.core.text.pieces import fitted
+from inspector.core.text.safe_text import one_line
+from inspector.core.trajectory import label, short_name
+from inspector.facts.failures import has_failed
+from inspector.gold.curation import Curation, curated_layout, curation_of, set_taken
+from inspector.gold.text.curation import change_line, curation_heading
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.tabs import Tab
+from inspector.workspace.argument_summary import argument_summary
 from inspector.workspace.gold_discovery import holds_candidates
 
 
@@ -53,7 +59,7 @@ class CurationList(LineList):
                     else "No change was proposed.",
                     palette.muted,
                 ),
-                *raw_against_curated(curation, self.size.width - 2, palette),
+                *_raw_against_curated(curation, self.size.width - 2, palette),
             ]
         )
         self.measure()
@@ -79,3 +85,21 @@ def _has_candidates(state: AppState) -> bool:
 
 
 CURATION_TAB = Tab("Curation", lambda _: CurationList(), applies=_has_candidates, opens_first=_has_candidates)
+
+
+def _raw_against_curated(curation: Curation, width: int, palette: Palette) -> list[Text]:
+    raw, left = curation.raw, max(20, width - 16)
+    step_of = {index: n for n, step in enumerate(curated_layout(raw, curation.changes), 1) for index in step}
+    lines = [
+        Text.assemble(fitted("raw", left, f"bold {palette.model}"), ("  curated", f"bold {palette.gold}"))
+    ]
+    for index, call in enumerate(raw.calls):
+        words = Text.assemble(
+            (f"{label(raw, index):<4}", palette.model),
+            (f"{one_line(short_name(call.name), 30)} ", "bold"),
+            ("failed " if has_failed(call) else "", palette.bad),
+            argument_summary(call.arguments, {}, False, palette),
+        )
+        fate = (f"→ step {step_of[index]}", palette.gold) if index in step_of else ("✗ dropped", palette.bad)
+        lines.append(Text.assemble(fitted(words, left), "  ", fate))
+    return lines

@@ -6,10 +6,9 @@ from rich.text import Text
 from textual import events
 
 from inspector.align.metrics import METRICS, SHORT_NAMES
-from inspector.align.wording import fraction
 from inspector.core.text import signs
 from inspector.core.text.pieces import encoder_mark, fitted
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.text import SIGNS, status_colour
 from inspector.gold.lint.text import severity_sign

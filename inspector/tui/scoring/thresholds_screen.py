@@ -9,7 +9,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from inspector.align.alignment import Thresholds
-from inspector.align.wording import fraction
+from inspector.core.text.safe_text import fraction
 from inspector.tui.state.app_state import AppState
 from inspector.tui.themes import palette_of
 

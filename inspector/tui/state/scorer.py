@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING
+from inspector.align.explanation import explain
 from inspector.align.metrics import Score, score_alignment
 from inspector.core.errors import show_warnings_with
 from inspector.core.trajectory import Key
@@ -85,7 +86,7 @@ def score_tasks(batch: ScoringBatch, report: Report) -> dict[Key, TaskResult]:
         reviewed = reviewed_alignments(workspace, run, keys, batch.rulings, thresholds, progress)
     results = {}
     for key, alignment in alignments.items():
-        explanation = workspace.explain(run, key, alignment, thresholds)
+        explanation = explain(workspace, run, key, alignment, thresholds)
         pairs = explanation.pairs.values()
         suspects, is_weak = sum(pair.suspect for pair in pairs), any(p.strength == "weak" for p in pairs)
         found = {"suspect": suspects, "weak": is_weak, "unmatched": explanation.misses}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.align.explanation import Explanation
+from inspector.align.explanation import Explanation, explain
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
@@ -69,7 +69,7 @@ def _load(inputs: TaskInputs, earlier: LoadedTask | None) -> LoadedTask:
         return earlier
     else:
         diagnosis = earlier.diagnosis
-    explanation = None if alignment is None else workspace.explain(run, key, alignment, thresholds)
+    explanation = None if alignment is None else explain(workspace, run, key, alignment, thresholds)
     return LoadedTask(inputs, diagnosis, explanation)
 
 

@@ -8,10 +8,9 @@ from textual.strip import Strip
 
 from inspector.align.alignment import Thresholds
 from inspector.align.metrics import SHORT_NAMES
-from inspector.align.wording import fraction
 from inspector.core.text import signs
 from inspector.core.text.pieces import bar, encoder_mark, fitted
-from inspector.core.text.safe_text import counted, one_line
+from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.diagnosis.results import STATUSES
 from inspector.diagnosis.text import headline, status_colour
 from inspector.review.text import decision_sign, verdict_lines

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from inspector.align.explanation import explain
 from inspector.attempt.html.attempt import IN_BRIEF, IN_FULL, AttemptWriter, PageAttempt
 from inspector.attempt.html.calls import MOST_ROWS, PageCall, page_call
 from inspector.attempt.html.rendering import Mask
@@ -106,7 +107,7 @@ class ReportSections:
         if number < _MOST_IN_DETAIL:
             alignment, workspace = trial.alignment, report.workspace
             explanation = (
-                workspace.explain(file, trial.key, alignment, report.thresholds) if alignment else None
+                explain(workspace, file, trial.key, alignment, report.thresholds) if alignment else None
             )
             attempt, found = self._writer.attempt(file, trial.key, explanation), contrast(report, run, trial)
         words = headline(trial.diagnosis, TERMINAL).plain if trial.diagnosis and trial.diagnosis.first else ""
