@@ -3,8 +3,8 @@
 from typing import Any
 
 from inspector.align.alignment import Thresholds
-from inspector.align.explanation import explain
 from inspector.api.reporter import Reporter
+from inspector.scoring.explanation.explanation import explain
 from inspector.scoring.mismatches import Mismatch, examples_in, group_mismatches
 from inspector.values.differences import difference_json
 from inspector.workspace.workspace import Workspace

@@ -4,9 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
-from inspector.align.explanation import Explanation, explain
-from inspector.align.unmatched import UnmatchedCall
-from inspector.align.wording import describe_miss, describe_step_change
 from inspector.api.reporter import Reporter
 from inspector.core.trajectory import Key, Side
 from inspector.diagnosis.report import attempt_json, judged_json, question_json
@@ -14,6 +11,9 @@ from inspector.diagnosis.results import DiagnosedAttempt, open_questions
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.images.resource_location import locate
 from inspector.images.roots import Roots
+from inspector.scoring.explanation.explanation import Explanation, explain
+from inspector.scoring.explanation.unmatched import UnmatchedCall
+from inspector.scoring.explanation.wording import describe_miss, describe_step_change
 from inspector.scoring.run_scores import provenance, score_json
 from inspector.values.differences import difference_json
 from inspector.workspace.task_lookup import choose_task, require_task

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from inspector.align.explanation import CallComparison, Explanation
-from inspector.align.pair_overrides import PairOverrides
 from inspector.attempt.rows import REPLY_ROW, LaneRow, paired_rows, unpaired_rows
 from inspector.core.trajectory import Call, Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
+from inspector.scoring.explanation.explanation import CallComparison, Explanation
+from inspector.scoring.pair_overrides import PairOverrides
 from inspector.values.differences import Difference
 from inspector.workspace.workspace import Workspace
 

@@ -12,9 +12,9 @@ from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run
 from inspector.gold import store
-from inspector.gold.change import Record, RecordChange
 from inspector.gold.curation import FIELD, Curation, CurationChange, curated_steps, take_sound_changes
 from inspector.gold.editor import require_native
+from inspector.gold.edits.change import Record, RecordChange
 from inspector.gold.export import write_records
 from inspector.gold.history import SaveNote
 from inspector.images.roots import Roots

@@ -11,7 +11,7 @@ from inspector.core.jsontext import compact
 from inspector.core.trajectory import Step, Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph
 from inspector.formats.native import m3bench
-from inspector.gold.change import Record
+from inspector.gold.edits.change import Record
 
 FIELD = "curation"
 

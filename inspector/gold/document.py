@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from inspector.core.trajectory import Key
 from inspector.formats.run import IndexEntry, Run
-from inspector.gold.change import RecordChange
+from inspector.gold.edits.change import RecordChange
 
 _MEMBER_KEY = re.compile(rb'"(?:[^"\\]|\\.)*"\s*:\s*\Z')
 

@@ -8,7 +8,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.files.scanner import ByteSpan
 from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run, checksum
-from inspector.gold.change import Edit, RecordChange
+from inspector.gold.edits.change import Edit, RecordChange
 from inspector.gold.json_style import parsed
 
 

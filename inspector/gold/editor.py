@@ -7,8 +7,8 @@ from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
 from inspector.gold import store
-from inspector.gold.change import Edit, RecordChange, records_of
 from inspector.gold.draft import Draft
+from inspector.gold.edits.change import Edit, RecordChange, records_of
 from inspector.gold.history import SaveNote
 from inspector.gold.json_style import parsed, restyled
 from inspector.gold.unsaved_edits import UnsavedEdits

@@ -15,8 +15,8 @@ from inspector.core.storage.record_log import Line, RecordLog
 from inspector.core.text.credentials import REDACTED, secrets_in, substituted
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import RecordChange, Records, fingerprint, records_of
 from inspector.gold.document import DeletedPlace
+from inspector.gold.edits.change import RecordChange, Records, fingerprint, records_of
 from inspector.gold.json_style import parsed, restyled
 
 _VERSION = 1

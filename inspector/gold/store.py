@@ -11,8 +11,8 @@ from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run, listed
-from inspector.gold.change import RecordChange, records_of
 from inspector.gold.document import GoldDocument
+from inspector.gold.edits.change import RecordChange, records_of
 from inspector.gold.history import History, SaveNote
 
 _WAIT_SECONDS = 20

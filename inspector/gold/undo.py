@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
-from inspector.gold.change import Edit, records_of
+from inspector.gold.edits.change import Edit, records_of
 from inspector.gold.history import History, Save, StoredChange, stored_values
 
 SaveState = Literal["current", "undone", "reverted", "changed since"]

@@ -12,7 +12,7 @@ from typing import Any
 from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import json_bytes, state_folder, write_atomically
 from inspector.core.trajectory import Key
-from inspector.gold.change import RecordChange, Records
+from inspector.gold.edits.change import RecordChange, Records
 
 _VERSION = 1
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from inspector.align.explanation import CallComparison, Explanation
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Key, label
 from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.scoring.explanation.explanation import CallComparison, Explanation
 from inspector.values.differences import Difference
 from inspector.values.string_differences import Kind
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from inspector.align.pair_overrides import PairOverrides
 from inspector.core.jsontext import content_hash
 from inspector.core.trajectory import Key, Trajectory
+from inspector.scoring.pair_overrides import PairOverrides
 from inspector.workspace.annotations.entries import PairRuling
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
-from inspector.gold import edit_operations
-from inspector.gold.carry import Carry
-from inspector.gold.change import revise
-from inspector.gold.earlier_versions import note_reruns, record_pasts
+from inspector.gold.carrying.carry import Carry
+from inspector.gold.carrying.earlier_versions import note_reruns, record_pasts
+from inspector.gold.carrying.staleness import find_stale
 from inspector.gold.editor import Editor
-from inspector.gold.staleness import find_stale
+from inspector.gold.edits import edit_operations
+from inspector.gold.edits.change import revise
 from tests.support import ROOT, call, m3inspect, m3json, record, write
 
 TASK = Key("t")

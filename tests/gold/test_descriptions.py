@@ -5,8 +5,8 @@ import pytest
 from inspector.core.text.credentials import redacted
 from inspector.core.trajectory import Call, Key
 from inspector.formats.opening import open_run
-from inspector.gold import edit_operations, marks
-from inspector.gold.change import revise
+from inspector.gold.edits import edit_operations, marks
+from inspector.gold.edits.change import revise
 from inspector.gold.text.descriptions import describe_change
 from tests.support import call, record, write
 

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Call, Key
 from inspector.formats.opening import open_run
-from inspector.gold import edit_operations
-from inspector.gold.change import keep_one, revise
 from inspector.gold.editor import Editor
+from inspector.gold.edits import edit_operations
+from inspector.gold.edits.change import keep_one, revise
 from inspector.gold.history import History
 from inspector.gold.store import ConflictError
 from inspector.gold.undo import task_saves, undo_save

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.align.explanation import Explanation
 from inspector.attempt.html.calls import MOST_ROWS, PageMatrix, PageRow, lane_rows, page_matrix
 from inspector.attempt.html.images import PageImage, PageImages
 from inspector.attempt.html.rendering import Mask
@@ -18,6 +17,7 @@ from inspector.diagnosis.text import answer_line, effect_lines, headline, outcom
 from inspector.formats.check_result import verdict_of
 from inspector.formats.run import Run
 from inspector.images.pictures import Picture, find_pictures
+from inspector.scoring.explanation.explanation import Explanation
 from inspector.workspace.workspace import Workspace
 
 _TEXT_BUDGET = 20_000_000

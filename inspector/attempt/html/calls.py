@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from inspector.align.explanation import Explanation
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.attempt.transcript.value_text import inline
@@ -13,6 +12,7 @@ from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Side, Trajectory, label, short_name
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import argument_name
+from inspector.scoring.explanation.explanation import Explanation
 from inspector.values.differences import Difference
 
 LARGEST_MATRIX = 40

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from inspector.align.explanation import Explanation
 from inspector.attempt.html import PAGE_START
 from inspector.attempt.html.attempt import IN_FULL, AttemptWriter
 from inspector.attempt.html.rendering import render
@@ -12,6 +11,7 @@ from inspector.core.storage.output_file import OutputFile, reserve_output, start
 from inspector.core.text.credentials import excerpt_masker
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
+from inspector.scoring.explanation.explanation import Explanation
 from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.annotations.verdicts import TaskVerdicts
 from inspector.workspace.workspace import Workspace

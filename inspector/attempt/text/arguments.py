@@ -8,13 +8,6 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from inspector.align.explanation import Explanation
-from inspector.align.wording import (
-    describe_miss,
-    describe_similarity,
-    describe_step_change,
-    describe_suspicion,
-)
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.core.jsontext import Path, leaves, pointer
@@ -24,6 +17,13 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import SIDES, Side, label
+from inspector.scoring.explanation.explanation import Explanation
+from inspector.scoring.explanation.wording import (
+    describe_miss,
+    describe_similarity,
+    describe_step_change,
+    describe_suspicion,
+)
 from inspector.values.differences import Difference, is_ignored
 from inspector.values.text import short_value, value_pair
 

@@ -10,13 +10,13 @@ from rich.text import Text
 
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import REPLY_ROW, LaneRow
+from inspector.attempt.text.argument_summary import argument_summary
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
 from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Side, label, place, short_names
 from inspector.facts.failures import has_failed
-from inspector.workspace.argument_summary import argument_summary
 
 LINK_WIDTH = 9
 _ROOMY_FROM = 100

@@ -10,8 +10,6 @@ from rich.style import Style, StyleType
 from rich.text import Span, Text
 
 from inspector.align.alignment import Bucket, Strength
-from inspector.align.explanation import Explanation
-from inspector.align.wording import describe_miss, describe_similarity, describe_suspicion
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.core.text import signs
@@ -19,6 +17,8 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
 from inspector.core.text.safe_text import fraction, one_line
 from inspector.core.trajectory import label, short_names
+from inspector.scoring.explanation.explanation import Explanation
+from inspector.scoring.explanation.wording import describe_miss, describe_similarity, describe_suspicion
 
 CELL_WIDTH = 7
 HEADER_LINES = 2

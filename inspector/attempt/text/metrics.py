@@ -7,11 +7,11 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.align.metrics import METRICS, Score, cannot_be_ordered
-from inspector.align.wording import describe_step_change
 from inspector.attempt.open_task import OpenTask
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar, encoder_mark
 from inspector.core.text.safe_text import counted, fraction
+from inspector.scoring.explanation.wording import describe_step_change
 
 _ONE_STEP = "Order consistency is 0 for any model: all gold calls are in one step."
 

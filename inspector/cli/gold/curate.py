@@ -26,8 +26,8 @@ from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.formats.run import Run
 from inspector.gold.candidates import CurationAdvice, add_candidates, candidate, existing_ids
-from inspector.gold.change import Record
 from inspector.gold.curation import FIELD, Curation
+from inspector.gold.edits.change import Record
 from inspector.gold.text.curation import change_line, curation_heading
 from inspector.judge.answers import JudgeAnswer
 from inspector.judge.case import JudgeCase

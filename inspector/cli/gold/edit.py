@@ -23,12 +23,12 @@ from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
-from inspector.gold.change import Edit
-from inspector.gold.earlier_versions import note_reruns, record_pasts
+from inspector.gold.carrying.earlier_versions import note_reruns, record_pasts
+from inspector.gold.carrying.staleness import find_stale
 from inspector.gold.editor import Editor, require_native
+from inspector.gold.edits.change import Edit
 from inspector.gold.export import native_copy, require_new_file
 from inspector.gold.history import History
-from inspector.gold.staleness import find_stale
 from inspector.gold.text.changes import change_lines
 from inspector.gold.text.descriptions import describe_change
 from inspector.gold.text.history import save_heading, task_save_lines

@@ -16,10 +16,10 @@ from inspector.core.jsontext import leaves, pointer
 from inspector.core.storage.disk import decode_text
 from inspector.core.trajectory import Key, place
 from inspector.formats.run import Run, listed
-from inspector.gold import edit_operations, marks
-from inspector.gold.change import Edit, Revision, keep_one, revise, written_call
 from inspector.gold.curation import set_taken
-from inspector.gold.external_editor import ExternalEdit
+from inspector.gold.edits import edit_operations, marks
+from inspector.gold.edits.change import Edit, Revision, keep_one, revise, written_call
+from inspector.gold.edits.external_editor import ExternalEdit
 from inspector.gold.history import History
 from inspector.gold.json_style import typed_or_text, typed_value
 from inspector.gold.undo import undo_save

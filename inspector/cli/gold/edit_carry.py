@@ -5,7 +5,7 @@ from inspector.cli.output import note
 from inspector.core.servers_file import load_servers
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.carry import CarriedEdit, Carry
+from inspector.gold.carrying.carry import CarriedEdit, Carry
 from inspector.workspace.workspace import Workspace
 
 

@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from inspector.attempt.text.argument_summary import argument_summary
 from inspector.attempt.text.check_result import check_view
 from inspector.compare.divergence import AlignedCalls
 from inspector.compare.output.lists import cause_tables, change_tables, trouble_tables
@@ -30,7 +31,6 @@ from inspector.core.trajectory import Trajectory, label, short_name
 from inspector.diagnosis.text import headline
 from inspector.facts.failures import has_failed
 from inspector.formats.check_result import verdict_of
-from inspector.workspace.argument_summary import argument_summary
 
 SIGNS = {"same": "=", "result": "≈", "arguments": "Δ", "tool": "Δ", "only-passing": "‹", "only-failing": "›"}
 _LEGEND = "= same  ≈ other result  Δ other arguments or tool  ‹ › one side only"

@@ -14,8 +14,8 @@ from inspector.diagnosis.engine import diagnose
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import call_with_arguments, tool_name
 from inspector.facts.targets import targets
-from inspector.gold import edit_operations, marks
-from inspector.gold.change import Record
+from inspector.gold.edits import edit_operations, marks
+from inspector.gold.edits.change import Record
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
 from inspector.values.differences import Difference

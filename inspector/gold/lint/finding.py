@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from inspector.core.jsontext import Path
 from inspector.core.trajectory import Key
-from inspector.gold.change import Revision
+from inspector.gold.edits.change import Revision
 
 Severity = Literal["error", "warning"]
 

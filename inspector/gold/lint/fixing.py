@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import Edit, RecordChange, keep_one, records_of, revise
 from inspector.gold.draft import Draft
+from inspector.gold.edits.change import Edit, RecordChange, keep_one, records_of, revise
 from inspector.gold.lint.finding import Fix, LintFinding
 
 

@@ -10,10 +10,10 @@ from functools import partial
 from inspector.core.jsontext import key_of, leaves
 from inspector.core.trajectory import label
 from inspector.facts.resource_graph import Resource, stem, tool_words
-from inspector.gold.edit_operations import split_step
+from inspector.gold.carrying.staleness import OLD_RESULT, find_stale, stale_places
+from inspector.gold.edits.edit_operations import split_step
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.linted_record import LintedRecord, use_instead
-from inspector.gold.staleness import OLD_RESULT, find_stale, stale_places
 
 _COUNTED = re.compile(r"(.+)[_-]\d{1,4}")
 _SUFFIX_START = re.compile(r"(?=[_.-]\D)")

@@ -11,9 +11,9 @@ from inspector.core.settings import Settings
 from inspector.core.trajectory import Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph, ResourceUse, stem
 from inspector.formats.native.m3bench import as_text
-from inspector.gold.change import Record
-from inspector.gold.earlier_versions import RecordPast
-from inspector.gold.edit_operations import set_argument
+from inspector.gold.carrying.earlier_versions import RecordPast
+from inspector.gold.edits.change import Record
+from inspector.gold.edits.edit_operations import set_argument
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.images.roots import Roots
 

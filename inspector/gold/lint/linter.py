@@ -11,7 +11,7 @@ from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
 from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run
-from inspector.gold.earlier_versions import RecordPast, record_pasts
+from inspector.gold.carrying.earlier_versions import RecordPast, record_pasts
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
 from inspector.gold.lint.rules import FORM_RULES, RULES, TABLE, RecordRule, SetRule

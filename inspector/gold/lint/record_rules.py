@@ -9,8 +9,8 @@ from inspector.core.schemas import FILE_NAME, applicable_schemas, nearest_tool, 
 from inspector.core.text.credentials import redacted, secrets_in
 from inspector.core.trajectory import label
 from inspector.facts.failures import has_failed
-from inspector.gold.change import Record
-from inspector.gold.edit_operations import counters, delete_call, renumber, set_argument, set_tool
+from inspector.gold.edits.change import Record
+from inspector.gold.edits.edit_operations import counters, delete_call, renumber, set_argument, set_tool
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
 

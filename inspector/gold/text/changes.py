@@ -11,7 +11,7 @@ from inspector.core.text.credentials import secrets_in, substituted
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line, visible
-from inspector.gold.change import RecordChange
+from inspector.gold.edits.change import RecordChange
 from inspector.gold.json_style import parsed
 from inspector.values.string_differences import changed_ranges
 

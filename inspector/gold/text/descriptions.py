@@ -12,9 +12,9 @@ from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call, Trajectory, label, place, short_name
 from inspector.formats.native import m3bench
-from inspector.gold.call_matching import match_calls
-from inspector.gold.change import Record, RecordChange
-from inspector.gold.edit_operations import ABSENT
+from inspector.gold.carrying.call_matching import match_calls
+from inspector.gold.edits.change import Record, RecordChange
+from inspector.gold.edits.edit_operations import ABSENT
 from inspector.gold.json_style import json_text, parsed
 from inspector.values.string_differences import changed_ranges
 

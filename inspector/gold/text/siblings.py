@@ -10,7 +10,7 @@ from inspector.core.settings import Settings
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Step, Trajectory, label, short_name
-from inspector.gold.edit_operations import ABSENT
+from inspector.gold.edits.edit_operations import ABSENT
 from inspector.gold.text.descriptions import both_values
 from inspector.values.differences import differences
 

@@ -12,9 +12,9 @@ from inspector.compare.edit_effect import TaskEffect, task_effects
 from inspector.core.errors import InspectorError
 from inspector.core.servers_file import load_servers
 from inspector.core.text.safe_text import sentence
-from inspector.gold.carry import CarriedEdit, Carry
+from inspector.gold.carrying.carry import CarriedEdit, Carry
+from inspector.gold.carrying.earlier_versions import note_reruns
 from inspector.gold.draft import Draft
-from inspector.gold.earlier_versions import note_reruns
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.confirm import allows_calls, consents
 from inspector.tui.dialogs.preview import PreviewScreen

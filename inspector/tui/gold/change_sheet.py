@@ -12,7 +12,7 @@ from inspector.compare.edit_effect import TaskEffect
 from inspector.compare.output.edit_effect_text import task_effect_lines
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
-from inspector.gold.change import RecordChange
+from inspector.gold.edits.change import RecordChange
 from inspector.gold.text.changes import change_lines
 from inspector.gold.text.descriptions import describe_change
 

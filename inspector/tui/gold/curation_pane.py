@@ -6,6 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from inspector.attempt.text.argument_summary import argument_summary
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line
@@ -16,7 +17,6 @@ from inspector.gold.text.curation import change_line, curation_heading
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.tabs import Tab
-from inspector.workspace.argument_summary import argument_summary
 from inspector.workspace.gold_discovery import holds_candidates
 
 

@@ -11,7 +11,7 @@ from inspector.attempt.text.lanes import Lanes
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats.native import m3bench
-from inspector.gold.change import keep_one
+from inspector.gold.edits.change import keep_one
 from inspector.gold.text.changes import diff_lines
 from inspector.tui.dialogs.preview import PreviewScreen
 

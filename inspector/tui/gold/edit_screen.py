@@ -11,10 +11,10 @@ from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Call, Trajectory, label, place
-from inspector.gold import edit_operations, marks
-from inspector.gold.change import revise, written_call
-from inspector.gold.completion import argument_names, argument_values, image_names, skeleton
-from inspector.gold.edit_operations import ABSENT
+from inspector.gold.edits import edit_operations, marks
+from inspector.gold.edits.change import revise, written_call
+from inspector.gold.edits.completion import argument_names, argument_values, image_names, skeleton
+from inspector.gold.edits.edit_operations import ABSENT
 from inspector.gold.json_style import typed_or_text
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.dialogs.value import ValueScreen

@@ -14,9 +14,9 @@ from inspector.core.text.pieces import fitted, value_text
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
 from inspector.formats.native.m3bench import as_text
-from inspector.gold import edit_operations, marks
-from inspector.gold.change import Record, Revision
-from inspector.gold.edit_operations import ABSENT
+from inspector.gold.edits import edit_operations, marks
+from inspector.gold.edits.change import Record, Revision
+from inspector.gold.edits.edit_operations import ABSENT
 from inspector.values.differences import Difference
 from inspector.values.leeway import is_marked
 

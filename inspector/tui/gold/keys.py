@@ -12,8 +12,8 @@ from inspector.core.errors import InputError
 from inspector.core.text.safe_text import sentence
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import Edit
-from inspector.gold.external_editor import ExternalEdit
+from inspector.gold.edits.change import Edit
+from inspector.gold.edits.external_editor import ExternalEdit
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.fixing import fix_edit, safe_fixes
 from inspector.gold.lint.text import GUIDED_FIXES

@@ -10,8 +10,8 @@ from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import label, short_name
 from inspector.diagnosis.results import Mistake
 from inspector.facts.effects import Effects
-from inspector.gold import marks
-from inspector.gold.change import Revision, revise
+from inspector.gold.edits import marks
+from inspector.gold.edits.change import Revision, revise
 from inspector.gold.text.descriptions import describe_change
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.widgets.key_group import KeyGroup

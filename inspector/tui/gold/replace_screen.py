@@ -11,8 +11,8 @@ from textual.widgets import Input
 
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted, sentence
-from inspector.gold.change import Edit, revise
-from inspector.gold.edit_operations import replace_text
+from inspector.gold.edits.change import Edit, revise
+from inspector.gold.edits.edit_operations import replace_text
 from inspector.gold.text.changes import change_lines
 from inspector.tui.dialogs.preview import PreviewScreen
 

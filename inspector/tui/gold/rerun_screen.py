@@ -17,7 +17,7 @@ from inspector.core.text.pieces import value_text
 from inspector.core.text.safe_text import one_line, sentence
 from inspector.core.trajectory import Call, Side, label
 from inspector.facts.failures import has_failed
-from inspector.gold.carry import take_rerun
+from inspector.gold.carrying.carry import take_rerun
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots

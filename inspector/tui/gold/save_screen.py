@@ -16,8 +16,8 @@ from inspector.core.storage.disk import typed_path
 from inspector.core.text import signs
 from inspector.core.text.safe_text import counted, one_line, sentence
 from inspector.formats.run import listed
-from inspector.gold.change import RecordChange, records_of
 from inspector.gold.editor import Editor
+from inspector.gold.edits.change import RecordChange, records_of
 from inspector.gold.export import native_copy
 from inspector.gold.store import ConflictError
 from inspector.gold.unsaved_edits import UnsavedEdits

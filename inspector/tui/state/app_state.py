@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.align.pair_overrides import PairOverrides
 from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
 from inspector.core.schemas import Schemas
@@ -16,12 +15,13 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats.native.m3bench import RecordSummary
 from inspector.formats.run import Run
-from inspector.gold.change import Edit, Revision, changed_keys, revise
 from inspector.gold.editor import Editor
+from inspector.gold.edits.change import Edit, Revision, changed_keys, revise
 from inspector.gold.unsaved_edits import UnsavedEdits
 from inspector.judge.requests import RequestCounts
 from inspector.judge.scores import JudgeScores
 from inspector.review.team_review import TeamReview
+from inspector.scoring.pair_overrides import PairOverrides
 from inspector.scoring.pair_rulings import overrides_of
 from inspector.scoring.reviewed_score import Rulings
 from inspector.tui.graphics import Graphics

@@ -9,7 +9,7 @@ from inspector.core.errors import InspectorError
 from inspector.core.schemas import Schemas
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import changed_keys
+from inspector.gold.edits.change import changed_keys
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linter import Linter
 from inspector.gold.lint.report import apply_waivers, linter_of

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING
-from inspector.align.explanation import explain
 from inspector.align.metrics import Score, score_alignment
 from inspector.core.errors import show_warnings_with
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
+from inspector.scoring.explanation.explanation import explain
 from inspector.scoring.hygiene import hygiene_of
 from inspector.scoring.reviewed_score import Rulings, reviewed_alignments
 from inspector.tui.worker_process import Report

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.align.explanation import Explanation, explain
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
+from inspector.scoring.explanation.explanation import Explanation, explain
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.workspace.workspace import Workspace
 

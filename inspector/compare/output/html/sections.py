@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from inspector.align.explanation import explain
 from inspector.attempt.html.attempt import IN_BRIEF, IN_FULL, AttemptWriter, PageAttempt
 from inspector.attempt.html.calls import MOST_ROWS, PageCall, page_call
 from inspector.attempt.html.rendering import Mask
@@ -16,6 +15,7 @@ from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import Cause
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import headline
+from inspector.scoring.explanation.explanation import explain
 
 _MOST_CAUSES = 6
 _EXAMPLES = 3

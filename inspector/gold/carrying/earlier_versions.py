@@ -7,8 +7,8 @@ from typing import NamedTuple
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import RecordChange
 from inspector.gold.draft import Draft
+from inspector.gold.edits.change import RecordChange
 from inspector.gold.history import History
 
 _VERSION = 1

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from inspector.align.grid import SimilarityGrid, other
 from inspector.core.jsontext import leaves, plain_key
 from inspector.core.trajectory import SIDES, Call, Side, Trajectory
+from inspector.scoring.explanation.grid import SimilarityGrid, other
 
 Cause = Literal["never-called", "not-in-gold", "below-threshold", "outbid", "wrong-tool"]
 

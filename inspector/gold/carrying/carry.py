@@ -13,10 +13,10 @@ from inspector.facts.resource_graph import ResourceGraph
 from inspector.facts.result_values import Value, with_values
 from inspector.formats.native import m3bench
 from inspector.formats.run import Run
-from inspector.gold.change import Edit, records_of, revise, trajectory_of, written_record
-from inspector.gold.earlier_versions import RecordPast, record_pasts
-from inspector.gold.edit_operations import replace_call, set_argument, set_result
-from inspector.gold.staleness import OLD_RESULT, Staleness, find_stale, result_stamps, stale_places
+from inspector.gold.carrying.earlier_versions import RecordPast, record_pasts
+from inspector.gold.carrying.staleness import OLD_RESULT, Staleness, find_stale, result_stamps, stale_places
+from inspector.gold.edits.change import Edit, records_of, revise, trajectory_of, written_record
+from inspector.gold.edits.edit_operations import replace_call, set_argument, set_result
 
 StepRunner = Callable[[Sequence[Call]], Awaitable[Sequence[Call]]]
 """Runs one step's calls in a work folder that lasts from step to step, and gives them with their results."""

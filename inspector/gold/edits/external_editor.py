@@ -11,7 +11,7 @@ from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import read_text
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import Edit, revise, written_record
+from inspector.gold.edits.change import Edit, revise, written_record
 from inspector.gold.json_style import json_text, typed_value
 
 

@@ -14,8 +14,8 @@ from inspector.core.errors import InputError
 from inspector.core.jsontext import Path, compact, pointer
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.change import Edit, Record, revise
-from inspector.gold.edit_operations import call_at
+from inspector.gold.edits.change import Edit, Record, revise
+from inspector.gold.edits.edit_operations import call_at
 from inspector.values.differences import Difference
 
 

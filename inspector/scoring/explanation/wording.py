@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from inspector.align.explanation import CallComparison, Explanation
-from inspector.align.grid import other
-from inspector.align.step_changes import StepChange
-from inspector.align.unmatched import UnmatchedCall
 from inspector.core.jsontext import pointer
 from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import label
+from inspector.scoring.explanation.explanation import CallComparison, Explanation
+from inspector.scoring.explanation.grid import other
+from inspector.scoring.explanation.step_changes import StepChange
+from inspector.scoring.explanation.unmatched import UnmatchedCall
 
 
 def describe_miss(explanation: Explanation, miss: UnmatchedCall) -> str:

@@ -14,9 +14,9 @@ from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceGraph, is_file_name
 from inspector.facts.result_values import Value, ValueFinder, as_text, changed_values, values_in
 from inspector.formats.run import listed
-from inspector.gold.call_matching import match_calls
-from inspector.gold.change import trajectory_of
-from inspector.gold.earlier_versions import RecordPast
+from inspector.gold.carrying.call_matching import match_calls
+from inspector.gold.carrying.earlier_versions import RecordPast
+from inspector.gold.edits.change import trajectory_of
 
 OLD_RESULT = "the stored result was recorded before this call, or a file that it reads, was changed."
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.align.alignment import Alignment, Strength, Thresholds
-from inspector.align.encoder_blind_spots import EncodedArguments, mark_unseen
-from inspector.align.grid import SimilarityGrid
 from inspector.align.metrics import score_alignment
-from inspector.align.step_changes import StepChange, step_changes
-from inspector.align.unmatched import UnmatchedCall, find_misses
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.engine import paired_attempt
 from inspector.formats.run import Run
+from inspector.scoring.explanation.encoder_blind_spots import EncodedArguments, mark_unseen
+from inspector.scoring.explanation.grid import SimilarityGrid
+from inspector.scoring.explanation.step_changes import StepChange, step_changes
+from inspector.scoring.explanation.unmatched import UnmatchedCall, find_misses
 from inspector.values.differences import Difference, differences
 from inspector.values.leeway import Leeway
 from inspector.workspace.workspace import Workspace

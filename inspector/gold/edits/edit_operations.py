@@ -8,7 +8,7 @@ from typing import Any
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import Path, pointer
 from inspector.core.trajectory import Call
-from inspector.gold.change import Record
+from inspector.gold.edits.change import Record
 from inspector.gold.json_style import json_text, restyled_text, typed_value
 
 ABSENT: Any = object()

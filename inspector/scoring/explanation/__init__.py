@@ -1,0 +1,1 @@
+"""Explains one alignment: how paired calls differ, why others are unmatched, and which steps moved."""
