@@ -12,7 +12,7 @@ import pytest
 
 from inspector.core.storage.cache import Cache
 from tests.chat.providers import FIRST_MESSAGES, ollama, openai_reasoning_model, wanting_back
-from tests.core.test_crash_log import with_broken_encoder
+from tests.core.storage.test_crash_log import with_broken_encoder
 from tests.endpoints import Answer, model_table
 from tests.mcp_servers import TROUBLE, settings_with
 from tests.support import SLOPPY, call, command, m3inspect, m3json, program, record, write
