@@ -11,9 +11,9 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 from benchmarks.measure import Figure, median, run
-from inspector.core.servers import Server
 from inspector.core.trajectory import Call
 from inspector.execute.host import Host
+from inspector.execute.servers.entry import Server
 
 _ROOT = Path(__file__).parents[1]
 _SERVER = str(_ROOT / "tests" / "trouble_server.py")

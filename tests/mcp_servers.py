@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from inspector.core.servers import Server
+from inspector.execute.servers.entry import Server
 from tests.endpoints import free_port, serving
 from tests.support import program
 

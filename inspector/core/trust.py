@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 
 from inspector.core.errors import InputError
-from inspector.core.servers import Server, without_secrets
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import Settings
 from inspector.core.storage.disk import state_folder
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.safe_text import one_line
+from inspector.execute.servers.config_file import load_servers
+from inspector.execute.servers.entry import Server, without_secrets
 
 _VERSION = 1
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatModel
 from inspector.core.errors import ServiceError
-from inspector.core.servers import Server
 from inspector.core.trajectory import Key
 from inspector.execute.agent import MAX_STEPS, solve
 from inspector.execute.attempt import AgentAttempt, has_overflowed
 from inspector.execute.host import CALLS_AT_ONCE, Host, run_together
 from inspector.execute.run_writer import VERSION, open_run_writer
+from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task, folder_name, stage_images
 from inspector.formats.run import listed
 from inspector.images.loading import load_picture

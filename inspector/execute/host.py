@@ -11,12 +11,12 @@ from typing import Any, Self, TypeVar
 from inspector.core.errors import InputError, ServiceError
 from inspector.core.jsontext import compact, map_strings
 from inspector.core.schemas import server_of
-from inspector.core.servers import WORK_DIR, Server
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import FILE_NAME, Settings, Timeouts
 from inspector.core.trajectory import Call, ToolSchema
 from inspector.core.trust import require_trust
-from inspector.execute.connection import Connection, close_all
+from inspector.execute.servers.config_file import load_servers
+from inspector.execute.servers.connection import Connection, close_all
+from inspector.execute.servers.entry import WORK_DIR, Server
 from inspector.execute.tasks import MEDIA
 from inspector.execute.tool_result import ToolResult
 

@@ -13,11 +13,11 @@ from inspector.chat.messages import ChatImage, ChatMessage, RequestError
 from inspector.chat.replies import without_thinking
 from inspector.chat.responses_api import ResponsesApi
 from inspector.core.errors import InspectorError
-from inspector.core.servers import Server
 from inspector.core.settings import RESERVED_REPLY_TOKENS, ModelSettings
 from inspector.core.text.safe_text import one_line
 from inspector.execute.agent import solve
 from inspector.execute.host import Host
+from inspector.execute.servers.entry import Server
 
 Status = Literal["ok", "note", "failed"]
 

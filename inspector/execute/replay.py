@@ -9,11 +9,11 @@ from pathlib import Path
 
 from inspector.core.errors import InputError
 from inspector.core.schemas import server_of
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, Step, Trajectory, place
 from inspector.execute.drift import ReplayedCall, compare_results
 from inspector.execute.host import Host, TaskTools
+from inspector.execute.servers.config_file import load_servers
 from inspector.execute.tasks import stage_images
 from inspector.execute.tool_result import ToolResult
 from inspector.images.roots import Roots

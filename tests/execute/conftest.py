@@ -4,10 +4,10 @@ import pytest
 from PIL import Image
 
 from inspector.chat.endpoint import Endpoint
-from inspector.core.servers import Server
 from inspector.core.settings import TOOLBOX, ModelSettings
 from inspector.execute.batch import run_tasks
 from inspector.execute.host import Host
+from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task
 from inspector.images.roots import Roots
 

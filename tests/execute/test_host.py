@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from inspector.core.errors import ServiceError
-from inspector.core.servers import Server
 from inspector.core.settings import Timeouts
 from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Call
 from inspector.execute.host import Host
+from inspector.execute.servers.entry import Server
 from tests.mcp_servers import is_running, npm_program, trouble
 from tests.trouble_server import NAMES
 

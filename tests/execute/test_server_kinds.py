@@ -9,11 +9,11 @@ import pexpect
 import pytest
 
 from inspector.core.errors import InputError, ServiceError
-from inspector.core.servers import Server
 from inspector.core.settings import load_settings
 from inspector.core.trajectory import Call, Step, Trajectory
 from inspector.execute.host import Host
 from inspector.execute.replay import rerun_call
+from inspector.execute.servers.entry import Server
 from inspector.images.roots import Roots
 from tests.endpoints import Answer
 from tests.mcp_servers import TROUBLE, everything_on, settings_with, trouble

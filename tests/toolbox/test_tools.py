@@ -5,10 +5,10 @@ import sys
 import pytest
 from PIL import Image, ImageDraw
 
-from inspector.core.servers import Server
 from inspector.core.settings import TOOLBOX
 from inspector.core.trajectory import Call
 from inspector.execute.host import Host
+from inspector.execute.servers.entry import Server
 
 
 @pytest.fixture

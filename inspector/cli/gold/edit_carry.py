@@ -2,8 +2,8 @@
 
 from inspector.cli.options import serving
 from inspector.cli.output import note
-from inspector.core.servers_file import load_servers
 from inspector.core.trajectory import Key
+from inspector.execute.servers.config_file import load_servers
 from inspector.formats.run import Run
 from inspector.gold.carrying.carry import CarriedEdit, Carry
 from inspector.workspace.workspace import Workspace

@@ -16,11 +16,11 @@ from inspector.cli.output import note, warn
 from inspector.core.errors import InputError
 from inspector.core.jsontext import compact
 from inspector.core.schemas import save_schemas
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import FILE_NAME, Settings, load_settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, ToolSchema
 from inspector.core.trust import needs_consent, remember_consent, require_trust
+from inspector.execute.servers.config_file import load_servers
 
 T = TypeVar("T")
 

@@ -16,7 +16,6 @@ from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, RunOptions, json_option, run_options
 from inspector.cli.output import print_all, print_json, progress_bar
 from inspector.core.errors import InspectorError
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import FILE_NAME, Settings, load_settings
 from inspector.core.storage.cache import Cache
 from inspector.core.storage.crash_log import report_crash
@@ -24,6 +23,7 @@ from inspector.core.text import signs
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trust import is_trusted
+from inspector.execute.servers.config_file import load_servers
 from inspector.judge.judges import HOW_TO_ADD, judges_of
 
 _SIGNS = {

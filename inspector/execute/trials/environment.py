@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from inspector.core.errors import ServiceError
-from inspector.core.servers import Server
+from inspector.execute.servers.entry import Server
 from inspector.execute.trials.changes import Snapshot
 from inspector.execute.trials.folders import TaskFolder
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
-from inspector.core.servers import Server
+from inspector.execute.servers.entry import Server
 from inspector.execute.trials.changes import snapshot_folder
 from inspector.execute.trials.cleanup import make_writable, run_uncancelled
 from inspector.execute.trials.environment import TrialState, npm_program

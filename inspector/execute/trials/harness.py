@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from inspector.core.errors import InputError, InspectorError, reason
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import Settings
 from inspector.core.storage.disk import json_bytes
 from inspector.core.text.safe_text import counted
 from inspector.execute.batch import AttemptSetup, BatchPlan, HarnessError, Record
+from inspector.execute.servers.config_file import load_servers
 from inspector.execute.tasks import Task
 from inspector.execute.trials.browser import Browser
 from inspector.execute.trials.changes import Snapshot, changes

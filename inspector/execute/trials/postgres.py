@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from inspector.core.errors import ServiceError
-from inspector.core.servers import Server
+from inspector.execute.servers.entry import Server
 from inspector.execute.trials.cleanup import Cleanup, run_uncancelled
 from inspector.execute.trials.environment import TrialState, npm_program
 from inspector.execute.trials.folders import TaskFolder, read_task_file

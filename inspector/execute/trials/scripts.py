@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.core.servers import Server, without_secrets
 from inspector.core.storage.disk import read_text
+from inspector.execute.servers.entry import Server, without_secrets
 
 CANNOT_CHECK = 70
 """The exit code, EX_SOFTWARE, with which a verify script says that the attempt could not be checked."""

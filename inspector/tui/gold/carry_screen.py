@@ -10,8 +10,8 @@ from textual.binding import Binding, BindingType
 
 from inspector.compare.edit_effect import TaskEffect, task_effects
 from inspector.core.errors import InspectorError
-from inspector.core.servers_file import load_servers
 from inspector.core.text.safe_text import sentence
+from inspector.execute.servers.config_file import load_servers
 from inspector.gold.carrying.carry import CarriedEdit, Carry
 from inspector.gold.carrying.earlier_versions import note_reruns
 from inspector.gold.draft import Draft

@@ -12,8 +12,8 @@ from dotenv import dotenv_values
 from mcp.client.stdio import get_default_environment
 
 from inspector.core.errors import InputError, reason
-from inspector.core.servers import Server
 from inspector.core.storage.disk import read_text
+from inspector.execute.servers.entry import Server
 
 _KEY_NAME = r"[A-Z][A-Z0-9_]*_(?:KEY|TOKEN|SECRET|PASSWORD|APP_ID|CLIENT_ID)"
 _READ_IN_CODE = re.compile(

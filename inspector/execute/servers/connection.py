@@ -12,11 +12,11 @@ from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 
 from inspector.core.errors import ServiceError
-from inspector.core.servers import WORK_DIR, Server, without_secrets
 from inspector.core.settings import Timeouts
 from inspector.core.trajectory import ToolSchema
-from inspector.execute import server_variables
-from inspector.execute.server_session import ServerSession, cause_of
+from inspector.execute.servers import variables as server_variables
+from inspector.execute.servers.entry import WORK_DIR, Server, without_secrets
+from inspector.execute.servers.session import ServerSession, cause_of
 from inspector.execute.tool_result import ToolResult
 
 _STDERR_SHOWN = 400

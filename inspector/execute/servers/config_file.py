@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError, reason
-from inspector.core.servers import VARIABLE, Server
 from inspector.core.settings import Settings, is_web_address
 from inspector.core.storage.disk import read_text
+from inspector.execute.servers.entry import VARIABLE, Server
 
 _EDITOR_FOLDERS = (".vscode", ".cursor")
 _PLACEHOLDER = re.compile(r"\$\{([^{}]*)\}")

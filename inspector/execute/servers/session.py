@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
 from inspector.core.errors import reason
-from inspector.core.servers import Server
+from inspector.execute.servers.entry import Server
 from inspector.toolbox.server import build
 
 _STDERR_BYTES = 8000

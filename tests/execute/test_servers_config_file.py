@@ -5,8 +5,8 @@ import json
 import pytest
 
 from inspector.core.errors import InputError
-from inspector.core.servers_file import load_servers
 from inspector.core.settings import load_settings
+from inspector.execute.servers.config_file import load_servers
 from tests.mcp_servers import settings_with
 
 EDITOR_FILE = """// Shared with the team.

@@ -1,0 +1,1 @@
+"""MCP servers: their entries in a config file, consent to them, and a session with each."""
