@@ -23,7 +23,7 @@ from inspector.core.errors import InputError, ServiceError, reason
 from inspector.core.jsontext import encodable, map_strings
 from inspector.core.settings import ModelSettings, Settings
 from inspector.core.trajectory import ToolSchema
-from inspector.core.trust import require_trust
+from inspector.core.trust import refuse_without_consent, unconfirmed
 
 _CONNECT_SECONDS = 10
 _LONGEST_MESSAGE = 400
@@ -74,7 +74,7 @@ class Endpoint:
     def from_settings(cls, settings: Settings, name: str, warn: Callable[[str], None] | None = None) -> Self:
         """Raises InputError for an endpoint that the user has not agreed to."""
         model = settings.model_named(name)
-        require_trust(settings, [name], servers=False)
+        refuse_without_consent(settings, unconfirmed(settings, [name]))
         return cls(name, model, warn)
 
     async def __aenter__(self) -> Self:

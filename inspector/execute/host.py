@@ -13,9 +13,9 @@ from inspector.core.jsontext import compact, map_strings
 from inspector.core.schemas import server_of
 from inspector.core.settings import FILE_NAME, Settings, Timeouts
 from inspector.core.trajectory import Call, ToolSchema
-from inspector.core.trust import require_trust
 from inspector.execute.servers.config_file import load_servers
 from inspector.execute.servers.connection import Connection, close_all
+from inspector.execute.servers.consent import require_trust
 from inspector.execute.servers.entry import WORK_DIR, Server
 from inspector.execute.tasks import MEDIA
 from inspector.execute.tool_result import ToolResult

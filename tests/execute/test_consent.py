@@ -5,7 +5,8 @@ import pytest
 
 from inspector.core.errors import InputError
 from inspector.core.settings import load_settings
-from inspector.core.trust import is_trusted, needs_consent, remember_consent, store_consent
+from inspector.core.trust import store_consent
+from inspector.execute.servers.consent import is_trusted, needs_consent, remember_consent
 from tests.mcp_servers import settings_with
 from tests.support import CONTROLS
 

@@ -19,8 +19,8 @@ from inspector.core.schemas import save_schemas
 from inspector.core.settings import FILE_NAME, Settings, load_settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, ToolSchema
-from inspector.core.trust import needs_consent, remember_consent, require_trust
 from inspector.execute.servers.config_file import load_servers
+from inspector.execute.servers.consent import needs_consent, remember_consent, require_trust
 
 T = TypeVar("T")
 

@@ -22,8 +22,8 @@ from inspector.core.storage.crash_log import report_crash
 from inspector.core.text import signs
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
-from inspector.core.trust import is_trusted
 from inspector.execute.servers.config_file import load_servers
+from inspector.execute.servers.consent import is_trusted
 from inspector.judge.judges import HOW_TO_ADD, judges_of
 
 _SIGNS = {

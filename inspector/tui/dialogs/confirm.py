@@ -14,7 +14,7 @@ from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
-from inspector.core.trust import needs_consent, remember_consent
+from inspector.execute.servers.consent import needs_consent, remember_consent
 
 
 class ConfirmScreen(ModalScreen[bool]):
