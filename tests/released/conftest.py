@@ -1,6 +1,6 @@
 import pytest
 
-from tests.released.surface import copy_stored, scripted_model
+from tests.released.scripted import copy_stored, scripted_model
 
 
 @pytest.fixture
@@ -9,10 +9,18 @@ def endpoint(scripted):
 
 
 @pytest.fixture
-def stored(tmp_path, endpoint, monkeypatch):
-    """A scratch copy of the files that release 0.1.0 wrote, as the current folder."""
-    folder = copy_stored(tmp_path / "stored", endpoint.url)
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("M3INSPECT_STATE_DIR", str(tmp_path / "state"))
-    monkeypatch.setenv("SCRIPTED_KEY", "none")
-    return folder
+def enter(tmp_path, endpoint, monkeypatch):
+    """Makes a scratch copy of a folder of stored files the current folder."""
+
+    def enter(name):
+        monkeypatch.chdir(folder := copy_stored(name, tmp_path / name, endpoint.url))
+        monkeypatch.setenv("M3INSPECT_STATE_DIR", str(tmp_path / "state"))
+        monkeypatch.setenv("SCRIPTED_KEY", "none")
+        return folder
+
+    return enter
+
+
+@pytest.fixture
+def stored(enter):
+    return enter("stored")

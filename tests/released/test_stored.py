@@ -1,6 +1,6 @@
 """What people stored with release 0.1.0 opens whole, is not stale, and is not paid for again.
 
-The expected values are what the command lines of `record.py` put in.
+The expected values are what the command lines of README.md put in.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import os
 import pytest
 
 import inspector
-from tests.released.surface import STORED
+from tests.released.scripted import HERE
 from tests.support import ROOT, command, m3inspect, m3json
 from tests.terminal import Terminal
 
@@ -45,7 +45,7 @@ def test_a_waiver_still_waives(stored):
 
 
 def test_a_pinned_and_a_forbidden_pair_still_move_the_reviewed_score(stored):
-    then = json.loads((STORED / "exports/scores/results_eval.json").read_text())
+    then = json.loads((stored / "exports/scores/results_eval.json").read_text())
     now = inspector.score("sloppy.jsonl")
     assert then["reviewed"]["aggregate"] != then["aggregate"]
     for old, new in ((then, now), (then["reviewed"], now["reviewed"])):
@@ -131,6 +131,6 @@ def test_a_service_that_fails_still_exits_3(stored, endpoint, dead_url):
 
 
 def test_the_stored_files_hold_no_path_of_the_machine_that_made_them():
-    files = [path for path in STORED.rglob("*") if path.is_file()]
+    files = [path for name in ("stored", "team") for path in (HERE / name).rglob("*") if path.is_file()]
     assert files and not [path for path in files if b"/tmp/" in path.read_bytes()]
     assert not [path for path in files if os.fsencode(ROOT) in path.read_bytes()]

@@ -1,28 +1,22 @@
 """Verdicts and judge answers that release 0.1.0 stored for other tools' logs still count.
 
-The readers have since learned turns, times, demands and the check's output. The `.review` folders in `logs/`
-are from that release's `review LOG --task ID --verdict verify --annotator ann` and `judge LOG --yes`.
+The readers have since learned turns, times, demands and the check's output.
 """
 
-import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.released.surface import STORED_URL
+from tests.released.scripted import HERE
 from tests.support import m3json
-
-LOGS = Path(__file__).with_name("logs")
 
 
 @pytest.fixture
-def logs(tmp_path, endpoint, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(LOGS, tmp_path / "logs"))
-    settings = Path("m3inspect.toml")
-    settings.write_text(settings.read_text().replace(STORED_URL, endpoint.url))
+def logs(enter):
+    enter("logs")
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in LOGS.glob("*.json")))
+@pytest.mark.parametrize("name", sorted(path.name for path in HERE.glob("logs/*.json")))
 def test_nothing_is_stale_or_asked_again(logs, endpoint, name):
     report = m3json("review", name)
     assert (report["verified"], report["stale"]) == (1, 0)
