@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inspector.cli.main import commands
-from inspector.cli.options.common import run_options
+from inspector.cli.options.common import run_options, unaligned_run_options
 from inspector.tui.help import key_names
 from inspector.tui.key_index import key_index
 
@@ -40,7 +40,9 @@ def pages() -> dict[Path, str]:
 
 def _command_parts() -> Iterator[str]:
     root = click.Context(commands, info_name="m3inspect")
-    shared = _options(click.command("any")(run_options(lambda options: None)))
+    shared = _options(click.command("any")(unaligned_run_options(lambda options: None)))
+    every = _options(click.command("any")(run_options(lambda options: None)))
+    groups = {"run": shared, "alignment": [row for row in every if row not in shared]}
     yield _COMMANDS
     yield " · ".join(f"[{name}](#{name})" for name in commands.list_commands(root))
     for name in commands.list_commands(root):
@@ -53,12 +55,15 @@ def _command_parts() -> Iterator[str]:
             lines = [line.strip() for line in paragraph.strip().splitlines()]
             yield "\n".join(f"    {line}" for line in lines[1:]) if lines[0] == "\b" else " ".join(lines)
         rows = _options(command)
-        if all(row in rows for row in shared):
-            rows = [*(row for row in rows if row not in shared), ["…", "The [run options](#run-options)."]]
+        for title, group in groups.items():
+            if all(row in rows for row in group):
+                link = f"The [{title} options](#{title}-options)."
+                rows = [*(row for row in rows if row not in group), ["…", link]]
         if rows:
             yield _table(["Option", "Does"], rows)
-    yield "## Run options"
-    yield _table(["Option", "Does"], shared)
+    for title, group in groups.items():
+        yield f"## {title.capitalize()} options"
+        yield _table(["Option", "Does"], group)
 
 
 def _options(command: click.Command) -> list[list[str]]:

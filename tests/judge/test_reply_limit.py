@@ -16,7 +16,7 @@ def judged(folder, server, code=0, **values):
     (folder / "m3inspect.toml").write_text(
         f'[judge]\nmodels = ["j"]\n{model_table("j", server.url, **values)}'
     )
-    return m3inspect("judge", run, "--yes", "--encoder", "lexical", code=code).stderr
+    return m3inspect("judge", run, "--yes", code=code).stderr
 
 
 def test_only_a_cut_off_answer_is_asked_for_again_and_only_with_a_higher_limit(tmp_path, scripted):

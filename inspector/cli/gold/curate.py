@@ -7,16 +7,14 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import (
-    ALIGNMENT_FLAGS,
     FILE,
     RunOptions,
     json_option,
     media_option,
     run_argument,
-    run_options,
+    unaligned_run_options,
 )
 from inspector.cli.options.judge_requests import ask_judges, force_option, open_judge_scores
 from inspector.cli.output import note, print_all, print_json
@@ -48,7 +46,7 @@ from inspector.workspace.task_lookup import chosen_keys
 @force_option
 @media_option
 @serving.yes_option
-@run_options
+@unaligned_run_options
 @json_option
 def command(
     run: Path,
@@ -63,7 +61,6 @@ def command(
     as_json: bool,
 ) -> int:
     """Have a judge prune and merge a run's trajectories into gold candidates, for people to verify."""
-    option_rules.warn_unused("on judges", *ALIGNMENT_FLAGS)
     scores = open_judge_scores(run, options, media)
     file, judge = scores.file, judges_of(scores.workspace.settings, (model,) if model else None)[0]
     if out.exists() and out.samefile(file.path):

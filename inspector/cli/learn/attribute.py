@@ -8,7 +8,7 @@ import click
 
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
-from inspector.cli.options.common import FILE, RunOptions, json_option, media_option, run_options
+from inspector.cli.options.common import FILE, RunOptions, json_option, media_option, unaligned_run_options
 from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.lessons import open_teacher, with_teacher_consent
 from inspector.cli.output import ON_STDERR, note, print_all, print_json, progress_bar, warn
@@ -44,7 +44,7 @@ model_option = click.option(
 @annotator_option
 @media_option
 @serving.yes_option
-@run_options
+@unaligned_run_options
 @json_option
 def command(
     runs: tuple[Path, ...],
@@ -65,7 +65,6 @@ def command(
     if (kind or guidelines) and not (kind and len(runs) == len(ids) == 1):
         raise click.UsageError("a correction takes one run, one --task and --as.")
     option_rules.excludes("--as", "--model")
-    option_rules.warn_unused("here, since the diagnosis uses no encoder", "--encoder")
     if not kind:
         option_rules.warn_unused("without --as", "--annotator")
     workspace, logs = open_to_attribute(runs, media, options)
@@ -94,7 +93,6 @@ def open_to_attribute(
     """Gold is not required, because a run may carry its own verdicts."""
     from inspector.lessons.attribution_log import AttributionLog
 
-    option_rules.warn_unused("here, since the diagnosis uses no similarity", "--tau-weak", "--tau-strong")
     workspace = options.open(runs, media)
     if not workspace.runs:
         raise InputError(f"{runs[0]}: this is the gold, which has no failures. Name a run.")

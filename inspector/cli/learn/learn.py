@@ -10,11 +10,12 @@ from inspector.cli.learn.attribute import model_option, open_to_attribute
 from inspector.cli.options import serving
 from inspector.cli.options.common import (
     RunOptions,
+    encoder_option,
     json_option,
     media_option,
     memory_option,
     run_argument,
-    run_options,
+    unaligned_run_options,
 )
 from inspector.cli.options.lessons import (
     SHARE,
@@ -39,7 +40,8 @@ from inspector.workspace.task_lookup import chosen_keys
 @serving.tasks_option
 @media_option
 @serving.yes_option
-@run_options
+@unaligned_run_options
+@encoder_option
 @json_option
 def command(
     run: Path,

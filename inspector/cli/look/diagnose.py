@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.api.diagnose import diagnose_run
-from inspector.cli.options.common import FILE, RunOptions, json_option, run_argument, run_options
+from inspector.cli.options.common import FILE, RunOptions, json_option, run_argument, unaligned_run_options
 from inspector.cli.options.gate import floors_option, report_gate
-from inspector.cli.options.rules import needs, warn_unused
+from inspector.cli.options.rules import needs
 from inspector.cli.output import ON_STDERR, print_all, print_json
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @floors_option(
     "right=X", "Exit 1 when the share of right attempts is below X, or a task has no attempt to count."
 )
-@run_options
+@unaligned_run_options
 @json_option
 def command(
     run: Path,
@@ -43,7 +43,6 @@ def command(
 ) -> int:
     """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
     needs("--trial", "--task")
-    warn_unused("on a diagnosis", "--encoder", "--tau-weak", "--tau-strong")
     workspace = options.open([run])
     found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under)
     if as_json:

@@ -53,18 +53,12 @@ _READING = (
         "--strict", is_flag=True, help="Refuse a file with a broken record, instead of skipping it."
     ),
 )
-_SHARED = (
-    click.option(
-        "--gold", type=FILE, help="The gold file. [default: from the settings, in the run, or near it]"
-    ),
-    click.option(
-        "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml above the run]"
-    ),
-    click.option(
-        "--encoder",
-        metavar="NAME",
-        help="A sentence-transformers model, a folder with one, or `lexical`. [default: all-MiniLM-L6-v2]",
-    ),
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="A sentence-transformers model, a folder with one, or `lexical`. [default: all-MiniLM-L6-v2]",
+)
+_THRESHOLDS = (
     click.option(
         "--tau-weak", default=Thresholds.weak, show_default=True, help="The least similarity of a pair."
     ),
@@ -73,6 +67,14 @@ _SHARED = (
         default=Thresholds.strong,
         show_default=True,
         help="The least similarity of a strong pair.",
+    ),
+)
+_SHARED = (
+    click.option(
+        "--gold", type=FILE, help="The gold file. [default: from the settings, in the run, or near it]"
+    ),
+    click.option(
+        "--config", type=FILE, help="The settings. [default: the nearest m3inspect.toml above the run]"
     ),
     click.option(
         "--pair-by", type=click.Choice(PAIR_BY), help="What pairs a trajectory with its gold. [default: id]"
@@ -87,10 +89,10 @@ class RunOptions:
 
     gold: Path | None
     config: Path | None
-    encoder: str | None
-    tau_weak: float
-    tau_strong: float
     strict: bool
+    encoder: str | None = None
+    tau_weak: float = Thresholds.weak
+    tau_strong: float = Thresholds.strong
     format: str | None = None
     encoding: str | None = None
     pair_by: str | None = None
@@ -128,7 +130,7 @@ def grouped_options(
 
     @functools.wraps(function)
     def gathered(**values: Any) -> Any:
-        group = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+        group = kind(**{field.name: values.pop(field.name) for field in fields(kind) if field.name in values})
         return function(**{name: group}, **values)
 
     for option in reversed(options):
@@ -138,4 +140,9 @@ def grouped_options(
 
 def run_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the shared options to a command, which receives them as `options`."""
+    return grouped_options(function, "options", RunOptions, (*_SHARED, encoder_option, *_THRESHOLDS))
+
+
+def unaligned_run_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`run_options` for a command that aligns no calls, and so takes no encoder or thresholds."""
     return grouped_options(function, "options", RunOptions, _SHARED)

@@ -12,12 +12,11 @@ from rich.text import Text
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import (
-    ALIGNMENT_FLAGS,
     RunOptions,
     json_option,
     media_option,
     run_argument,
-    run_options,
+    unaligned_run_options,
 )
 from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.judge_requests import ask_judges, force_option, open_judge_scores
@@ -60,7 +59,7 @@ _MOST_DISPUTED = 5
 @annotator_option
 @media_option
 @serving.yes_option
-@run_options
+@unaligned_run_options
 @json_option
 def command(
     run: Path,
@@ -83,7 +82,6 @@ def command(
     """
     option_rules.needs("--reason", "--override")
     option_rules.excludes("--override", "--dry-run", "--force", "--unsure")
-    option_rules.warn_unused("on judges", *ALIGNMENT_FLAGS)
     if not override:
         option_rules.warn_unused("without --override", "--annotator")
     if unsure:

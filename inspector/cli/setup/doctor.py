@@ -13,7 +13,7 @@ from rich.text import Text
 from inspector.align.encoders.choice import choose_encoder
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
-from inspector.cli.options.common import FILE, RunOptions, json_option, run_options
+from inspector.cli.options.common import FILE, RunOptions, encoder_option, json_option, unaligned_run_options
 from inspector.cli.output import print_all, print_json, progress_bar
 from inspector.core.errors import InspectorError
 from inspector.core.settings import FILE_NAME, Settings, load_settings
@@ -45,14 +45,14 @@ class DoctorCheck(NamedTuple):
 @click.command("doctor")
 @click.argument("run", type=FILE, required=False)
 @serving.yes_option
-@run_options
+@unaligned_run_options
+@encoder_option
 @json_option
 def command(run: Path | None, yes: bool, options: RunOptions, as_json: bool) -> int:
     """Check a run's gold, the encoder, images, servers and models. Exit 1 if any fails.
 
     Each model gets up to five short requests: a plain one, a tool call with its result, and an image.
     """
-    option_rules.warn_unused("on these checks", "--tau-weak", "--tau-strong")
     if run is None:
         option_rules.warn_unused("without a run", "--gold", "--pair-by", "--format", "--encoding", "--strict")
     checks = [

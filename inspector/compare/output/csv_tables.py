@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 
-from inspector.compare.measures import EFFORT, RIGHT
+from inspector.compare.measures import EFFORT
 from inspector.compare.report import ComparisonReport
 from inspector.scoring.hygiene import COUNTS
 from inspector.scoring.judged_summary import JUDGED
@@ -19,14 +19,10 @@ def runs_csv(report: ComparisonReport, mask: Callable[[str], str]) -> str:
     for run in comparison.order:
         row: _Row = {"run": comparison.names[run], "rank": comparison.ranks[run]}
         row |= {"tasks": len(comparison.tasks), "harness_errors": len(report.runs[run].lost)}
-        later: _Row = {}
         for key in comparison.measures:
             values = comparison.estimates[run].get(key) or (None, None, None)
-            # The columns of release 0.1.0 keep their places.
-            (later if key == RIGHT else row).update(
-                zip((key, f"{key}_low", f"{key}_high"), values, strict=False)
-            )
-        rows.append(row | comparison.hygiene(run) | later)
+            row.update(zip((key, f"{key}_low", f"{key}_high"), values, strict=False))
+        rows.append(row | comparison.hygiene(run))
     return _csv(rows, mask)
 
 
@@ -38,11 +34,12 @@ def trials_csv(report: ComparisonReport, mask: Callable[[str], str]) -> str:
             row: _Row = {"run": name, "id": trial.key.id, "trial": trial.key.trial}
             row |= {"type": comparison.types[trial.key.id], "harness_error": trial.harness_error}
             row["passed"] = None if trial.passed is None else int(trial.passed)
+            first = trial.diagnosis.first if trial.diagnosis and trial.status else None
+            row |= {"status": trial.status, "first_mistake": first and first.message}
             row |= {key: trial.amounts.get(key) for key in (*EFFORT, *JUDGED)}
             row |= {key: trial.hygiene.get(key, 0) for key in COUNTS}
             row |= trial.score.metrics() if trial.score else {}
-            first = trial.diagnosis.first if trial.diagnosis and trial.status else None
-            rows.append(row | {"status": trial.status, "first_mistake": first and first.message})
+            rows.append(row)
     return _csv(rows, mask)
 
 

@@ -21,14 +21,12 @@ REFUSED = {
     "lessons --force": "--force needs --export or --map",
 }
 WARNED = {
-    "judge run.jsonl --prompts --annotator a --tau-weak 0.5 --encoder lexical": [
-        "--encoder and --tau-weak have no effect on judges",
+    "judge run.jsonl --prompts --annotator a": [
         "--annotator has no effect without --override",
         "--prompts has no effect without --task",
     ],
     "run.jsonl --task t --blind": ["--task and --blind have no effect without a terminal"],
-    "doctor --encoder lexical --gold gold.jsonl --tau-weak 0.5": [
-        "--tau-weak has no effect on these checks",
+    "doctor --encoder lexical --gold gold.jsonl": [
         "--gold has no effect without a run",
     ],
     "attribute run.jsonl --annotator a": ["--annotator has no effect without --as"],
@@ -41,7 +39,6 @@ WARNED = {
         "--media has no effect without --html",
     ],
     "review gold.jsonl --task t --json": ["--task has no effect with --json, which reports on every task"],
-    "curate run.jsonl --out new.jsonl --tau-strong 0.9": ["--tau-strong has no effect on judges"],
     "lessons --top 2 --media .": [
         "--top has no effect without --for",
         "--media has no effect without --for or --import",
