@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.released.surface import copy_stored, scripted_model
+from tests.released.scripted import copy_stored, scripted_model
 from tests.support import ROOT, program
 from tests.terminal import Terminal
 
@@ -117,7 +117,7 @@ def test_every_command_runs_once(install, scripted, tmp_path):
     listing = install.run("m3inspect", "--help").partition("Commands:")[2]
     commands = re.findall(r"^  (\w+)", listing, re.M)
     assert "score" in commands and [name for name in commands if name not in ARGUMENTS] == []
-    folder = copy_stored(tmp_path / "project", scripted(scripted_model).url)
+    folder = copy_stored("stored", tmp_path / "project", scripted(scripted_model).url)
     for name in commands:
         install.run(
             "m3inspect", name, *shlex.split(ARGUMENTS[name]), cwd=folder, code=EXIT_CODES.get(name, 0)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tests.released.surface import STORED_URL, copy_stored
+from tests.released.scripted import STORED_URL, copy_stored
 
 from inspector.cli.main import commands
 from tests.support import m3inspect
@@ -29,7 +29,7 @@ WRITERS = {
 
 @pytest.fixture
 def folder(tmp_path):
-    project = copy_stored(tmp_path / "project", STORED_URL)
+    project = copy_stored("stored", tmp_path / "project", STORED_URL)
     (project / "out").mkdir()
     return project
 
