@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from tests.released.scripted import STORED_URL, copy_stored
 
 from inspector.cli.main import commands
+from tests.released.scripted import STORED_URL, copy_stored
 from tests.support import m3inspect
 
 MINE = '{"id": "shelf-prices", "question": "A week of work."}\n'
