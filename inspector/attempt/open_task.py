@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from inspector.attempt.rows import REPLY_ROW, LaneRow, paired_rows, unpaired_rows
+from inspector.attempt.rows import REPLY_ROW, LaneRow, RowVerdict, paired_rows, unpaired_rows
 from inspector.core.trajectory import Call, Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.facts.failures import has_failed
@@ -76,15 +76,23 @@ class OpenTask:
     def doubts_at(self, row: LaneRow) -> list[Mistake]:
         return self._found_at(row, self._doubts)
 
+    def verdict(self, row: LaneRow) -> RowVerdict:
+        """For a task that has a diagnosis. The lanes, the plain sheet and the HTML page all draw this."""
+        diagnosis, mistakes = self.diagnosis, self.mistakes_at(row)
+        assert diagnosis
+        if own := next((one for one in mistakes if one.follows is None), None):
+            return RowVerdict("wrong", own)
+        if found := mistakes or self.doubts_at(row):
+            return RowVerdict("follows" if mistakes else "unsure", found[0])
+        role = None if row.model is None else diagnosis.roles[row.model]
+        if row.gold is None:
+            return RowVerdict(role or "not-made", is_harmless=role in ("look-up", "scratch"))
+        is_optional = row.gold not in diagnosis.demanded and diagnosis.effects["gold"][row.gold].reads
+        has_defect = any(finding.call == row.gold for finding in self.findings)
+        return RowVerdict(role or "not-made", is_harmless=is_optional and not has_defect)
+
     def is_harmless(self, row: LaneRow) -> bool:
-        """Whether the row only holds a look-up or a working file that the gold does not demand."""
-        diagnosis = self.diagnosis
-        if diagnosis is None or row == REPLY_ROW or self.mistakes_at(row) or self.doubts_at(row):
-            return False
-        if row.gold is not None:
-            is_optional = row.gold not in diagnosis.demanded and diagnosis.effects["gold"][row.gold].reads
-            return is_optional and not any(finding.call == row.gold for finding in self.findings)
-        return diagnosis.roles[row.model or 0] in ("look-up", "scratch")
+        return self.diagnosis is not None and self.verdict(row).is_harmless
 
     def row_of(self, cursor: LaneRow) -> int:
         """The row that holds the cursor's gold call, else its model call."""

@@ -1,10 +1,12 @@
-"""Lays out a task's calls in rows, gold beside model."""
+"""A task's calls in rows, gold beside model, and what each row means for the attempt."""
 
 from collections.abc import Mapping
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from inspector.core.text import signs
 from inspector.core.trajectory import SIDES, Side, Trajectory, place
+from inspector.diagnosis.results import CallRole, Mistake
 
 
 class LaneRow(NamedTuple):
@@ -20,6 +22,20 @@ class LaneRow(NamedTuple):
 
 REPLY_ROW = LaneRow()
 """The row without a call, which stands for the reply or the attempt as a whole."""
+
+
+class RowVerdict(NamedTuple):
+    """What the diagnosis says of a row. Where nothing is wrong, that is the role of the model's call."""
+
+    kind: Literal["wrong", "follows", "unsure", "not-made"] | CallRole
+    finding: Mistake | None = None
+    """The mistake or the doubt that decides it."""
+    is_harmless: bool = False
+    """Whether the row only holds a look-up or a working file that the gold does not demand."""
+
+    @property
+    def sign(self) -> str:
+        return {"wrong": signs.WRONG, "follows": signs.FOLLOWS, "unsure": signs.UNSURE}.get(self.kind, "")
 
 
 def paired_rows(gold: Trajectory, model: Trajectory, partners: Mapping[int, int]) -> list[LaneRow]:

@@ -102,7 +102,7 @@ class AttemptWriter:
             diagnosis,
             headline(diagnosis, TERMINAL).plain if diagnosis else "",
             _remarks(diagnosis, sides["model"].outcome) if diagnosis else [],
-            lane_rows(task, diagnosis) if diagnosis and has_lanes else [],
+            lane_rows(task) if has_lanes else [],
             max(0, len(task.rows) - MOST_ROWS),
             page_matrix(explanation) if explanation else None,
             [self._images.encode(picture, sides) for picture in marked],

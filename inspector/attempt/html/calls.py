@@ -10,7 +10,6 @@ from inspector.attempt.transcript.value_text import inline
 from inspector.core.jsontext import Path, children
 from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Side, Trajectory, label, short_name
-from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import argument_name
 from inspector.scoring.explanation.explanation import Explanation
 from inspector.values.differences import Difference
@@ -20,7 +19,13 @@ MOST_ROWS = 300
 
 _MOST_ARGUMENTS = 60
 _LONGEST_VALUE = 300
-_ROLES = {"look-up": "look-up", "scratch": "working file", "failed": "failed"}
+_REMARKS = {
+    "took-effect": "",
+    "not-made": "not demanded",
+    "look-up": "look-up",
+    "scratch": "working file",
+    "failed": "failed",
+}
 
 
 class PageArgument(NamedTuple):
@@ -57,8 +62,8 @@ class PageMatrix(NamedTuple):
     rows: list[tuple[str, list[tuple[str, str]]]]
 
 
-def lane_rows(task: OpenTask, diagnosis: Diagnosis) -> list[PageRow]:
-    return [_row(task, diagnosis, row) for row in task.rows[:MOST_ROWS] if row.calls()]
+def lane_rows(task: OpenTask) -> list[PageRow]:
+    return [_row(task, row) for row in task.rows[:MOST_ROWS] if row.calls()]
 
 
 def page_call(
@@ -99,28 +104,20 @@ def page_matrix(found: Explanation) -> PageMatrix | None:
     )
 
 
-def _row(task: OpenTask, diagnosis: Diagnosis, row: LaneRow) -> PageRow:
-    mistakes, doubts, differing = task.mistakes_at(row), task.doubts_at(row), task.differences(row) or ()
-    wrong = tuple(difference for one in mistakes for difference in one.differences)
+def _row(task: OpenTask, row: LaneRow) -> PageRow:
+    differing = task.differences(row) or ()
+    wrong = tuple(difference for one in task.mistakes_at(row) for difference in one.differences)
     calls = {side: page_call(task.sides[side], n, side, differing, wrong) for side, n in row.calls().items()}
     similarity = "" if (value := task.similarity(row)) is None else fraction(value)
-    state, remark = _judgement(diagnosis, row, mistakes, doubts)
+    kind, found, _ = task.verdict(row)
+    if found:
+        state, remark = (
+            str(kind),
+            f"follows from {(found.follows or 0) + 1}" if kind == "follows" else found.label,
+        )
+    else:
+        state, remark = "right" if kind == "took-effect" else "harmless", _REMARKS.get(kind, "allowed")
     return PageRow(calls.get("gold"), calls.get("model"), state, similarity, remark)
-
-
-def _judgement(
-    diagnosis: Diagnosis, row: LaneRow, mistakes: list[Mistake], doubts: list[Mistake]
-) -> tuple[str, str]:
-    if own := next((one for one in mistakes if one.follows is None), None):
-        return "wrong", own.label
-    if mistakes:
-        return "follows", f"follows from {(mistakes[0].follows or 0) + 1}"
-    if doubts:
-        return "unsure", doubts[0].label
-    if row.model is None:
-        return "harmless", "not demanded"
-    role = diagnosis.roles[row.model]
-    return ("right", "") if role == "took-effect" else ("harmless", _ROLES.get(role, "allowed"))
 
 
 def _arguments(value: object, path: Path, states: Mapping[Path, str]) -> Iterator[PageArgument]:

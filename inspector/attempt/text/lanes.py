@@ -25,7 +25,7 @@ _STROKES = {"strong": "═", "weak": "─", "below": "╌"}
 
 
 class Consequence(NamedTuple):
-    """What a row means for the attempt: a sign, a few words and their colour."""
+    """A row's verdict as the lanes draw it: a sign, a few words and their colour."""
 
     sign: str
     words: str
@@ -34,23 +34,18 @@ class Consequence(NamedTuple):
 
 def consequence_of(task: OpenTask, row: LaneRow, palette: Palette) -> Consequence:
     """Red is for a mistake of its own, and only a right attempt has green."""
-    diagnosis, mistakes = task.diagnosis, task.mistakes_at(row)
-    if diagnosis is None:
+    if (diagnosis := task.diagnosis) is None:
         failed = any(has_failed(task.call(*call)) for call in row.calls().items())
         return Consequence("", "failed" * failed, palette.weak if failed else palette.muted)
-    if own := next((one for one in mistakes if one.follows is None), None):
-        return Consequence(signs.WRONG, own.label, palette.bad)
-    if mistakes:
-        cause = diagnosis.mistakes[mistakes[0].follows or 0]
-        return Consequence(signs.FOLLOWS, f"follows {cause.place or cause.label}", palette.muted)
-    if doubts := task.doubts_at(row):
-        return Consequence(signs.UNSURE, doubts[0].label, palette.weak)
-    if row.model is None:
-        return Consequence("", "not needed", palette.muted)
-    if diagnosis.roles[row.model] == "failed":
-        return Consequence("", "failed, no effect", palette.muted)
-    is_green = diagnosis.status == "right" and not task.is_harmless(row)
-    return Consequence("", "", palette.strong if is_green else palette.muted)
+    verdict = task.verdict(row)
+    if (found := verdict.finding) is None:
+        words = {"not-made": "not needed", "failed": "failed, no effect"}.get(verdict.kind, "")
+        is_green = diagnosis.status == "right" and not (words or verdict.is_harmless)
+        return Consequence("", words, palette.strong if is_green else palette.muted)
+    if verdict.kind == "follows":
+        cause = diagnosis.mistakes[found.follows or 0]
+        return Consequence(verdict.sign, f"follows {cause.place or cause.label}", palette.muted)
+    return Consequence(verdict.sign, found.label, palette.bad if verdict.kind == "wrong" else palette.weak)
 
 
 def folded_rows(task: OpenTask) -> list[range]:

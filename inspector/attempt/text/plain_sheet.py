@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.rows import LaneRow
 from inspector.attempt.transcript.value_text import inline
 from inspector.core.text.credentials import excerpt_masker
 from inspector.core.text.palette import TERMINAL
@@ -17,11 +19,12 @@ _LONGEST_ARGUMENTS = 160
 
 def plain_sheet(sides: Mapping[Side, Trajectory], diagnosis: Diagnosis) -> str:
     """Secrets are masked, since it ends up in the logs of CI."""
+    task = OpenTask(sides["model"].key, dict(sides), "", diagnosis=diagnosis)
     lines = [*details(diagnosis, TERMINAL), *effect_lines(diagnosis, TERMINAL)]
     blocks = [
         [headline(diagnosis, TERMINAL).plain],
         [line.plain for line in lines[:_MOST_LINES]],
-        *([*_calls(side, trajectory, diagnosis)] for side, trajectory in sides.items()),
+        *([*_calls(task, side, trajectory)] for side, trajectory in sides.items()),
     ]
     quoted = [[call.arguments, call.result] for one in sides.values() for call in one.calls]
     quoted += [
@@ -32,14 +35,13 @@ def plain_sheet(sides: Mapping[Side, Trajectory], diagnosis: Diagnosis) -> str:
     return visible(mask("\n\n".join("\n".join(block) for block in blocks if block)))
 
 
-def _calls(side: Side, trajectory: Trajectory, diagnosis: Diagnosis) -> Iterator[str]:
+def _calls(task: OpenTask, side: Side, trajectory: Trajectory) -> Iterator[str]:
     """Of a long trajectory, the first calls and those with a mistake."""
     yield f"{side}: no calls" if not trajectory.calls else f"{side}:"
     shown = 0
     for index, call in enumerate(trajectory.calls):
-        mistakes = diagnosis.mistakes_at(side, index)
-        sign = "?" if diagnosis.doubts_at(side, index) else " "
-        sign = "✗" if any(one.follows is None for one in mistakes) else "↳" if mistakes else sign
+        half = LaneRow(index) if side == "gold" else LaneRow(None, index)
+        sign = task.verdict(task.rows[task.row_of(half)]).sign or " "
         if shown < _MOST_LINES or (sign != " " and shown < 2 * _MOST_LINES):
             shown += 1
             arguments = one_line(inline(call.arguments, _LONGEST_ARGUMENTS), _LONGEST_ARGUMENTS)
