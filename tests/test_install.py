@@ -114,7 +114,7 @@ def test_it_scores_the_real_gold_as_the_authors_do_and_shows_the_scores(install,
 
 
 def test_every_command_runs_once(install, scripted, tmp_path):
-    listing = install.run("m3inspect", "--help").partition("Commands:")[2]
+    listing = install.run("m3inspect", "--help").partition("Options:")[2]
     commands = re.findall(r"^  (\w+)", listing, re.M)
     assert "score" in commands and [name for name in commands if name not in ARGUMENTS] == []
     folder = copy_stored("stored", tmp_path / "project", scripted(scripted_model).url)

@@ -6,12 +6,14 @@ import gc
 import io
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from inspector.cli.sections import write_options
 from inspector.core.errors import InspectorError, show_warnings_with
 from inspector.core.text.safe_text import visible
 from inspector.core.version import __version__
@@ -21,15 +23,16 @@ if TYPE_CHECKING:
 
 _DEFAULT = "open"
 _CRASH_EXIT_CODE = 70  # EX_SOFTWARE of sysexits.h
-_FOLDERS = {
-    "look": (_DEFAULT, "demo", "diagnose", "score", "show", "mismatches", "convert"),
-    "guard": ("compare",),
-    "gold": ("lint", "edit", "review", "curate"),
-    "run": ("run", "replay", "judge", "tools", "toolbox"),
-    "learn": ("attribute", "learn", "lessons", "ablate"),
-    "setup": ("doctor", "cache", "completion"),
+GROUPS = {
+    "look": ("Look at a run", (_DEFAULT, "demo", "diagnose", "score", "show", "mismatches", "convert")),
+    "guard": ("Guard against regressions", ("compare",)),
+    "gold": ("Fix the gold", ("lint", "edit", "review", "curate")),
+    "run": ("Run and judge", ("run", "replay", "judge", "tools", "toolbox")),
+    "learn": ("Learn from failures", ("attribute", "learn", "lessons", "ablate")),
+    "setup": ("Set up", ("doctor", "cache", "completion")),
 }
-_COMMANDS = {name: f"inspector.cli.{folder}.{name}" for folder, names in _FOLDERS.items() for name in names}
+"""Each folder of commands, with its heading in `--help`."""
+_COMMANDS = {one: f"inspector.cli.{folder}.{one}" for folder, (_, names) in GROUPS.items() for one in names}
 
 
 class _Commands(click.Group):
@@ -44,7 +47,15 @@ class _Commands(click.Group):
         command: click.Command = import_module(_COMMANDS[cmd_name]).command
         # Click would cut the first sentence short to keep it on one line.
         command.short_help = command.get_short_help_str(limit=200)
+        command.format_options = partial(write_options, command)  # type: ignore[method-assign]
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, names in GROUPS.values():
+            found = {name.ljust(width): self.get_command(ctx, name) for name in names}
+            with formatter.section(heading):
+                formatter.write_dl([(name, one.short_help or "") for name, one in found.items() if one])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*_COMMANDS, "--version", *ctx.help_option_names):
@@ -59,7 +70,7 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            _warn_of_repeats(command, rest)
+            _warn_of_repeats(ctx, command, rest)
         return name, command, rest
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
@@ -93,11 +104,11 @@ def _warn(message: str) -> None:
     click.echo(visible(f"warning: {message}"), err=True)
 
 
-def _warn_of_repeats(command: click.Command, args: list[str]) -> None:
+def _warn_of_repeats(parent: click.Context, command: click.Command, args: list[str]) -> None:
     """Click silently keeps only the last value of an option that is given twice."""
     # A usage error is left to the parse that follows.
     with suppress(click.UsageError):
-        _, _, used = command.make_parser(click.Context(command)).parse_args(list(args))
+        _, _, used = command.make_parser(click.Context(command, parent)).parse_args(list(args))
         for option in dict.fromkeys(used):
             if used.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
                 _warn(f"{option.opts[0]} is given {used.count(option)} times, and only the last counts.")

@@ -78,3 +78,11 @@ def find_call(file: Run, key: Key, name: str) -> int:
             f"{file.path}: task {key} has no call {name}. Its calls: {listed(labels, 30) or 'none'}."
         )
     return labels.index(name.lower())
+
+
+def keys_of_type(file: Run, task_type: str | None) -> list[Key]:
+    """All keys, if no type is named. Raises InputError for a type that no task has."""
+    if task_type not in (None, *(types := {summary.type for summary in file.summaries.values()})):
+        known = listed(sorted(types), 30)
+        raise InputError(f"{file.path}: no task has the type {task_type}. The types: {known}.")
+    return [key for key, summary in file.summaries.items() if task_type in (None, summary.type)]

@@ -9,8 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from inspector.align.alignment import Thresholds
-from inspector.cli.gold.edit_actions import ACTIONS, MARKS, EditRequest, action_options
-from inspector.cli.gold.edit_carry import carried_through
+from inspector.cli.gold.edit_actions import ACTIONS, MARKS, CommandEdit, action_options
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, json_option
@@ -22,7 +21,9 @@ from inspector.core.errors import InputError
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
+from inspector.execute.servers.config_file import load_servers
 from inspector.formats.run import Run, listed
+from inspector.gold.carrying.carry import CarriedEdit, Carry
 from inspector.gold.carrying.earlier_versions import note_reruns, record_pasts
 from inspector.gold.carrying.staleness import find_stale
 from inspector.gold.editor import Editor, require_native
@@ -34,6 +35,7 @@ from inspector.gold.text.descriptions import describe_change
 from inspector.gold.text.history import save_heading, task_save_lines
 from inspector.gold.undo import task_saves
 from inspector.workspace.task_lookup import find_task
+from inspector.workspace.workspace import Workspace
 
 
 @click.command("edit")
@@ -72,8 +74,8 @@ def command(
     **actions: Any,
 ) -> None:
     """Change the gold, showing the diff and its effect on each --run."""
-    name = _chosen_action(actions)
-    workspace = options.open(encoder, lambda file: _edits_embedded_gold(file, name, out))
+    flag = _chosen_action()
+    workspace = options.open(encoder, lambda file: _edits_embedded_gold(file, flag, out))
     gold = workspace.require_gold()
     key = find_task(gold, task) if task else None
     if history:
@@ -86,11 +88,11 @@ def command(
     elif not dry_run:
         require_native(gold)
 
-    request, editor = EditRequest(workspace, key, task_type, save_id), Editor(gold)
+    request, editor = CommandEdit(workspace, flag, key, task_type, note, save_id), Editor(gold)
     try:
-        if name:
-            editor.apply(request.edit(name, actions[name]))
-        carried = carried_through(workspace, editor.gold, key, not no_rerun, yes) if carry and key else None
+        if flag:
+            editor.apply(request.edit(actions[flag[2:].replace("-", "_")]))
+        carried = _carried_through(workspace, editor.gold, key, not no_rerun, yes) if carry and key else None
         if carried:
             editor.apply(carried.edit)
         edit, edited = editor.whole(""), editor.gold
@@ -105,8 +107,10 @@ def command(
             if carried:
                 note_reruns(editor.saved, carried.key, carried.reruns)
     except InputError as error:
-        raise InputError(f"{error}{request.kept_text}") from None
-    request.close()
+        kept = f" Your text is kept in {request.external.path}." if request.external else ""
+        raise InputError(f"{error}{kept}") from None
+    if request.external:
+        request.external.close()
 
     if as_json:
         saved = bool(keys) and not dry_run
@@ -122,15 +126,15 @@ def command(
     tasks = counted(len(keys), "task")
     if keys:
         note(f"Would change {tasks}." if dry_run else f"Saved {tasks} in {editor.saved.path}.")
-    elif name or carry:
+    elif flag or carry:
         note("Nothing changes.")
     if out and not dry_run:
         note(f"The gold is now {out}. Name it with --gold, or as `gold` in m3inspect.toml.")
 
 
-def _chosen_action(actions: dict[str, Any]) -> str | None:
-    """Refuses options that do not go together."""
-    flags = [action.flag for action in ACTIONS.values()]
+def _chosen_action() -> str:
+    """The action's flag, if there is one. Refuses options that do not go together."""
+    flags = [*ACTIONS]
     if len(option_rules.given(*flags, "--history")) > 1 or not option_rules.given(
         *flags, "--history", "--carry", "--out"
     ):
@@ -145,10 +149,10 @@ def _chosen_action(actions: dict[str, Any]) -> str | None:
         option_rules.warn_unused("with --history", "--reason", "--dry-run", "--encoder", "--run")
     if not option_rules.given("--carry"):
         option_rules.warn_unused("without --carry", "--yes")
-    return next((name for name, value in actions.items() if value is not None), None)
+    return "".join(option_rules.given(*flags))
 
 
-def _edits_embedded_gold(run: Run, action: str | None, out: Path | None) -> bool:
+def _edits_embedded_gold(run: Run, action: str, out: Path | None) -> bool:
     """The records of a native run can be edited themselves, as those of any native file."""
     if out or action in MARKS or not run.is_native:
         return True
@@ -202,3 +206,25 @@ def _print_history(gold: Run, key: Key | None, as_json: bool) -> None:
             print_all([save_heading(save, TERMINAL).append(f"  {tasks}", TERMINAL.gold)])
     if not (own if key else history.saves):
         note("Nothing has been saved yet.")
+
+
+def _carried_through(workspace: Workspace, gold: Run, key: Key, may_rerun: bool, yes: bool) -> CarriedEdit:
+    """Reruns the later calls where servers are set up, with consent. Else it only puts in new values."""
+    carry = Carry(gold, key)
+
+    async def rerun() -> None:
+        from inspector.execute.replay import step_runner
+
+        async with step_runner(
+            settings, workspace.roots, carry.task, serving.call_confirmer(yes)
+        ) as run_step:
+            if run_step:
+                await carry.rerun(run_step)
+
+    if may_rerun and carry.needs_servers:
+        if load_servers(workspace.settings).usable:
+            settings = serving.with_consent(workspace.settings, yes)
+            serving.run_interruptibly(rerun())
+        else:
+            note("No call is run again, because the settings name no server.")
+    return carry.finish()

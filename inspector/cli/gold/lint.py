@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -12,10 +13,9 @@ from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import json_option
 from inspector.cli.options.gold import GoldOptions, gold_options
 from inspector.cli.output import note, print_all, print_json
-from inspector.core.errors import InputError
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
-from inspector.formats.run import Run, listed
+from inspector.core.trajectory import Key
 from inspector.gold.editor import Editor
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.fixing import safe_fixes
@@ -23,7 +23,7 @@ from inspector.gold.lint.report import LintReport, finding_json, lint_gold
 from inspector.gold.lint.rules import RULES
 from inspector.gold.lint.text import SIGNS, finding_counts, finding_line
 from inspector.workspace.annotations.entries import Waiver
-from inspector.workspace.task_lookup import find_task
+from inspector.workspace.task_lookup import find_task, keys_of_type
 
 _RULE = click.Choice(list(RULES))
 
@@ -66,25 +66,21 @@ def command(
         option_rules.warn_unused("with one run: `models-disagree` needs two", "--run")
     gold, reviews = workspace.require_gold(), options.reviews(options.gold)
     task = task and find_task(gold, task).id
-    if task_type is not None and task_type not in (types := {s.type for s in gold.summaries.values()}):
-        raise InputError(
-            f"{gold.path}: no task has the type {task_type}. The types: {listed(sorted(types), 30)}."
-        )
+    keys = {key for key in keys_of_type(gold, task_type) if task in (None, key.id)}
+    chosen = partial(_chosen, None if task is task_type is None else keys, rules)
     if rule := waive or unwaive:
         if (task is None) == (task_type is None) or (waive and not reason.strip()):
             raise click.UsageError("A waiver needs either --task or --type, and a new one needs --reason.")
         why, name = reason if waive else "", task or task_type or ""
         reviews.add(Waiver(rule=rule, scope="task" if task else "type", name=name, reason=why), options.who)
 
-    lint = _chosen(lint_gold(workspace, reviews), gold, task, task_type, rules)
+    lint = chosen(lint_gold(workspace, reviews))
     if fix and (edit := safe_fixes(gold, lint.standing)).changes:
         editor = Editor(gold)
         editor.apply(edit)
         editor.save(options.who, reason or "lint --fix")
         note(f"Fixed {counted(len(edit.changes), 'task')}: {edit.summary}. `edit --undo` takes it back.")
-        lint = _chosen(
-            lint_gold(workspace.with_gold(editor.gold), reviews), editor.gold, task, task_type, rules
-        )
+        lint = chosen(lint_gold(workspace.with_gold(editor.gold), reviews))
     if as_json:
         print_json(
             [*map(finding_json, lint.standing), *(finding_json(*both) for both in lint.waived if waived)]
@@ -94,15 +90,9 @@ def command(
     return int(any(finding.severity == "error" for finding in lint.standing))
 
 
-def _chosen(
-    lint: LintReport, gold: Run, task: str | None, task_type: str | None, rules: Sequence[str]
-) -> LintReport:
-    keys = {
-        key for key, s in gold.summaries.items() if task in (None, key.id) and task_type in (None, s.type)
-    }
-
+def _chosen(keys: set[Key] | None, rules: Sequence[str], lint: LintReport) -> LintReport:
     def wanted(finding: LintFinding) -> bool:
-        return (finding.key in keys or task is task_type is None) and (not rules or finding.rule in rules)
+        return (keys is None or finding.key in keys) and (not rules or finding.rule in rules)
 
     return LintReport([*filter(wanted, lint.standing)], [both for both in lint.waived if wanted(both[0])])
 

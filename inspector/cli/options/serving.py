@@ -19,7 +19,7 @@ from inspector.core.schemas import save_schemas
 from inspector.core.settings import FILE_NAME, Settings, load_settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, ToolSchema
-from inspector.execute.servers.config_file import load_servers
+from inspector.execute.servers.config_file import load_servers, unset_variables
 from inspector.execute.servers.consent import needs_consent, remember_consent, require_trust
 
 T = TypeVar("T")
@@ -58,12 +58,6 @@ def load_settings_with_consent(
     for warning in [*load_servers(settings).warnings, *unset_variables(settings)]:
         warn(warning)
     return with_consent(settings, yes, models)
-
-
-def unset_variables(settings: Settings) -> list[str]:
-    """A warning about the names in `pass_env` that have no value, if there are any."""
-    unset = ", ".join(name for name in settings.pass_env if name not in os.environ)
-    return [f"`pass_env` names {unset}, which no server gets until it is set."] if unset else []
 
 
 def _ask_for_inputs(settings: Settings) -> None:

@@ -210,3 +210,9 @@ def _text(value: Any, key: str) -> str:
 
 def _with_home(text: str) -> str:
     return f"{Path.home()}{text[1:]}" if text.startswith("~/") else text
+
+
+def unset_variables(settings: Settings) -> list[str]:
+    """A warning about the names in `pass_env` that have no value, if there are any."""
+    unset = ", ".join(name for name in settings.pass_env if name not in os.environ)
+    return [f"`pass_env` names {unset}, which no server gets until it is set."] if unset else []
