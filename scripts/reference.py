@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from inspector.cli.main import commands
+from inspector.cli.main import GROUPS, commands
 from inspector.cli.options.common import run_options, unaligned_run_options
+from inspector.cli.sections import UNSORTED, option_sections
 from inspector.tui.help import key_names
 from inspector.tui.key_index import key_index
 
@@ -16,8 +17,10 @@ _MADE = "<!-- Written by `python -m scripts.reference`. -->"
 _COMMANDS = """# Commands
 
 Results go to standard output, progress and warnings to standard error. `--json` prints [one value](json.md).
-The exit code is 0 when all is well, 1 when a check failed, 2 for bad usage or input, and 3 when an outside
-service failed."""
+The exit code is 0 when all is well, 1 when a check failed, 2 for bad usage or input, 3 when an outside
+service failed, and 70 for a bug in m3inspect.
+
+`--task` takes a task's id, or any part of it that no other id has."""
 _KEYS = """# Keys
 
 `?` shows the keys in the app, and `ctrl+p` finds an action by name. Digits choose a tab, `tab` goes to the
@@ -44,32 +47,50 @@ def _command_parts() -> Iterator[str]:
     every = _options(click.command("any")(run_options(lambda options: None)))
     groups = {"run": shared, "alignment": [row for row in every if row not in shared]}
     yield _COMMANDS
-    yield " · ".join(f"[{name}](#{name})" for name in commands.list_commands(root))
-    for name in commands.list_commands(root):
-        command = commands.get_command(root, name)
-        assert command and command.help
-        pieces = command.collect_usage_pieces(click.Context(command))[1:]
-        yield f"## {name}"
-        yield f"`{' '.join(['m3inspect', name, *pieces]).strip()}`"
-        for paragraph in command.help.split("\n\n"):
-            lines = [line.strip() for line in paragraph.strip().splitlines()]
-            yield "\n".join(f"    {line}" for line in lines[1:]) if lines[0] == "\b" else " ".join(lines)
-        rows = _options(command)
-        for title, group in groups.items():
-            if all(row in rows for row in group):
-                link = f"The [{title} options](#{title}-options)."
-                rows = [*(row for row in rows if row not in group), ["…", link]]
-        if rows:
-            yield _table(["Option", "Does"], rows)
+    yield "\n".join(
+        f"- {heading}: " + " · ".join(f"[{name}](#{name})" for name in names)
+        for heading, names in GROUPS.values()
+    )
+    for heading, names in GROUPS.values():
+        yield f"## {heading}"
+        for name in names:
+            command = commands.get_command(root, name)
+            assert command
+            yield from _one_command(command, groups)
     for title, group in groups.items():
         yield f"## {title.capitalize()} options"
         yield _table(["Option", "Does"], group)
 
 
+def _one_command(command: click.Command, groups: dict[str, list[list[str]]]) -> Iterator[str]:
+    """A group of options that many commands share is linked, and not repeated."""
+    pieces = command.collect_usage_pieces(click.Context(command))[1:]
+    yield f"### {command.name}"
+    yield f"`{' '.join([f'm3inspect {command.name}', *pieces]).strip()}`"
+    for paragraph in (command.help or "").split("\n\n"):
+        lines = [line.strip() for line in paragraph.strip().splitlines()]
+        yield "\n".join(f"    {line}" for line in lines[1:]) if lines[0] == "\b" else " ".join(lines)
+    linked = {title: group for title, group in groups.items() if all(r in _options(command) for r in group)}
+    shared = [row for group in linked.values() for row in group]
+    rows = []
+    for title, section in _sections(command).items():
+        if own := [row for row in section if row not in shared]:
+            rows += own if title == UNSORTED else [[f"**{title}**", ""], *own]
+    if rows:
+        yield _table(["Option", "Does"], rows)
+    if linked:
+        yield f"It also takes the {' and the '.join(f'[{one} options](#{one}-options)' for one in linked)}."
+
+
 def _options(command: click.Command) -> list[list[str]]:
-    context = click.Context(command)
-    records = (one.get_help_record(context) for one in command.params if isinstance(one, click.Option))
-    return [[f"`{usage}`", words.replace("  ", " ")] for usage, words in filter(None, records)]
+    return [row for section in _sections(command).values() for row in section]
+
+
+def _sections(command: click.Command) -> dict[str, list[list[str]]]:
+    return {
+        title: [[f"`{usage}`", words.replace("  ", " ")] for usage, words in rows if "--help" not in usage]
+        for title, rows in option_sections(command, click.Context(command)).items()
+    }
 
 
 def _key_parts() -> Iterator[str]:

@@ -42,3 +42,7 @@ def test_each_option_is_listed_once_and_no_section_is_long(name):
 @pytest.mark.parametrize("name", OWN)
 def test_a_section_names_only_options_that_its_command_has(name):
     assert {*" ".join(OWN[name].values()).split()} <= {*flags(name)}
+
+
+def test_a_command_takes_the_short_flag_for_help_too():
+    assert "Changing values:" in m3inspect("edit", "-h").stdout
