@@ -17,6 +17,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from inspector.align.alignment import Thresholds
+from inspector.api.review_session import ReviewSession
 from inspector.core.errors import InspectorError
 from inspector.core.storage.crash_log import report_crash
 from inspector.core.text.safe_text import counted, one_line, visible
@@ -32,7 +33,6 @@ from inspector.tui.keymap import keymap_of
 from inspector.tui.main.screen import MainScreen
 from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
-from inspector.tui.state.review_session import ReviewSession
 from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.key_bar import KeyBar

@@ -10,7 +10,7 @@ from textual.keys import format_key
 
 from inspector.core.text.palette import Palette
 from inspector.core.text.signs import MEANINGS
-from inspector.tui.state.task_filter import FILTER_HELP
+from inspector.workspace.task_filter import FILTER_HELP
 
 APP_KEYS = [
     Binding("question_mark", "help", "help", tooltip="Show the keys and what the signs mean", id="help"),

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from inspector.api.task_overview import read_tasks
 from inspector.core.trajectory import Key
 from inspector.tui.notices import errors_shown
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.panes import ArgumentsPane
-from inspector.tui.state.task_overview import read_tasks
 from tests.support import call, pair, record, write
 from tests.terminal import Terminal
 from tests.tui.driver import driven, make_app

@@ -22,12 +22,12 @@ from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
 from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
 from inspector.tui.state.app_state import Changed
-from inspector.tui.state.task_filter import QUEUE, SORTS, TaskFilter
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.tui.widgets.steady_size import SteadySize
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
+from inspector.workspace.task_filter import QUEUE, SORTS, TaskFilter
 
 # The key bar's words, in the order in which they get room.
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")

@@ -12,10 +12,10 @@ from inspector.tui.background import start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.review.save_undoing import choose_save_to_undo
-from inspector.tui.state.task_filter import DISPUTES, TaskFilter
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
+from inspector.workspace.task_filter import DISPUTES, TaskFilter
 
 _RULINGS: dict[str, Literal["pin", "forbid"] | None] = {"pinned": "pin", "forbidden": "forbid", "": None}
 

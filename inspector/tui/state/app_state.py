@@ -8,6 +8,9 @@ from functools import cached_property, partial
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
+from inspector.api.review_session import ReviewSession, ReviewStatus
+from inspector.api.task_overview import ReadingRequest
+from inspector.api.task_result import ScoringRequest
 from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
 from inspector.core.schemas import Schemas
@@ -30,16 +33,13 @@ from inspector.tui.state.judge_state import JudgeState
 from inspector.tui.state.linted_task import LintedTask
 from inspector.tui.state.live_lint import LiveLint
 from inspector.tui.state.live_scores import LiveScores
-from inspector.tui.state.review_session import ReviewSession, ReviewStatus
 from inspector.tui.state.run_search import RunSearch
-from inspector.tui.state.scorer import ScoringRequest
-from inspector.tui.state.task_filter import QUEUE, TaskFacts, TaskFilter
 from inspector.tui.state.task_listing import TaskListing
 from inspector.tui.state.task_loader import TaskInputs, TaskLoader
-from inspector.tui.state.task_overview import ReadingRequest
 from inspector.tui.state.undo import UndoableAction, UndoStack
 from inspector.workspace.annotations.entries import Annotation
 from inspector.workspace.annotations.verdicts import TaskVerdicts
+from inspector.workspace.task_filter import QUEUE, TaskFacts, TaskFilter
 from inspector.workspace.workspace import Workspace
 
 _TROUBLE = {"wrong", "unsure", "failed"}

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from inspector.api.review_session import ReviewSession
 from inspector.core.errors import InputError
 from inspector.formats.run import Run
 from inspector.judge.answers import JudgeAnswerLog
 from inspector.judge.requests import RequestCounts
 from inspector.judge.scores import JudgeScores
-from inspector.tui.state.review_session import ReviewSession
 from inspector.workspace.workspace import Workspace
 
 

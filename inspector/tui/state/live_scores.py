@@ -6,11 +6,11 @@ from functools import partial
 
 from textual.dom import DOMNode
 
+from inspector.api.task_overview import ReadingRequest, TaskOverview, batch_to_read, read_tasks
+from inspector.api.task_result import ScoringRequest, TaskResult, batch_to_score, score_tasks
 from inspector.core.trajectory import Key
 from inspector.tui.background import checkpoint, do_not_delay_exit
 from inspector.tui.state.run_totals import RunTotals
-from inspector.tui.state.scorer import ScoringRequest, TaskResult, batch_to_score, score_tasks
-from inspector.tui.state.task_overview import ReadingRequest, TaskOverview, batch_to_read, read_tasks
 from inspector.tui.state.task_queue import TaskQueue
 from inspector.tui.worker_process import WorkerProcess
 

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from inspector.align.metrics import NO_SUMS, Score, mean_of_trials, unweighted, weighted
+from inspector.api.task_overview import TaskOverview
+from inspector.api.task_result import TaskResult
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Status
-from inspector.tui.state.scorer import TaskResult
-from inspector.tui.state.task_overview import TaskOverview
 
 
 class RunTotals:

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from inspector.align.metrics import METRICS, SHORT_NAMES, metric_key
+from inspector.api.review_session import REVIEW_TAGS, ReviewStatus
+from inspector.api.task_overview import OVERVIEW_TAGS, TaskOverview
+from inspector.api.task_result import SCORE_TAGS, TaskResult
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
 from inspector.formats.native.m3bench import RecordSummary
-from inspector.tui.state.review_session import REVIEW_TAGS, ReviewStatus
-from inspector.tui.state.scorer import SCORE_TAGS, TaskResult
-from inspector.tui.state.task_overview import OVERVIEW_TAGS, TaskOverview
 
 
 class TaskFacts(NamedTuple):
