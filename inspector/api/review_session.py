@@ -6,25 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.lint.finding import LintFinding
 from inspector.review.team_review import TeamReview, urgency
 from inspector.workspace.annotations.annotator import annotator_name
-from inspector.workspace.annotations.entries import DECISIONS, Decision
+from inspector.workspace.annotations.entries import Decision
 from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.annotations.verdicts import TaskVerdicts
-
-REVIEW_TAGS = (
-    "unreviewed",
-    *DECISIONS,
-    "disputed",
-    "settled",
-    "stale",
-    "second-look",
-    "edited",
-    "lint",
-    "error",
-)
+from inspector.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -86,6 +76,22 @@ class ReviewSession:
     def review(self, file: Run, twin: Run | None) -> TeamReview:
         store = self.store(file)
         return TeamReview(file, store, self.annotator, self.blind, twin)
+
+    def has_review(self, file: Run) -> bool:
+        """Without one, the annotator's name is not needed, and finding it may start git."""
+        return not self.store(file).is_empty
+
+    def verdicts(self, workspace: Workspace, file: Run, key: Key) -> TaskVerdicts:
+        """Those on a listed task's record in the file, as far as this annotator may see them."""
+        if (own := file.key_for(key)) and self.has_review(file):
+            return self.review(file, workspace.twin_of(file)).visible(own)
+        return TaskVerdicts()
+
+    def is_left(self, workspace: Workspace, file: Run, key: Key) -> bool:
+        """Whether a listed task's record in the file waits for this annotator's verdict."""
+        if (own := file.key_for(key)) and self.has_review(file):
+            return self.review(file, workspace.twin_of(file)).is_left(own)
+        return own is not None
 
     def progress(self, file: Run) -> Counter[Decision | None]:
         """Counts this annotator's verdicts."""

@@ -1,21 +1,19 @@
-"""Reads and diagnoses tasks for the list. It needs no encoder, and `read_tasks` runs in a worker process."""
+"""Reads and diagnoses tasks for the task list and the filter. It needs no encoder."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from inspector.attempt.open_task import OpenTask, open_task
+from inspector.attempt.open_task import open_task
 from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
-from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, Diagnosis
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
-from inspector.tui.worker_process import Report
 from inspector.workspace.excerpt import WorkspaceExcerpt
 from inspector.workspace.workspace import Workspace
 
-OVERVIEW_TAGS = (*STATUSES, "disagrees", "passed", "failed", "call-failed", "problem", "perfect")
 _SEARCHED_LENGTH = 2_000
 
 
@@ -59,15 +57,14 @@ def batch_to_read(
     return WorkspaceExcerpt.of(workspace, run, stale) if stale else None
 
 
-def read_tasks(tasks: WorkspaceExcerpt, _: Report) -> dict[Key, TaskOverview]:
-    workspace, run = tasks.workspace(), tasks.run
-    return {
-        key: _overview(open_task(workspace, run, key, None), workspace.content(run, key), tasks.settings)
-        for key in tasks.keys
-    }
+def read_tasks(tasks: WorkspaceExcerpt, _report: object) -> dict[Key, TaskOverview]:
+    """For a worker process."""
+    workspace = tasks.workspace()
+    return {key: task_overview(workspace, tasks.run, key) for key in tasks.keys}
 
 
-def _overview(task: OpenTask, content: bytes, settings: Settings) -> TaskOverview:
+def task_overview(workspace: Workspace, run: Run | None, key: Key) -> TaskOverview:
+    task = open_task(workspace, run, key, None)
     calls = [call for side in task.sides.values() for call in side.calls]
     own, diagnosis = task.sides.get("model") or task.first, task.diagnosis
     tools = frozenset(call.name for call in calls)
@@ -80,11 +77,10 @@ def _overview(task: OpenTask, content: bytes, settings: Settings) -> TaskOvervie
     }
     if diagnosis:
         found[diagnosis.status] = True
-        found["perfect"] = diagnosis.status == "right"
         found["disagrees"] = DiagnosedAttempt(task.key, diagnosis, own.outcome).disagrees
     return TaskOverview(
-        content,
-        settings,
+        workspace.content(run, key),
+        workspace.settings,
         task.question[:300],
         tools,
         "\n".join(text[:_SEARCHED_LENGTH] for text in (task.question, *tools, *texts)).casefold(),

@@ -1,24 +1,19 @@
-"""Aligns and scores some of a run's tasks. `score_tasks` runs in a worker process."""
+"""Aligns and scores tasks for the task list and the filter."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.align.encoders.encoder import DOWNLOADING
+from inspector.align.encoders.encoder import DOWNLOADING, Progress
 from inspector.align.metrics import Score, score_alignment
-from inspector.core.errors import show_warnings_with
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.scoring.explanation.explanation import explain
 from inspector.scoring.hygiene import hygiene_of
 from inspector.scoring.reviewed_score import Rulings, reviewed_alignments
-from inspector.tui.worker_process import Report
 from inspector.workspace.annotations.entries import PairRuling
 from inspector.workspace.excerpt import WorkspaceExcerpt
 from inspector.workspace.workspace import Workspace
-
-SCORE_TAGS = ("suspect", "weak", "unmatched", "split", "merged", "reordered")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,19 +66,22 @@ def batch_to_score(request: ScoringRequest, known: Mapping[Key, TaskResult | Non
     return ScoringBatch(WorkspaceExcerpt.of(workspace, run, stale), request.thresholds, own_rulings)
 
 
-def score_tasks(batch: ScoringBatch, report: Report) -> dict[Key, TaskResult]:
-    """Reports each warning as text, and the share of the encoder that has been downloaded as a number."""
-    workspace, keys, thresholds = batch.tasks.workspace(), batch.tasks.keys, batch.thresholds
-    [run] = workspace.runs
+def score_tasks(batch: ScoringBatch, report: Callable[[float], object]) -> dict[Key, TaskResult]:
+    """For a worker process. It reports the share of the encoder that has been downloaded."""
 
     def progress(stage: str, done: float, total: float) -> None:
         if stage == DOWNLOADING:
             report(done / total if total else 0.0)
 
-    with warnings.catch_warnings():
-        show_warnings_with(report)
-        alignments = dict(workspace.align(run, keys, thresholds.weak, progress))
-        reviewed = reviewed_alignments(workspace, run, keys, batch.rulings, thresholds, progress)
+    workspace = batch.tasks.workspace()
+    request = ScoringRequest(workspace, workspace.runs[0], batch.thresholds, batch.rulings)
+    return task_results(request, batch.tasks.keys, progress)
+
+
+def task_results(request: ScoringRequest, keys: Sequence[Key], progress: Progress) -> dict[Key, TaskResult]:
+    workspace, run, thresholds = request.workspace, request.run, request.thresholds
+    alignments = dict(workspace.align(run, keys, thresholds.weak, progress))
+    reviewed = reviewed_alignments(workspace, run, keys, request.rulings, thresholds, progress)
     results = {}
     for key, alignment in alignments.items():
         explanation = explain(workspace, run, key, alignment, thresholds)
@@ -94,7 +92,7 @@ def score_tasks(batch: ScoringBatch, report: Report) -> dict[Key, TaskResult]:
         results[key] = TaskResult(
             workspace.content(run, key),
             thresholds,
-            batch.rulings.get(key, ()),
+            request.rulings.get(key, ()),
             explanation.alignment,
             explanation.score,
             score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,

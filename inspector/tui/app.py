@@ -48,7 +48,10 @@ _GROUPS = {group.__name__: group for group in KEY_GROUPS}
 
 
 class InspectorApp(App[None]):
-    """The app. `lexical_fallback` allows the lexical encoder where the default one cannot be had."""
+    """The app. `lexical_fallback` allows the lexical encoder where the default one cannot be had.
+
+    Without `use_processes` it diagnoses and scores in threads, which start sooner but can hold up keys.
+    """
 
     TITLE = "m3inspect"
     CSS_PATH = "inspector.tcss"
@@ -68,6 +71,7 @@ class InspectorApp(App[None]):
         first: Key | None = None,
         *,
         lexical_fallback: bool = True,
+        use_processes: bool = True,
         graphics: Graphics | None = None,
         annotator: str | None = None,
         blind: bool = False,
@@ -83,9 +87,10 @@ class InspectorApp(App[None]):
             reviews,
             graphics,
             lexical_fallback,
+            use_processes,
         )
         self.input_queue = InputQueue(self, self._await_new_scores)
-        self._painted_workspace = workspace
+        self._painted_workspace = self.state.workspace
         self.bugs: list[Exception] = []
         """The unexpected exceptions that the app has outlived."""
         self.open_whole: Callable[[], Workspace] | None = None

@@ -2,7 +2,7 @@
 
 `start_job` runs a coroutine beside the screen. The coroutine awaits `in_thread` for each slow part, and
 changes state and widgets only between those parts. A thread reads frozen values and returns a value.
-Work on every task of a run is handed on by its thread to a `WorkerProcess`.
+Work on every task of a run is handed on by its thread to a `Worker`.
 """
 
 import asyncio

@@ -113,7 +113,8 @@ class Workspace:
         gold = self.gold and _current(self.gold)
         return replace(self, gold=gold, runs=tuple(map(_current, self.runs)))
 
-    def schemas(self) -> Schemas:
+    @cached_property
+    def tool_schemas(self) -> Schemas:
         """Those saved nearest to the gold, else to a run."""
         if self.given_schemas is not None:
             return self.given_schemas
@@ -211,11 +212,6 @@ class Workspace:
                 trials.setdefault(key.id, []).append(key)
             self._trials[run] = trials
         return self._trials[run][task]
-
-    @cached_property
-    def tool_schemas(self) -> Schemas:
-        """Those of `schemas`, read once."""
-        return self.schemas()
 
     @cached_property
     def answer_log(self) -> AnswerLog:

@@ -13,9 +13,12 @@ from inspector.workspace.workspace import Workspace
 SMALL, LARGE = (80, 24), (200, 50)
 
 
-def make_app(*files, task=None, blind=False, **options):
+def make_app(*files, task=None, blind=False, use_processes=False, **options):
     return InspectorApp(
-        Workspace.open(files, **options), first=trajectory.Key(task) if task else None, blind=blind
+        Workspace.open(files, **options),
+        first=trajectory.Key(task) if task else None,
+        blind=blind,
+        use_processes=use_processes,
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import pointer
-from inspector.core.schemas import Schemas
 from inspector.formats.run import Run
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linter import Linter
@@ -20,9 +19,8 @@ class LintReport(NamedTuple):
     waived: list[tuple[LintFinding, Waiver]]
 
 
-def linter_of(workspace: Workspace, schemas: Schemas | None = None) -> Linter:
-    known = workspace.schemas() if schemas is None else schemas
-    return Linter(workspace.roots, known, workspace.settings)
+def linter_of(workspace: Workspace) -> Linter:
+    return Linter(workspace.roots, workspace.tool_schemas, workspace.settings)
 
 
 def lint_gold(workspace: Workspace, reviews: AnnotationStore) -> LintReport:

@@ -94,7 +94,7 @@ class EditScreen(StateScreen):
 
     def action_change(self) -> None:
         field, state = self._field, self.state
-        accept, schemas = self._setter(field), state.schemas
+        accept, schemas = self._setter(field), state.workspace.tool_schemas
         if field.kind in ("tool", "type"):
             types = {summary.type for summary in state.workspace.require_gold().summaries.values()}
             known = self._tools() if field.kind == "tool" else sorted(types)
@@ -118,7 +118,7 @@ class EditScreen(StateScreen):
             setter(typed_or_text(written), (name,))
 
         setter = self._setter(EditableField("argument", ABSENT))
-        names = [f"{name}=" for name in argument_names(self.state.schemas, call)]
+        names = [f"{name}=" for name in argument_names(self.state.workspace.tool_schemas, call)]
         self.app.push_screen(PromptScreen("New argument, as name=value", accept, "", names))
 
     def action_delete(self) -> None:
@@ -161,7 +161,9 @@ class EditScreen(StateScreen):
         after = self.state.cursor.gold
 
         def accept(name: str) -> None:
-            call = Call(name=name.strip(), arguments=skeleton(self.state.schemas, name.strip()))
+            call = Call(
+                name=name.strip(), arguments=skeleton(self.state.workspace.tool_schemas, name.strip())
+            )
             step = 0 if after is None else place(self._gold, after)[0] + 1
             self.state.revise(
                 f"add {call.name}", partial(edit_operations.add_call, step, call), self._first_of(step)
@@ -219,7 +221,7 @@ class EditScreen(StateScreen):
 
     def _tools(self) -> list[str]:
         used = {tool for overview in self.state.scores.overviews.values() for tool in overview.tools}
-        return sorted(used | {*self.state.schemas})
+        return sorted(used | {*self.state.workspace.tool_schemas})
 
     def _setter(self, field: EditableField) -> Callable[..., None]:
         """Bound to the record as it is now, so that a change on disk while one types is not overwritten."""

@@ -91,7 +91,7 @@ class MarkKeys(KeyGroup):
         task, state = self.state.task, self.state
         call = task.call(*next(iter(state.cursor.calls().items())))
         corrected = task.sides["gold"].demands.effects
-        by_rules = Effects(state.workspace.settings, state.schemas, {}).of(call).effect
+        by_rules = Effects(state.workspace.settings, state.workspace.tool_schemas, {}).of(call).effect
         wanted: Effect = "changes" if corrected.get(call.name, by_rules) == "reads" else "reads"
         start_job(self.screen, "effect", self._set_effect, call.name, wanted, wanted != by_rules)
 

@@ -117,7 +117,7 @@ class LessonQueries:
         notes.in_memory = len(lessons)
         notes.taught = [one for one in lessons if any(source.task == key.id for source in one.sources)]
         if consult and lessons and not notes.were_given:
-            tools = list(self.workspace.schemas().values())
+            tools = list(self.workspace.tool_schemas.values())
             _show(notes, retriever.preview(task, image, tools).fields(), image)
             notes.warnings += warnings
 

@@ -22,12 +22,12 @@ from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
 from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
 from inspector.tui.state.app_state import Changed
+from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.tui.widgets.steady_size import SteadySize
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
-from inspector.workspace.task_filter import QUEUE, SORTS, TaskFilter
 
 # The key bar's words, in the order in which they get room.
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
@@ -119,7 +119,7 @@ class MainScreen(StateScreen):
             self._arrange()
 
     def action_queue(self) -> None:
-        task_filter = TaskFilter() if self.state.filter == QUEUE else QUEUE
+        task_filter = SortedFilter() if self.state.filter == QUEUE else QUEUE
         self.state.set_filter(task_filter)
         left = f"{len(self.state.keys):,} left to review, worst first. t lists them."
         self.say(left if task_filter.query else "All tasks are listed again.")

@@ -15,8 +15,8 @@ from inspector.gold.lint.text import severity_sign
 from inspector.review.text import decision_sign
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.navigation import open_row
+from inspector.tui.state.task_listing import SORTS
 from inspector.tui.widgets.line_list import LineList
-from inspector.workspace.task_filter import SORTS
 
 _MOST_SIGNS = 8
 _SHORTEST_LABEL = 9

@@ -12,10 +12,11 @@ from inspector.tui.background import start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.review.save_undoing import choose_save_to_undo
+from inspector.tui.state.navigation import next_unreviewed
+from inspector.tui.state.task_listing import DISPUTES, SortedFilter
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
-from inspector.workspace.task_filter import DISPUTES, TaskFilter
 
 _RULINGS: dict[str, Literal["pin", "forbid"] | None] = {"pinned": "pin", "forbidden": "forbid", "": None}
 
@@ -66,7 +67,7 @@ class VerdictKeys(KeyGroup):
 
     def action_verdict(self, decision: Decision) -> None:
         state, (review, key) = self.state, self._subject()
-        following, subject = state.next_unreviewed(), state.subject_name(review.file, key)
+        following, subject = next_unreviewed(state), state.subject_name(review.file, key)
         self._store(f"{subject} {decision}", review.verdict(key, decision, self._note()))
         self.app.clear_notifications()
         if following:
@@ -139,7 +140,7 @@ class VerdictKeys(KeyGroup):
         if state.filter == DISPUTES and state.keys:
             state.open(state.keys[0])
         elif state.filter == DISPUTES:
-            state.set_filter(TaskFilter())
+            state.set_filter(SortedFilter())
             self.say("Every dispute is settled.")
 
     def _subject(self) -> tuple[TeamReview, Key]:

@@ -17,7 +17,7 @@ from inspector.review.text import review_view
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.preview import PreviewScreen
 from inspector.tui.dialogs.prompt import PromptScreen
-from inspector.workspace.task_filter import DISPUTES
+from inspector.tui.state.task_listing import DISPUTES
 
 
 class ProgressScreen(PreviewScreen):

@@ -1,45 +1,36 @@
-"""The one owner of the app's state: the workspace, the open task, the cursor and the unsaved edits."""
+"""The one owner of the app's state: the open files, the list, the open task and the cursor."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from enum import Flag, auto
-from functools import cached_property, partial
+from functools import partial
 
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
-from inspector.api.review_session import ReviewSession, ReviewStatus
+from inspector.api.filtering import KnownTasks
+from inspector.api.review_session import ReviewSession
 from inspector.api.task_overview import ReadingRequest
 from inspector.api.task_result import ScoringRequest
 from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
-from inspector.core.schemas import Schemas
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
-from inspector.formats.native.m3bench import RecordSummary
 from inspector.formats.run import Run
-from inspector.gold.editor import Editor
 from inspector.gold.edits.change import Edit, Revision, changed_keys, revise
-from inspector.gold.unsaved_edits import UnsavedEdits
 from inspector.judge.requests import RequestCounts
-from inspector.judge.scores import JudgeScores
-from inspector.review.team_review import TeamReview
 from inspector.scoring.pair_overrides import PairOverrides
 from inspector.scoring.pair_rulings import overrides_of
-from inspector.scoring.reviewed_score import Rulings
 from inspector.tui.graphics import Graphics
 from inspector.tui.notices import BugCaught
-from inspector.tui.state.judge_state import JudgeState
-from inspector.tui.state.linted_task import LintedTask
 from inspector.tui.state.live_lint import LiveLint
 from inspector.tui.state.live_scores import LiveScores
+from inspector.tui.state.open_files import OpenFiles
 from inspector.tui.state.run_search import RunSearch
-from inspector.tui.state.task_listing import TaskListing
-from inspector.tui.state.task_loader import TaskInputs, TaskLoader
-from inspector.tui.state.undo import UndoableAction, UndoStack
+from inspector.tui.state.task_listing import QUEUE, SortedFilter, TaskListing
+from inspector.tui.state.task_loader import LintedTask, TaskInputs, TaskLoader
+from inspector.tui.state.undo import UndoableAction
 from inspector.workspace.annotations.entries import Annotation
-from inspector.workspace.annotations.verdicts import TaskVerdicts
-from inspector.workspace.task_filter import QUEUE, TaskFacts, TaskFilter
 from inspector.workspace.workspace import Workspace
 
 _TROUBLE = {"wrong", "unsure", "failed"}
@@ -55,10 +46,10 @@ class Changed(Flag):
     ALL = CURSOR | TASK | LIST | STATUS
 
 
-class AppState:
+class AppState(OpenFiles):
     """The app's state. Every change goes through a method here, on the screen's thread, and is announced.
 
-    `workspace` has the gold with its unsaved edits. `owner` runs the background jobs.
+    `owner` runs the background jobs.
     """
 
     def __init__(
@@ -71,9 +62,10 @@ class AppState:
         reviews: ReviewSession,
         graphics: Graphics | None,
         lexical_fallback: bool,
+        use_processes: bool,
     ) -> None:
-        self.workspace, self.thresholds = workspace, thresholds
-        self.reviews, self.graphics = reviews, graphics
+        super().__init__(workspace, reviews, LiveLint(owner, self.refresh))
+        self.thresholds, self.graphics = thresholds, graphics
         self.scores = LiveScores(
             owner,
             self._diagnosed,
@@ -81,49 +73,24 @@ class AppState:
             self._reading_failed,
             self._scoring_failed,
             partial(self.warn, "worker"),
+            use_processes,
         )
-        self.lint = LiveLint(owner, self.refresh)
-        self.judges = JudgeState(reviews)
-        self.filter = TaskFilter()
+        self.filter = SortedFilter()
         self.search = RunSearch(owner, self._search_progressed)
         self.by_step = False
         """Whether matrices are in step order."""
         self._owner, self._announce, self._lexical_fallback = owner, announce, lexical_fallback
-        self._undo = UndoStack()
-        self._file_warnings = workspace.warnings()
-        self._warnings: dict[str, str] = {}
-        self._run_number = 0
         self._stale = Changed(0)
         """What `update_list` has to announce."""
         self._loader = TaskLoader(owner)
-        self.editor = Editor(gold, UnsavedEdits(gold.path)) if (gold := workspace.gold) else None
-        self._recover_edits()
         self.listing = TaskListing(self.summaries)
         if first is None:
             self._start_on_queue()
         self._chosen_key = first or self._first_unreviewed()
         """The trial to show in whichever run has it."""
         self.task = self._load(self._chosen_key)
-        self.cursor = self._first_row()
+        self.cursor = self.task.first_row
         self.cursor_was_chosen = False
-
-    @property
-    def run(self) -> Run | None:
-        return self.workspace.runs[self._run_number] if self.workspace.runs else None
-
-    @property
-    def listed_file(self) -> Run:
-        """The file whose tasks are listed: the run, else the gold."""
-        return self.run or self.workspace.files[0]
-
-    @property
-    def reviewed_file(self) -> Run:
-        """The file that verdicts are on."""
-        return self.listed_file if self.reviews.on_run else self.workspace.gold or self.listed_file
-
-    @property
-    def summaries(self) -> Mapping[Key, RecordSummary]:
-        return self.listed_file.summaries
 
     @property
     def keys(self) -> list[Key]:
@@ -131,70 +98,11 @@ class AppState:
         return self.listing.keys
 
     @property
-    def compares(self) -> bool:
-        """Whether there are two sides at all."""
-        return self.run is not None and self.workspace.gold is not None
-
-    @property
     def gold_key(self) -> Key:
         """The open task's key in the gold."""
         if (key := self.workspace.require_gold().key_for(self.task.key)) is None:
             raise InputError("the gold lacks this task.")
         return key
-
-    @property
-    def judge_scores(self) -> JudgeScores | None:
-        return self.judges.scores(self.workspace, self.listed_file)
-
-    @property
-    def is_linted(self) -> bool:
-        return self.lint.covers(self.workspace)
-
-    @cached_property
-    def schemas(self) -> Schemas:
-        try:
-            return self.workspace.schemas()
-        except InputError as error:
-            self._warnings["schemas"] = str(error)
-            return {}
-
-    @property
-    def warnings(self) -> list[str]:
-        found, editor = [*self._warnings.values(), *filter(None, [self.lint.problem])], self.editor
-        if editor and editor.unprotected:
-            found.append(f"Unsaved edits would not survive a crash. {editor.unprotected}")
-        if editor and editor.changes and (conflicts := ", ".join(map(str, editor.conflicts))):
-            found.append(f"Someone else has changed {conflicts} too. Saving shows both versions.")
-        return [*found, *self.reviews.warnings, *self.judges.warnings, *self._file_warnings]
-
-    def review_of(self, file: Run) -> TeamReview:
-        return self.reviews.review(file, self.workspace.twin_of(file))
-
-    def verdicts(self, file: Run, key: Key) -> TaskVerdicts:
-        """Those on a listed task's record in the file, as far as this annotator may see them."""
-        own = file.key_for(key)
-        return self.review_of(file).visible(own) if own and self._has_review(file) else TaskVerdicts()
-
-    def subject_name(self, file: Run, key: Key) -> str:
-        """What a verdict is on, in words: `the gold of 6`, or `trial 6#1 of gpt5`."""
-        if file is self.run:
-            return one_line(f"{'attempt' if key.trial is None else 'trial'} {key} of {file.name}", 120)
-        return one_line(f"the gold of {key.id}" if self.run else str(key), 120)
-
-    def review_status(self, key: Key) -> ReviewStatus:
-        in_gold, file = self.workspace.gold and self.workspace.gold.key_for(key), self.reviewed_file
-        own = file.key_for(key)
-        return ReviewStatus(
-            tuple(self.lint.findings.get(in_gold, ())) if in_gold else (),
-            self.verdicts(file, key),
-            own is not None and (not self._has_review(file) or self.review_of(file).is_left(own)),
-            self.editor is not None and in_gold in self.editor.changes,
-            lambda: scores.spread(key) if (scores := self.judge_scores) else None,
-        )
-
-    def _has_review(self, file: Run) -> bool:
-        """Without one, the annotator's name is not needed, and finding it may start git."""
-        return not self.reviews.store(file).is_empty
 
     def position(self) -> int | None:
         """The open task's place in the list, unless the filter hides it."""
@@ -206,17 +114,11 @@ class AppState:
         troubled = (key for key in trials if key in overviews and overviews[key].tags & _TROUBLE)
         return next(troubled, trials[0])
 
-    def next_unreviewed(self) -> Key | None:
-        """The next listed task that waits for this annotator's verdict. The search wraps round."""
-        at = (self.position() or 0) + (self.position() is not None)
-        following = (key for key in self.keys[at:] + self.keys[:at] if key != self.task.key)
-        return next((key for key in following if self.review_status(key).is_left), None)
-
     # Moving about
 
     def open(self, key: Key, cursor: LaneRow | None = None) -> None:
         self.task = self._load(key)
-        self.cursor, self.cursor_was_chosen = cursor or self._first_row(), cursor is not None
+        self.cursor, self.cursor_was_chosen = cursor or self.task.first_row, cursor is not None
         self._chosen_key = key
         self.scores.hurry(key)
         self._announce(Changed.TASK | Changed.CURSOR)
@@ -234,7 +136,7 @@ class AppState:
         self.cursor = LaneRow(self.cursor.gold, None)
         self._restart()
 
-    def set_filter(self, task_filter: TaskFilter) -> None:
+    def set_filter(self, task_filter: SortedFilter) -> None:
         resorted = (task_filter.sort, task_filter.reverse) != (self.filter.sort, self.filter.reverse)
         self.filter = task_filter
         self._list_tasks()
@@ -314,16 +216,8 @@ class AppState:
         """Moves to a workspace whose files, settings or encoder changed. Unsaved edits come along."""
         if workspace.aligner is not self.workspace.aligner or not self.scores.can_align:
             self.scores.scoring.forget(list(self.scores.results))
-        if self.editor and workspace.gold and workspace.gold is not self.workspace.gold:
-            if workspace.gold.path == self.editor.saved.path:
-                self.editor.rebase(workspace.gold)
-            else:
-                self.editor.close()
-                self.editor = Editor(workspace.gold, UnsavedEdits(workspace.gold.path))
-        self.workspace, self.scores.can_align = workspace, True
-        self._take_edits()
-        self._lint()
-        self._file_warnings = self.workspace.warnings()
+        self._move_to(workspace)
+        self.scores.can_align = True
         self._warnings.pop("scoring", None)
         self._warnings.pop("reading", None)
         self._restart()
@@ -360,36 +254,15 @@ class AppState:
             self._announce(stale)
 
     def close(self) -> None:
+        self.scores.close()
         if self.editor:
             self.editor.close()
 
     @property
-    def _facts(self) -> TaskFacts:
-        return TaskFacts(self.scores.overviews, self.scores.results, self.review_status, self.search.has)
-
-    @property
-    def _rulings(self) -> Rulings:
-        return self.reviews.store(self.run).rulings if self.run else {}
-
-    def _edit_action(self, edit: Edit) -> UndoableAction:
-        assert self.editor
-        key, apply = edit.changes[0].key if len(edit.changes) == 1 else None, self.editor.apply
-        return UndoableAction(edit.summary, key, partial(apply, edit), partial(apply, edit.inverse()))
-
-    def _recover_edits(self) -> None:
-        warnings: list[str] = []
-        if self.editor and (recovered := self.editor.recover(warnings)):
-            self._undo.add(self._edit_action(recovered))
-            self._take_edits()
-        self._warnings |= {warning: warning for warning in warnings}
-
-    def _take_edits(self) -> None:
-        if self.editor and self.workspace.gold is not self.editor.gold:
-            self.workspace = self.workspace.with_gold(self.editor.gold)
-
-    def _lint(self) -> None:
-        if gold := self.workspace.gold:
-            self.lint.update(self.workspace, self.schemas, self.reviews.store(gold))
+    def _facts(self) -> KnownTasks:
+        return KnownTasks(
+            self.scores.overviews.get, self.scores.results.get, self.review_status, self.search.has
+        )
 
     def _score(self, keys: list[Key] | None = None) -> None:
         """Has these tasks read and scored where they are not up to date; else all, the listed ones first."""
@@ -420,14 +293,14 @@ class AppState:
     def _reading_failed(self, error: Exception) -> None:
         """A bug in one task's diagnosis leaves the other tasks to go on."""
         if isinstance(error, InspectorError):
-            self.scores.reading.clear()
+            self.scores.reading.give_up()
             self.warn("reading", str(error))
         else:
             self._owner.post_message(BugCaught(error))
 
     def _scoring_failed(self, error: Exception) -> None:
         """Goes on with the lexical encoder, or else without scores."""
-        self.scores.scoring.clear()
+        self.scores.scoring.give_up()
         notify = partial(self._owner.app.notify, timeout=10, markup=False)
         if isinstance(error, ServiceError) and self._lexical_fallback:
             self._lexical_fallback = False
@@ -468,7 +341,7 @@ class AppState:
         self._chosen_key = self._chosen_key if key.id == self._chosen_key.id else key
         same = key.id == self.task.key.id and self.cursor_was_chosen
         self.task = self._load(key)
-        self.cursor = self.task.nearest(self.cursor) if same and self.task.rows else self._first_row()
+        self.cursor = self.task.nearest(self.cursor) if same and self.task.rows else self.task.first_row
 
     def _load(self, key: Key) -> LintedTask:
         workspace, run = self.workspace, self.run
@@ -504,7 +377,7 @@ class AppState:
     def _start_on_queue(self) -> None:
         """A member of a team starts with the tasks that are left for them."""
         file = self.reviewed_file
-        is_in_team = self._has_review(file) and self.review_of(file).is_in_team
+        is_in_team = self.reviews.has_review(file) and self.review_of(file).is_in_team
         if is_in_team and (left := QUEUE.keys(self.summaries, self._facts)):
             self.filter, self.listing = QUEUE, TaskListing(left)
 
@@ -512,13 +385,3 @@ class AppState:
         """Where a review of one file was left off; else the first task."""
         left = (key for key in self.keys if self.review_status(key).is_left)
         return self.keys[0] if self.compares else next(left, self.keys[0])
-
-    def _first_row(self) -> LaneRow:
-        """The first problem, which is what one opens a task for; else the first call that matters."""
-        task = self.task
-        mattering = (row for row in task.rows if not task.is_harmless(row))
-        return (
-            task.rows[task.problems[0]]
-            if task.problems
-            else next(mattering, next(iter(task.rows), LaneRow()))
-        )

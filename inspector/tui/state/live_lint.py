@@ -6,7 +6,6 @@ from collections.abc import Callable
 from textual.dom import DOMNode
 
 from inspector.core.errors import InspectorError
-from inspector.core.schemas import Schemas
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.edits.change import changed_keys
@@ -47,22 +46,22 @@ class LiveLint:
     def waived(self, key: Key) -> list[tuple[LintFinding, Waiver]]:
         return [(found, waiver) for found, waiver in self._waived if found.key and found.key.id == key.id]
 
-    def update(self, workspace: Workspace, schemas: Schemas, store: AnnotationStore) -> None:
+    def update(self, workspace: Workspace, store: AnnotationStore) -> None:
         """Lints the gold if it has changed, in a thread where that could be felt, and applies the waivers."""
         gold, earlier = workspace.require_gold(), self._linted
         if not (workspace.is_partial or self._is_running or earlier is workspace):
             if earlier and earlier.runs == workspace.runs and len(gold.entries) <= _TASKS_LINTED_AT_ONCE:
-                self._take(workspace, *self._lint(workspace, schemas))
+                self._take(workspace, *self._lint(workspace))
             else:
                 self._is_running = True
-                start_job(self._owner, "lint", self._lint_in_background, workspace, schemas)
+                start_job(self._owner, "lint", self._lint_in_background, workspace)
         if self._linted:
             self._apply_waivers(self._linted.require_gold(), gold, store)
 
-    async def _lint_in_background(self, workspace: Workspace, schemas: Schemas) -> None:
+    async def _lint_in_background(self, workspace: Workspace) -> None:
         await asyncio.sleep(_SCORING_SECONDS if self._linted else 0)
         try:
-            self._take(workspace, *await in_thread(self._lint, workspace, schemas))
+            self._take(workspace, *await in_thread(self._lint, workspace))
         except Exception:
             self._take(workspace, None, [], "The gold could not be linted.")
             raise
@@ -70,10 +69,10 @@ class LiveLint:
             self._is_running = False
         self._on_linted()
 
-    def _lint(self, workspace: Workspace, schemas: Schemas) -> tuple[Linter | None, list[LintFinding], str]:
+    def _lint(self, workspace: Workspace) -> tuple[Linter | None, list[LintFinding], str]:
         """Changes nothing here, so that a thread can run it. The linter remembers unchanged tasks."""
         try:
-            linter = self._linter or linter_of(workspace, schemas)
+            linter = self._linter or linter_of(workspace)
             return linter, linter.lint(workspace.require_gold(), workspace.runs, checkpoint), ""
         except InspectorError as error:
             return self._linter, [], f"The gold could not be linted. {error}"

@@ -9,12 +9,10 @@ from textual.dom import DOMNode
 from inspector.api.task_overview import ReadingRequest, TaskOverview, batch_to_read, read_tasks
 from inspector.api.task_result import ScoringRequest, TaskResult, batch_to_score, score_tasks
 from inspector.core.trajectory import Key
-from inspector.tui.background import checkpoint, do_not_delay_exit
+from inspector.tui.background import checkpoint
 from inspector.tui.state.run_totals import RunTotals
 from inspector.tui.state.task_queue import TaskQueue
-from inspector.tui.worker_process import WorkerProcess
-
-_READER, _SCORER = WorkerProcess("diagnoses"), WorkerProcess("scoring")
+from inspector.tui.worker import Worker
 
 
 class LiveScores:
@@ -31,7 +29,9 @@ class LiveScores:
         on_reading_error: Callable[[Exception], object],
         on_scoring_error: Callable[[Exception], object],
         on_warning: Callable[[str], object],
+        use_processes: bool,
     ) -> None:
+        self._reader, self._scorer = Worker("diagnoses", use_processes), Worker("scoring", use_processes)
         self.totals = totals = RunTotals()
         self.reading = TaskQueue[TaskOverview](
             owner, "read", totals.replace_overview, on_read, on_reading_error
@@ -59,6 +59,11 @@ class LiveScores:
         return max(self.reading.remaining, self.scoring.remaining) if self._has_started else 1
 
     @property
+    def uncounted(self) -> int:
+        """How many tasks the totals lack, because the work on them failed."""
+        return len(self.reading.given_up | (self.scoring.given_up if self.results else set()))
+
+    @property
     def downloaded(self) -> float | None:
         """The share of the encoder that has been downloaded, while that goes on."""
         return self._downloaded if self.scoring.remaining and self._downloaded != 1 else None
@@ -82,20 +87,24 @@ class LiveScores:
                 loop.call_soon_threadsafe(self._take_news, news)
 
         def score(request: ScoringRequest, known: Mapping[Key, TaskResult | None]) -> dict[Key, TaskResult]:
-            do_not_delay_exit()
             checkpoint(urgent=[*known] == [self.scoring.first])
             batch = batch_to_score(request, known)
-            return _SCORER.call(score_tasks, batch, report) if batch else {}
+            return self._scorer.call(score_tasks, batch, report) if batch else {}
 
         def read(known: Mapping[Key, TaskOverview | None]) -> dict[Key, TaskOverview]:
-            do_not_delay_exit()
             checkpoint()
             batch = batch_to_read(reading, known)
-            return _READER.call(read_tasks, batch, report) if batch else {}
+            return self._reader.call(read_tasks, batch, report) if batch else {}
 
         if scoring and self.can_align:
             self.scoring.start(partial(score, scoring), keys)
+        elif scoring:
+            self.scoring.give_up(keys)
         self.reading.start(read, keys)
+
+    def close(self) -> None:
+        self._reader.close()
+        self._scorer.close()
 
     def _take_news(self, news: float | str) -> None:
         if isinstance(news, str):

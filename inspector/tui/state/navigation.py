@@ -40,6 +40,12 @@ def step_problem(state: AppState, by: int) -> bool:
     return True
 
 
+def next_unreviewed(state: AppState) -> Key | None:
+    """The next listed task that waits for this annotator's verdict. The search wraps round."""
+    following = (key for key in state.listing.after(state.task.key) if key != state.task.key)
+    return next((key for key in following if state.review_status(key).is_left), None)
+
+
 def _has_problem(state: AppState, key: Key) -> bool:
     overview, gold = state.scores.overviews.get(key), state.workspace.gold
     in_gold = gold and gold.key_for(key)

@@ -1,8 +1,75 @@
-"""The listed tasks, with a task's trials on one row."""
+"""The listed tasks: which, in what order, and with a task's trials on one row."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
+from inspector.align.metrics import METRICS
+from inspector.api.filtering import KnownTasks
 from inspector.core.trajectory import Key
+from inspector.formats.native.m3bench import RecordSummary
+from inspector.workspace.task_filter import TaskFilter
+
+SORTS = {
+    "file": "File order",
+    "id": "Id",
+    "type": "Type",
+    "calls": "Most calls",
+    "worst": "Worst first",
+    "spread": "Most disagreement among judges",
+    "problems": "Most mistakes",
+    "suspects": "Most suspect pairs",
+} | {key: f"Lowest {name.lower()}" for key, name in METRICS.items()}
+
+
+@dataclass(frozen=True)
+class SortedFilter(TaskFilter):
+    """Which tasks are listed, and in what order."""
+
+    sort: str = "file"
+    reverse: bool = False
+
+    @property
+    def needs_results(self) -> bool:
+        return bool(self.query) or self.sort not in ("file", "id", "type", "calls")
+
+    def keys(self, summaries: Mapping[Key, RecordSummary], facts: KnownTasks) -> list[Key]:
+        """Tasks that lack the value to sort by come last, in either direction."""
+        keys = self.matching(summaries, facts)
+        if self.sort == "file":
+            return keys[::-1] if self.reverse else keys
+        values = {key: self._value(summaries[key], facts) for key in keys}
+        known = sorted(
+            (key for key in keys if values[key] is not None), key=values.__getitem__, reverse=self.reverse
+        )
+        return known + [key for key in keys if values[key] is None]
+
+    def _value(self, summary: RecordSummary, facts: KnownTasks) -> Any:
+        overview, result = facts.overview(summary.key), facts.result(summary.key)
+        match self.sort:
+            case "id":
+                return re.sub(r"\d+", lambda digits: digits.group().zfill(20), str(summary.key))
+            case "type":
+                return summary.type.casefold()
+            case "calls":
+                return -summary.calls
+            case "spread":
+                return None if (spread := facts.status(summary.key).spread()) is None else -spread
+            case "worst":
+                tags = overview.tags if overview else frozenset()
+                ranks = (-count for count in facts.status(summary.key).urgency)
+                score = result.score.avg_sim_all_cov if result else 1.0
+                return *ranks, "wrong" not in tags, "unsure" not in tags, score
+            case "problems":
+                return overview and -overview.problems
+            case "suspects":
+                return result and -result.suspects
+        return facts.metric(summary.key, self.sort)
+
+
+QUEUE = SortedFilter("is:unreviewed", "worst")
+DISPUTES = SortedFilter("is:disputed")
 
 
 class TaskListing:

@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from textual.dom import DOMNode
 
 from inspector.align.alignment import Alignment, Thresholds
+from inspector.attempt.open_task import OpenTask
+from inspector.attempt.rows import LaneRow
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
+from inspector.gold.lint.finding import LintFinding
 from inspector.scoring.explanation.explanation import Explanation, explain
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.workspace.workspace import Workspace
@@ -17,6 +21,23 @@ from inspector.workspace.workspace import Workspace
 _KEPT = 6
 # The open task is painted first.
 _PAINT_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class LintedTask(OpenTask):
+    """An open task with the lint findings of its gold."""
+
+    findings: tuple[LintFinding, ...] = ()
+
+    def findings_at(self, gold: int | None) -> list[LintFinding]:
+        return [finding for finding in self.findings if gold is not None and finding.call == gold]
+
+    @property
+    def first_row(self) -> LaneRow:
+        """The first problem, which is what one opens a task for; else the first call that matters."""
+        if self.problems:
+            return self.rows[self.problems[0]]
+        return next((row for row in self.rows if not self.is_harmless(row)), next(iter(self.rows), LaneRow()))
 
 
 class TaskInputs(NamedTuple):

@@ -24,7 +24,7 @@ class TaskQueue(Generic[_Value]):
     """The tasks that wait for their value, and the values so far.
 
     `on_replace` hears of each value's change, `on_batch` of each batch's end, and `on_error` of a task
-    that failed. The other tasks go on, unless `on_error` clears the queue.
+    that failed. The other tasks go on, unless `on_error` gives them up.
     """
 
     def __init__(
@@ -38,6 +38,8 @@ class TaskQueue(Generic[_Value]):
         self.values: dict[Key, _Value] = {}
         self.first: Key | None = None
         """The task to take next."""
+        self.given_up: set[Key] = set()
+        """The tasks that have no value, and wait for none, because the work failed."""
         self._owner, self._name = owner, name
         self._on_replace, self._on_batch, self._on_error = on_replace, on_batch, on_error
         self._work: BatchWork[_Value] | None = None
@@ -59,12 +61,21 @@ class TaskQueue(Generic[_Value]):
 
     def clear(self) -> None:
         self._order, self._waiting, self._batch, self._work = deque(), set(), [], None
+        self.given_up = set()
+
+    def give_up(self, keys: Iterable[Key] = ()) -> None:
+        """Leaves these tasks and all waiting ones without a value."""
+        keys = {*keys, *self._waiting, *self.given_up}
+        self.clear()
+        self.forget(keys)
+        self.given_up = keys
 
     def start(self, work: BatchWork[_Value], keys: Iterable[Key]) -> None:
         """Puts the tasks at the front of the queue. The batch that is under way is done again."""
         front = [*keys, *self._batch]
         self._order.extendleft(reversed(front))
         self._waiting.update(front)
+        self.given_up.difference_update(front)
         self._work, self._batch = work, []
         if not self._is_running:
             self._is_running = True
@@ -102,6 +113,9 @@ class TaskQueue(Generic[_Value]):
                 self._order.extendleft(reversed(self._batch))
             elif work is self._work:
                 self._waiting.difference_update(self._batch)
+                self.given_up.update(self._batch)
+                self.forget(self._batch)
+                self._batch = []
                 self._on_error(error)
                 self._on_batch({})
             return False

@@ -84,6 +84,8 @@ class StatusLine(StateFollower):
         elif waiting := scores.scoring.remaining or scores.reading.remaining:
             total, work = len(state.summaries), "scoring" if scores.scoring.remaining else "reading"
             yield Text(f"{work} {total - waiting:,}/{total:,}", palette.model)
+        if scores.uncounted:
+            yield Text(f"partial: {scores.uncounted:,} not counted", f"bold {palette.bad}")
         if (thresholds := state.thresholds) != Thresholds():
             words = f"thresholds {fraction(thresholds.weak)}/{fraction(thresholds.strong)}"
             yield Text(words, f"bold {palette.weak}")
