@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -22,6 +23,9 @@ from inspector.core.errors import InspectorError
 from inspector.core.storage.crash_log import report_crash
 from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.core.trajectory import Key
+from inspector.formats.files.source import STDIN
+from inspector.formats.registry import NATIVE
+from inspector.formats.run import Run
 from inspector.tui.background import do_not_delay_exit, in_thread, key_pressed, start_job, stop_threads
 from inspector.tui.dialogs.notice import NoticeScreen
 from inspector.tui.features import KEY_GROUPS, TABS
@@ -100,6 +104,7 @@ class InspectorApp(App[None]):
         self.keymap: dict[str, str] = {}
         self._chose_task = first is not None
         self._reopening = workspace.is_partial
+        self._is_on_disk = {file.path: file.path.exists() for file in workspace.files if file.path != STDIN}
         self.animation_level = "none"
         for theme in (DARK_THEME, LIGHT_THEME):
             self.register_theme(theme)
@@ -261,6 +266,13 @@ class InspectorApp(App[None]):
     def _watch_files(self) -> None:
         if self.state.reviews.reload() | self.state.judges.reload():
             self.state.refresh()
+        for path, was_there in self._is_on_disk.items():
+            if (is_there := os.path.exists(path)) != was_there:  # noqa: PTH110 - Path.exists can raise
+                self._is_on_disk[path] = is_there
+                words = f"{path} was deleted or moved. Showing it as it was."
+                self.state.warn(f"missing {path}", None if is_there else words)
+                if not is_there:
+                    self._notify_of_file(words)
         if not self._reopening and any(file.is_outdated() for file in self.state.workspace.files):
             self._reopening = True
             start_job(self, "reopen", self._reopen)
@@ -270,13 +282,21 @@ class InspectorApp(App[None]):
         try:
             after = await in_thread(_read, before.reopened)
         except InspectorError as error:
-            self.state.warn("reopening", f"{error} Showing the file as it was.")
+            if (words := f"{error} Showing the file as it was.") not in self.state.warnings:
+                self._notify_of_file(words)
+            self.state.warn("reopening", words)
             await asyncio.sleep(2 * _WATCH_SECONDS)
         else:
             if self.state.workspace is before:
                 self.state.warn("reopening", None)
                 self.state.use(after)
+                for old, new in zip(before.runs, after.runs, strict=True):
+                    if not _continues(new, old):
+                        self._notify_of_file(f"{new.path} was replaced. Showing the new run.")
         self._reopening = False
+
+    def _notify_of_file(self, words: str) -> None:
+        self.notify(one_line(words, 600), severity="warning", markup=False, timeout=10)
 
     def _handle_exception(self, error: Exception) -> None:
         """Ends the app on an exception that nothing stopped. The command reports it, and writes the log.
@@ -285,6 +305,17 @@ class InspectorApp(App[None]):
         """
         self.failure = self.failure or error
         self.exit(return_code=1)
+
+
+def _continues(new: Run, old: Run) -> bool:
+    """Whether the run has only grown: each record is still there, or is longer in a log that goes on."""
+    kept = {entry.checksum for entry in new.entries}
+    sizes = {entry.summary.key: entry.span.end - entry.span.start for entry in new.entries}
+    return all(
+        entry.checksum in kept
+        or (new.format != NATIVE and sizes.get(entry.summary.key, 0) > entry.span.end - entry.span.start)
+        for entry in old.entries
+    )
 
 
 def _read(open_workspace: Callable[[], Workspace]) -> Workspace:

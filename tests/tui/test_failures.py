@@ -163,3 +163,21 @@ async def test_a_missing_widget_is_a_bug_only_while_its_screen_is_open(run):
         await app.pilot.pause()
         assert len(app.app.bugs) == 1
         app.app.bugs.clear()
+
+
+async def test_a_run_that_is_deleted_or_replaced_gives_a_notice_and_one_that_grows_does_not(run):
+    def notices():
+        return [one.message.removeprefix(f"{run} ") for one in app.app._notifications]
+
+    first = record(call(city="Bern"))
+    async with driven(run, encoder="lexical") as app:
+        write(run, first, record(call(), id="second"))
+        await app.see("2 tasks")
+        assert notices() == []
+        run.unlink()
+        await app.until(notices)
+        assert notices() == ["was deleted or moved. Showing it as it was."]
+        assert "was deleted" in app.state.warnings[0] and len(app.state.keys) == 2
+        write(run, record(call(city="Oslo")))
+        await app.see("1 right")
+        assert notices()[-1] == "was replaced. Showing the new run." and not app.state.warnings
