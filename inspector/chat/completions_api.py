@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from inspector.chat.api import read_count, read_text, read_tool_request
+from inspector.chat.api import function_definition, read_count, read_text, read_tool_request
 from inspector.chat.messages import ChatMessage, ChatReply, OriginalReply, ToolRequest
-from inspector.chat.tool_definitions import function_definition
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
 
@@ -47,7 +46,7 @@ class CompletionsApi:
                 or message.get("reasoning")
                 or message.get("reasoning_details")
             ),
-            cut_off=choice.get("finish_reason") == "length",
+            cut_off=choice.get("finish_reason") in ("length", "model_length"),
             input_tokens=read_count(usage.get("prompt_tokens")),
             output_tokens=read_count(usage.get("completion_tokens")),
             original=OriginalReply(self.path, message),

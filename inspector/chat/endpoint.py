@@ -5,19 +5,18 @@ import json
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
 import httpx2
-import openai
 
-from inspector.chat import ollama
 from inspector.chat.api import ChatApi
 from inspector.chat.completions_api import CompletionsApi
 from inspector.chat.messages import ChatMessage, ChatReply, FailureKind, RequestError
-from inspector.chat.rate_limit import LONGEST_WAIT, RateLimitPause, RateLimitRetries
 from inspector.chat.refusals import Cause, Refusal, refusal_in
 from inspector.chat.responses_api import ResponsesApi
+from inspector.chat.retries import LONGEST_WAIT, RateLimitPause, Retries
 from inspector.chat.token_limits import ReplyLimit, estimate_prompt_tokens, seems_truncated
 from inspector.core.errors import InputError, ServiceError, reason
 from inspector.core.jsontext import encodable, map_strings
@@ -29,7 +28,10 @@ _CONNECT_SECONDS = 10
 _LONGEST_MESSAGE = 400
 # After this many 403s and no success, the cause is the account and not the inputs.
 _MOST_FORBIDDEN = 8
-_HEADERS = {"accept": "application/json", "content-type": "application/json", "user-agent": "m3inspect"}
+# Of a tool, for the endpoints that refuse a longer one.
+_SHORT_DESCRIPTION = 1024
+_ENOUGH_CONTEXT = 32_768
+_OLLAMA_ADVICE = "In Ollama, raise it with OLLAMA_CONTEXT_LENGTH=65536 and restart the server."
 _ADVICE_WHEN_UNUSABLE: dict[Cause, str] = {
     "no-credit": "Add credit, or wait until the quota is renewed.",
     "needs-responses": 'Set `api = "responses"` for this model.',
@@ -58,17 +60,20 @@ class Endpoint:
         self._limit = ReplyLimit(settings)
         self._pause = RateLimitPause(self._announce_pause)
         self._forbidden = 0
-        self._http = openai.DefaultAsyncHttpxClient(
-            event_hooks={"request": [self._replace_headers], "response": [_keep_429_from_retries]},
-            follow_redirects=False,
-        )
-        self._client = openai.AsyncOpenAI(
-            base_url=settings.base_url,
-            api_key="unused",
-            max_retries=settings.retries,
-            timeout=httpx2.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
-            http_client=self._http,
-        )
+        self._description_limit: int | None = None
+        key = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        try:
+            self._http = httpx2.AsyncClient(
+                base_url=settings.base_url,
+                headers={"accept": "application/json", "user-agent": "m3inspect", **key},
+                timeout=httpx2.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
+                limits=httpx2.Limits(max_connections=settings.concurrency),
+            )
+        except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
+            raise InputError(
+                f"{self._title} cannot be set up: {reason(error).rstrip('.')}. "
+                "Check `base_url`, and the variables for proxies and certificates."
+            ) from None
 
     @classmethod
     def from_settings(cls, settings: Settings, name: str, warn: Callable[[str], None] | None = None) -> Self:
@@ -81,7 +86,7 @@ class Endpoint:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        await self._http.aclose()
 
     async def complete(
         self, messages: Sequence[ChatMessage], tools: Sequence[ToolSchema] = (), *, may_call: bool = True
@@ -91,20 +96,23 @@ class Endpoint:
         prompt_tokens = estimate_prompt_tokens(messages, tools)
         async with self._slots:
             limit = self._limit.for_prompt(prompt_tokens)
-            retries = RateLimitRetries(self._pause, self.settings.retries)
+            retries = Retries(self._pause, self.settings.retries)
             while True:
                 await self._pause.wait()
                 api = self.api
-                body = api.write_request(self.settings, messages, tools, limit)
+                body = api.write_request(self.settings, messages, self._described(tools), limit)
                 body |= {"tool_choice": "none"} if tools and not may_call else {}
                 try:
                     return await self._send(api, body, messages)
+                except httpx2.RequestError as error:
+                    if not await retries.after_fault():
+                        raise self._connection_error(error) from None
                 except Refusal as refusal:
                     if lower := self._limit.lowered(limit, prompt_tokens, refusal):
                         limit = lower
                         if self._limit.highest < (self.settings.max_tokens or 0) and self._first("limit"):
                             self._warn(f"model {self.name} allows at most {lower:,} for `max_tokens`.")
-                    elif not self._prepare_retry(refusal, api, body, retries):
+                    elif not await self._prepare_retry(refusal, api, body, retries):
                         raise self._error_for(refusal) from None
 
     async def _send(self, api: ChatApi, body: dict[str, Any], messages: Sequence[ChatMessage]) -> ChatReply:
@@ -114,13 +122,10 @@ class Endpoint:
             _merged({"model": settings.model, **temperature, **body}, settings.extra_body), encodable
         )
         started = time.perf_counter()
-        try:
-            # Plain `post`, because `create` walks every message again to apply its types.
-            text = await self._client.post(api.path, body=body, cast_to=str)
-        except openai.APIStatusError as error:
-            raise Refusal(error.status_code, error.response.text, error.response.headers) from None
-        except openai.APIConnectionError as error:
-            raise self._connection_error(error) from None
+        response = await self._http.post(api.path, json=body)
+        text = response.text
+        if not response.is_success:
+            raise Refusal(response.status_code, text, response.headers)
         try:
             content = json.loads(text)
             if refusal := refusal_in(content):
@@ -133,19 +138,31 @@ class Endpoint:
         await self._check_context(content, messages, reply)
         return reply
 
-    def _prepare_retry(
-        self, refusal: Refusal, api: ChatApi, body: dict[str, Any], retries: RateLimitRetries
+    def _described(self, tools: Sequence[ToolSchema]) -> list[ToolSchema]:
+        most = self._description_limit
+        return [tool.model_copy(update={"description": tool.description[:most]}) for tool in tools]
+
+    async def _prepare_retry(
+        self, refusal: Refusal, api: ChatApi, body: dict[str, Any], retries: Retries
     ) -> bool:
         """Whether the request is worth sending again, after a pause or in another format."""
         if refusal.cause == "rate-limit":
             seconds = refusal.retry_seconds
             if seconds and seconds > LONGEST_WAIT:
                 raise self._unusable(refusal, f"It asks for a wait of {seconds / 60:,.0f} minutes.")
-            return retries.schedule(seconds)
+            return retries.after_rate_limit(seconds)
         if refusal.cause == "needs-responses" and self.settings.api == "auto":
             self.api = self.api if isinstance(self.api, ResponsesApi) else ResponsesApi()
             return api is not self.api
-        return refusal.cause in ("bad-setting", "other") and api.adapt(body, refusal.message)
+        if refusal.cause == "long-description":
+            self._description_limit = _SHORT_DESCRIPTION
+            if self._first("description"):
+                self._warn(f"model {self.name} takes only {_SHORT_DESCRIPTION:,} characters about a tool.")
+            sent = (tool.get("function", tool) for tool in body.get("tools", ()))
+            return any(len(tool["description"]) > _SHORT_DESCRIPTION for tool in sent)
+        if refusal.cause in ("bad-setting", "other") and api.adapt(body, refusal.message):
+            return True
+        return refusal.may_pass and await retries.after_fault(refusal.retry_seconds)
 
     def _error_for(self, refusal: Refusal) -> Exception:
         self._forbidden += refusal.cause == "forbidden"
@@ -165,30 +182,41 @@ class Endpoint:
     def _unusable(self, refusal: Refusal, advice: str) -> ServiceError:
         return ServiceError(f"{self._title} answered {self._describe(refusal).rstrip('.')}. {advice}")
 
-    def _connection_error(self, error: openai.APIConnectionError) -> Exception:
-        cause = error.__cause__ or error
-        message = self._masked(reason(cause))
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+    def _connection_error(self, error: httpx2.RequestError) -> Exception:
+        message = self._masked(reason(error))
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             return ServiceError(f"{self._title} cannot be reached: {message}. Is it running?")
-        if isinstance(error, openai.APITimeoutError):
+        if isinstance(error, httpx2.TimeoutException):
             return RequestError("timeout", f"no answer within {self.settings.timeout:g} s")
         return RequestError("other", f"the connection broke: {message}")
 
     async def _check_context(
         self, body: dict[str, Any], messages: Sequence[ChatMessage], reply: ChatReply
     ) -> None:
-        """Warns, once each, of a context that is small and of a prompt that was not read whole."""
-        if seems_truncated(messages, reply) and self._first("truncated"):
-            self._warn(
-                f"model {self.name} read only {reply.input_tokens:,} tokens of a much longer prompt, so its "
-                f"context seems too small. {ollama.ADVICE}"
-            )
-        is_new_ollama = ollama.is_from_ollama(body) and self._first("ollama")
-        if is_new_ollama and (context := await ollama.too_small_context(self._http, self.settings)):
+        """Ollama drops, without an error, what does not fit. Elsewhere, a low count may have other causes."""
+        is_ollama = body.get("system_fingerprint") == "fp_ollama"
+        if is_ollama and self._first("ollama") and (context := await self._small_ollama_context()):
             self._warn(
                 f"model {self.name} has a context of {context:,} tokens, and Ollama silently drops what does "
-                f"not fit. {ollama.ADVICE}"
+                f"not fit. {_OLLAMA_ADVICE}"
             )
+        if seems_truncated(messages, reply):
+            words = f"model {self.name} read only {reply.input_tokens:,} tokens of a much longer prompt"
+            if is_ollama:
+                raise RequestError("truncated", f"{words}: its context is too small. {_OLLAMA_ADVICE}")
+            if self._first("truncated"):
+                self._warn(f"{words}, so its context seems too small.")
+
+    async def _small_ollama_context(self) -> int | None:
+        """The loaded model's context, if it is below `context_tokens`, or small where that is not set."""
+        settings = self.settings
+        address = settings.base_url.rstrip("/").removesuffix("/v1") + "/api/ps"
+        with suppress(httpx2.HTTPError, ValueError, LookupError, TypeError):
+            for model in (await self._http.get(address, timeout=_CONNECT_SECONDS)).json()["models"]:
+                if model["name"] in (settings.model, f"{settings.model}:latest"):
+                    context = int(model["context_length"])
+                    return context if context < (settings.context_tokens or _ENOUGH_CONTEXT) else None
+        return None
 
     def _first(self, topic: str) -> bool:
         is_new = topic not in self._checked
@@ -197,16 +225,6 @@ class Endpoint:
 
     def _announce_pause(self, seconds: float) -> None:
         self._warn(f"model {self.name} is at its rate limit (HTTP 429). Waiting {seconds:.0f} s.")
-
-    async def _replace_headers(self, request: httpx2.Request) -> None:
-        """The library adds headers from several OPENAI_* variables, which are not meant for this endpoint."""
-        request.headers.clear()
-        request.headers.update(_HEADERS)
-        request.headers.update(
-            {"host": request.url.netloc.decode(), "content-length": str(len(request.content))}
-        )
-        if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
 
     @property
     def _title(self) -> str:
@@ -217,12 +235,6 @@ class Endpoint:
 
     def _masked(self, text: str) -> str:
         return (text.replace(self._key, "‹key›") if self._key else text)[:_LONGEST_MESSAGE]
-
-
-async def _keep_429_from_retries(response: httpx2.Response) -> None:
-    """The library would retry within two seconds, also when the credit is used up."""
-    if response.status_code == 429:
-        response.headers["x-should-retry"] = "false"
 
 
 def _without_images(message: ChatMessage) -> ChatMessage:

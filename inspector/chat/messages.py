@@ -1,4 +1,4 @@
-"""The messages sent to a chat model, and its replies. Importing this does not import openai."""
+"""The messages sent to a chat model, and its replies."""
 
 import base64
 import io
@@ -12,7 +12,7 @@ from inspector.core.trajectory import ToolSchema
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-FailureKind = Literal["overflow", "rate-limit", "timeout", "no-tools", "other"]
+FailureKind = Literal["overflow", "truncated", "rate-limit", "timeout", "no-tools", "other"]
 
 CUT_OFF = "the reply was cut off at `max_tokens`"
 """Stored in runs and judge answers, where it marks the work to do again with a higher limit."""

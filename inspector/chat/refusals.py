@@ -20,6 +20,7 @@ Cause = Literal[
     "overflow",
     "limit-too-high",
     "no-tools",
+    "long-description",
     "bad-setting",
     "bad-address",
     "other",
@@ -33,6 +34,8 @@ _OVERFLOW = (
     r"|(prompt|input) is too long|too many tokens|exceeds the maximum (number of tokens|allowed input)"
     r"|reduce the length of the messages|range of input length|exceeded model token limit|`inputs` tokens"
 )
+# How the providers' own failures end a reply. Gemini adds its reason, as in `content_filter: RECITATION`.
+_FAILED_ENDING = re.compile(r"(network_)?error|content_filter|insufficient_system_resource|abort")
 # The first row whose statuses and words both fit gives the cause.
 _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
     ("bad-key", (401,), ""),
@@ -51,6 +54,7 @@ _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
     ("rate-limit", (429,), ""),
     ("forbidden", (403,), ""),
     ("needs-responses", (400, 404), r"(use|only supported in) (the )?(/?v1/responses|responses api)"),
+    ("long-description", _BAD_REQUEST, r"description'?: string too long|too long - '[\w.]+\.description'"),
     ("overflow", range(200, 600), _OVERFLOW),
     ("overflow", (413,), ""),
     (
@@ -95,6 +99,11 @@ class Refusal(Exception):
         return str(found)
 
     @property
+    def may_pass(self) -> bool:
+        """Whether it is the provider's own failure, so that the same request may work in a moment."""
+        return self.cause == "other" and (self.status in (200, 408, 409) or self.status >= 500)
+
+    @property
     def counts_reply_tokens(self) -> bool:
         """Whether an overflow includes the tokens asked for the reply, so that a lower limit may fit."""
         words = rf"{_LIMIT_FIELD}|(in|for) the (completion|output)|output tokens"
@@ -132,10 +141,24 @@ class Refusal(Exception):
 
 
 def refusal_in(body: dict[str, Any]) -> Refusal | None:
-    """The error in a body that came with HTTP 200, as OpenRouter sends once the model has started."""
+    """The provider's failure in a body that came with HTTP 200. Any text beside it is not a whole reply."""
     choices = body.get("choices")
     first = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
-    if not (error := body.get("error") or first.get("error")):
+    if not (error := body.get("error") or first.get("error") or _failed_ending(body, first)):
         return None
     code = error.get("code") if isinstance(error, dict) else None
-    return Refusal(code if type(code) is int else 200, json.dumps({"error": error}), {})
+    status = code if type(code) is int else 429 if code == "rate_limit_exceeded" else 200
+    return Refusal(status, json.dumps({"error": error}), {})
+
+
+def _failed_ending(body: dict[str, Any], choice: dict[str, Any]) -> str:
+    why = (body.get("incomplete_details") or {}).get("reason")
+    if _FAILED_ENDING.match(str(choice.get("finish_reason"))):
+        ending = choice["finish_reason"]
+    elif body.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+        ending = body["status"]
+    elif why not in (None, "max_output_tokens", "max_tokens"):
+        ending = why
+    else:
+        return ""
+    return f"the provider ended the reply with `{ending}`"

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inspector.chat.api import read_count, read_text, read_tool_request
+from inspector.chat.api import function_definition, read_count, read_text, read_tool_request
 from inspector.chat.messages import ChatMessage, ChatReply, OriginalReply, ToolRequest
-from inspector.chat.tool_definitions import function_definition
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
 
@@ -50,7 +49,7 @@ class ResponsesApi:
                 for n, call in enumerate(of_type("function_call"))
             ),
             reasoning="\n\n".join(filter(None, thoughts)),
-            cut_off=(body.get("incomplete_details") or {}).get("reason") == "max_output_tokens",
+            cut_off=body.get("status") == "incomplete" or bool(body.get("incomplete_details")),
             input_tokens=read_count(usage.get("input_tokens")),
             output_tokens=read_count(usage.get("output_tokens")),
             original=OriginalReply(self.path, items),

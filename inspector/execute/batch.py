@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatModel
-from inspector.core.errors import ServiceError
+from inspector.core.errors import InputError, ServiceError
 from inspector.core.trajectory import Key
 from inspector.execute.agent import MAX_STEPS, solve
 from inspector.execute.attempt import AgentAttempt, has_overflowed
@@ -88,7 +88,6 @@ async def run_tasks(
     plan: BatchPlan | None = None,
     on_start: Callable[[BatchProgress], None] | None = None,
     on_finish: Callable[[Record, BatchProgress], Awaitable[None]] | None = None,
-    warn: Callable[[str], None] | None = None,
 ) -> BatchProgress:
     """Appends each attempt that `out` lacks as it ends. An unusable endpoint raises ServiceError."""
     plan = plan or BatchPlan()
@@ -97,10 +96,10 @@ async def run_tasks(
     with open_run_writer(out, model.name, plan.guided, model.settings.reply_tokens) as writer:
         wanted = [(task, trial) for trial in trials for task in tasks]
         left = [(task, trial) for task, trial in wanted if not writer.is_finished(Key(task.id, trial))]
-        if warn and (changed := [t.id for t in tasks if writer.has_other_question(t.id, t.question)]):
-            warn(
-                f"{out} holds attempts at {listed(changed)} that had another question. They are kept; "
-                "choose another --out to run these tasks anew."
+        if changed := [task.id for task in tasks if writer.has_other_question(task.id, task.question)]:
+            raise InputError(
+                f"{out} holds attempts at {listed(changed)} that had another question. Delete their lines to "
+                "run them anew, or choose another --out."
             )
         progress, queue = BatchProgress(len(wanted), resumed=len(wanted) - len(left)), iter(left)
         if on_start:

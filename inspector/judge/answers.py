@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from inspector.chat.messages import ChatMessage
+from inspector.chat.messages import CUT_OFF, ChatMessage
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.credentials import masked
 from inspector.core.trajectory import Key
+from inspector.judge.reading import read_reply
 from inspector.judge.rubrics import Matter
 
 _VERSION = 1
@@ -41,7 +42,7 @@ class JudgeAnswer(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     cut_off_at: int | None = None
-    """The reply limit, if the reply ran into it before giving a score."""
+    """The reply limit, if the reply ran into it."""
     at: str = ""
 
 
@@ -61,6 +62,9 @@ class JudgeAnswerLog:
         self._by_content: dict[str, list[JudgeAnswer]] = defaultdict(list)
         self._by_task: dict[tuple[Key, Matter], list[JudgeAnswer]] = defaultdict(list)
         for answer in self._answers.read(JudgeAnswer.model_validate, self.warnings):
+            # Earlier releases could take a part score for the total, so the reply is what counts.
+            if answer.matter == "completion" and answer.model and answer.reply and answer.problem != CUT_OFF:
+                answer = answer.model_copy(update=read_reply(answer.matter, answer.reply))
             self._take(answer)
 
     def is_outdated(self) -> bool:
@@ -72,10 +76,6 @@ class JudgeAnswerLog:
 
     def of_task(self, key: Key, matter: Matter) -> Sequence[JudgeAnswer]:
         return self._by_task.get((key, matter), ())
-
-    def has_reply_from(self, judge: str) -> bool:
-        stored = (answer for answers in self._by_content.values() for answer in answers)
-        return any(answer.judge == judge and answer.reply is not None for answer in stored)
 
     def add(self, answer: JudgeAnswer, prompt: Sequence[ChatMessage] = ()) -> JudgeAnswer:
         written = [{"role": one.role, "text": one.text, "images": len(one.images)} for one in prompt]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
 from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, RequestError
@@ -16,12 +15,10 @@ from inspector.core.text.safe_text import counted
 from inspector.images.roots import Roots
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase
-from inspector.judge.curation_proposal import read_proposal, rules_proposal
 from inspector.judge.judges import Judge
 from inspector.judge.prompt import images_of, write_prompt
-from inspector.judge.rubrics import SCALES
-from inspector.judge.rules import CANNOT_TELL, rules_score
-from inspector.judge.score_reading import UnreadableError, read_score
+from inspector.judge.reading import read_reply
+from inspector.judge.rules import CANNOT_TELL, rules_proposal, rules_score
 
 LazyCase = Callable[[], JudgeCase]
 """Makes a case when its turn comes, so that a large run is never all in memory."""
@@ -66,6 +63,19 @@ def plan_requests(
     return requests
 
 
+def why_nothing_is_scored(cases: Iterable[LazyCase], judges: Sequence[Judge], answers: JudgeAnswerLog) -> str:
+    """Empty if any judge has scored any of the cases, or if none has tried."""
+    why = ""
+    for make_case in cases:
+        case = make_case()
+        for judge in judges:
+            if answer := judge.answer(case.matter, judge.contents_of(case), answers):
+                if answer.score is not None:
+                    return ""
+                why = f"for judge {judge.name}, {answer.problem.rstrip('.')}"
+    return why
+
+
 def count(requests: Requests) -> int:
     return sum(map(len, requests.values()))
 
@@ -77,8 +87,9 @@ async def ask(
     on_answer: Callable[[RequestCounts], object] = lambda _: None,
     warn: Callable[[str], None] | None = None,
 ) -> RequestCounts:
+    from inspector.chat.endpoint import Endpoint
+
     counts = RequestCounts(count(requests))
-    failed: dict[Judge, list[str]] = {judge: [] for judge in requests}
 
     async def work(judge: Judge, model: ChatModel | None, queue: Iterator[LazyCase]) -> None:
         try:
@@ -87,7 +98,6 @@ async def ask(
                 counts.answered += 1
                 counts.unscored += bool(answer.problem)
                 counts.cut_off += answer.problem == CUT_OFF
-                failed[judge] += [answer.problem] if answer.reply is None else []
                 counts.input_tokens += answer.input_tokens
                 counts.output_tokens += answer.output_tokens
                 on_answer(counts)
@@ -97,10 +107,8 @@ async def ask(
     async with AsyncExitStack() as stack:
         models: dict[Judge, ChatModel] = {}
         for judge in (judge for judge, cases in requests.items() if cases and judge.settings):
-            # The client library takes a second to import, and the app must not stand still.
-            chat: Any = await asyncio.to_thread(import_module, "inspector.chat.endpoint")
             models[judge] = await stack.enter_async_context(
-                chat.Endpoint.from_settings(settings, judge.name, warn)
+                Endpoint.from_settings(settings, judge.name, warn)
             )
         try:
             async with asyncio.TaskGroup() as group:
@@ -111,12 +119,6 @@ async def ask(
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
     _images.cache_clear()
-    if not any(answers.has_reply_from(judge.name) for judge in requests if judge.settings):
-        counts.failures += [
-            ServiceError(f"judge {judge.name} gave no answer: {problems[-1].rstrip('.')}.")
-            for judge, problems in failed.items()
-            if problems
-        ]
     return counts
 
 
@@ -144,30 +146,23 @@ async def _answer(
         try:
             said = await model.complete(prompt)
         except RequestError as error:
-            if error.kind != "overflow" or room < _LEAST_ROOM:
+            if error.kind not in ("overflow", "truncated") or room < _LEAST_ROOM:
                 return JudgeAnswer(**fields, problem=f"the request failed: {error}"), prompt
             room = min(room, len(prompt[-1].text)) // 2
             continue
         fields |= {"input_tokens": said.input_tokens or 0, "output_tokens": said.output_tokens or 0}
-        answer = JudgeAnswer(**fields, **_read(case, said.text))
+        # A score in a reply that was cut off may be that of a part, or a draft.
         cut_off = {"problem": CUT_OFF, "cut_off_at": model.settings.reply_tokens}
-        return answer.model_copy(update=cut_off if said.cut_off and answer.problem else {}), prompt
+        fields |= cut_off if said.cut_off else read_reply(case.matter, said.text)
+        return JudgeAnswer(**fields, reply=said.text), prompt
 
 
 def _by_rules(case: JudgeCase) -> dict[str, Any]:
     if case.matter == "curation":
-        return _read(case, rules_proposal(case.trajectory))
+        reply = rules_proposal(case.trajectory)
+        return {"reply": reply, **read_reply(case.matter, reply)}
     score, reasons = rules_score(case)
     return {"reply": masked(reasons), "score": score, "problem": "" if score is not None else CANNOT_TELL}
-
-
-def _read(case: JudgeCase, reply: str) -> dict[str, Any]:
-    try:
-        if case.matter == "curation":
-            return {"reply": reply, "score": float(read_proposal(reply).solved)}
-        return {"reply": reply, "score": read_score(reply, SCALES[case.matter])}
-    except UnreadableError as error:
-        return {"reply": reply, "problem": f"the reply is unreadable: {error}"}
 
 
 @lru_cache(maxsize=32)

@@ -1,10 +1,11 @@
 """The judge that needs no model. It turns the diagnosis and the task's check into scores."""
 
+import json
 from typing import NamedTuple
 
 from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import counted
-from inspector.core.trajectory import Trajectory
+from inspector.core.trajectory import Trajectory, label
 from inspector.diagnosis.results import Diagnosis, MistakeKind
 from inspector.facts.failures import has_failed
 from inspector.judge.case import JudgeCase
@@ -113,3 +114,28 @@ def _grounding(diagnosis: Diagnosis | None) -> RulesScore:
         round(1 - len(wrong) / decided, 3),
         f"{decided - len(wrong)} of {counted(decided, 'demanded call')} had no mistake.{left_out}",
     )
+
+
+def rules_proposal(trajectory: Trajectory) -> str:
+    """Drops exact repeats. It merges nothing, because steps that share no value are rarely independent."""
+    seen: dict[object, int] = {}
+    drop = [
+        {
+            "call": label(trajectory, n),
+            "reason": f"It repeats call {label(trajectory, first)}, with the same result.",
+        }
+        for n, call in enumerate(trajectory.calls)
+        if not has_failed(call)
+        and (first := seen.setdefault((call.name, compact(call.arguments), call.result), n)) != n
+    ]
+    if trajectory.passed is not None:
+        solved, reason = trajectory.passed, f"Its check {'passed' if trajectory.passed else 'failed'}."
+    else:
+        last = next((step.calls for step in reversed(trajectory.steps) if step.calls), ())
+        solved = bool(trajectory.final_reply.strip() and last) and not any(has_failed(call) for call in last)
+        reason = (
+            "It has a reply, and its last step worked."
+            if solved
+            else "It has no reply, or its last step failed."
+        )
+    return json.dumps({"solved": solved, "reason": reason, "drop": drop})

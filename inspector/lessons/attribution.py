@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -47,6 +47,19 @@ class LessonCase:
     def images(self) -> tuple[str, ...]:
         return self.model.images or (self.gold.images if self.gold else ())
 
+    @property
+    def outcome(self) -> bool | None:
+        """Whether it passed: by its own check, else by the diagnosis. None if neither tells."""
+        if self.model.outcome is not None or self.model.harness_error or self.diagnosis is None:
+            return self.model.outcome
+        return {"right": True, "wrong": False}.get(self.diagnosis.status)
+
+    def has_failed(self, attribution: "Attribution | None") -> bool | None:
+        """A person who names an error knows that it failed. An error that rules find does not show that."""
+        if attribution and attribution.by == "person" and attribution.findings:
+            return True
+        return None if self.outcome is None else not self.outcome
+
     @cached_property
     def attempt(self) -> str:
         """A hash of what the model did, which is the same in any file that holds the attempt."""
@@ -87,19 +100,29 @@ class Attribution(Struct, frozen=True):
         return next((finding for finding in self.findings if finding.stream == stream), None)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ErrorShares:
-    """How many of a run's failures are visual and how many logical. One with both counts in both."""
+    """How many of a run's known failures are visual and how many logical. One with both counts in both."""
 
-    tasks: int
-    kinds: Counter[Kind]
-    by: Counter[str]
+    tasks: int = 0
+    undecided: int = 0
+    """Attempts of which neither a check nor the diagnosis says whether they failed."""
+    kinds: Counter[Kind] = field(default_factory=Counter)
+    by: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, attributions: Iterable[Attribution | None]) -> "ErrorShares":
-        every = list(attributions)
-        found = [one for one in every if one and one.findings]
-        return cls(len(every), Counter(one.kind for one in found), Counter(one.label for one in found))
+    def of(cls, attributed: Iterable[tuple[LessonCase, Attribution | None]]) -> "ErrorShares":
+        shares = cls()
+        for case, attribution in attributed:
+            shares.add(case, attribution)
+        return shares
+
+    def add(self, case: LessonCase, attribution: Attribution | None) -> None:
+        self.tasks += 1
+        self.undecided += (failed := case.has_failed(attribution)) is None
+        if failed:
+            self.kinds[attribution.kind if attribution else "neither"] += 1
+            self.by.update([attribution.label] if attribution else [])
 
     @property
     def failed(self) -> int:

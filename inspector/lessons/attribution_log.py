@@ -10,7 +10,7 @@ from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import Line, RecordLog
 from inspector.lessons.attribution import KINDS, Attribution, Kind, LessonCase
 from inspector.lessons.lesson import Stream, checked
-from inspector.lessons.rules import by_rules, general_finding, outcome
+from inspector.lessons.rules import by_rules, general_finding
 
 VERSION = 1
 FILE_NAME = "attributions.jsonl"
@@ -31,7 +31,7 @@ class AttributionLog:
         if corrected := self._entries.get((case.attempt, "person")):
             return corrected
         by_model = self._entries.get((case.attempt, "model"))
-        return by_model if by_model and outcome(case) is not True else by_rules(case)
+        return by_model if by_model and case.outcome is not True else by_rules(case)
 
     def add(self, case: LessonCase, attribution: Attribution) -> None:
         self._entries[case.attempt, attribution.by] = attribution

@@ -43,6 +43,8 @@ class Attributor:
         known, teacher = self.log.attribution(case), self.teacher
         if known is None or teacher is None or known.by == "person" or known.who == teacher.model.name:
             return known
+        if case.outcome is None:
+            return known  # The model would be told that the attempt failed, which nobody knows.
         loaded = await asyncio.to_thread(first_image, case.images, self.roots)
         try:
             attribution = await teacher.attribute(case, loaded.image)

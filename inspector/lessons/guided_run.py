@@ -25,7 +25,6 @@ from inspector.lessons.lesson import LessonUse, ProblemAnalysis
 from inspector.lessons.prompts import guidance
 from inspector.lessons.report import states_solution
 from inspector.lessons.retrieval import LessonRetriever, RetrievedLessons
-from inspector.lessons.rules import outcome
 from inspector.lessons.stored_image import StoredImage, first_image
 
 
@@ -78,7 +77,7 @@ class GuidedRun:
         try:
             case = await asyncio.to_thread(self._case, record)
             if ids:
-                use = LessonUse(self._run, key.id, key.trial, outcome(case), now())
+                use = LessonUse(self._run, key.id, key.trial, case.outcome, now())
                 await asyncio.to_thread(self._retriever.memory.note_use, ids, use)
             if self.learner:
                 await self.learner.learn(case, await self._attributor.attribute(case))

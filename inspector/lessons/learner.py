@@ -34,11 +34,12 @@ class Learner:
     async def learn(self, case: LessonCase, attribution: Attribution | None) -> None:
         """An attribution that has changed since it was learnt takes the place of the earlier one."""
         self.counts.tasks += 1
+        failed = case.has_failed(attribution)
+        self.counts.failed += bool(failed)
+        self.counts.undecided += failed is None
         if attribution is None and self.attributor.log.attribution(case):
-            self.counts.failed += 1
             self.counts.skipped += 1
             return
-        self.counts.failed += bool(attribution and attribution.findings)
         async with self._turn:
             for stream in self._retriever.settings.streams:
                 await self._learn(case, attribution, stream)

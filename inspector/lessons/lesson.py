@@ -139,10 +139,11 @@ class Lesson(Struct, frozen=True):
 
 @dataclass
 class LearningCounts:
-    """What one round of learning did. `tasks` and `failed` count attempts, and the rest lessons."""
+    """What one round of learning did. The first three fields count attempts, and the rest lessons."""
 
     tasks: int = 0
     failed: int = 0
+    undecided: int = 0
     created: int = 0
     merged: int = 0
     known: int = 0

@@ -31,8 +31,9 @@ def states_solution(gold: Trajectory) -> bool:
 
 def shares_json(shares: ErrorShares) -> dict[str, Any]:
     counts = {kind: shares.kinds[kind] for kind in ("visual", "logical", "both")}
-    by_stream = {f"{stream}_share": shares.share(stream) for stream in STREAMS}
-    return {"tasks": shares.tasks, "failed": shares.failed, **counts, **by_stream, "by": dict(shares.by)}
+    found = {"failed": shares.failed, **counts} | {f"{one}_share": shares.share(one) for one in STREAMS}
+    known = found if shares.undecided < shares.tasks else dict.fromkeys(found)
+    return {"tasks": shares.tasks, "undecided": shares.undecided, **known, "by": dict(shares.by)}
 
 
 def attribution_json(key: Key, attribution: Attribution) -> dict[str, Any]:

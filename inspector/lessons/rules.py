@@ -78,15 +78,8 @@ _ADVICE_BY_KIND: dict[MistakeKind, str] = {
 }
 
 
-def outcome(case: LessonCase) -> bool | None:
-    """Whether it passed: by its own check, else by the diagnosis. None if neither tells."""
-    if case.model.outcome is not None or case.model.harness_error:
-        return case.model.outcome
-    return False if by_rules(case) else True if case.diagnosis and case.diagnosis.status == "right" else None
-
-
 def by_rules(case: LessonCase) -> Attribution | None:
-    """None for an attempt that did not fail, or that the harness lost."""
+    """None for an attempt that passed or was lost. With no outcome, only calls that failed are blamed."""
     model = case.model
     if model.harness_error or model.passed:
         return None

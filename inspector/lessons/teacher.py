@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from inspector.chat.messages import ChatImage, ChatMessage, ChatModel, RequestError
+from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, RequestError
 from inspector.chat.replies import last_json_object
 from inspector.core.jsontext import as_number
 from inspector.core.text.credentials import masked
@@ -48,7 +48,10 @@ class Teacher:
     ) -> dict[str, Any]:
         """The reply's last JSON object that has one of the keys."""
         prompt = [ChatMessage("system", brief), ChatMessage("user", masked(data), images)]
-        text = masked((await self.model.complete(prompt)).text)
+        reply = await self.model.complete(prompt)
+        if reply.cut_off:
+            raise RequestError("other", CUT_OFF)
+        text = masked(reply.text)
         if (found := last_json_object(text, *keys)) is None:
             raise RequestError("other", f"the answer is not the JSON that was asked for: {text[:100]!r}")
         return found

@@ -22,8 +22,15 @@ def stream_word(stream: str, palette: Palette) -> Text:
     )
 
 
+def _failures(counts: ErrorShares | LearningCounts) -> str:
+    if counts.tasks and counts.undecided == counts.tasks:
+        return f"no known outcome for {counted(counts.tasks, 'attempt')}"
+    undecided = f", {counts.undecided:,} undecided" if counts.undecided else ""
+    return f"{counts.failed:,} of {counts.tasks:,} failed{undecided}"
+
+
 def shares_line(shares: ErrorShares, palette: Palette, bar_width: int = 10) -> Text:
-    line = Text(f"{shares.failed:,} of {shares.tasks:,} failed")
+    line = Text(_failures(shares))
     for stream in STREAMS if shares.failed else ():
         colour = palette.suspect if stream == "visual" else palette.step
         line.append(f"  {stream} {shares.share(stream):.0%}{' ' * bool(bar_width)}", colour)
@@ -50,7 +57,7 @@ def growth_line(counts: LearningCounts) -> str:
     parts = [f"{counted(counts.created, 'lesson')} created", f"{counts.merged:,} merged"]
     others = {"already learnt": counts.known, "withdrawn": counts.withdrawn, "skipped": counts.skipped}
     parts += [f"{count:,} {word}" for word, count in others.items() if count]
-    return f"{counts.failed:,} of {counted(counts.tasks, 'attempt')} failed; {', '.join(parts)}."
+    return f"{_failures(counts)}; {', '.join(parts)}."
 
 
 def lesson_line(lesson: Lesson, palette: Palette) -> Text:

@@ -1,7 +1,9 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
+from inspector.chat import retries
 from inspector.chat.endpoint import Endpoint
 from inspector.chat.messages import ChatImage, ChatMessage, RequestError
 from inspector.core.errors import InputError, ServiceError
@@ -102,3 +104,28 @@ async def test_concurrency_bounds_the_requests_in_flight(scripted):
     async with endpoint(server.url, concurrency=2) as model:
         await asyncio.gather(*(model.complete(HELLO) for _ in range(8)))
     assert len(server.requests) == 8 and server.most_in_flight <= 2
+
+
+@pytest.mark.parametrize(("asked", "waits"), [(30, [30, 30]), (3600, [])])
+async def test_a_busy_endpoint_is_given_the_time_that_it_asks_for(scripted, monkeypatch, asked, waits):
+    async def sleep(seconds):
+        waited.append(seconds)
+
+    waited = []
+    monkeypatch.setattr(retries, "asyncio", SimpleNamespace(sleep=sleep))
+    busy = Answer("Busy", status=503, headers={"retry-after-ms": None, "retry-after": asked})
+    with pytest.raises(RequestError, match="HTTP 503"):
+        await ask(scripted(lambda request: busy).url)
+    assert waited == waits
+
+
+async def test_a_request_goes_through_the_proxy_of_the_environment_to_the_whole_path(
+    scripted, dead_url, monkeypatch
+):
+    proxy = scripted(lambda request: "Hi")
+    for name in ("no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY", "HTTP_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    like_azure = dead_url.replace("/v1", "/openai/v1/")
+    assert (await ask(like_azure)).text == "Hi"
+    assert [request.path for request in proxy.requests] == [f"{like_azure}chat/completions"]

@@ -9,11 +9,11 @@ import time
 import pytest
 from PIL import Image
 
-from inspector.chat import rate_limit
+from inspector.chat import retries
+from inspector.chat.api import function_definition
 from inspector.chat.endpoint import Endpoint
 from inspector.chat.messages import ChatImage, ChatMessage, RequestError
 from inspector.chat.refusals import Refusal
-from inspector.chat.tool_definitions import function_definition
 from inspector.core.errors import ServiceError
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
@@ -41,8 +41,8 @@ def gemini_quota(period):
 
 @pytest.fixture
 def quick_waits(monkeypatch):
-    monkeypatch.setattr(rate_limit, "WAITS", tuple(wait / 1000 for wait in rate_limit.WAITS))
-    monkeypatch.setattr(rate_limit, "_SHORTEST_ANNOUNCED", 0)
+    monkeypatch.setattr(retries, "WAITS", tuple(wait / 1000 for wait in retries.WAITS))
+    monkeypatch.setattr(retries, "_SHORTEST_ANNOUNCED", 0)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ async def test_403_for_every_input_stops_the_work(scripted):
 
 
 async def test_a_per_minute_limit_is_waited_out_and_announced(scripted, quick_waits):
-    assert sum(rate_limit.WAITS) * 1000 > 60
+    assert sum(retries.WAITS) * 1000 > 60
     answers, warnings = iter([gemini_quota("Minute")] * 5 + ["Hi"]), []
     assert (await ask(scripted(lambda request: next(answers)), warn=warnings.append, retries=1)).text == "Hi"
     assert len(warnings) == 5 and "rate limit" in warnings[0]
@@ -253,14 +253,62 @@ async def test_no_image_is_sent_larger_than_2000_pixels(scripted):
 
 
 @pytest.mark.parametrize(
-    ("context", "words", "expected"),
-    [(4096, 10, ["a context of 4,096"]), (65_536, 20_000, []), (32_768, 90_000, ["read only 32,768 tokens"])],
+    ("context", "words", "expected"), [(4096, 10, ["a context of 4,096"]), (65_536, 20_000, [])]
 )
-async def test_ollamas_small_context_and_a_shortened_prompt_are_warned_of_once(
-    scripted, context, words, expected
-):
+async def test_ollamas_small_context_is_warned_of_once(scripted, context, words, expected):
     warnings = []
     async with endpoint(scripted(ollama(context)), warnings.append) as model:
         for _ in range(2):
             await model.complete([ChatMessage("user", "word " * words)])
     assert len(warnings) == len(expected) and all(part in warnings[0] for part in expected)
+
+
+async def test_a_reply_to_a_prompt_that_ollama_shortened_is_not_taken(scripted):
+    with pytest.raises(RequestError, match="read only 32,768 tokens") as caught:
+        await ask(scripted(ollama(32_768)), [ChatMessage("user", "word " * 90_000)])
+    assert caught.value.kind == "truncated"
+
+
+def response(**fields):
+    output = [{"type": "message", "content": [{"type": "output_text", "text": "Half an ans"}]}]
+    return Answer(raw=json.dumps({"status": "completed", "error": None, "output": output} | fields))
+
+
+@pytest.mark.parametrize(
+    ("api", "failure"),
+    [
+        *(
+            ("chat", Answer("Half an ans", finish_reason=reason))
+            for reason in (
+                "error",
+                "content_filter",
+                "content_filter: SAFETY",
+                "insufficient_system_resource",
+            )
+        ),
+        ("responses", response(status="incomplete", incomplete_details={"reason": "content_filter"})),
+        ("responses", response(status="failed", error={"code": "server_error", "message": "Oops"})),
+        ("responses", response(status="failed")),
+        ("responses", response(status="cancelled")),
+    ],
+)
+async def test_a_providers_failure_is_retried_and_is_never_the_reply(scripted, monkeypatch, api, failure):
+    monkeypatch.setattr(retries, "_FIRST_BACKOFF", 0.001)
+    answers = iter([failure] * 3 + [Answer("Hi") if api == "chat" else response(output=[])])
+    server = scripted(lambda request: next(answers))
+    with pytest.raises(RequestError):
+        await ask(server, api=api, retries=1)
+    assert len(server.requests) == 2
+    assert "Half" not in (await ask(server, api=api, retries=1)).text
+
+
+@pytest.mark.parametrize(("limit", "sent"), [(5000, [3000]), (1024, [3000, 1024])])
+async def test_a_tools_description_is_cut_only_for_an_endpoint_that_refuses_it(scripted, limit, sent):
+    def length(request):
+        return len(request.body["tools"][0]["function"]["description"])
+
+    words = "Invalid 'tools[0].function.description': string too long. Expected maximum length 1024."
+    server = scripted(lambda request: Answer(words, status=400) if length(request) > limit else "Hi")
+    async with endpoint(server) as model:
+        await model.complete(HELLO, [ToolSchema(name="t", description="x" * 3000)])
+    assert list(map(length, server.requests)) == sent

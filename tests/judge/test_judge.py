@@ -8,7 +8,7 @@ from PIL import Image
 
 import inspector
 from inspector.core.trajectory import Call, ToolSchema
-from inspector.judge.score_reading import UnreadableError, read_score
+from inspector.judge.reading import UnreadableError, read_score
 from inspector.scoring.hygiene import call_status
 from tests.endpoints import CHAT_MODEL, Answer, model_table, uses_local_models
 from tests.support import call, command, m3inspect, m3json, record, write
@@ -52,6 +52,16 @@ def judge(run, *arguments, **options):
         ("$\\boxed{\\text{6}/10}$ so \\boxed{6}", 0.6),
         ("<think>\\boxed{1}</think>\\boxed{\\frac{9}{10}}", 0.9),
         ("\\boxed{0}", 0),
+        ("Planning \\boxed{3}, process \\boxed{3}, result \\boxed{3}. Total: 9", 0.9),
+        ("\\boxed{3} \\boxed{3} \\boxed{3}\n**Total score:** 3 + 3 + 3 = **9**/10.", 0.9),
+        ("Planning \\boxed{3}, process \\boxed{2}, result \\boxed{4}, so \\boxed{9}", 0.9),
+        ("The result is wrong, so \\boxed{2}", 0.2),
+        ("Final result: \\boxed{3}", 0.3),
+        ("\\boxed{8}, for a total of 3 calls.", 0.8),
+        ("\\boxed{3} \\boxed{3} \\boxed{3}", None),
+        ("Planning earns \\boxed{3}. Next", None),
+        ("**Planning (0-3):** $\\boxed{3}$\n**Process (0-3):** $\\boxed{3}$\nThe res", None),
+        ("It planned well: \\boxed{3}. Total: 9", None),
         ("It did rather well, 7 or so.", None),
         ("7 8", None),
         ("\\boxed{7} or \\boxed{8}", None),

@@ -98,6 +98,40 @@ def test_a_failed_call_or_a_missing_image_skips_that_lesson_until_it_is_mended(t
     assert [len(lesson.sources) for lesson in lessons(tmp_path)] == [3, 1] and len(server.requests) == 5
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer("no", status=500),
+        Answer("I cannot say."),
+        Answer(said(logical="A draft."), finish_reason="length"),
+    ],
+)
+def test_a_teacher_that_gives_nothing_usable_exits_3(tmp_path, scripted, answer):
+    run, model = failures(tmp_path, 2), taught(tmp_path, scripted(lambda request: answer))
+    assert m3json("attribute", run, *model, code=3)[0]["by"] == {"rules": 2}
+    assert m3json(*learn(run, *model, "--encoder", "lexical"), code=3)["skipped"] == 2
+
+
+def test_one_usable_answer_is_enough_also_when_it_was_stored_earlier(tmp_path, scripted):
+    server = scripted(lambda request: "I cannot say." if number(request) else said())
+    arguments = "attribute", failures(tmp_path, 2), *taught(tmp_path, server)
+    for _ in range(2):
+        [run] = m3json(*arguments)
+        # The model names no error, and the attempt has failed all the same.
+        assert (run["failed"], run["logical"], run["by"]) == (2, 1, {"model m": 1, "rules": 1})
+
+
+def test_only_a_known_failure_is_counted_as_one(tmp_path):
+    broken = call(result="Error: no such order") | {"is_error": True}
+    run = write(tmp_path / "run.jsonl", record(broken, id="a"), record(call(), id="b"))
+    assert "no known outcome for 2 attempts" in m3inspect("attribute", run).stdout
+    [report] = m3json("attribute", run)
+    assert (report["failed"], report["undecided"], report["logical_share"]) == (None, 2, None)
+    assert "no known outcome" in m3inspect(*learn(run, "--encoder", "lexical")).stdout
+    write(run, record(broken, id="a"), record(call(), id="b", passed=False), record(id="c", passed=True))
+    assert "1 of 3 failed, 1 undecided" in m3inspect("attribute", run).stdout
+
+
 def test_a_dead_endpoint_exits_3(tmp_path, dead_url):
     config = settings_with(tmp_path, None, model_table("m", dead_url, retries=0))
     m3inspect(*learn(failures(tmp_path, 3), "--model", "m", "--config", config), code=3)

@@ -106,6 +106,13 @@ def test_the_ablation_compares_four_runs_of_tasks_that_it_did_not_learn_from(tmp
     assert "has learnt from honey-jar" in leak.stderr
 
 
+def test_the_ablation_stops_at_a_teacher_that_gives_nothing_usable(tmp_path, scripted):
+    config = settings_with(tmp_path, None, model_table("m", scripted(lambda r: "Hm.").url), toolbox=["math"])
+    arguments = "ablate", GOLD, "--model", "m", "--teacher", "m", "--config", config, "--out", tmp_path
+    done = m3inspect(*arguments, "--task", "honey-jar", "--task", "coffee-jar", code=3)
+    assert "nothing was learnt" in done.stderr and not (tmp_path / "without.jsonl").exists()
+
+
 def test_the_ablation_stops_at_a_run_that_lost_every_attempt(tmp_path, scripted):
     server = scripted(lambda request: Answer("Bad image", status=400))
     config = settings_with(tmp_path, None, model_table("m", server.url), toolbox=["math"])

@@ -29,8 +29,8 @@ from inspector.gold.edits.change import Record
 from inspector.gold.text.curation import change_line, curation_heading
 from inspector.judge.answers import JudgeAnswer
 from inspector.judge.case import JudgeCase
-from inspector.judge.curation_proposal import read_proposal
 from inspector.judge.judges import judges_of
+from inspector.judge.reading import read_proposal
 from inspector.workspace.annotations.annotator import annotator_name
 from inspector.workspace.task_lookup import chosen_keys
 

@@ -1,6 +1,7 @@
 """`m3inspect attribute`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from inspector.cli.options.common import FILE, RunOptions, json_option, media_op
 from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.lessons import open_teacher, with_teacher_consent
 from inspector.cli.output import ON_STDERR, note, print_all, print_json, progress_bar, warn
-from inspector.core.errors import InputError
+from inspector.core.errors import InputError, ServiceError
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.lessons.attribution import KINDS, Attribution, ErrorShares, Kind
@@ -27,7 +28,16 @@ if TYPE_CHECKING:
 
     from inspector.lessons.attribution_log import AttributionLog
 
-Attributed = dict[Key, Attribution | None]
+
+@dataclass
+class _AttributedRun:
+    """A run's attributions and shares. `skipped` counts the failures on which the model gave no answer."""
+
+    name: str
+    attributions: dict[Key, Attribution] = field(default_factory=dict)
+    shares: ErrorShares = field(default_factory=ErrorShares)
+    skipped: int = 0
+
 
 model_option = click.option(
     "--model", metavar="NAME", help="The [models.NAME] that attributes failures. [default: rules]"
@@ -58,7 +68,7 @@ def command(
     yes: bool,
     options: RunOptions,
     as_json: bool,
-) -> None:
+) -> int:
     """Say which failures are visual and which logical, with each run's shares; or correct one."""
     given: dict[Stream, str | None] = {"visual": visual, "logical": logical}
     guidelines = {stream: text for stream, text in given.items() if text is not None}
@@ -80,11 +90,15 @@ def command(
         note("Corrected. `m3inspect learn` brings the memory into line.")
     name = None if kind else model or workspace.settings.lessons.model
     found = serving.run_interruptibly(_attribute(workspace, logs, ids, name, yes))
-    names = [run.name for run in workspace.runs]
     if as_json:
-        print_json([_json(name, attributed) for name, attributed in zip(names, found, strict=True)])
+        print_json(list(map(_json, found)))
     else:
-        print_all(_lines(names, found, bool(ids)))
+        print_all(_lines(found, bool(ids)))
+    every = (one for run in found for one in run.attributions.values())
+    if any(run.skipped for run in found) and not any(one.label == f"model {name}" for one in every):
+        note(f"error: model {name} gave no usable answer, so none of these attributions is its own.")
+        return ServiceError.exit_code
+    return 0
 
 
 def open_to_attribute(
@@ -97,7 +111,7 @@ def open_to_attribute(
     if not workspace.runs:
         raise InputError(f"{runs[0]}: this is the gold, which has no failures. Name a run.")
     if workspace.gold is None:
-        warn("no gold was found, so only verdicts and failed calls show a failure; --gold names one.")
+        warn("no gold was found, so only a recorded outcome shows a failure; --gold names one.")
     ON_STDERR.name_gold(workspace)
     logs = [AttributionLog(run.path) for run in workspace.runs]
     for warning in (*workspace.warnings(), *(one for log in logs for one in log.warnings)):
@@ -111,35 +125,39 @@ async def _attribute(
     ids: Sequence[str],
     name: str | None,
     yes: bool,
-) -> list[Attributed]:
+) -> list[_AttributedRun]:
     from inspector.lessons.attributor import Attributor
 
-    found: list[Attributed] = []
+    found: list[_AttributedRun] = []
     async with open_teacher(with_teacher_consent(workspace.settings, name, yes), name) as teacher:
         with progress_bar() as progress:
             for run, log in zip(workspace.runs, logs, strict=True):
                 keys = chosen_keys(run, run.summaries, ids)
                 cases = cases_of(workspace, run, keys)
-                found.append({})
+                found.append(own := _AttributedRun(run.name))
                 async for case, attribution in Attributor(log, workspace.roots, teacher, warn).each(cases):
-                    found[-1][case.model.key] = attribution or log.attribution(case)
-                    progress("attributing", len(found[-1]), len(keys))
+                    if attribution is None and (attribution := log.attribution(case)):
+                        own.skipped += 1
+                    if attribution:
+                        own.attributions[case.model.key] = attribution
+                    own.shares.add(case, attribution)
+                    progress("attributing", own.shares.tasks, len(keys))
     return found
 
 
-def _json(name: str, attributed: Attributed) -> dict[str, object]:
-    each = [attribution_json(key, one) for key, one in attributed.items() if one]
-    return {"name": name, **shares_json(ErrorShares.of(attributed.values())), "attributions": each}
+def _json(run: _AttributedRun) -> dict[str, object]:
+    each = [attribution_json(key, one) for key, one in run.attributions.items()]
+    return {"name": run.name, **shares_json(run.shares), "attributions": each}
 
 
-def _lines(names: Sequence[str], found: Sequence[Attributed], in_full: bool) -> Iterator["Text"]:
+def _lines(found: Sequence[_AttributedRun], in_full: bool) -> Iterator["Text"]:
     from rich.text import Text
 
     from inspector.core.text.palette import TERMINAL
     from inspector.lessons.text import attribution_lines, shares_line
 
-    for name, attributed in zip(names, found, strict=True):
-        listed = {one_line(str(key), 40): one for key, one in attributed.items() if one}
+    for run in found:
+        listed = {one_line(str(key), 40): one for key, one in run.attributions.items()}
         for key, one in listed.items() if in_full or len(found) == 1 else ():
             if in_full:
                 yield from (Text(key, "bold"), *attribution_lines(one, TERMINAL))
@@ -147,5 +165,5 @@ def _lines(names: Sequence[str], found: Sequence[Attributed], in_full: bool) -> 
                 causes = ", ".join(one_line(finding.cause).replace("-", " ") for finding in one.findings)
                 line = f"{key:<{max(map(len, listed))}}  {one.kind:<8} {causes:<32} "
                 yield Text.assemble(line, (one_line(one.label), TERMINAL.muted))
-        title = f"{one_line(name):<{max(map(len, names))}}  "
-        yield Text.assemble((title, "bold"), shares_line(ErrorShares.of(attributed.values()), TERMINAL))
+        title = f"{one_line(run.name):<{max(len(other.name) for other in found)}}  "
+        yield Text.assemble((title, "bold"), shares_line(run.shares, TERMINAL))

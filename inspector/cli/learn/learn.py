@@ -24,7 +24,8 @@ from inspector.cli.options.lessons import (
     stream_option,
     with_teacher_consent,
 )
-from inspector.cli.output import print_json, progress_bar, warn
+from inspector.cli.output import note, print_json, progress_bar, warn
+from inspector.core.errors import ServiceError
 from inspector.core.text.safe_text import one_line
 from inspector.lessons.lesson import LearningCounts
 from inspector.lessons.text import growth_line
@@ -54,7 +55,7 @@ def command(
     yes: bool,
     options: RunOptions,
     as_json: bool,
-) -> None:
+) -> int:
     """Grow the memory from a run's failures. Running again resumes, and adds nothing twice."""
     from inspector.lessons.attributor import Attributor
     from inspector.lessons.embedder import Embedder
@@ -93,3 +94,7 @@ def command(
     else:
         by = f"model {chosen.model}" if chosen.model else "rules, where no model or person has"
         click.echo(one_line(f"{kept.folder}: {growth_line(counts)} Attributed by {by}.", 2000))
+    if counts.skipped and not (counts.created or counts.merged or counts.known):
+        note("error: every lesson was skipped, so nothing was learnt. The warnings say why.")
+        return ServiceError.exit_code
+    return 0

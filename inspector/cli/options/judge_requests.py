@@ -8,10 +8,11 @@ import click
 from inspector.cli.options import serving
 from inspector.cli.options.common import RunOptions
 from inspector.cli.output import ON_STDERR, note, progress_bar, warn
+from inspector.core.errors import ServiceError
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.safe_text import counted
 from inspector.judge.judges import HOW_TO_ADD, Judge
-from inspector.judge.requests import LazyCase, ask, count, plan_requests
+from inspector.judge.requests import LazyCase, Requests, ask, count, plan_requests, why_nothing_is_scored
 from inspector.judge.scores import JudgeScores
 
 force_option = click.option("--force", is_flag=True, help="Ask again what is already answered.")
@@ -37,7 +38,8 @@ def ask_judges(
     yes: bool,
     dry_run: bool = False,
 ) -> int:
-    """Asks for the answers that are missing. Returns the exit code: 3 if an endpoint could not be used."""
+    """Asks for the missing answers. The exit code is 3 if an endpoint is unusable, or nothing is scored."""
+    cases = list(cases)
     requests = plan_requests(cases, judges, scores.answers, force)
     models = [judge.name for judge, own in requests.items() if own and judge.settings]
     if judges[0].settings is None:
@@ -45,8 +47,18 @@ def ask_judges(
     else:
         whom = f" to {', '.join(models)}" if models else ": all is answered"
         note(f"{counted(count(requests), 'request')}{whom}.")
-    if dry_run or not count(requests):
+    if dry_run:
         return 0
+    if count(requests) and not _send(scores, requests, models, yes):
+        return ServiceError.exit_code
+    if judges[0].settings and (why := why_nothing_is_scored(cases, judges, scores.answers)):
+        note(f"error: no answer is usable: {why}. --force asks again.")
+        return ServiceError.exit_code
+    return 0
+
+
+def _send(scores: JudgeScores, requests: Requests, models: list[str], yes: bool) -> bool:
+    """False if an endpoint could not be used."""
     settings = serving.with_consent(scores.workspace.settings, yes, models, servers=False)
     # A folder that cannot be written must be known before anything is paid for.
     prepare_review_folder(scores.file.path)
@@ -61,4 +73,4 @@ def ask_judges(
         warn(f"{counted(counts.cut_off, 'answer')} cut off. Raise `max_tokens`, and run again to retry.")
     for failure in counts.failures:
         note(f"error: {failure} Finished answers are kept; run the command again to go on.")
-    return 3 if counts.failures else 0
+    return not counts.failures

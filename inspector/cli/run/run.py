@@ -18,6 +18,7 @@ from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import Task
 from inspector.execute.trials.folders import TaskFolder
+from inspector.formats.opening import open_run
 from inspector.images.roots import Roots
 
 if TYPE_CHECKING:
@@ -96,10 +97,21 @@ def command(
         ran = f"{counted(counts.finished, 'attempt')} made, {counts.resumed:,} already there"
         ran += f"; {counts.passed:,} passed, {counts.failed:,} failed" if folders else ""
         click.echo(one_line(f"{out}: {ran}; {tokens}.", 2000))
-    if counts.lost and counts.lost == counts.total:
-        note("error: every attempt was lost. `m3inspect doctor` tries the model and the servers.")
+    if counts.total and not _has_usable_attempt(out, chosen):
+        note("error: every attempt was lost or is empty. `m3inspect doctor` tries the model and the servers.")
         return ServiceError.exit_code
     return 0
+
+
+def _has_usable_attempt(out: Path, tasks: Sequence[Task]) -> bool:
+    """Whether the model, now or in an earlier command, tried a call or gave a whole reply in any of them."""
+    run, ids = open_run(out), {task.id for task in tasks}
+    records = (run.record(key) for key in run.summaries if key.id in ids)
+    return any(
+        one.get("dialogue") or one.get("passed") or (one.get("final_reply") and not one.get("error"))
+        for one in records
+        if not one.get("harness_error")
+    )
 
 
 async def _run(
@@ -131,4 +143,4 @@ async def _run(
                 show(counts)
                 await learn(record)
 
-            return await run_tasks(tasks, model, host, roots, out, plan, show, finished, warn)
+            return await run_tasks(tasks, model, host, roots, out, plan, show, finished)

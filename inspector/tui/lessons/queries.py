@@ -63,7 +63,7 @@ class LessonQueries:
         if self.run is None:
             return None
         log = AttributionLog(self.run.path)
-        return ErrorShares.of(map(log.attribution, self._cases(self.run)))
+        return ErrorShares.of((case, log.attribution(case)) for case in self._cases(self.run))
 
     def notes(self, key: Key, consult: bool) -> TaskLessons:
         """Consulting the memory may load the encoders."""

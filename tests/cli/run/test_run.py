@@ -153,18 +153,22 @@ ONE_CALL = Answer(calls=[("math__calculate", {"expression": "1"})])
 
 
 @pytest.mark.parametrize(
-    ("answers", "advice", "retried"),
+    ("answers", "advice", "retried", "code"),
     [
-        ([TOO_LONG], "2 attempts overflowed", 2),
-        ([ONE_CALL, TOO_LONG], "2 attempts overflowed", 0),
-        ([Answer(finish_reason="length")], "2 attempts cut off", 0),
+        ([TOO_LONG], "2 attempts overflowed", 2, 3),
+        ([ONE_CALL, TOO_LONG], "2 attempts overflowed", 0, 0),
+        ([Answer("The answer is", finish_reason="length")], "2 attempts cut off", 0, 3),
+        ([""], "every attempt was lost or is empty", 0, 3),
+        ([ONE_CALL, Answer("The ans", finish_reason="content_filter")], "2 attempts lost", 2, 3),
     ],
 )
-def test_attempts_that_end_early_get_advice_and_exit_0(tmp_path, scripted, answers, advice, retried):
-    config = settings_with(tmp_path, None, model_table("m", scripted(in_turn(*answers)).url))
+def test_attempts_that_end_early_get_advice_and_exit_3_if_none_is_usable(
+    tmp_path, scripted, answers, advice, retried, code
+):
+    config = settings_with(tmp_path, None, model_table("m", scripted(in_turn(*answers)).url, retries=0))
     run = *arguments(tmp_path, *({"id": name, "question": name} for name in "ab")), "--config", config
-    assert advice in m3inspect(*run, code=0).stderr
-    assert (m3json(*run)["finished"], len(records(tmp_path))) == (retried, 2)
+    assert advice in m3inspect(*run, code=code).stderr
+    assert (m3json(*run, code=code)["finished"], len(records(tmp_path))) == (retried, 2)
 
 
 def test_an_overflow_shows_in_the_transcript_and_is_retried_only_before_the_first_reply(tmp_path, scripted):

@@ -41,7 +41,8 @@ def test_suites_that_share_an_id_run_together_and_each_keeps_its_ids_alone(tmp_p
         ("lego__sort__easy", "Do the easy one."),
     ]
     assert [task.id for task in read_folders(easy)] == ["lego__count", "lego__sort"]
-    assert "at lego__sort that had another question" in m3inspect(*run_arguments(tmp_path, url, easy)).stderr
+    refused = m3inspect(*run_arguments(tmp_path, url, easy), code=2)
+    assert "at lego__sort that had another question" in refused.stderr and len(records_in(tmp_path)) == 3
 
 
 def test_all_that_is_missing_is_named_before_the_model_is_called(tmp_path, scripted):

@@ -1,6 +1,7 @@
-"""Waits out an endpoint's rate limit."""
+"""When a request is sent again: after an endpoint's rate limit, or after a fault that may pass."""
 
 import asyncio
+import random
 from collections.abc import Callable
 from time import monotonic
 
@@ -8,6 +9,9 @@ from time import monotonic
 WAITS = (2.0, 4.0, 8.0, 16.0, 32.0)
 LONGEST_WAIT = 600
 _SHORTEST_ANNOUNCED = 1
+_FIRST_BACKOFF = 0.5
+_LONGEST_BACKOFF = 8
+_LONGEST_ASKED_BACKOFF = 120
 
 
 class RateLimitPause:
@@ -29,20 +33,29 @@ class RateLimitPause:
             await asyncio.sleep(left)
 
 
-class RateLimitRetries:
-    """The retries of one request. They start afresh whenever another request gets through."""
+class Retries:
+    """The retries of one request. Those for a rate limit start afresh when another request succeeds."""
 
     def __init__(self, pause: RateLimitPause, retries: int) -> None:
         self._pause = pause
-        self._allowed = retries * len(WAITS)
+        self._retries, self._faults = retries, 0
         self._used = 0
         self._successes = pause.successes
 
-    def schedule(self, asked_seconds: float | None) -> bool:
+    async def after_fault(self, asked_seconds: float | None = None) -> bool:
+        """Waits, holding back no other request. False when the retries are used up."""
+        if self._faults >= self._retries or (asked_seconds or 0) > _LONGEST_ASKED_BACKOFF:
+            return False
+        backoff = min(_FIRST_BACKOFF * 2 ** min(self._faults, 10), _LONGEST_BACKOFF)
+        self._faults += 1
+        await asyncio.sleep(asked_seconds or backoff * random.uniform(0.75, 1))
+        return True
+
+    def after_rate_limit(self, asked_seconds: float | None) -> bool:
         """Starts the next pause. False when the retries are used up."""
         if self._pause.successes > self._successes:
             self._used, self._successes = 0, self._pause.successes
-        if self._used >= self._allowed:
+        if self._used >= self._retries * len(WAITS):
             return False
         self._pause.extend(WAITS[self._used % len(WAITS)] if asked_seconds is None else asked_seconds)
         self._used += 1 if asked_seconds is None else len(WAITS)
