@@ -1,12 +1,11 @@
 """What `review` reports: progress, each annotator's share, agreement and disputes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 from inspector.core.trajectory import Key
-from inspector.review.agreement import cohens_kappa, krippendorffs_alpha
 from inspector.review.team_review import Defect, TeamReview
 from inspector.workspace.annotations.entries import DECISIONS
 from inspector.workspace.annotations.verdicts import TaskVerdicts
@@ -106,3 +105,31 @@ def _dispute(key: Key, task: TaskVerdicts) -> dict[str, Any]:
         "verdicts": {name: one.verdict for name, one in task.current.items()},
         "notes": {name: one.note for name, one in task.current.items() if one.note},
     }
+
+
+def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
+    """For two raters, from their ratings of the same subjects. None where all ratings are the same."""
+    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    by_chance = sum(count * second[value] for value, count in first.items())
+    if by_chance == len(pairs) ** 2:
+        return None
+    return (len(pairs) * sum(a == b for a, b in pairs) - by_chance) / (len(pairs) ** 2 - by_chance)
+
+
+def krippendorffs_alpha(subjects: Iterable[Sequence[Hashable]]) -> float | None:
+    """For any number of raters and nominal ratings; None where all are the same.
+
+    A subject with one rating does not count.
+    """
+    totals: Counter[Hashable] = Counter()
+    observed = 0.0
+    for ratings in subjects:
+        if len(ratings) > 1:
+            totals.update(ratings)
+            observed += _unequal_pairs(Counter(ratings)) / (len(ratings) - 1)
+    expected = _unequal_pairs(totals)
+    return 1 - (totals.total() - 1) * observed / expected if expected else None
+
+
+def _unequal_pairs(counts: Counter[Hashable]) -> int:
+    return counts.total() ** 2 - sum(count**2 for count in counts.values())

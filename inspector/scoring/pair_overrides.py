@@ -1,15 +1,18 @@
 """The reviewed alignment: without ignored arguments, and with people's pinned and forbidden pairs."""
 
 from array import array
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from inspector.align.alignment import Alignment, Pair, assign
-from inspector.core.jsontext import Path
+from inspector.core.jsontext import Path, content_hash
 from inspector.core.settings import Settings
-from inspector.core.trajectory import Step, Trajectory
+from inspector.core.trajectory import Key, Step, Trajectory
 from inspector.values.differences import is_ignored
+from inspector.workspace.annotations.entries import PairRuling
 
 
 class PairOverrides(NamedTuple):
@@ -19,13 +22,8 @@ class PairOverrides(NamedTuple):
     forbidden: frozenset[tuple[int, int]] = frozenset()
 
     def of(self, gold: int | None, model: int | None) -> str:
-        return (
-            "pinned"
-            if (gold, model) in self.pinned
-            else "forbidden"
-            if (gold, model) in self.forbidden
-            else ""
-        )
+        pair = gold, model
+        return "pinned" if pair in self.pinned else "forbidden" if pair in self.forbidden else ""
 
 
 def reviewed_sides(
@@ -78,3 +76,42 @@ def _counted(value: Any, path: Path, settings: Settings) -> Any:
             if not is_ignored((*path, n), settings)
         ]
     return value
+
+
+def ruling_on(
+    key: Key,
+    gold: Trajectory,
+    model: Trajectory,
+    pair: tuple[int, int],
+    ruling: Literal["pin", "forbid"] | None,
+) -> PairRuling:
+    """A pin or a ban as it is stored, which names the calls by their content."""
+    calls = _names(gold)[pair[0]], _names(model)[pair[1]]
+    return PairRuling(task=key.id, trial=key.trial, gold_call=calls[0], model_call=calls[1], ruling=ruling)
+
+
+def overrides_of(rulings: Sequence[PairRuling], gold: Trajectory, model: Trajectory) -> PairOverrides:
+    """A ruling on a call that has changed lapses. Of two pins that share a call, the later holds."""
+    if not rulings:
+        return PairOverrides()
+    ours, theirs = ({name: n for n, name in enumerate(_names(side))} for side in (gold, model))
+    pinned: list[tuple[int, int]] = []
+    forbidden = []
+    for ruling in rulings:
+        if ruling.gold_call in ours and ruling.model_call in theirs:
+            pair = ours[ruling.gold_call], theirs[ruling.model_call]
+            if ruling.ruling == "pin":
+                pinned = [(g, m) for g, m in pinned if g != pair[0] and m != pair[1]] + [pair]
+            else:
+                forbidden.append(pair)
+    return PairOverrides(frozenset(pinned), frozenset(forbidden))
+
+
+def _names(trajectory: Trajectory) -> list[str]:
+    """A call's content, and which of several equal calls it is."""
+    seen: Counter[str] = Counter()
+    names = []
+    for call in trajectory.calls:
+        seen[content := content_hash([call.name, call.arguments])] += 1
+        names.append(f"{content}-{seen[content]}")
+    return names

@@ -10,8 +10,7 @@ from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import score_alignment
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import Run
-from inspector.scoring.pair_overrides import PairOverrides, overruled, reviewed_sides
-from inspector.scoring.pair_rulings import overrides_of
+from inspector.scoring.pair_overrides import PairOverrides, overrides_of, overruled, reviewed_sides
 from inspector.scoring.run_scores import RunScores, TaskScores
 from inspector.workspace.annotations.entries import PairRuling
 from inspector.workspace.workspace import Workspace

@@ -29,7 +29,7 @@ from inspector.formats.run import Run
 from inspector.tui.background import do_not_delay_exit, in_thread, key_pressed, start_job, stop_threads
 from inspector.tui.dialogs.notice import NoticeScreen
 from inspector.tui.features import KEY_GROUPS, TABS
-from inspector.tui.gold.quit_dialog import confirm_leaving
+from inspector.tui.gold.save_screen import confirm_leaving
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import APP_KEYS, described, help_view, key_names
 from inspector.tui.input_queue import InputQueue

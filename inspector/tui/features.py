@@ -14,8 +14,7 @@ from inspector.tui.resources.keys import ResourceKeys
 from inspector.tui.resources.pane import RESOURCES_TAB
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.pane import REVIEW_TAB
-from inspector.tui.scoring.finding_keys import FindingKeys
-from inspector.tui.scoring.keys import ScoringKeys
+from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
 from inspector.tui.scoring.matrix import MATRIX_TAB
 from inspector.tui.scoring.panes import ARGUMENTS_TAB, METRICS_TAB
 from inspector.tui.transcript.view import TRANSCRIPT_TAB

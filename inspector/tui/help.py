@@ -10,27 +10,14 @@ from textual.keys import format_key
 
 from inspector.core.text.palette import Palette
 from inspector.core.text.signs import MEANINGS
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.workspace.task_filter import FILTER_HELP
 
 APP_KEYS = [
-    Binding("question_mark", "help", "help", tooltip="Show the keys and what the signs mean", id="help"),
-    Binding(
-        "w",
-        "warnings",
-        "warnings",
-        tooltip="Show which files are open, and the warnings",
-        show=False,
-        id="warnings",
-    ),
-    Binding(
-        "D",
-        "toggle_theme",
-        "dark or light",
-        tooltip="Switch between dark and light",
-        show=False,
-        id="theme",
-    ),
-    Binding("q", "quit", "quit", tooltip="Quit", id="quit"),
+    key_binding("question_mark", "help", "help", "Show the keys and what the signs mean", "help"),
+    key_binding("w", "warnings", "warnings", "Show which files are open, and the warnings"),
+    key_binding("D", "toggle_theme", "theme", "Switch between dark and light"),
+    key_binding("q", "quit", "quit", "Quit", "quit"),
 ]
 _MOVING = {
     "↑ ↓  j k": "Move in the list, the lanes or the tab; also page up, page down, g and G",

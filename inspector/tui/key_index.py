@@ -25,8 +25,7 @@ from inspector.tui.resources.picture import PictureView
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.progress_screen import ProgressScreen
 from inspector.tui.scoring.causes_screen import CausesScreen
-from inspector.tui.scoring.finding_keys import FindingKeys
-from inspector.tui.scoring.keys import ScoringKeys
+from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MatrixView
 from inspector.tui.transcript.pane import TranscriptPane

@@ -9,7 +9,7 @@ import pytest
 import inspector
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
-from inspector.review.agreement import cohens_kappa, krippendorffs_alpha
+from inspector.review.report import cohens_kappa, krippendorffs_alpha
 from inspector.review.team_review import TeamReview
 from inspector.workspace.annotations.annotator import annotator_name
 from inspector.workspace.annotations.store import AnnotationStore

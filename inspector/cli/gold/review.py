@@ -24,7 +24,7 @@ from inspector.review.export import export_summary, is_earlier_export, verified_
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
-from inspector.scoring.pair_rulings import ruling_on
+from inspector.scoring.pair_overrides import ruling_on
 from inspector.workspace.annotations.entries import DECISIONS, Decision
 from inspector.workspace.task_lookup import find_call, find_task, require_task
 from inspector.workspace.workspace import Workspace

@@ -11,7 +11,7 @@ from inspector.attempt.open_task import OpenTask
 from inspector.attempt.text.check_result import check_view
 from inspector.attempt.text.resources import resources_sheet
 from inspector.attempt.text.task_sheet import task_sheet
-from inspector.attempt.transcript.excerpts import find_excerpts
+from inspector.attempt.transcript.search import find_excerpts
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     ALIGNMENT_FLAGS,

@@ -1,6 +1,7 @@
 """`m3inspect replay`."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,14 +9,15 @@ import click
 
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
+from inspector.cli.options import trials as trial_options
 from inspector.cli.options.common import FILE, json_option, media_option
 from inspector.cli.output import print_json, progress_bar, warn
-from inspector.cli.run.task_check import check_tasks
 from inspector.core.settings import Settings
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key, Trajectory, label
-from inspector.execute.trials.folders import holds_tasks
+from inspector.execute.tasks import Task
+from inspector.execute.trials.folders import TaskFolder, holds_tasks
 from inspector.formats.opening import ReadOptions, open_run
 from inspector.formats.run import Run, listed
 from inspector.images.roots import Roots
@@ -24,6 +26,7 @@ from inspector.workspace.task_lookup import chosen_keys
 
 if TYPE_CHECKING:
     from inspector.execute.replay import Replay
+    from inspector.execute.trials.check import TaskCheck
 
 
 @click.command("replay")
@@ -49,7 +52,7 @@ def command(
     """
     if holds_tasks(file):
         option_rules.warn_unused("on verifiable tasks", "--media")
-        return check_tasks(file, ids, gold, config, yes, as_json)
+        return _check_tasks(file, ids, gold, config, yes, as_json)
     run = open_run(file)
     for warning in run.warnings:
         warn(warning)
@@ -130,3 +133,39 @@ def _print(tasks: list[dict[str, Any]]) -> None:
                 click.echo(
                     one_line(f"{where}  {call['status']}: {call.get('note') or call['server_fault']}", 1000)
                 )
+
+
+def _check_tasks(
+    path: Path, ids: Sequence[str], gold: Path | None, config: Path | None, yes: bool, as_json: bool
+) -> int:
+    tasks, folders = trial_options.load_tasks(path, ids, guided=False)
+    given = open_run(gold) if gold else None
+    settings = serving.load_settings_with_consent(path / "_" if path.is_dir() else path, config, yes)
+    trial_options.ask_to_run_scripts(folders, settings)
+    checks = serving.run_interruptibly(_check_all(tasks, folders, given, settings))
+    statuses = [check.status for check in checks]
+    if as_json:
+        print_json({"sound": statuses.count("sound"), "tasks": [asdict(check) for check in checks]})
+    else:
+        for check in checks:
+            click.echo(one_line(f"{check.id}  {check.status}: {check.note}", 1000))
+        click.echo(f"{statuses.count('sound'):,} of {counted(len(checks), 'task')} sound.")
+    return 3 if "harness-error" in statuses else int(bool({"passes-untouched", "gold-fails"} & {*statuses}))
+
+
+async def _check_all(
+    tasks: Sequence[Task], folders: Sequence[TaskFolder], given: Run | None, settings: Settings
+) -> list["TaskCheck"]:
+    from inspector.execute.host import Host
+    from inspector.execute.trials.check import check_task
+    from inspector.execute.trials.harness import open_harness
+
+    checks = []
+    async with open_harness(folders, settings, warn) as harness, Host([], settings.timeouts) as host:
+        with progress_bar() as progress:
+            for n, task in enumerate(tasks):
+                progress("checking", n, len(tasks))
+                file = given or harness.golds.get(task.id)
+                gold = file.trajectory(file.ids[task.id]) if file and task.id in file.ids else None
+                checks.append(await check_task(harness, host, task, gold))
+    return checks

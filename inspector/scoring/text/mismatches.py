@@ -1,5 +1,7 @@
 """Argument mistakes and their examples, a line each."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 
 from inspector.core.text.palette import Palette
@@ -9,22 +11,48 @@ from inspector.core.trajectory import short_name
 from inspector.scoring.mismatches import Mismatch, MismatchExample
 from inspector.values.text import value_pair
 
-LEGEND = (
+_LEGEND = (
     "cost: the gold calls left unmatched, weak or suspect\n"
     "examples: attempt, gold call, its match, the gold's value → the model's"
 )
 _NUMBERS_WIDTH = 20
 _KIND_WIDTH = 9
+_EXAMPLES = 2
+_INDENT = " " * 8
+_OTHER_MISTAKES = "`m3inspect diagnose RUN` also finds missing and extra calls, and lost attempts."
 
 
-def mismatches_header(width: int, palette: Palette) -> Text:
+def mismatches_sheet(
+    mismatches: list[Mismatch], top: int, encoder: str, width: int, palette: Palette
+) -> Iterator[Text]:
+    if not mismatches:
+        yield Text(f"No argument mistakes (encoder {one_line(encoder)}).")
+        yield Text(_OTHER_MISTAKES, palette.muted)
+        return
+    yield _mismatches_header(width, palette)
+    for mismatch in mismatches[:top]:
+        yield _mismatch_line(mismatch, width, palette)
+        # Trials of one task mostly repeat each other, so each example is of another task.
+        by_task = {example.key.id: example for example in reversed(mismatch.examples)}
+        for example in [one for one in mismatch.examples if by_task[one.key.id] is one][:_EXAMPLES]:
+            yield Text.assemble(_INDENT, _example_line(example, width - len(_INDENT), palette))
+    if len(mismatches) > top:
+        yield Text(f"… and {len(mismatches) - top:,} more; --top N shows them.")
+    yield Text(
+        f"\n{_LEGEND}\nencoder {one_line(encoder)}; `m3inspect show RUN --task ID` shows a task.\n"
+        + _OTHER_MISTAKES,
+        palette.muted,
+    )
+
+
+def _mismatches_header(width: int, palette: Palette) -> Text:
     tool, path = _widths(width)
     return Text(
         f"  cost count tasks  {'tool':<{tool}} {'argument':<{path}} kind", palette.muted, no_wrap=True
     )
 
 
-def mismatch_line(mismatch: Mismatch, width: int, palette: Palette) -> Text:
+def _mismatch_line(mismatch: Mismatch, width: int, palette: Palette) -> Text:
     tool, path = _widths(width)
     name = mismatch.tool if len(mismatch.tool) <= tool else short_name(mismatch.tool)
     return Text.assemble(
@@ -38,7 +66,7 @@ def mismatch_line(mismatch: Mismatch, width: int, palette: Palette) -> Text:
     )
 
 
-def example_line(example: MismatchExample, width: int, palette: Palette, id_width: int = 0) -> Text:
+def _example_line(example: MismatchExample, width: int, palette: Palette) -> Text:
     colours = {
         "unmatched": palette.bad,
         "weak": palette.weak,
@@ -46,7 +74,7 @@ def example_line(example: MismatchExample, width: int, palette: Palette, id_widt
         "strong": palette.strong,
     }
     head = Text.assemble(
-        (one_line(str(example.key), 24).ljust(id_width), "bold"),
+        (one_line(str(example.key), 24), "bold"),
         (f" {example.call:<3} ", palette.gold),
         (f"{example.outcome:<10}", colours[example.outcome]),
     )

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 
 
@@ -11,7 +12,7 @@ class CompareKeys(KeyGroup):
     """The key that opens the comparison, whose code is imported only then."""
 
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("C", "compare", "compare", tooltip="Compare the runs and their trials", id="compare"),
+        key_binding("C", "compare", "compare", "Compare the runs and their trials", "compare"),
     ]
 
     def applies(self, action: str) -> bool:

@@ -28,6 +28,7 @@ from inspector.tui.compare.panes import FindingList, HeatMap, TablesPane, TrialL
 from inspector.tui.compare.trials_screen import TrialsScreen
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.tui.widgets.tabs import TabBar, TabbedPanes
 from inspector.workspace.workspace import Workspace
@@ -48,19 +49,13 @@ class CompareScreen(StateScreen):
     AUTO_FOCUS = "TablesPane"
     DEFAULT_CSS = "CompareScreen > Static { height: 1; background: $panel; padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Open the weakest trial's trajectory", id="compare.open"),
-        Binding(
-            "d",
-            "trials",
-            "where they part",
-            tooltip="Set the trial beside one that passed",
-            id="compare.part",
-        ),
+        key_binding("enter", "open", "compare.open", "Open the weakest trial's trajectory", "open"),
+        key_binding("d", "trials", "compare.part", "Set the trial beside one that passed", "where they part"),
         Binding("tab", "step_tab(1)", "next tab", priority=True, id="compare.next_tab"),
         Binding(
             "shift+tab", "step_tab(-1)", "previous tab", show=False, priority=True, id="compare.previous_tab"
         ),
-        Binding("b", "by", "rank by", tooltip="Choose the measure that ranks the runs", id="compare.by"),
+        key_binding("b", "by", "compare.by", "Choose the measure that ranks the runs", "rank by"),
         Binding("escape,q,C", "dismiss", "back", key_display="esc", id="compare.close"),
         *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 5)),
     ]

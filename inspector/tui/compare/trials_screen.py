@@ -10,6 +10,7 @@ from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import contrast, trials_of
 from inspector.compare.trials import Trial
 from inspector.tui.dialogs.preview import PreviewScreen
+from inspector.tui.widgets.key_binding import key_binding
 
 Opener = Callable[[int, Trial, int | None], None]
 """Opens a run's trial on the main screen, at a call."""
@@ -21,7 +22,7 @@ class TrialsScreen(PreviewScreen):
     # The status line is about the run that is open, which need not be this trial's.
     DEFAULT_CSS = "TrialsScreen StatusLine { display: none; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", tooltip="Open this trial where it parts", id="trials.open"),
+        key_binding("enter", "open", "trials.open", "Open this trial where it parts", "open"),
         Binding("right_square_bracket", "step(1)", "next trial", id="trials.next"),
         Binding("left_square_bracket", "step(-1)", "previous trial", id="trials.previous"),
     ]

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from inspector.attempt.text.argument_summary import argument_summary
 from inspector.core.text.palette import Palette
@@ -15,6 +15,7 @@ from inspector.facts.failures import has_failed
 from inspector.gold.curation import Curation, curated_layout, curation_of, set_taken
 from inspector.gold.text.curation import change_line, curation_heading
 from inspector.tui.state.app_state import AppState, Changed
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.tabs import Tab
 from inspector.workspace.gold_discovery import holds_candidates
@@ -25,13 +26,7 @@ class CurationList(LineList):
 
     FOLLOWS = Changed.TASK
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "space,enter",
-            "switch",
-            "take or refuse",
-            tooltip="Take or refuse the change",
-            id="curation.switch",
-        )
+        key_binding("space,enter", "switch", "curation.switch", "Take or refuse the change", "take or refuse")
     ]
 
     _curation: Curation | None = None

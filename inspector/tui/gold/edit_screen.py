@@ -24,6 +24,7 @@ from inspector.tui.gold.mark_keys import mark
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
 _KEY_ORDER = ("change", "carry through", "save", "call", "undo", "fix")
@@ -35,26 +36,24 @@ class EditScreen(StateScreen):
     KIND = ScreenKind.EDITOR
     AUTO_FOCUS = "FieldList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "change", "change", tooltip="Change the selected value", id="edit.change"),
+        key_binding("enter", "change", "edit.change", "Change the selected value", "change"),
         Binding(
             "right,l,tab", "call(1)", "call", key_display="←→", tooltip="Select the next call", id="edit.next"
         ),
         Binding("left,h,shift+tab", "call(-1)", "previous call", show=False, id="edit.previous"),
-        Binding("a", "add", tooltip="Add an argument", show=False, id="edit.add"),
-        Binding("d", "delete", tooltip="Delete the selected value", show=False, id="edit.delete"),
-        Binding("c", "take", tooltip="Take the model's value", show=False, id="edit.take"),
-        Binding("y", "accept", tooltip="Accept another value too", show=False, id="edit.accept"),
-        Binding("o", "optional", tooltip="Make it optional, or demanded", show=False, id="edit.optional"),
-        Binding("A", "add_call", tooltip="Add a call, in a new step", show=False, id="edit.add_call"),
-        Binding("D", "delete_call", tooltip="Delete the call", show=False, id="edit.delete_call"),
-        Binding("C", "take_call", tooltip="Take the model's whole call", show=False, id="edit.take_call"),
-        Binding("J", "move(1)", tooltip="Move the call to the next step", show=False, id="edit.later"),
-        Binding("K", "move(-1)", tooltip="Move the call to the step before", show=False, id="edit.earlier"),
-        Binding("s", "split", tooltip="Start a new step at the call", show=False, id="edit.split"),
-        Binding("m", "merge", tooltip="Merge the call's step with the next", show=False, id="edit.merge"),
-        Binding(
-            "X", "delete_step", tooltip="Delete the call's whole step", show=False, id="edit.delete_step"
-        ),
+        key_binding("a", "add", "edit.add", "Add an argument"),
+        key_binding("d", "delete", "edit.delete", "Delete the selected value"),
+        key_binding("c", "take", "edit.take", "Take the model's value"),
+        key_binding("y", "accept", "edit.accept", "Accept another value too"),
+        key_binding("o", "optional", "edit.optional", "Make it optional, or demanded"),
+        key_binding("A", "add_call", "edit.add_call", "Add a call, in a new step"),
+        key_binding("D", "delete_call", "edit.delete_call", "Delete the call"),
+        key_binding("C", "take_call", "edit.take_call", "Take the model's whole call"),
+        key_binding("J", "move(1)", "edit.later", "Move the call to the next step"),
+        key_binding("K", "move(-1)", "edit.earlier", "Move the call to the step before"),
+        key_binding("s", "split", "edit.split", "Start a new step at the call"),
+        key_binding("m", "merge", "edit.merge", "Merge the call's step with the next"),
+        key_binding("X", "delete_step", "edit.delete_step", "Delete the call's whole step"),
         Binding("escape,q,e", "dismiss", "back", key_display="esc", id="edit.close"),
     ]
 

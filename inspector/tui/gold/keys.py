@@ -25,6 +25,7 @@ from inspector.tui.gold.edit_screen import EditScreen
 from inspector.tui.gold.replace_screen import ReplaceScreen
 from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.gold.siblings_screen import SiblingsScreen
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import Waiver
@@ -39,39 +40,27 @@ class GoldKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding(
-            "e", "edit", "edit", tooltip="Edit the selected gold call, the question or the reply", id="edit"
-        ),
-        Binding(
-            "ctrl+s", "save", "save", tooltip="Show the unsaved edits and their effect, and save", id="save"
-        ),
-        Binding(
-            "F", "fix", "fix", tooltip="Apply this task's safe lint fixes, or choose another fix", id="fix"
-        ),
-        Binding(
+        key_binding("e", "edit", "edit", "Edit the selected gold call, the question or the reply", "edit"),
+        key_binding("ctrl+s", "save", "save", "Show the unsaved edits and their effect, and save", "save"),
+        key_binding("F", "fix", "fix", "Apply this task's safe lint fixes, or choose another fix", "fix"),
+        key_binding(
             "greater_than_sign",
             "carry",
+            "carry",
+            "Carry an edit through the task: put in the new values, and rerun the later calls",
             "carry through",
-            tooltip="Carry an edit through the task: put in the new values, and rerun the later calls",
-            id="carry",
         ),
-        Binding("E", "external", tooltip="Edit the gold record in $EDITOR", show=False, id="edit.external"),
-        Binding(
+        key_binding("E", "external", "edit.external", "Edit the gold record in $EDITOR"),
+        key_binding(
             "exclamation_mark",
             "rerun",
+            "rerun",
+            "Run the selected call, with its own or other arguments",
             "run call",
-            tooltip="Run the selected call, with its own or other arguments",
-            id="rerun",
         ),
-        Binding("R", "replace", tooltip="Replace a text across the listed tasks", show=False, id="replace"),
-        Binding("W", "waive", tooltip="Waive a lint rule for this task or its type", show=False, id="waive"),
-        Binding(
-            "equals_sign",
-            "siblings",
-            tooltip="Compare with the tasks of this type",
-            show=False,
-            id="siblings",
-        ),
+        key_binding("R", "replace", "replace", "Replace a text across the listed tasks"),
+        key_binding("W", "waive", "waive", "Waive a lint rule for this task or its type"),
+        key_binding("equals_sign", "siblings", "siblings", "Compare with the tasks of this type"),
     ]
 
     def applies(self, action: str) -> bool:

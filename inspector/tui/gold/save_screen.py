@@ -1,10 +1,11 @@
 """The unsaved changes and their effect on the runs, before they are saved."""
 
 from collections.abc import Iterable, Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from rich.text import Text
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input
@@ -22,9 +23,11 @@ from inspector.gold.export import native_copy
 from inspector.gold.store import ConflictError
 from inspector.gold.unsaved_edits import UnsavedEdits
 from inspector.tui.background import checkpoint, in_thread, start_job
+from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.preview import PreviewScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.gold.change_sheet import change_sheet
+from inspector.tui.state.app_state import AppState
 from inspector.workspace.gold_discovery import copy_path
 
 
@@ -155,3 +158,27 @@ class SaveScreen(PreviewScreen):
         for name, change in (("Theirs, on disk", theirs), ("Mine", mine)):
             yield Text(f"\n{name}", f"bold {self.palette.model}")
             yield from change_sheet([change], [], self._as_diff, self.palette)
+
+
+def confirm_leaving(app: App[Any], state: AppState) -> None:
+    """Quits, but asks first if there are unsaved edits."""
+    editor = state.editor
+    if editor is None or not editor.changes:
+        app.exit()
+        return
+
+    def chosen(choice: str | None) -> None:
+        if choice == "save":
+            app.push_screen(SaveScreen(editor, then_quit=True))
+        elif choice:
+            editor.discard(list(editor.changes) if choice == "drop" else [])
+            app.exit()
+
+    choices = {
+        "save": "Look at them, save and quit",
+        "keep": "Quit, and keep them for next time",
+        "drop": "Quit, and drop them",
+    }
+    if editor.unprotected:
+        del choices["keep"]
+    app.push_screen(ChoiceScreen(f"Unsaved edits of {counted(len(editor.changes), 'task')}", choices), chosen)

@@ -19,6 +19,7 @@ from inspector.tui.background import cancel_job, in_thread, start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.confirm import consents
 from inspector.tui.dialogs.prompt import PromptScreen
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 
 _JOB = "judging"
@@ -28,10 +29,10 @@ class JudgeKeys(KeyGroup):
     """The keys that run, stop and override the judges."""
 
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("J", "judge(False)", "judge", tooltip="Rerun the judges on this task", id="judge"),
-        Binding("A", "judge(True)", tooltip="Run the judges on all listed tasks", show=False, id="judge.all"),
-        Binding("J,A", "stop_judging", "stop judging", tooltip="Stop the judges", id="judge.stop"),
-        Binding("O", "override", tooltip="Override a judge score", show=False, id="judge.override"),
+        key_binding("J", "judge(False)", "judge", "Rerun the judges on this task", "judge"),
+        key_binding("A", "judge(True)", "judge.all", "Run the judges on all listed tasks"),
+        key_binding("J,A", "stop_judging", "judge.stop", "Stop the judges", "stop judging"),
+        key_binding("O", "override", "judge.override", "Override a judge score"),
     ]
 
     def applies(self, action: str) -> bool:

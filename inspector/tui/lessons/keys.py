@@ -10,6 +10,7 @@ from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.lessons.pane import LessonsPane, LessonsView, lesson_queries
 from inspector.tui.widgets.full_screen import FullScreenPane
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 
@@ -29,9 +30,9 @@ class LessonKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("L", "memory", tooltip="List, edit, merge and delete lessons", show=False, id="lessons"),
-        Binding("B", "blame", tooltip="Say whether the error is visual or logical", show=False, id="blame"),
-        Binding("M", "map", tooltip="Fill the screen with the task's lessons and map", show=False, id="map"),
+        key_binding("L", "memory", "lessons", "List, edit, merge and delete lessons"),
+        key_binding("B", "blame", "blame", "Say whether the error is visual or logical"),
+        key_binding("M", "map", "map", "Fill the screen with the task's lessons and map"),
     ]
 
     def applies(self, action: str) -> bool:

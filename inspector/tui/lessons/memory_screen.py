@@ -24,6 +24,7 @@ from inspector.tui.lessons.pane import lesson_queries
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.state_screen import StateScreen
 
@@ -78,14 +79,12 @@ class MemoryScreen(StateScreen):
     MemoryScreen Input { display: none; background: $panel; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "search", "search", tooltip="Search the lessons", id="memory.search"),
-        Binding("e", "edit", "edit", tooltip="Edit the guideline", id="memory.edit"),
-        Binding(
-            "m", "merge", "merge", tooltip="Take this lesson, then merge it into another", id="memory.merge"
-        ),
-        Binding("d", "delete", "delete", tooltip="Delete the lesson", id="memory.delete"),
-        Binding("u", "restore", "undelete", tooltip="Bring back what you last deleted", id="memory.restore"),
-        Binding("a", "learn", "learn this run", tooltip="Learn from this run's failures", id="memory.learn"),
+        key_binding("slash", "search", "memory.search", "Search the lessons", "search"),
+        key_binding("e", "edit", "memory.edit", "Edit the guideline", "edit"),
+        key_binding("m", "merge", "memory.merge", "Take this lesson, then merge it into another", "merge"),
+        key_binding("d", "delete", "memory.delete", "Delete the lesson", "delete"),
+        key_binding("u", "restore", "memory.restore", "Bring back what you last deleted", "undelete"),
+        key_binding("a", "learn", "memory.learn", "Learn from this run's failures", "learn this run"),
         Binding("escape,q,L", "back", "back", key_display="esc", id="memory.close"),
     ]
 

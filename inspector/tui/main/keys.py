@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from inspector.tui.state.navigation import step_problem, step_task, step_trial
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 
@@ -14,49 +15,20 @@ class TaskKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR | ScreenKind.FULL_SCREEN
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding(
+        key_binding(
             "n",
             "problem(1)",
+            "problem.next",
+            "Go to the next mistake, doubt or lint finding, in this task or a later one",
             "next mistake",
-            tooltip="Go to the next mistake, doubt or lint finding, in this task or a later one",
-            id="problem.next",
         ),
-        Binding(
-            "N",
-            "problem(-1)",
-            "previous problem",
-            tooltip="Go to the previous one",
-            show=False,
-            id="problem.previous",
-        ),
-        Binding(
-            "right_square_bracket",
-            "task(1)",
-            "next task",
-            tooltip="Open the next task",
-            show=False,
-            id="task.next",
-        ),
-        Binding(
-            "left_square_bracket",
-            "task(-1)",
-            "previous task",
-            tooltip="Open the previous task",
-            show=False,
-            id="task.previous",
-        ),
-        Binding(
-            "right_curly_bracket", "trial(1)", "trial", tooltip="Open the task's next trial", id="trial.next"
-        ),
-        Binding(
-            "left_curly_bracket",
-            "trial(-1)",
-            tooltip="Open its previous trial",
-            show=False,
-            id="trial.previous",
-        ),
-        Binding("u", "undo(False)", "undo", tooltip="Undo an edit, a verdict, a waiver or a pin", id="undo"),
-        Binding("U,ctrl+r", "undo(True)", tooltip="Redo it", show=False, id="redo"),
+        key_binding("N", "problem(-1)", "problem.previous", "Go to the previous one"),
+        key_binding("right_square_bracket", "task(1)", "task.next", "Open the next task"),
+        key_binding("left_square_bracket", "task(-1)", "task.previous", "Open the previous task"),
+        key_binding("right_curly_bracket", "trial(1)", "trial.next", "Open the task's next trial", "trial"),
+        key_binding("left_curly_bracket", "trial(-1)", "trial.previous", "Open its previous trial"),
+        key_binding("u", "undo(False)", "undo", "Undo an edit, a verdict, a waiver or a pin", "undo"),
+        key_binding("U,ctrl+r", "undo(True)", "redo", "Redo it"),
     ]
 
     def applies(self, action: str) -> bool:

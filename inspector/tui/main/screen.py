@@ -1,8 +1,9 @@
 """The main screen: the task list, the diagnosis, the lanes, the tabs and the image."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -11,22 +12,24 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
+from inspector.attempt.open_task import OpenTask
 from inspector.attempt.text.long_texts import LongText, call_passages
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField
-from inspector.tui.main.layout import layout_of
 from inspector.tui.main.task_list import TaskList
+from inspector.tui.resources.keys import images_found
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
 from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
-from inspector.tui.state.app_state import Changed
+from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
 from inspector.tui.widgets.headings import Question, StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
-from inspector.tui.widgets.steady_size import SteadySize
+from inspector.tui.widgets.steady_size import TALL_FROM_LINES, SteadySize
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 
 # The key bar's words, in the order in which they get room.
@@ -36,10 +39,39 @@ _KEYS_FOR_RUNS = (
     "next mistake,causes,accept,optional,reads or changes,"
     "tasks,trial,edit,matrix,image,search,run,compare,verify,judge"
 )
+_LIST_FROM_COLUMNS = 112
+_WIDE_FROM_COLUMNS = 160
 
 
-def _key(keys: str, action: str, id: str, tooltip: str, hint: str = "") -> Binding:
-    return Binding(keys, action, hint or tooltip, show=bool(hint), tooltip=tooltip, id=id)
+class MainLayout(NamedTuple):
+    """The panes that are in view beside the tabs."""
+
+    task_list: bool
+    lanes: bool
+    matrix: bool
+    image: bool
+    is_wide: bool
+
+
+def layout_of(state: AppState, width: int, height: int, rivals: SteadySize) -> MainLayout:
+    """A log without gold has no lanes, because its transcript has all that they would show."""
+    task, is_wide = state.task, width >= _WIDE_FROM_COLUMNS
+    return MainLayout(
+        task_list=width >= _LIST_FROM_COLUMNS and len(state.summaries) > 1,
+        lanes=state.workspace.gold is not None,
+        matrix=height >= TALL_FROM_LINES and bool(rivals.of(task.key, _has_rivals(task), height)),
+        image=is_wide and any(images_found(task, state.workspace.roots)),
+        is_wide=is_wide,
+    )
+
+
+def _has_rivals(task: OpenTask) -> bool:
+    """Whether a call could be matched with more than one other. If not, the lanes tell all of the matrix."""
+    if len(task.sides) < 2:
+        return False
+    gold, model = (Counter(call.name for call in side.calls) for side in task.sides.values())
+    demanded = task.diagnosis.demanded if task.diagnosis else ()
+    return any(gold[tool] * model[tool] > 1 for tool in {task.call("gold", n).name for n in demanded})
 
 
 class MainScreen(StateScreen):
@@ -48,16 +80,16 @@ class MainScreen(StateScreen):
     KIND = ScreenKind.MAIN
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        _key("t", "tasks", "tasks", "Go to the task list, and back", "tasks"),
-        _key("slash", "filter", "filter", "Search and filter the tasks", "search"),
-        _key("s", "sort", "sort", "Sort the tasks"),
-        _key("S", "reverse", "sort.reverse", "Reverse the order of the tasks"),
-        _key("Q", "queue", "queue", "List what you have left to review, worst first", "queue"),
-        _key("r", "next_run", "run.next", "Switch to the next run", "run"),
-        _key("o", "read", "read", "Read, search or save this tab's text"),
-        _key("y", "copy", "copy", "Copy this tab's text"),
-        _key("l,right", "step_tab(1)", "tab.next", "Show the next tab; a digit chooses one"),
-        _key("h,left", "step_tab(-1)", "tab.previous", "Show the previous tab"),
+        key_binding("t", "tasks", "tasks", "Go to the task list, and back", "tasks"),
+        key_binding("slash", "filter", "filter", "Search and filter the tasks", "search"),
+        key_binding("s", "sort", "sort", "Sort the tasks"),
+        key_binding("S", "reverse", "sort.reverse", "Reverse the order of the tasks"),
+        key_binding("Q", "queue", "queue", "List what you have left to review, worst first", "queue"),
+        key_binding("r", "next_run", "run.next", "Switch to the next run", "run"),
+        key_binding("o", "read", "read", "Read, search or save this tab's text"),
+        key_binding("y", "copy", "copy", "Copy this tab's text"),
+        key_binding("l,right", "step_tab(1)", "tab.next", "Show the next tab; a digit chooses one"),
+        key_binding("h,left", "step_tab(-1)", "tab.previous", "Show the previous tab"),
         Binding("enter", "enter", show=False),
         Binding("escape", "back", show=False),
         *(Binding(str(digit), f"tab({digit})", show=False) for digit in range(10)),

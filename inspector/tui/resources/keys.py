@@ -12,6 +12,7 @@ from inspector.images.roots import Roots
 from inspector.tui.resources.pane import ResourcesView
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.widgets.full_screen import FullScreenPane
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 
 # Looking for images in longer results would hold up a key.
@@ -35,8 +36,8 @@ class ResourceKeys(KeyGroup):
     """The keys for a task's images and files."""
 
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("i", "image", "image", tooltip="Fill the screen with the image", id="image"),
-        Binding("z", "resources", tooltip="Fill the screen with the resources", show=False, id="resources"),
+        key_binding("i", "image", "image", "Fill the screen with the image", "image"),
+        key_binding("z", "resources", "resources", "Fill the screen with the resources"),
     ]
 
     def applies(self, action: str) -> bool:

@@ -61,10 +61,8 @@ class PictureView(StateFollower, can_focus=True):
         key_binding("o", "view", "image.view", "Open the image in the system's viewer", "viewer"),
     ]
 
-    def __init__(
-        self, graphics: Graphics | None, id: str | None = None, first: Picture | None = None
-    ) -> None:
-        super().__init__(id=id)
+    def __init__(self, graphics: Graphics | None, first: Picture | None = None) -> None:
+        super().__init__()
         self._view, self._note = ZoomView(graphics), Static(classes="note")
         self._chosen = first
         """The picture to show instead of the one that the selected calls are about."""

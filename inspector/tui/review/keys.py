@@ -7,13 +7,14 @@ from textual.binding import Binding
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
 from inspector.review.team_review import TeamReview
-from inspector.scoring.pair_rulings import ruling_on
+from inspector.scoring.pair_overrides import ruling_on
 from inspector.tui.background import start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.review.save_undoing import choose_save_to_undo
 from inspector.tui.state.navigation import next_unreviewed
 from inspector.tui.state.task_listing import DISPUTES, SortedFilter
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
@@ -26,33 +27,19 @@ class VerdictKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("v", "verdict('verified')", "verify", tooltip="Verify this task, and go on", id="verify"),
-        Binding("f", "verdict('flagged')", "flag", tooltip="Flag this task, and go on", id="flag"),
-        Binding("X", "verdict('rejected')", "reject", tooltip="Reject this task, and go on", id="reject"),
-        Binding("c", "note", "note", tooltip="Write a note for your verdict on this task", id="note"),
-        Binding("V", "subject", tooltip="Give verdicts on the gold, or on the run", show=False, id="subject"),
-        Binding("Z", "settle", "settle", tooltip="Decide this task, whatever the verdicts say", id="settle"),
-        Binding(
-            "P",
-            "progress",
-            tooltip="Show the review's progress, and export",
-            show=False,
-            id="review.progress",
+        key_binding("v", "verdict('verified')", "verify", "Verify this task, and go on", "verify"),
+        key_binding("f", "verdict('flagged')", "flag", "Flag this task, and go on", "flag"),
+        key_binding("X", "verdict('rejected')", "reject", "Reject this task, and go on", "reject"),
+        key_binding("c", "note", "note", "Write a note for your verdict on this task", "note"),
+        key_binding("V", "subject", "subject", "Give verdicts on the gold, or on the run"),
+        key_binding("Z", "settle", "settle", "Decide this task, whatever the verdicts say", "settle"),
+        key_binding("P", "progress", "review.progress", "Show the review's progress, and export"),
+        key_binding("H", "undo_save", "undo.save", "Undo a saved change to this task"),
+        key_binding(
+            "plus", "rule('pinned')", "pin", "Pin the selected two calls as a pair, or release them", "pin"
         ),
-        Binding("H", "undo_save", tooltip="Undo a saved change to this task", show=False, id="undo.save"),
-        Binding(
-            "plus",
-            "rule('pinned')",
-            "pin",
-            tooltip="Pin the selected two calls as a pair, or release them",
-            id="pin",
-        ),
-        Binding(
-            "minus",
-            "rule('forbidden')",
-            "forbid",
-            tooltip="Forbid them as a pair, or release them",
-            id="forbid",
+        key_binding(
+            "minus", "rule('forbidden')", "forbid", "Forbid them as a pair, or release them", "forbid"
         ),
     ]
 

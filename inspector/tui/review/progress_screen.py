@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import typed_path
@@ -18,14 +18,15 @@ from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.preview import PreviewScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.state.task_listing import DISPUTES
+from inspector.tui.widgets.key_binding import key_binding
 
 
 class ProgressScreen(PreviewScreen):
     """What the `review` command prints, for the file that the verdict keys are on."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("d", "disputes", "disputes", tooltip="List the disputed tasks", id="review.disputes"),
-        Binding("e", "export", "export", tooltip="Write the verified tasks to a file", id="review.export"),
+        key_binding("d", "disputes", "review.disputes", "List the disputed tasks", "disputes"),
+        key_binding("e", "export", "review.export", "Write the verified tasks to a file", "export"),
     ]
 
     @property

@@ -17,6 +17,7 @@ from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.state_screen import StateScreen
 
@@ -156,14 +157,14 @@ class CausesScreen(StateScreen):
     CausesScreen > Static { height: 4; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "enter", "open", tooltip="Go to the attempts, then open one", id="mistakes.open"),
+        key_binding("enter", "enter", "mistakes.open", "Go to the attempts, then open one", "open"),
         Binding("tab", "app.focus_next", "other list"),
-        Binding(
+        key_binding(
             "c",
             "doubts",
+            "mistakes.cosmetic",
+            "Switch between the wrong and the unsure attempts",
             "wrong or unsure",
-            tooltip="Switch between the wrong and the unsure attempts",
-            id="mistakes.cosmetic",
         ),
         Binding("escape,q,x", "dismiss", "back", key_display="esc", id="mistakes.close"),
     ]

@@ -4,12 +4,13 @@ from bisect import bisect_right
 from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from inspector.attempt.text.lanes import LINK_WIDTH, Lanes, folded_rows
 from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.steady_size import SteadySize
 
@@ -19,7 +20,7 @@ class LanesView(LineList):
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "fold", "look-ups", tooltip="Unfold or fold the harmless look-ups", id="lanes.fold"),
+        key_binding("space", "fold", "lanes.fold", "Unfold or fold the harmless look-ups", "look-ups"),
     ]
 
     def __init__(self, folded: bool = False) -> None:

@@ -15,6 +15,7 @@ from inspector.core.text.pieces import encoder_mark, fitted
 from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import FAR
 from inspector.tui.widgets.steady_size import SteadySize
 from inspector.tui.widgets.tabs import Tab
@@ -28,12 +29,8 @@ class MatrixView(ScrollView, StateFollower, can_focus=True):
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "b",
-            "toggle_order",
-            "by step/tool",
-            tooltip="Order the matrix by step or by tool",
-            id="matrix.order",
+        key_binding(
+            "b", "toggle_order", "matrix.order", "Order the matrix by step or by tool", "by step/tool"
         ),
         Binding("j,down", "move(1, 0)", "Down", show=False, id="matrix.down"),
         Binding("k,up", "move(-1, 0)", "Up", show=False, id="matrix.up"),
@@ -43,7 +40,7 @@ class MatrixView(ScrollView, StateFollower, can_focus=True):
         Binding("pageup", "page(-1)", "A page up", show=False, id="matrix.page_up"),
         Binding("g,home", f"move({-FAR}, {-FAR})", "First cell", show=False, id="matrix.first"),
         Binding("G,end", f"move({FAR}, {FAR})", "Last cell", show=False, id="matrix.last"),
-        Binding("p", "partner", "partner", tooltip="Go to this row's assigned cell", id="matrix.partner"),
+        key_binding("p", "partner", "matrix.partner", "Go to this row's assigned cell", "partner"),
     ]
 
     def __init__(self, classes: str | None = None) -> None:

@@ -19,8 +19,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.edits.change import Edit, Revision, changed_keys, revise
 from inspector.judge.requests import RequestCounts
-from inspector.scoring.pair_overrides import PairOverrides
-from inspector.scoring.pair_rulings import overrides_of
+from inspector.scoring.pair_overrides import PairOverrides, overrides_of
 from inspector.tui.graphics import Graphics
 from inspector.tui.notices import BugCaught
 from inspector.tui.state.live_lint import LiveLint

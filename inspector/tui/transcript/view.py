@@ -12,6 +12,7 @@ from inspector.tui.state.app_state import Changed
 from inspector.tui.transcript.page import PageBookmark
 from inspector.tui.transcript.pane import TranscriptPane
 from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.tabs import Tab
 
 
@@ -25,7 +26,7 @@ class TranscriptView(Vertical, StateFollower):
     TranscriptView Input { display: none; width: 1fr; margin-left: 1; background: $panel; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "find", "find", tooltip="Find text in the transcript", id="transcript.find"),
+        key_binding("slash", "find", "transcript.find", "Find text in the transcript", "find"),
         Binding("escape", "cancel", show=False),
     ]
 

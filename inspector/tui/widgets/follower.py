@@ -1,9 +1,11 @@
 """The base of everything on screen that shows the app's state."""
 
+from functools import lru_cache
+from itertools import pairwise
 from typing import Protocol, cast
 
 from rich.segment import Segment
-from rich.style import Style
+from rich.style import Style, StyleType
 from rich.text import Text
 from textual import events
 from textual.geometry import Region
@@ -17,7 +19,6 @@ from inspector.core.text.safe_text import one_line, sentence
 from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import palette_of
-from inspector.tui.widgets.painting import segments_of
 
 
 class StateOwner(Protocol):
@@ -118,3 +119,21 @@ class StateFollower(Widget):
         base = self._own_style
         styled = segments_of(line, base) if isinstance(line, Text) else list(Segment.apply_style(line, base))
         return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)
+
+
+def segments_of(text: Text, base: Style) -> list[Segment]:
+    """Rich's own way to turn a line into segments takes a third of a repaint, in adding styles."""
+    plain, spans = text.plain, text.spans
+    edges = sorted({0, len(plain), *(min(at, len(plain)) for span in spans for at in span[:2])})
+    place = {at: n for n, at in enumerate(edges)}
+    layers: list[tuple[StyleType, ...]] = [(text.style,)] * len(edges)
+    for start, end, style in spans:
+        for n in range(place.get(start, len(edges)), place.get(end, len(edges))):
+            layers[n] += (style,)
+    pieces = zip(pairwise(edges), layers, strict=False)
+    return [Segment(plain[start:end], _combined(base, styles)) for (start, end), styles in pieces]
+
+
+@lru_cache(maxsize=8192)
+def _combined(base: Style, styles: tuple[StyleType, ...]) -> Style:
+    return Style.combine([base, *(Style.parse(one) if isinstance(one, str) else one for one in styles)])
