@@ -1,9 +1,10 @@
-"""Keeps a task's answer out of its lesson."""
+"""A text's words, without a model: what a problem is about, and which words would give its answer away."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from inspector.lessons.analysis import content_words
+from inspector.lessons.lesson import ProblemAnalysis
 
 GAP = "[…]"
 
@@ -15,15 +16,32 @@ _NUMERALS = (
 )
 _SHORT_ANSWER = 3
 _LONGEST = 100_000
+_MOST_CONCEPTS = 8
+_COMMON = frozenset(
+    "a about all also an and any are as at be been before both but by can come could did do does each for "
+    "from get give had has have here how i if image in into is it its make many me more much my no not of "
+    "on one or our out photo picture please see shall should show so some sure than that the their them "
+    "then there these they this those to up us use using want was we were what when where which who why "
+    "will with would you your".split()
+)
+
+
+def content_words(text: str) -> list[str]:
+    """The text's content words, in lower case and in order, once each."""
+    words = re.findall(r"[^\W\d_]{2,}", text.casefold())
+    return list(dict.fromkeys(word for word in words if word not in _COMMON))
+
+
+def analyse(question: str, type: str, tools: Sequence[str]) -> ProblemAnalysis:
+    """The subject is the task's type, and the concepts are the question's first content words."""
+    return ProblemAnalysis(
+        type, tuple(content_words(question[:2000])[:_MOST_CONCEPTS]), tuple(dict.fromkeys(tools))
+    )
 
 
 def words_in(value: Any) -> set[str]:
     """Words, codes and numbers, each in one spelling: `2,500.0` is `2500`, and `three` is `3`."""
     return {_plain(word) for word in _WORD.findall(str(value)[-_LONGEST * 10 :])}
-
-
-def figures_in(text: str) -> set[str]:
-    return {word for word in words_in(text) if re.fullmatch(r"[\d.]+", word)}
 
 
 def without_answer(guideline: str, answer: str, given: str) -> str:

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 
 from inspector.chat.messages import RequestError
 from inspector.core.errors import InputError
 from inspector.images.roots import Roots
 from inspector.lessons.attribution import Attribution, LessonCase
 from inspector.lessons.attribution_log import AttributionLog
-from inspector.lessons.embedder import Warn
 from inspector.lessons.stored_image import first_image
 from inspector.lessons.teacher import Teacher
 
@@ -17,7 +16,9 @@ from inspector.lessons.teacher import Teacher
 class Attributor:
     """Attributes failures. A model's answer is stored at once, so it is asked about an attempt only once."""
 
-    def __init__(self, log: AttributionLog, roots: Roots, teacher: Teacher | None, warn: Warn) -> None:
+    def __init__(
+        self, log: AttributionLog, roots: Roots, teacher: Teacher | None, warn: Callable[[str], None]
+    ) -> None:
         self.log, self.roots, self.teacher, self._warn = log, roots, teacher, warn
         self._can_keep = True
 

@@ -8,19 +8,22 @@ from inspector.chat.messages import RequestError
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import now
 from inspector.core.text.credentials import masked
-from inspector.lessons.analysis import analyse
-from inspector.lessons.answer_masking import without_answer
+from inspector.images.pictures import find_pictures
+from inspector.images.roots import Roots
+from inspector.lessons.answer_masking import analyse, without_answer
 from inspector.lessons.attribution import Attribution, LessonCase, StreamError
 from inspector.lessons.attributor import Attributor
 from inspector.lessons.embedder import Warn
 from inspector.lessons.index import LessonMatch
-from inspector.lessons.lesson import LearningCounts, Lesson, LessonSource, ProblemAnalysis, Stream
+from inspector.lessons.lesson import LearningCounts, Lesson, LessonSource, ProblemAnalysis, Region, Stream
 from inspector.lessons.memory import MemoryTransaction
-from inspector.lessons.regions import error_regions
 from inspector.lessons.retrieval import LessonRetriever
 from inspector.lessons.stored_image import StoredImage, first_image
+from inspector.values.geometry import overlap
 
 _MOST_TOOLS = 8
+_SAME_PLACE = 0.7
+_MOST_REGIONS = 10
 
 
 class Learner:
@@ -138,7 +141,7 @@ class Learner:
             guideline=guideline,
             analysis=_analysis(case, attribution),
             picture=stored_image.digest if stored_image else "",
-            regions=(finding.regions or error_regions(case, loaded.size, roots)) if visual else (),
+            regions=(finding.regions or _error_regions(case, loaded.size, roots)) if visual else (),
         )
         return Lesson(
             "", finding.stream, guideline, now(), finding.cause, finding.tool, (source,)
@@ -158,3 +161,18 @@ def _analysis(case: LessonCase, attribution: Attribution) -> ProblemAnalysis:
         return analyse(masked(case.question), case.type, tools)
     concepts = tuple(concept for concept in said.concepts if _cleaned(concept, case) == concept)
     return structs.replace(said, subject=_cleaned(said.subject, case), concepts=concepts, tools=tools)
+
+
+def _error_regions(case: LessonCase, size: tuple[int, int], roots: Roots) -> tuple[Region, ...]:
+    """The gold's shapes on the first image that the model missed; if it missed none, all of them."""
+    if not case.gold or not (pictures := find_pictures({"gold": case.gold, "model": case.model}, roots)):
+        return ()
+    gold, model = ([m.shape for m in pictures[0].marks if m.side == side][:200] for side in ("gold", "model"))
+    missed = [shape for shape in gold if all(overlap(shape, other) < _SAME_PLACE for other in model)]
+    regions = []
+    for shape in (missed or gold)[:_MOST_REGIONS]:
+        # Coordinates that all lie within 0 to 1 are shares already.
+        full = (1, 1) if all(0 <= value <= 1 for value in shape.bounds) else size
+        left, top, right, bottom = (min(1.0, max(0.0, v / full[n % 2])) for n, v in enumerate(shape.bounds))
+        regions.append((left, top, right, bottom))
+    return tuple(regions)

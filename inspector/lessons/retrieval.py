@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from inspector.core.settings import LessonSettings
 from inspector.core.trajectory import ToolSchema, Trajectory
-from inspector.lessons.analysis import analyse
+from inspector.lessons.answer_masking import analyse
 from inspector.lessons.attention import Grid, LessonRegions, attend
 from inspector.lessons.embedder import Embedder
 from inspector.lessons.index import LessonIndex, LessonMatch, QueryTask

@@ -6,15 +6,42 @@ from typing import Any
 
 from PIL.Image import Image
 
+from inspector.chat.fence import FENCE_RULE, fenced_json
 from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, RequestError
 from inspector.chat.replies import last_json_object
-from inspector.core.jsontext import as_number
+from inspector.core.jsontext import as_number, compact
 from inspector.core.text.credentials import masked
-from inspector.lessons import prompts
+from inspector.core.text.embedded_images import fold_images
+from inspector.core.trajectory import Trajectory, label
 from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import LONGEST_GUIDELINE, STREAMS, ProblemAnalysis, Region, Stream
 
 _MOST_ITEMS = 10
+_MOST_CALLS = 40
+_MOST_TOOLS = 300
+
+_ATTRIBUTE = f"""An agent failed a task. Find its first visual error and its first logical error; it may \
+have made only one kind. A visual error is one of seeing: {", ".join(CAUSES["visual"])}. A logical error is \
+one of reasoning: {", ".join(CAUSES["logical"])}. A mistake that only follows from an earlier one does not \
+count.
+For each error, write a guideline of one or two sentences that would prevent it in other tasks. Leave out \
+this task's answer, names and numbers.
+{FENCE_RULE}
+Reply with one JSON object, with null for a kind of error that was not made:
+{{"visual": {{"cause": "...", "evidence": "...", "guideline": "...", \
+"regions": [[left, top, right, bottom]]}}, \
+"logical": {{"cause": "...", "evidence": "...", "guideline": "..."}}, \
+"subject": "...", "concepts": ["..."]}}
+`regions` are where the agent should have looked, in shares of the image from 0 to 1. `subject` and \
+`concepts` say what the problem is about."""
+
+_ANALYSE = f"""Say what this problem is about. Do not solve it. {FENCE_RULE}
+Reply with one JSON object: {{"subject": "...", "concepts": ["..."], "tools": ["..."]}}
+`tools` are those of the list that it is likely to need."""
+
+_MERGE = f"""Two guidelines give nearly the same advice. Write one, of at most two sentences, that keeps \
+what each adds. {FENCE_RULE}
+Reply with one JSON object: {{"guideline": "..."}}"""
 
 
 class Teacher:
@@ -25,22 +52,18 @@ class Teacher:
 
     async def attribute(self, case: LessonCase, image: Image | None) -> Attribution:
         images = (ChatImage.of(image),) if image and self.model.settings.vision else ()
-        answer = await self._ask(prompts.ATTRIBUTE, prompts.failure(case), STREAMS, images)
+        answer = await self._ask(_ATTRIBUTE, _failure(case), STREAMS, images)
         findings = tuple(_finding(stream, answer[stream]) for stream in STREAMS if answer.get(stream))
         return Attribution("model", findings, self.model.name, self._analysis(answer))
 
     async def analyse(self, question: str, tools: Sequence[str]) -> ProblemAnalysis:
-        analysis = self._analysis(
-            await self._ask(prompts.ANALYSE, prompts.problem(question, tools), ["subject"])
-        )
+        analysis = self._analysis(await self._ask(_ANALYSE, _problem(question, tools), ["subject"]))
         if analysis is None:
             raise RequestError("other", "the answer names no subject")
         return analysis
 
     async def merge(self, first: str, second: str) -> str:
-        answer = await self._ask(
-            prompts.MERGE, prompts.fenced_json("guidelines", [first, second]), ["guideline"]
-        )
+        answer = await self._ask(_MERGE, fenced_json("guidelines", [first, second]), ["guideline"])
         return _guideline(answer)
 
     async def _ask(
@@ -97,3 +120,36 @@ def _regions(said: Any) -> tuple[Region, ...]:
             if 0 <= left < right <= 1 and 0 <= top < bottom <= 1:
                 regions.append((left, top, right, bottom))
     return tuple(regions)
+
+
+def _problem(question: str, tools: Sequence[str]) -> str:
+    return "\n".join(
+        [fenced_json("question", _cut(question, 4000)), fenced_json("tools", tools[:_MOST_TOOLS])]
+    )
+
+
+def _failure(case: LessonCase) -> str:
+    parts = {"question": _cut(case.question, 4000), "agent": _outline(case.model)}
+    if case.gold:
+        parts["reference"] = _outline(case.gold)
+    if diagnosis := case.diagnosis:
+        found = [one for one in (*diagnosis.mistakes, *diagnosis.doubts) if one.follows is None]
+        parts["differences"] = [_cut(one.message, 600) for one in found[:_MOST_CALLS]]
+    if case.model.passed is not None:
+        parts["check"] = {"passed": case.model.passed, "output": _cut(case.model.check_output, 2000)}
+    return "\n".join(fenced_json(name, value) for name, value in parts.items())
+
+
+def _outline(trajectory: Trajectory) -> Any:
+    calls = [
+        f"{label(trajectory, n)} {call.name[:200]} {_cut(compact(call.arguments), 400)}"
+        + (f" -> {_cut(call.result, 400)}" if call.result else "")
+        for n, call in enumerate(trajectory.calls[:_MOST_CALLS])
+    ]
+    more = {"calls_left_out": left} if (left := len(trajectory.calls) - len(calls)) else {}
+    return {"calls": calls, **more, "reply": _cut(trajectory.final_reply, 2000)}
+
+
+def _cut(text: str, limit: int) -> str:
+    folded = fold_images(text[:4_000_000])
+    return folded if len(folded) <= limit else f"{folded[:limit]}…"
