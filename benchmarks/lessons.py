@@ -14,11 +14,11 @@ from PIL import Image
 from benchmarks.measure import Figure, median
 from inspector.align.encoders.encoder import Embedding, Progress
 from inspector.core.settings import LessonSettings
-from inspector.lessons.dino import Array, Dino
-from inspector.lessons.embedder import Embedder, unit
 from inspector.lessons.lesson import STREAMS, Lesson, LessonSource, ProblemAnalysis
 from inspector.lessons.memory import Memory
-from inspector.lessons.retrieval import LessonRetriever
+from inspector.lessons.retrieval.dino import Array, Dino
+from inspector.lessons.retrieval.embedder import Embedder, unit
+from inspector.lessons.retrieval.retriever import LessonRetriever
 from inspector.lessons.stored_image import StoredImage
 
 _LESSONS, _WIDTH = 10_000, 384

@@ -17,14 +17,14 @@ from inspector.execute.batch import AttemptSetup, BatchPlan, Record
 from inspector.execute.tasks import Task
 from inspector.formats.native.m3bench import to_trajectory
 from inspector.formats.run import Run
-from inspector.lessons.attention import painted
-from inspector.lessons.attribution import LessonCase
-from inspector.lessons.attributor import Attributor
-from inspector.lessons.embedder import Warn
+from inspector.lessons.attribution.attributor import Attributor
+from inspector.lessons.attribution.case import LessonCase
 from inspector.lessons.learner import Learner
 from inspector.lessons.lesson import STREAMS, Lesson, LessonUse, ProblemAnalysis
 from inspector.lessons.report import states_solution
-from inspector.lessons.retrieval import LessonRetriever, RetrievedLessons
+from inspector.lessons.retrieval.attention import painted
+from inspector.lessons.retrieval.embedder import Warn
+from inspector.lessons.retrieval.retriever import LessonRetriever, RetrievedLessons
 from inspector.lessons.stored_image import StoredImage, first_image
 
 

@@ -10,15 +10,15 @@ from inspector.core.storage.disk import now
 from inspector.core.text.credentials import masked
 from inspector.images.pictures import find_pictures
 from inspector.images.roots import Roots
-from inspector.lessons.answer_masking import analyse, without_answer
-from inspector.lessons.attribution import Attribution, LessonCase, StreamError
-from inspector.lessons.attributor import Attributor
-from inspector.lessons.embedder import Warn
-from inspector.lessons.index import LessonMatch
+from inspector.lessons.attribution.attributor import Attributor
+from inspector.lessons.attribution.case import Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import LearningCounts, Lesson, LessonSource, ProblemAnalysis, Region, Stream
 from inspector.lessons.memory import MemoryTransaction
-from inspector.lessons.retrieval import LessonRetriever
+from inspector.lessons.retrieval.embedder import Warn
+from inspector.lessons.retrieval.index import LessonMatch
+from inspector.lessons.retrieval.retriever import LessonRetriever
 from inspector.lessons.stored_image import StoredImage, first_image
+from inspector.lessons.words import analyse, without_answer
 from inspector.values.geometry import overlap
 
 _MOST_TOOLS = 8

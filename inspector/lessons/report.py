@@ -7,7 +7,7 @@ import msgspec
 
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import Run
-from inspector.lessons.attribution import Attribution, ErrorShares, LessonCase
+from inspector.lessons.attribution.case import Attribution, ErrorShares, LessonCase
 from inspector.lessons.lesson import STREAMS, Lesson
 from inspector.workspace.workspace import Workspace
 

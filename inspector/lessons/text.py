@@ -9,7 +9,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar
 from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Key
-from inspector.lessons.attribution import Attribution, ErrorShares
+from inspector.lessons.attribution.case import Attribution, ErrorShares
 from inspector.lessons.lesson import STREAMS, LearningCounts, Lesson
 
 _WHOLE = 2000

@@ -6,10 +6,10 @@ from PIL import Image
 
 from inspector.align.encoders.choice import choose_encoder
 from inspector.core.settings import LessonSettings
-from inspector.lessons.embedder import Embedder
 from inspector.lessons.lesson import Lesson, LessonSource
 from inspector.lessons.memory import Memory
-from inspector.lessons.retrieval import LessonRetriever
+from inspector.lessons.retrieval.embedder import Embedder
+from inspector.lessons.retrieval.retriever import LessonRetriever
 from inspector.lessons.stored_image import StoredImage
 from tests.support import ROOT, call, record, write
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inspector.lessons import dino
-from inspector.lessons.attention import recorded_grid
 from inspector.lessons.lesson import ProblemAnalysis
+from inspector.lessons.retrieval import dino
+from inspector.lessons.retrieval.attention import recorded_grid
 from inspector.lessons.stored_image import StoredImage
 from tests.lessons.support import EMBEDDER, library, remember, snapshot
 

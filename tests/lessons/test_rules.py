@@ -1,8 +1,8 @@
 import pytest
 
-from inspector.lessons.answer_masking import without_answer
+from inspector.lessons.attribution.rules import by_rules
 from inspector.lessons.report import cases_of
-from inspector.lessons.rules import by_rules
+from inspector.lessons.words import without_answer
 from inspector.workspace.workspace import Workspace
 from tests.lessons.support import SLOPPY
 from tests.support import call, pair, record, write

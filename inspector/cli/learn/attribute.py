@@ -16,7 +16,7 @@ from inspector.cli.output import ON_STDERR, note, print_all, print_json, progres
 from inspector.core.errors import InputError, ServiceError
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
-from inspector.lessons.attribution import KINDS, Attribution, ErrorShares, Kind
+from inspector.lessons.attribution.case import KINDS, Attribution, ErrorShares, Kind
 from inspector.lessons.lesson import Stream
 from inspector.lessons.report import attribution_json, cases_of, shares_json
 from inspector.workspace.annotations.annotator import annotator_name
@@ -26,7 +26,7 @@ from inspector.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from inspector.lessons.attribution_log import AttributionLog
+    from inspector.lessons.attribution.log import AttributionLog
 
 
 @dataclass
@@ -105,7 +105,7 @@ def open_to_attribute(
     runs: Sequence[Path], media: Sequence[Path], options: RunOptions
 ) -> tuple[Workspace, list["AttributionLog"]]:
     """Gold is not required, because a run may carry its own verdicts."""
-    from inspector.lessons.attribution_log import AttributionLog
+    from inspector.lessons.attribution.log import AttributionLog
 
     workspace = options.open(runs, media)
     if not workspace.runs:
@@ -126,7 +126,7 @@ async def _attribute(
     name: str | None,
     yes: bool,
 ) -> list[_AttributedRun]:
-    from inspector.lessons.attributor import Attributor
+    from inspector.lessons.attribution.attributor import Attributor
 
     found: list[_AttributedRun] = []
     async with open_teacher(with_teacher_consent(workspace.settings, name, yes), name) as teacher:

@@ -57,12 +57,12 @@ def command(
     as_json: bool,
 ) -> int:
     """Grow the memory from a run's failures. Running again resumes, and adds nothing twice."""
-    from inspector.lessons.attributor import Attributor
-    from inspector.lessons.embedder import Embedder
+    from inspector.lessons.attribution.attributor import Attributor
     from inspector.lessons.learner import Learner
     from inspector.lessons.memory import Memory
     from inspector.lessons.report import cases_of
-    from inspector.lessons.retrieval import LessonRetriever
+    from inspector.lessons.retrieval.embedder import Embedder
+    from inspector.lessons.retrieval.retriever import LessonRetriever
 
     workspace, [log] = open_to_attribute([run], media, options)
     file = workspace.runs[0]

@@ -148,9 +148,9 @@ def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_
     from inspector.core.storage.output_file import reserve_output
     from inspector.formats.opening import open_run
     from inspector.images.roots import Roots
-    from inspector.lessons.attention import painted
-    from inspector.lessons.embedder import Embedder
-    from inspector.lessons.retrieval import LessonRetriever
+    from inspector.lessons.retrieval.attention import painted
+    from inspector.lessons.retrieval.embedder import Embedder
+    from inspector.lessons.retrieval.retriever import LessonRetriever
     from inspector.lessons.stored_image import StoredImage, first_image
     from inspector.workspace.task_lookup import find_task
 

@@ -19,7 +19,7 @@ from inspector.images.roots import Roots
 if TYPE_CHECKING:
     from inspector.execute.batch import BatchPlan, Record
     from inspector.execute.host import Host
-    from inspector.lessons.teacher import Teacher
+    from inspector.lessons.attribution.teacher import Teacher
 
 
 class _NumberRange(click.FloatRange):
@@ -102,7 +102,7 @@ async def open_teacher(settings: Settings, name: str | None) -> AsyncIterator["T
         yield None
         return
     from inspector.chat.endpoint import Endpoint
-    from inspector.lessons.teacher import Teacher
+    from inspector.lessons.attribution.teacher import Teacher
 
     async with Endpoint.from_settings(settings, name, warn) as model:
         yield Teacher(model)
@@ -136,12 +136,12 @@ class RunLessons:
         from inspector.align.encoders.choice import choose_encoder
         from inspector.formats.opening import open_run
         from inspector.formats.run import name_of
-        from inspector.lessons.attribution_log import AttributionLog
-        from inspector.lessons.attributor import Attributor
-        from inspector.lessons.embedder import Embedder
+        from inspector.lessons.attribution.attributor import Attributor
+        from inspector.lessons.attribution.log import AttributionLog
         from inspector.lessons.guided_run import GuidedRun
         from inspector.lessons.memory import Memory
-        from inspector.lessons.retrieval import LessonRetriever
+        from inspector.lessons.retrieval.embedder import Embedder
+        from inspector.lessons.retrieval.retriever import LessonRetriever
         from inspector.lessons.text import growth_line
 
         chosen, learns = self.options.over(settings), self.options.learn

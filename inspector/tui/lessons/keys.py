@@ -54,10 +54,10 @@ class LessonKeys(KeyGroup):
     async def _blame(self) -> None:
         key, queries = self.state.task.key, await lesson_queries(self.state)
 
-        from inspector.lessons.attribution import KINDS
-        from inspector.lessons.attribution_log import AttributionLog
+        from inspector.lessons.attribution.case import KINDS
+        from inspector.lessons.attribution.log import AttributionLog
+        from inspector.lessons.attribution.rules import general_finding
         from inspector.lessons.lesson import checked
-        from inspector.lessons.rules import general_finding
 
         if queries.run is None or (case := await in_thread(queries.case, key)) is None:
             raise InputError("the run lacks this task.")

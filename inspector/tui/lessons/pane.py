@@ -22,7 +22,7 @@ from inspector.tui.widgets.pane import Pane
 from inspector.tui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
-    from inspector.lessons.attribution import ErrorShares
+    from inspector.lessons.attribution.case import ErrorShares
     from inspector.tui.lessons.queries import LessonQueries, TaskLessons
 
 _BARS_FROM = 110

@@ -14,16 +14,16 @@ from inspector.core.errors import InspectorError
 from inspector.core.settings import LessonSettings
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import Run
-from inspector.lessons.attention import Grid, painted, recorded_grid
-from inspector.lessons.attribution import Attribution, ErrorShares, LessonCase
-from inspector.lessons.attribution_log import AttributionLog
-from inspector.lessons.attributor import Attributor
-from inspector.lessons.embedder import Embedder
+from inspector.lessons.attribution.attributor import Attributor
+from inspector.lessons.attribution.case import Attribution, ErrorShares, LessonCase
+from inspector.lessons.attribution.log import AttributionLog
 from inspector.lessons.learner import Learner
 from inspector.lessons.lesson import LearningCounts, Lesson
 from inspector.lessons.memory import Memory
 from inspector.lessons.report import case_of
-from inspector.lessons.retrieval import LessonRetriever
+from inspector.lessons.retrieval.attention import Grid, painted, recorded_grid
+from inspector.lessons.retrieval.embedder import Embedder
+from inspector.lessons.retrieval.retriever import LessonRetriever
 from inspector.lessons.stored_image import first_image
 from inspector.tui.background import checkpoint, in_thread
 from inspector.workspace.workspace import Workspace

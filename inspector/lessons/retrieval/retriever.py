@@ -12,13 +12,13 @@ from PIL.Image import Image
 
 from inspector.core.settings import LessonSettings
 from inspector.core.trajectory import ToolSchema, Trajectory
-from inspector.lessons.answer_masking import analyse
-from inspector.lessons.attention import Grid, LessonRegions, attend
-from inspector.lessons.embedder import Embedder
-from inspector.lessons.index import LessonIndex, LessonMatch, QueryTask
 from inspector.lessons.lesson import STREAMS, ProblemAnalysis, Stream
 from inspector.lessons.memory import Memory
+from inspector.lessons.retrieval.attention import Grid, LessonRegions, attend
+from inspector.lessons.retrieval.embedder import Embedder
+from inspector.lessons.retrieval.index import LessonIndex, LessonMatch, QueryTask
 from inspector.lessons.stored_image import StoredImage
+from inspector.lessons.words import analyse
 
 _LIKELY_TOOLS = 4
 

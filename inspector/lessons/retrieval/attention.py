@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from inspector.lessons.dino import GRID, Array
-from inspector.lessons.embedder import unit
 from inspector.lessons.lesson import Region
+from inspector.lessons.retrieval.dino import GRID, Array
+from inspector.lessons.retrieval.embedder import unit
 
 Grid = tuple[tuple[int, ...], ...]
 """Rows of heat, from 0 to 99."""

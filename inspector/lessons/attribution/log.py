@@ -8,9 +8,9 @@ import msgspec
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import Line, RecordLog
-from inspector.lessons.attribution import KINDS, Attribution, Kind, LessonCase
+from inspector.lessons.attribution.case import KINDS, Attribution, Kind, LessonCase
+from inspector.lessons.attribution.rules import by_rules, general_finding
 from inspector.lessons.lesson import Stream, checked
-from inspector.lessons.rules import by_rules, general_finding
 
 VERSION = 1
 FILE_NAME = "attributions.jsonl"

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.core.settings import LessonSettings
-from inspector.lessons.dino import Array
-from inspector.lessons.embedder import Embedder
 from inspector.lessons.lesson import Lesson, Stream
+from inspector.lessons.retrieval.dino import Array
+from inspector.lessons.retrieval.embedder import Embedder
 from inspector.lessons.stored_image import StoredImage
 
 NEAREST_IMAGES = 10

@@ -12,9 +12,9 @@ from inspector.core.trajectory import Trajectory, label, place
 from inspector.diagnosis.results import Mistake, MistakeKind
 from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceGraph
-from inspector.lessons.answer_masking import words_in
-from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
+from inspector.lessons.attribution.case import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import STREAMS, Stream
+from inspector.lessons.words import words_in
 from inspector.values.geometry import shapes_in
 
 # Values under these keys are the writer's own choice of words, and are never read off an image.

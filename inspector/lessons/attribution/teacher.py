@@ -13,7 +13,7 @@ from inspector.core.jsontext import as_number, compact
 from inspector.core.text.credentials import masked
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.trajectory import Trajectory, label
-from inspector.lessons.attribution import CAUSES, Attribution, LessonCase, StreamError
+from inspector.lessons.attribution.case import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import LONGEST_GUIDELINE, STREAMS, ProblemAnalysis, Region, Stream
 
 _MOST_ITEMS = 10

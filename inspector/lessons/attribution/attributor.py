@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from inspector.chat.messages import RequestError
 from inspector.core.errors import InputError
 from inspector.images.roots import Roots
-from inspector.lessons.attribution import Attribution, LessonCase
-from inspector.lessons.attribution_log import AttributionLog
+from inspector.lessons.attribution.case import Attribution, LessonCase
+from inspector.lessons.attribution.log import AttributionLog
+from inspector.lessons.attribution.teacher import Teacher
 from inspector.lessons.stored_image import first_image
-from inspector.lessons.teacher import Teacher
 
 
 class Attributor:

@@ -11,7 +11,7 @@ from PIL import Image
 from inspector.align.encoders.encoder import EMBEDDING, Encoder, Progress, no_progress
 from inspector.core.errors import ServiceError
 from inspector.core.storage.cache import Cache, cache_key
-from inspector.lessons.dino import GRID, Array, Dino
+from inspector.lessons.retrieval.dino import GRID, Array, Dino
 from inspector.lessons.stored_image import StoredImage
 
 Warn = Callable[[str], None]

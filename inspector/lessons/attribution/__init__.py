@@ -1,0 +1,1 @@
+"""Says whether a failure was an error of seeing or of reasoning: by rules, by a model or by a person."""

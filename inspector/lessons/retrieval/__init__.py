@@ -1,0 +1,1 @@
+"""Finds the lessons that fit a task, and draws its attention map."""
