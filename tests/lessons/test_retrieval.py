@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from inspector.lessons.lesson import ProblemAnalysis
-from inspector.lessons.retrieval import dino
 from inspector.lessons.retrieval.attention import recorded_grid
+from inspector.lessons.retrieval.dino import REPOSITORY, REVISION, pixels_of
 from inspector.lessons.stored_image import StoredImage
 from tests.lessons.support import EMBEDDER, library, remember, snapshot
 
@@ -18,9 +18,9 @@ def guidelines(advice):
 def test_the_image_encoder_equals_that_of_transformers():
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     image = snapshot("shelf-prices").image
-    reference = transformers.Dinov2Model.from_pretrained(dino.REPOSITORY, revision=dino.REVISION)
+    reference = transformers.Dinov2Model.from_pretrained(REPOSITORY, revision=REVISION)
     with torch.no_grad():
-        expected = reference(torch.from_numpy(dino.pixels_of(image)).permute(2, 0, 1)[None]).last_hidden_state
+        expected = reference(torch.from_numpy(pixels_of(image)).permute(2, 0, 1)[None]).last_hidden_state
     np.testing.assert_allclose(EMBEDDER.image_encoder.features(image), expected[0].numpy(), atol=5e-3)
 
 
