@@ -1,12 +1,16 @@
 """The assertion for a test of one's own agent."""
 
+from collections.abc import Mapping
+
 from inspector.api.diagnose import diagnose_attempts
 from inspector.api.inputs import AS_WARNINGS, Attempts, File, chosen_task, open_workspace
 from inspector.api.reporter import Reporter
 from inspector.attempt.text.plain_sheet import plain_sheet
 from inspector.core.errors import InputError
+from inspector.core.trajectory import Trajectory
 from inspector.formats.opening import ReadOptions
-from inspector.workspace.task_lookup import require_task
+from inspector.workspace.task_lookup import find_task, require_task
+from inspector.workspace.uncounted import absent_from_run, tasks_without_attempt, unread_input
 
 _MOST_SHOWN = 3
 
@@ -25,8 +29,8 @@ def assert_right(
 ) -> None:
     """Raises AssertionError, with the mistakes and the calls side by side, unless the attempt is right.
 
-    Of several attempts, all must be right. It loads no model. A record that cannot be read, or an attempt
-    without gold, is an InputError: it never passes unseen.
+    Of several attempts, all must be right, and no task of the gold may be missing unless `task` chooses one.
+    It loads no model. Input that cannot be read, or an attempt without gold, is an InputError.
     """
     __tracebackhide__ = True
     task = chosen_task(task, trial)
@@ -34,11 +38,15 @@ def assert_right(
         [attempt], gold, ReadOptions(True, format, encoding), config, pair_by, task=task
     )
     run, gold_file = workspace.scored_runs()[0], workspace.require_gold()
-    if gold is None and not workspace.runs:
-        raise InputError(f"{run.path} is the gold itself, so it would be checked against itself.")
     AS_WARNINGS.warnings(run.warnings)
     if task is not None:
         require_task(run, task)
+        workspace = workspace.choosing([find_task(run, task).id])
+    elif isinstance(attempt, Trajectory | Mapping) and len(run.entries) == 1:
+        # One record names its task, while a file or a list may have been cut short.
+        workspace = workspace.choosing(run.ids)
+    if unread := unread_input(workspace):
+        raise InputError("\n".join(unread))
     without_gold: list[str] = []
     attempts = diagnose_attempts(workspace, Reporter(without_gold.append, without_gold.append), task, trial)
     if without_gold:
@@ -49,6 +57,7 @@ def assert_right(
         for one in attempts
         if one.diagnosis.mistakes or one.diagnosis.is_lost or (one.diagnosis.doubts and not allow_unsure)
     ]
+    absent = absent_from_run(workspace, run, run.name, "`task`")
     if failed:
         is_alone = len(attempts) == 1
         sheets = [
@@ -56,4 +65,6 @@ def assert_right(
             for one in failed[:_MOST_SHOWN]
         ]
         count = [] if is_alone else [f"{len(failed):,} of {len(attempts):,} attempts are not right."]
-        raise AssertionError("\n\n".join([*count, *sheets]))
+        raise AssertionError("\n\n".join([*absent, *count, *sheets]))
+    if absent or (absent := tasks_without_attempt(workspace, run, run.name)):
+        raise AssertionError("\n".join(absent))

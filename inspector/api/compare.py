@@ -36,10 +36,13 @@ def compare_and_write(
     force: bool,
 ) -> ComparedRuns:
     """`files` has a path for each kind of report to write."""
+    workspace = workspace.with_gold_among_runs()
+    task = None if task is None else find_compared_task(workspace, task)
+    if task is not None and rules:
+        workspace = workspace.choosing([task])
     reporter.opened(workspace)
     paths = {kind: path for kind, path in files.items() if path}
     outputs = reserve_reports(paths, force, workspace.input_paths())
-    task = None if task is None else find_compared_task(workspace, task)
     with reporter.progress() as progress:
         report = compare_runs(workspace, thresholds, stored_scores(workspace), by, progress, rules)
     reporter.notes(write_reports(report, outputs, task))

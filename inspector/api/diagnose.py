@@ -41,13 +41,17 @@ def diagnose_run(
         stored, warnings = store_answers(workspace, answers)
         reporter.note(f"{counted(stored, 'new answer')} stored.")
         reporter.warnings(warnings)
+    run = workspace.scored_runs()[0]
+    keys = workspace.keys(run) if task is None else find_trials(run, task, trial)
+    if task is not None:
+        workspace = workspace.choosing([keys[0].id])
     reporter.opened(workspace, "diagnosed")
     attempts = diagnose_attempts(workspace, reporter, task, trial)
     if not floors:
         return RunDiagnosis(attempts, None)
-    from inspector.compare.single_run_floors import check_diagnoses
+    from inspector.compare.gate import check_diagnoses
 
-    return RunDiagnosis(attempts, check_diagnoses(attempts, floors))
+    return RunDiagnosis(attempts, check_diagnoses(workspace, keys, attempts, floors))
 
 
 def diagnose_attempts(
@@ -55,7 +59,7 @@ def diagnose_attempts(
 ) -> list[DiagnosedAttempt]:
     """All attempts of the first run, or those of one task. Only those without gold are reported on."""
     run = workspace.scored_runs()[0]
-    keys = list(run.summaries) if task is None else find_trials(run, task, trial)
+    keys = workspace.keys(run) if task is None else find_trials(run, task, trial)
     attempts = workspace.diagnose_all(run, keys)
     if keys and not attempts:
         workspace.require_gold()

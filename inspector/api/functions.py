@@ -21,6 +21,7 @@ from inspector.api.inputs import (
 from inspector.core.errors import InputError
 from inspector.core.trajectory import SIDES, Side, Trajectory
 from inspector.formats.opening import ReadOptions
+from inspector.formats.repeated_ids import as_trials
 
 if TYPE_CHECKING:
     from inspector.compare.gate import Floor
@@ -32,9 +33,10 @@ Floors = Mapping[str, float] | Sequence[str] | str | None
 def read(
     file: Attempts, *, strict: bool = False, format: str | None = None, encoding: str | None = None
 ) -> list[Trajectory]:
-    """The trajectories of a gold set or a run, in order. Of a repeated key, the last record counts."""
+    """The trajectories of a gold set or a run, in order. A run's repeated ids become trials."""
     reading = ReadOptions(strict, format, encoding)
     run = reading.open(opened) if isinstance(opened := open_input(file, "run", reading), Path) else opened
+    run = run if run.is_gold else as_trials(run)
     AS_WARNINGS.warnings(run.warnings)
     return [run.trajectory(key) for key in run.summaries]
 
@@ -64,6 +66,7 @@ def diagnose(
 def score(
     run: Attempts,
     *,
+    task: str | int | Sequence[str | int] | None = None,
     gold: Attempts | None = None,
     config: File | None = None,
     encoder: File | None = None,
@@ -79,11 +82,13 @@ def score(
     pair_by: str | None = None,
 ) -> dict[str, Any]:
     """The seven metrics of a run: `aggregate`, `per_id` and `per_type`."""
-    from inspector.api.score import score_and_check
+    from inspector.api.score import choose_tasks, score_and_check
 
     _require_choice("missing", missing, ("skip", "zero"))
     thresholds, floors = Thresholds(tau_weak, tau_strong), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, encoder)
+    tasks = [task] if isinstance(task, str | int) else task or []
+    workspace = choose_tasks(workspace, [*map(str, tasks)])
     return score_and_check(
         workspace, AS_WARNINGS, thresholds, missing == "zero", floors, as_path(output_dir), force
     ).as_json()

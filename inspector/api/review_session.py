@@ -70,7 +70,7 @@ class ReviewSession:
 
     def store(self, file: Run) -> AnnotationStore:
         if file.path not in self._stores:
-            self._stores[file.path] = AnnotationStore(file.path)
+            self._stores[file.path] = AnnotationStore(file)
         return self._stores[file.path]
 
     def review(self, file: Run, twin: Run | None) -> TeamReview:
@@ -96,7 +96,7 @@ class ReviewSession:
     def progress(self, file: Run) -> Counter[Decision | None]:
         """Counts this annotator's verdicts."""
         store = self.store(file)
-        judged = (key for key in store.judged if key in file.summaries)
+        judged = store.judged(file)
         mine = (store.verdicts(file, key).current.get(self.annotator) for key in judged)
         return Counter(one.verdict for one in mine if one)
 

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
+from typing import NamedTuple
 
 from inspector.align.metrics import TOLERANCE
-from inspector.compare.statistics import ALPHA, Gap, fisher_test, holm, paired_test
+from inspector.compare.regression_test import TaskCounts, chance_of_drop, extremes, fisher_test
+from inspector.compare.statistics import ALPHA, Gap, holm, paired_test
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial, reading_order
 
-# An unsure attempt counts half, so that going from unsure to wrong is a change for the worse too.
+UNMEASURED = "no outcome, and no gold to diagnose it by"
+
+# In the lists an unsure attempt counts half, so that going from unsure to wrong is shown too.
 _WORTH = {"right": 1.0, "unsure": 0.5, "wrong": 0.0}
 _TURNS_TO_ONE = 10
 
@@ -34,6 +38,14 @@ class TaskChange:
     def values(self) -> tuple[list[float], list[float]]:
         """Each side's trials, from 0 for a failure to 1 for a success."""
         return self._values(self.before), self._values(self.after)
+
+    @cached_property
+    def extremes(self) -> tuple[TaskCounts, TaskCounts]:
+        """The successes under the answers that are worst for the later run, and under the best."""
+        if not self.by_outcome:
+            return extremes(self.before, self.after)
+        before, after = self.before.outcomes, self.after.outcomes
+        return (counts := TaskCounts(sum(before), len(before), sum(after), len(after))), counts
 
     @cached_property
     def gain(self) -> float:
@@ -66,6 +78,18 @@ class TaskChange:
         return [*map(float, trials.outcomes)] if self.by_outcome else [_WORTH[one] for one in trials.statuses]
 
 
+class Scenario(NamedTuple):
+    """A run against the baseline under one way to answer the open questions."""
+
+    tasks: list[TaskCounts]
+    p: float
+    """The chance of such a drop by luck, adjusted for the number of later runs."""
+
+    @property
+    def gain(self) -> float:
+        return fmean(task.gain for task in self.tasks)
+
+
 @dataclass(frozen=True)
 class RunChanges:
     """One run against the baseline, on all of the baseline's tasks."""
@@ -75,17 +99,17 @@ class RunChanges:
     absent: dict[str, str]
     """The baseline's tasks that cannot be checked in this run, each with the reason."""
     gap: Gap | None
-    """This run less the baseline. None if no task has an outcome or a diagnosis on both sides."""
-    adjusted: float = 1.0
+    """This run less the baseline. None if no task has an outcome or a diagnosis on both sides.
+
+    Its p is one-sided, in the gap's direction, and holds however the open questions are answered."""
+    adjusted: float
     """The gap's p, adjusted for the number of runs that are set against the baseline."""
+    worst: Scenario
+    best: Scenario
 
     @property
     def is_real(self) -> bool:
         return self.adjusted < ALPHA
-
-    @property
-    def is_really_worse(self) -> bool:
-        return self.is_real and self.gap is not None and self.gap.difference < 0
 
     @property
     def basis(self) -> str:
@@ -116,9 +140,14 @@ class RunChanges:
 
 def changes_since_baseline(runs: Sequence[ComparedRun]) -> list[RunChanges]:
     """For each run but the first, which is the baseline."""
-    found = [_changes(runs[0], run, number) for number, run in enumerate(runs[1:], 1)]
-    adjusted = holm([one.gap.p if one.gap else 1.0 for one in found])
-    return [replace(one, adjusted=p) for one, p in zip(found, adjusted, strict=True)]
+    paired = [_paired(runs[0], run) for run in runs[1:]]
+    worst, best = (_scenarios([[one.extremes[n] for one in own] for own, _ in paired]) for n in (0, 1))
+    gaps = [_gap(compared) if compared else None for compared, _ in paired]
+    adjusted = holm([gap.p if gap else 1.0 for gap in gaps])
+    return [
+        RunChanges(n + 1, compared, absent, gaps[n], adjusted[n], worst[n], best[n])
+        for n, (compared, absent) in enumerate(paired)
+    ]
 
 
 def absent_tasks(baseline: ComparedRun, run: ComparedRun) -> dict[str, str]:
@@ -132,17 +161,28 @@ def absent_tasks(baseline: ComparedRun, run: ComparedRun) -> dict[str, str]:
     }
 
 
-def _changes(baseline: ComparedRun, run: ComparedRun, number: int) -> RunChanges:
+def _paired(baseline: ComparedRun, run: ComparedRun) -> tuple[list[TaskChange], dict[str, str]]:
     absent, compared = absent_tasks(baseline, run), []
     for task, before in sorted(baseline.tasks.items()):
-        if task in absent or not before.successes:
+        if task in absent or not before.counted:
             continue
         if all((change := TaskChange(task, before, run.tasks[task])).values):
             compared.append(change)
         else:
-            absent[task] = "no outcome, and no gold to diagnose it by"
-    before_means, after_means = ([fmean(one.values[side]) for one in compared] for side in (0, 1))
-    return RunChanges(number, compared, absent, paired_test(after_means, before_means) if compared else None)
+            absent[task] = UNMEASURED
+    return compared, absent
+
+
+def _scenarios(runs: Sequence[list[TaskCounts]]) -> list[Scenario]:
+    return list(map(Scenario, runs, holm([*map(chance_of_drop, runs)])))
+
+
+def _gap(compared: Sequence[TaskChange]) -> Gap:
+    before, after = ([fmean(one.values[side]) for one in compared] for side in (0, 1))
+    gap = paired_test(after, before)
+    if gap.difference > TOLERANCE:
+        return gap._replace(p=chance_of_drop([one.extremes[0].reversed for one in compared]))
+    return gap._replace(p=chance_of_drop([one.extremes[1] for one in compared]))
 
 
 def _is_within_noise(change: TaskChange, is_trend: bool) -> bool | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
+from statistics import fmean
 from typing import NamedTuple
 
 from inspector.align.metrics import METRICS, alignment_average
@@ -18,9 +19,26 @@ from inspector.compare.measures import (
     take_measures,
     typed_name,
 )
-from inspector.compare.ranking import ranks_of
-from inspector.compare.statistics import ALPHA, Estimate, Gap, TaskValues, estimate, holm, paired_test
-from inspector.compare.trials import ComparedRun, TaskTrials, reading_order
+from inspector.compare.regression_test import extremes
+from inspector.compare.statistics import (
+    ALPHA,
+    Estimate,
+    Gap,
+    TaskValues,
+    estimate,
+    holm,
+    paired_test,
+    ranks_of,
+)
+from inspector.compare.trials import (
+    ComparedRun,
+    OpenQuestion,
+    RightRange,
+    TaskTrials,
+    questions_of,
+    reading_order,
+    right_range,
+)
 from inspector.core.errors import InputError
 from inspector.diagnosis.causes import Cause, find_causes
 from inspector.formats.run import listed
@@ -126,6 +144,25 @@ class RunComparison:
             self._tests[key] = [PairwiseTest(*pair, gap, adjusted) for pair, gap, adjusted in tested]
         return self._tests[key]
 
+    def right(self, run: int) -> RightRange | None:
+        """The share of right attempts, on the tasks that have it in every run."""
+        return right_range(self._diagnosed(run))
+
+    @cached_property
+    def open_pairs(self) -> set[frozenset[int]]:
+        """The pairs of runs whose order by right attempts could change with the answers to open questions."""
+        found = set()
+        for a, b in combinations(range(len(self.runs)) if RIGHT in self.common_keys else (), 2):
+            bounds = zip(*map(extremes, self._diagnosed(a), self._diagnosed(b)), strict=True)
+            least, most = (fmean(task.gain for task in tasks) for tasks in bounds)
+            if ranks_of([0, least]) != ranks_of([0, most]):
+                found.add(frozenset((a, b)))
+        return found
+
+    @cached_property
+    def questions(self) -> list[OpenQuestion]:
+        return questions_of(trials for row in self.rows for trials in row)
+
     @cached_property
     def causes(self) -> list[list[Cause]]:
         """For each run, its first mistakes in groups, the largest first."""
@@ -171,6 +208,11 @@ class RunComparison:
 
     def left_out(self, run: int) -> list[str]:
         return sorted(self.runs[run].tasks.keys() - set(self.tasks), key=reading_order)
+
+    def _diagnosed(self, run: int) -> list[TaskTrials]:
+        return (
+            [self.trials(run, task) for task in self.measures[RIGHT].tasks] if RIGHT in self.measures else []
+        )
 
     def _ranking_key(self, wanted: str | None) -> str:
         common = self.common_keys

@@ -1,14 +1,15 @@
 """What an edit of the gold does to the attempts at the edited tasks, and to each run's scores and rank."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from statistics import fmean
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import Score, alignment_average, score_alignment
-from inspector.compare.ranking import ranks_of
+from inspector.compare.statistics import ranks_of
+from inspector.compare.trials import ComparedRun, Trial, right_range
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
@@ -124,12 +125,8 @@ def _right_shares(edited: Workspace, on_tasks: Sequence[TaskEffect], progress: P
 
 
 def _right_share(diagnoses: Mapping[Key, Diagnosis]) -> float:
-    """As in `compare`, a task weighs the same however many trials it has, and lost trials are left out."""
-    by_task = defaultdict(list)
-    for key, diagnosis in diagnoses.items():
-        if not diagnosis.is_lost:
-            by_task[key.id].append(diagnosis.status == "right")
-    return fmean(map(fmean, by_task.values())) if by_task else 0.0
+    run = ComparedRun.of("", starmap(Trial.diagnosed, diagnoses.items()))
+    return shares.low if (shares := right_range(run.tasks.values())) else 0.0
 
 
 def effect_json(effect: RunEffect) -> dict[str, Any]:

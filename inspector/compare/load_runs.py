@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress
 from inspector.align.metrics import score_alignment
 from inspector.compare.measures import EFFORT
-from inspector.compare.trials import ComparedRun, TaskTrials, Trial
+from inspector.compare.trials import ComparedRun, Trial
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.cache import by_chunks
 from inspector.core.text.credentials import masked
@@ -31,12 +32,16 @@ def stored_scores(workspace: Workspace) -> list[JudgedScores]:
 
 
 def read_runs(
-    workspace: Workspace, thresholds: Thresholds, judged: Sequence[JudgedScores], progress: Progress
+    workspace: Workspace,
+    thresholds: Thresholds,
+    judged: Sequence[JudgedScores],
+    progress: Progress,
+    with_diagnoses: bool = True,
 ) -> list[ComparedRun]:
     """`judged` is empty, or has a mapping for each of `workspace.scored_runs()`."""
     runs = workspace.scored_runs()
     return [
-        ComparedRun(name, _tasks(workspace, run, thresholds, scores, progress))
+        ComparedRun.of(name, _trials(workspace, run, thresholds, scores, progress, with_diagnoses))
         for name, run, scores in zip(_names(runs), runs, judged or [{}] * len(runs), strict=True)
     ]
 
@@ -50,27 +55,28 @@ def _names(runs: Sequence[Run]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
-def _tasks(
-    workspace: Workspace, run: Run, thresholds: Thresholds, judged: JudgedScores, progress: Progress
-) -> dict[str, TaskTrials]:
+def _trials(
+    workspace: Workspace,
+    run: Run,
+    thresholds: Thresholds,
+    judged: JudgedScores,
+    progress: Progress,
+    with_diagnoses: bool,
+) -> Iterator[Trial]:
     schemas, with_gold = workspace.tool_schemas, workspace.shared_keys(run)
     alignments = dict(workspace.align(run, with_gold, thresholds.weak, progress))
-    diagnoses = dict(zip(with_gold, _first_mistakes(workspace, run, with_gold, progress), strict=True))
-    trials: dict[str, list[Trial]] = {}
-    for key in sorted(run.summaries, key=lambda key: str(key.trial or 0).zfill(20)):
+    diagnosed = _diagnosed(workspace, run, with_gold, progress) if with_diagnoses else {}
+    for key in sorted(workspace.keys(run), key=lambda key: str(key.trial or 0).zfill(20)):
         attempt, alignment = run.trajectory(key), alignments.get(key)
-        trial = Trial(
-            key,
-            attempt.outcome,
-            attempt.harness_error,
-            _effort(attempt) | {name: judged.get(key, {}).get(name) for name in JUDGED},
-            hygiene_of(attempt, schemas),
-            alignment,
-            score_alignment(alignment, thresholds.strong) if alignment else None,
-            diagnoses.get(key),
+        yield replace(
+            diagnosed.get(key) or Trial(key),
+            passed=attempt.outcome,
+            harness_error=attempt.harness_error,
+            amounts=_effort(attempt) | {name: judged.get(key, {}).get(name) for name in JUDGED},
+            hygiene=hygiene_of(attempt, schemas),
+            alignment=alignment,
+            score=score_alignment(alignment, thresholds.strong) if alignment else None,
         )
-        trials.setdefault(key.id, []).append(trial)
-    return {task: TaskTrials(tuple(own)) for task, own in trials.items()}
 
 
 def _effort(one: Trajectory) -> dict[str, float | None]:
@@ -78,7 +84,7 @@ def _effort(one: Trajectory) -> dict[str, float | None]:
     return {name: n if n is None or 0 <= n < 2**53 else None for name, n in zip(EFFORT, counts, strict=True)}
 
 
-def _first_mistakes(workspace: Workspace, run: Run, keys: list[Key], progress: Progress) -> list[Diagnosis]:
+def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progress) -> dict[Key, Trial]:
     """Each attempt's diagnosis, cut down to its first mistake or doubt. Cached, as ten runs take a while."""
 
     def diagnose(fresh: list[Key]) -> Iterator[str]:
@@ -87,19 +93,23 @@ def _first_mistakes(workspace: Workspace, run: Run, keys: list[Key], progress: P
             found = workspace.diagnose(run, key)
             assert found is not None
             first = found.first and {name: getattr(found.first, name) for name in _KEPT_FIELDS}
-            yield json.dumps([found.status, masked(first)])
+            trial = Trial.diagnosed(key, found)
+            yield json.dumps([found.status, masked(first), trial.questions, trial.rests_on_judge])
 
     schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
-    method = f"first mistakes {content_hash([_code_stamp(), repr(workspace.settings), schemas])}"
-    return [*map(_restored, by_chunks(method, keys, partial(workspace.content, run), diagnose, str))]
+    answers = sorted((name, one.acceptable, one.is_judge) for name, one in workspace.answers.items())
+    method = f"first mistakes {content_hash([_code_stamp(), repr(workspace.settings), schemas, answers])}"
+    cached = by_chunks(method, keys, partial(workspace.content, run), diagnose, str)
+    return {key: _restored(key, one) for key, one in zip(keys, cached, strict=True)}
 
 
-def _restored(cached: str) -> Diagnosis:
-    status, first = json.loads(cached)
-    if first is None:
-        return Diagnosis()
-    mistake = Mistake(**first | {"path": None if first["path"] is None else tuple(first["path"])})
-    return Diagnosis(mistakes=(mistake,)) if status == "wrong" else Diagnosis(doubts=(mistake,))
+def _restored(key: Key, cached: str) -> Trial:
+    status, first, questions, rests_on_judge = json.loads(cached)
+    found: tuple[Mistake, ...] = ()
+    if first:
+        found = (Mistake(**first | {"path": None if first["path"] is None else tuple(first["path"])}),)
+    diagnosis = Diagnosis(mistakes=found) if status == "wrong" else Diagnosis(doubts=found)
+    return Trial(key, diagnosis=diagnosis, questions=questions, rests_on_judge=rests_on_judge)
 
 
 @cache

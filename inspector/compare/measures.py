@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import comb
 
 from inspector.align.metrics import AVERAGED, METRICS, SHORT_NAMES, Score
-from inspector.compare.pass_rates import pass_all, pass_at
 from inspector.compare.statistics import TaskValues
-from inspector.compare.trials import TaskTrials
+from inspector.compare.trials import TaskTrials, Trial
 from inspector.scoring.judged_summary import JUDGED
 
 ALIGNMENT, AVERAGE, SUCCESS = "alignment_average", "average", "call_success"
@@ -75,9 +75,26 @@ def take_measures(tasks: Sequence[str], rows: Sequence[Sequence[TaskTrials]]) ->
     }
 
 
+def without_measure(key: str, trials: TaskTrials) -> list[Trial]:
+    """The trials that were not lost, and yet have no part in the task's value of this measure."""
+    if key in _PARTS:
+        return [one for one in trials.counted if not all(part(TaskTrials((one,))) for part in _PARTS[key])]
+    return [one for one in trials.counted if one.passed is None or len(trials.outcomes) < int(key[5:])]
+
+
 def sample_of(tasks: Sequence[Sequence[Weighted]]) -> TaskValues:
     """From each task's parts."""
     return TaskValues.mean_of([TaskValues.of(*zip(*part, strict=True)) for part in zip(*tasks, strict=True)])
+
+
+def pass_at(trials: int, passes: int, k: int) -> float:
+    """pass@k, estimated without bias: that one of k trials passes. k must not exceed `trials`."""
+    return 1 - comb(trials - passes, k) / comb(trials, k)
+
+
+def pass_all(trials: int, passes: int, k: int) -> float:
+    """pass^k: that all of k trials pass. k must not exceed `trials`."""
+    return comb(passes, k) / comb(trials, k)
 
 
 def _take(
@@ -102,7 +119,7 @@ def _rate(rate: Callable[[int, int, int], float], k: int, trials: TaskTrials) ->
 
 
 def _right(trials: TaskTrials) -> Weighted | None:
-    return (trials.statuses.count("right") / len(trials.statuses), 1) if trials.statuses else None
+    return (trials.right.low, 1) if trials.right else None
 
 
 def _metric(key: str, trials: TaskTrials) -> Weighted | None:

@@ -1,8 +1,9 @@
-"""A workspace's runs, compared: the value from which the tables, files and JSON are all made."""
+"""Runs compared, with the tasks that deserve a look: what the tables, files and JSON are all made from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress, no_progress
@@ -10,13 +11,53 @@ from inspector.compare.baseline_changes import RunChanges, changes_since_baselin
 from inspector.compare.comparison import RunComparison, shared_tasks
 from inspector.compare.gate import NO_RULES, GateResult, GateRules, check_runs
 from inspector.compare.load_runs import read_runs
-from inspector.compare.notable_tasks import NotableTask, changed_tasks, flaky_tasks, tasks_that_all_fail
 from inspector.compare.sweep import ThresholdSweep, sweeps
-from inspector.compare.trials import ComparedRun
+from inspector.compare.trials import ComparedRun, TaskTrials, Trial
 from inspector.formats.run import Run
 from inspector.scoring.judged_summary import JudgedScores
 from inspector.scoring.run_scores import NO_TYPE
 from inspector.workspace.workspace import Workspace
+
+
+class NotableTask(NamedTuple):
+    """A task, why it deserves a look, and the run's trial to look at."""
+
+    kind: Literal["worse", "better", "flaky", "all-fail"]
+    run: int
+    trial: Trial
+    words: str
+    within_noise: bool | None = None
+
+    @property
+    def task(self) -> str:
+        return self.trial.key.id
+
+
+def changed_tasks(changes: Sequence[RunChanges]) -> Iterator[NotableTask]:
+    for run in changes:
+        yield from (NotableTask("worse", run.run, t.example, t.words, t.within_noise) for t in run.worse)
+    for run in changes:
+        yield from (NotableTask("better", run.run, t.example, t.words, t.within_noise) for t in run.better)
+
+
+def flaky_tasks(comparison: RunComparison) -> Iterator[NotableTask]:
+    for run, own in enumerate(comparison.runs):
+        for trials in map(own.tasks.__getitem__, comparison.listed_tasks):
+            if any(trials.successes) and not all(trials.successes):
+                yield NotableTask("flaky", run, trials.weakest, _successes([trials]))
+
+
+def tasks_that_all_fail(comparison: RunComparison) -> Iterator[NotableTask]:
+    """An unsure attempt is not known to fail."""
+    for task in comparison.listed_tasks:
+        runs = [run.tasks[task] for run in comparison.runs]
+        if all(not any(one.outcomes) if one.outcomes else {*one.statuses} == {"wrong"} for one in runs):
+            yield NotableTask("all-fail", 0, runs[0].weakest, _successes(runs))
+
+
+def _successes(runs: Sequence[TaskTrials]) -> str:
+    known = [success for trials in runs for success in trials.successes]
+    return f"{'passes' if all(trials.outcomes for trials in runs) else 'right'} {sum(known)}/{len(known)}"
 
 
 @dataclass(frozen=True)
@@ -57,7 +98,7 @@ class ComparisonReport:
 
     @cached_property
     def gate(self) -> GateResult | None:
-        return check_runs(self.rules, self.runs, self.changes) if self.rules else None
+        return check_runs(self.rules, self.workspace, self.runs, self.changes) if self.rules else None
 
     @cached_property
     def findings(self) -> list[NotableTask]:

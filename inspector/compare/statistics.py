@@ -7,15 +7,14 @@ so all resamples are one matrix product, which ten runs and their 45 pairs need.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.align.metrics import TOLERANCE
+
 ALPHA = 0.05
-FEWEST_TASKS = 6
-"""With fewer tasks that differ, the paired test cannot reach `ALPHA`."""
 
 _RESAMPLES = 2_000
 _PERMUTATIONS = 9_999
@@ -101,19 +100,17 @@ def paired_test(first: TaskValues | Sequence[float], second: TaskValues | Sequen
     return Gap(difference, *_interval(_resampled(a) - _resampled(b), len(a)), p, len(a))
 
 
-def fisher_test(first: Sequence[bool], second: Sequence[bool]) -> float:
-    """Fisher's exact test, two-sided: the chance of so uneven a split of the successes between two groups."""
-    successes = sum(first) + sum(second)
-    ways = [comb(len(first), k) * comb(len(second), successes - k) for k in range(successes + 1)]
-    return sum(count for count in ways if count <= ways[sum(first)]) / sum(ways)
-
-
 def holm(chances: Sequence[float]) -> list[float]:
     """The p-values, adjusted for there being several."""
     adjusted, highest = [1.0] * len(chances), 0.0
     for rank, n in enumerate(sorted(range(len(chances)), key=chances.__getitem__)):
         adjusted[n] = highest = min(1.0, max(highest, chances[n] * (len(chances) - rank)))
     return adjusted
+
+
+def ranks_of(values: Sequence[float]) -> list[int]:
+    """1 for the highest. Values that differ only by rounding share a rank."""
+    return [1 + sum(other > value + TOLERANCE for other in values) for value in values]
 
 
 def _statistic(sums: Array) -> Array:

@@ -7,7 +7,7 @@ from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.metrics import AVERAGED, METRICS, Score, mean_of_trials, score_alignment
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import ALIGNMENT, sample_of, weighted
-from inspector.compare.ranking import ranks_of
+from inspector.compare.statistics import ranks_of
 from inspector.compare.trials import Trial
 
 _WEAK = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

@@ -1,14 +1,32 @@
 """What a comparison knows of a run: its tasks, each with its trials."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
 
 from inspector.align.alignment import Alignment
 from inspector.align.metrics import Score, mean_of_trials
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Status
+
+
+class RightRange(NamedTuple):
+    """A share of right attempts: if every open question gets a no, and if every one gets a yes."""
+
+    low: float
+    high: float
+
+
+class OpenQuestion(NamedTuple):
+    """A question of the diagnosis, and how many attempts wait for its answer."""
+
+    id: str
+    text: str
+    attempts: int
 
 
 @dataclass(frozen=True)
@@ -26,6 +44,29 @@ class Trial:
     score: Score | None = None
     diagnosis: Diagnosis | None = None
     """Only its status and its first mistake or doubt are filled in."""
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """The text of each open question, by its id."""
+    rests_on_judge: bool = False
+
+    @classmethod
+    def diagnosed(cls, key: Key, diagnosis: Diagnosis | None) -> "Trial":
+        """With nothing but the diagnosis."""
+        if diagnosis is None:
+            return cls(key)
+        return cls(
+            key,
+            harness_error="lost" * diagnosis.is_lost,
+            diagnosis=diagnosis,
+            questions={question.id: question.text for question in diagnosis.questions},
+            rests_on_judge=diagnosis.rests_on_judge,
+        )
+
+    @cached_property
+    def waits_for(self) -> frozenset[str]:
+        """An unsure trial is right if all of these get a yes. A doubt without a question stands for one."""
+        if self.status != "unsure" or self.diagnosis is None:
+            return frozenset()
+        return frozenset(self.questions or (doubt.message for doubt in self.diagnosis.doubts))
 
     @property
     def status(self) -> Status | None:
@@ -61,6 +102,13 @@ class TaskTrials:
         return [trial.status for trial in self.recorded if trial.status]
 
     @cached_property
+    def right(self) -> RightRange | None:
+        if not (statuses := self.statuses):
+            return None
+        right, unsure = statuses.count("right"), statuses.count("unsure")
+        return RightRange(right / len(statuses), (right + unsure) / len(statuses))
+
+    @cached_property
     def successes(self) -> list[bool]:
         """The outcomes; without any, whether each trial is right."""
         return self.outcomes or [status == "right" for status in self.statuses]
@@ -87,6 +135,13 @@ class ComparedRun:
     name: str
     tasks: Mapping[str, TaskTrials]
 
+    @classmethod
+    def of(cls, name: str, trials: Iterable[Trial]) -> "ComparedRun":
+        by_task: dict[str, list[Trial]] = {}
+        for trial in trials:
+            by_task.setdefault(trial.key.id, []).append(trial)
+        return cls(name, {task: TaskTrials(tuple(own)) for task, own in by_task.items()})
+
     @property
     def lost(self) -> list[Trial]:
         return [trial for trials in self.tasks.values() for trial in trials.lost]
@@ -95,6 +150,26 @@ class ComparedRun:
         """The attempts at these tasks that have a diagnosis and were not lost."""
         trials = (trial for task in tasks for trial in self.tasks[task].counted)
         return [DiagnosedAttempt(one.key, one.diagnosis, one.passed) for one in trials if one.diagnosis]
+
+
+def right_range(tasks: Iterable[TaskTrials]) -> RightRange | None:
+    """A task weighs the same however many trials it has. None if no task has a diagnosis."""
+    known = [trials.right for trials in tasks if trials.right]
+    return RightRange(*map(fmean, zip(*known, strict=True))) if known else None
+
+
+def decided_by_judges(tasks: Iterable[TaskTrials]) -> int:
+    """How many attempts have their status from a judge's answer."""
+    return sum(trial.rests_on_judge for trials in tasks for trial in trials.counted)
+
+
+def questions_of(tasks: Iterable[TaskTrials]) -> list[OpenQuestion]:
+    """Those that most attempts wait for come first."""
+    texts, waiting = dict[str, str](), Counter[str]()
+    for trial in (trial for trials in tasks for trial in trials.counted):
+        texts.update(trial.questions)
+        waiting.update(trial.questions.keys())
+    return [OpenQuestion(name, texts[name], attempts) for name, attempts in waiting.most_common()]
 
 
 def reading_order(task: str) -> list[tuple[int, str]]:

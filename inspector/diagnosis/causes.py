@@ -67,12 +67,6 @@ def count_statuses(attempts: Iterable[DiagnosedAttempt]) -> dict[Status, int]:
     return {status: counts[status] for status in STATUSES}
 
 
-def right_share(attempts: Sequence[DiagnosedAttempt]) -> float | None:
-    """The share of right attempts among those that were not lost, or None if there is none."""
-    counted = [attempt.diagnosis.status == "right" for attempt in attempts if not attempt.diagnosis.is_lost]
-    return sum(counted) / len(counted) if counted else None
-
-
 def agreement(attempts: Sequence[DiagnosedAttempt]) -> float | None:
     """The share of attempts whose status equals their recorded outcome, or None without outcomes."""
     agrees = [

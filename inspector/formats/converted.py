@@ -52,6 +52,8 @@ class ConvertedRun(Run):
         super().__init__(records.source, records.entries, problems)
         self.format, self.stamps, self._reopen = format, stamps, reopen
         self.notes: list[str] = []
+        self.unread: list[str] = []
+        """The `omissions` that are no skipped records."""
 
     def is_outdated(self) -> bool:
         return any(old is not None and stamp(path) not in (None, old) for path, old in self.stamps.items())
@@ -63,14 +65,23 @@ class ConvertedRun(Run):
     def remarks(self) -> list[str]:
         return [*super().remarks, *self.notes]
 
+    @property
+    def omissions(self) -> list[str]:
+        return [*super().omissions, *self.unread]
+
 
 def stamps_of(run: Run) -> Mapping[Path, Stamp | None]:
     return run.stamps if isinstance(run, ConvertedRun) else {run.path: run.source.stamp}
 
 
 def whole_record(run: Run, key: Key) -> dict[str, Any]:
-    """The record with its id, which a file may keep outside it."""
-    record = run.record(key)
+    """The record with its id, and with the trial that it was given if the file repeats its id."""
+    record = with_id(run.record(key), key)
+    return record | {"trial": key.trial} if key in run.renumbered else record
+
+
+def with_id(record: dict[str, Any], key: Key) -> dict[str, Any]:
+    """A file may keep a record's id outside it."""
     return record if record.get("id") is not None else {"id": None} | record | {"id": key.id}
 
 

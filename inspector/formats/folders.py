@@ -11,14 +11,14 @@ from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import Stamp
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
-from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, whole_record
+from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, with_id
 from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
 from inspector.formats.limits import RefusedError
 from inspector.formats.logs.items import SourceFile, folder_changed
 from inspector.formats.logs.reader_modules import is_companion
 from inspector.formats.registry import NATIVE
-from inspector.formats.run import GOLD_NAMES, IndexEntry, Run, listed, name_of
+from inspector.formats.run import GOLD_NAMES, Run, listed, name_of
 
 _DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz)?|eval|traj)$", re.IGNORECASE)
 # Parts of a path that are the same for every task.
@@ -41,6 +41,10 @@ class JoinedRun(ConvertedRun):
     def anchors(self) -> tuple[Path, ...]:
         return tuple(place / "_" if place.is_dir() else place for place in self.places)
 
+    def with_lines(self, keys: Iterable[Key]) -> str:
+        """Without the lines, which are those of no file."""
+        return listed(keys)
+
     def is_outdated(self) -> bool:
         return super().is_outdated() or any(folder_changed(path) != old for path, old in self.folders.items())
 
@@ -59,6 +63,8 @@ def open_folder(folder: Path, strict: bool, format: str | None, encoding: str | 
         raise InputError(f"{folder}: the folder holds no trajectory. {detail}")
     run.problems += walk.problems
     run.folders, run.stamps = walk.folders, {**walk.stamps, **run.stamps}
+    if blank := walk.blank_attempts():
+        run.unread.append(f"{folder}: no trajectory in {listed(blank)}.")
     if walk.ignored:
         run.notes.append(
             f"{folder}: no trajectory in {counted(len(walk.ignored), 'file')}: {listed(walk.ignored, 3)}."
@@ -93,6 +99,7 @@ class _FolderReader:
         self.problems: list[str] = []
         self.passed_over: list[str] = []
         self.ignored: list[Path] = []
+        self._empty: set[Path] = set()
         self.folders: dict[Path, int] = {}
         self.stamps: dict[Path, Stamp | None] = {}
 
@@ -107,6 +114,8 @@ class _FolderReader:
                     raise InputError(f"{path}: the link leads out of the folder. Name the file itself.")
                 source = Source(path, self._encoding)
                 self.stamps[path] = source.stamp
+                if not source.read(source.start, source.start + 100).strip():
+                    self._empty.add(relative)
                 run = open_any(source, self._strict, self._format, relative.parent)
                 self.opened.add(own)
                 self.linked |= set(map(_absolute, stamps_of(run))) - {own}
@@ -118,6 +127,11 @@ class _FolderReader:
                 self.ignored.append(relative)
             except InputError as error:
                 self._skip(str(error))
+
+    def blank_attempts(self) -> list[Path]:
+        """The ignored files that should hold an attempt: empty ones, and those named like one that does."""
+        usual = {_without_digits(Path(path).name) for path in self.opened}
+        return [path for path in self.ignored if path in self._empty or _without_digits(path.name) in usual]
 
     def _files(self) -> Iterator[Path]:
         for parent, folders, names in os.walk(self._folder, onerror=self._unreadable):
@@ -141,52 +155,49 @@ class _FolderReader:
 def _join(places: tuple[Path, ...], runs: Iterable[tuple[str, Run]], reopen: Callable[[], Run]) -> JoinedRun:
     records, origin = RecordFile(places[0]), SourceFile(places[0])
     notes: list[str] = []
+    unread: list[str] = []
     formats: dict[str, None] = {}
     labels: list[str | None] = []
+    files_with = Counter[Key]()
     unnamed = set()
     for label, run in runs:
         origin.problems += run.problems
         origin.stamps |= stamps_of(run)
         notes += run.remarks
-        formats[run.format] = None
-        for key in run.summaries:
-            record = whole_record(run, key)
+        unread += run.omissions[len(run.problems) :]
+        formats[run.format], keys = None, set()
+        for entry in run.entries:
+            record = with_id(run.parse(entry), key := entry.summary.key)
             if key.id in run.unnamed and not isinstance(run, JoinedRun):
                 record["id"] = label + key.id.removeprefix(run.name)
                 unnamed.add(record["id"])
             with origin.at(1):
-                records.add(record, len(records.entries) + 1)
+                keys.add(records.add(record, len(records.entries) + 1).summary.key)
                 labels.append(
                     None if run.format == NATIVE else label if len(run.ids) == 1 else f"{label}/{key.id}"
                 )
-    notes += [f"{places[0]}: {note}" for note in _resolve_repeated_ids(records, labels)]
+        files_with.update(keys)
+    if renamed := _name_after_files(records, labels, {key.id for key, n in files_with.items() if n > 1}):
+        notes.append(f"{places[0]}: several files use {listed(renamed)}, so each is named after its file.")
     joined = JoinedRun(records, origin.problems, "+".join(formats), origin.stamps, reopen)
     joined.places, joined.folders, joined.unnamed, joined.notes = places, {}, frozenset(unnamed), notes
+    joined.unread = unread
     return joined
 
 
-def _resolve_repeated_ids(records: RecordFile, labels: list[str | None]) -> list[str]:
-    """Renames logs that share an id after their files, and gives the warnings.
-
-    Native records have no label. Of those with the same key, the last one counts.
-    """
+def _name_after_files(records: RecordFile, labels: list[str | None], clashing: set[str]) -> list[str]:
+    """Renames the logs that have one of these ids, and gives the ids. Native records have no label."""
     before = Run(records.source, list(records.entries), [])
-    uses = Counter(entry.summary.key for entry in before.entries)
-    clashing = {key.id for key, count in uses.items() if count > 1}
-    kept: dict[Key, IndexEntry] = {}
-    renamed, replaced = {}, {}
+    entries, renamed = [], {}
     for entry, label in zip(before.entries, labels, strict=True):
         key = entry.summary.key
         if label and key.id in clashing:
             renamed[key.id] = True
             task = label if key.trial is None else re.sub(r"(^|/)run-\d+/", r"\1", label)
             entry = records.add(before.parse(entry) | {"id": task}, entry.span.line)
-        if entry.summary.key in kept:
-            replaced[entry.summary.key] = True
-        kept[entry.summary.key] = entry
-    records.entries = list(kept.values())
-    notes = [f"several files use {listed(renamed)}, so each is named after its file."] if renamed else []
-    return [*notes, f"the last file counts for each repeated id: {listed(replaced)}."] if replaced else notes
+        entries.append(entry)
+    records.entries = entries
+    return [*renamed]
 
 
 def _absolute(path: Path) -> str:
@@ -198,6 +209,10 @@ def _label(relative: Path) -> str:
     if ".traj" in relative.suffixes and relative.parent.name == name_of(relative):
         return relative.parent.as_posix()
     return _NO_NAME.sub("", (relative.parent / name_of(relative)).as_posix())
+
+
+def _without_digits(name: str) -> str:
+    return re.sub(r"\d+", "", name)
 
 
 def _natural_order(name: str) -> list[str]:

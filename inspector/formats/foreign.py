@@ -159,7 +159,9 @@ def _convert(source: Source, format: str, origin: SourceFile, strict: bool, aske
         raise NoTrajectoryError(f"{path}: read as {format}, the file holds no trajectory.")
     reopen = partial(_reopen, path, asked_for, source.fallback)
     run = ConvertedRun(records, origin.problems, format, {path: source.stamp} | origin.stamps, reopen)
-    run.notes += [*(f"{path}: {note}" for note in origin.notes), *origin.unread.warnings(path)]
+    shortfalls = [f"{path}: {shortfall}" for shortfall in origin.shortfalls]
+    run.notes += [*shortfalls, *origin.unread.warnings(path)]
+    run.unread += [*shortfalls, *origin.unread.omissions(path)]
     run.unnamed = frozenset(unnamed)
     return run
 

@@ -31,9 +31,7 @@ class _RunInMemory(Run):
         entries = read.entries
         if given_id is not None:
             [only] = entries
-            entries = [
-                only._replace(summary=only.summary._replace(key=only.summary.key._replace(id=given_id)))
-            ]
+            entries = [only.under(only.summary.key._replace(id=given_id))]
         super().__init__(read.source, entries, read.problems)
         self.unnamed = read.unnamed if given_id is None else frozenset([given_id])
         self._read, self._parsed = read, dict[Key, Trajectory]()
@@ -41,6 +39,10 @@ class _RunInMemory(Run):
     @property
     def remarks(self) -> list[str]:
         return self._read.remarks
+
+    @property
+    def omissions(self) -> list[str]:
+        return self._read.omissions
 
     def record(self, key: Key) -> Record:
         return super().record(key) | {"id": key.id}

@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
@@ -37,18 +38,25 @@ class IndexEntry(NamedTuple):
     span: ByteSpan
     checksum: bytes
 
+    def under(self, key: Key) -> "IndexEntry":
+        return self._replace(summary=self.summary._replace(key=key))
+
 
 def checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
 class Run:
-    """The records of one file. Where a key repeats, the last record counts."""
+    """The records of one file. Where a key repeats, the last record counts; `as_trials` keeps all."""
 
     format = NATIVE
     is_partial = False
     unnamed: frozenset[str] = frozenset()
     """The ids that were made up, because the file gives none."""
+    renumbered: Mapping[Key, Key] = MappingProxyType({})
+    """For each trial that was made of a repeated key, that key."""
+    superseded: frozenset[Key] = frozenset()
+    """Those of them that the official scores skip, because the file repeats their key further down."""
     # Opening a task asks for its record several times, so the last huge one is kept.
     _last_read: tuple[IndexEntry | None, bytes] = (None, b"")
     _last_parsed: tuple[IndexEntry | None, Trajectory | None] = (None, None)
@@ -93,6 +101,15 @@ class Run:
             return key
         return Key(key.id) if Key(key.id) in self._by_key else self.ids.get(key.id)
 
+    def written_key(self, key: Key) -> Key:
+        """The key as the file has it."""
+        return self.renumbered.get(key, key)
+
+    @cached_property
+    def moved_keys(self) -> dict[Key, Key]:
+        """For a repeated key, the trial of its last record. What is stored under that key is about it."""
+        return {written: key for key, written in self.renumbered.items() if key not in self.superseded}
+
     def entries_of(self, key: Key) -> list[IndexEntry]:
         """All of the key's records, in file order."""
         if len(self._by_key) == len(self.entries):
@@ -118,6 +135,8 @@ class Run:
         entry, (last, trajectory) = self._by_key[key], self._last_parsed
         if entry is not last or trajectory is None:
             trajectory = m3bench.to_trajectory(self.record(key), key.id)
+            if trajectory.trial != key.trial:
+                trajectory = trajectory.model_copy(update={"trial": key.trial})
             if entry.span.end - entry.span.start > _KEPT_FROM:
                 self._last_parsed = entry, trajectory
         return trajectory
@@ -159,6 +178,9 @@ class Run:
         if (more := len(self.problems) - _PROBLEMS_LISTED) > 0:
             warnings.append(f"{self.path}: {counted(more, 'more record')} skipped.")
         warnings += self.remarks
+        if len(self._by_key) < len(self.entries):
+            repeated = self.with_lines(key for key, own in self._grouped.items() if own[1:])
+            warnings.append(f"{self.path}: the last record counts for each repeated id: {repeated}.")
         summaries = self.summaries.values()
         if stepless := [summary.key for summary in summaries if not summary.has_steps]:
             warnings.append(f"{self.path}: no `steps` in {listed(stepless)}; read as empty.")
@@ -183,17 +205,22 @@ class Run:
     @property
     def remarks(self) -> list[str]:
         """The warnings that neither `problems` nor the records themselves show."""
-        cut_off = f"{self.path}: the gzip data ends early. Is the run still being written?"
-        repeats = [self._repeats()] if len(self._by_key) < len(self.entries) else []
-        return [cut_off, *repeats] if self.source.cut_off else repeats
+        return self._cut_off()
 
-    def _repeats(self) -> str:
-        repeated = [
-            f"{key} (lines {', '.join(str(entry.span.line) for entry in own[:5])})"
-            for key, own in self._grouped.items()
-            if len(own) > 1
-        ]
-        return f"{self.path}: the last record counts for each repeated id: {listed(repeated)}."
+    @property
+    def omissions(self) -> list[str]:
+        """The warnings which say that an attempt, a call or an outcome may be missing from what was read."""
+        return [*self.problems, *self._cut_off()]
+
+    def with_lines(self, keys: Iterable[Key]) -> str:
+        """The first few keys, each with the lines of its records."""
+        lines = ((key, (str(entry.span.line) for entry in self.entries_of(key)[:5])) for key in keys)
+        return listed(f"{key} (lines {', '.join(own)})" for key, own in lines)
+
+    def _cut_off(self) -> list[str]:
+        return [
+            f"{self.path}: the gzip data ends early. Is the run still being written?"
+        ] * self.source.cut_off
 
 
 def name_of(path: Path) -> str:

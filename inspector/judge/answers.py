@@ -1,7 +1,7 @@
 """The judges' answers, stored beside the run as they arrive."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -49,7 +49,9 @@ class JudgeAnswer(BaseModel):
 class JudgeAnswerLog:
     """The stored answers on one run or gold file, and the prompts that they answer."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, moved: Mapping[Key, Key] | None = None) -> None:
+        """`moved` has the run's `moved_keys`."""
+        self._moved = moved or {}
         self._answers = RecordLog.beside(file, "judges.jsonl", _VERSION)
         self._prompts = RecordLog.beside(file, "prompts.jsonl", _VERSION)
         self._kept_prompts: set[str] = set()
@@ -104,4 +106,5 @@ class JudgeAnswerLog:
         self.count += 1
         self.has_model_answers |= bool(answer.model)
         self._by_content[answer.content].append(answer)
-        self._by_task[Key(answer.task, answer.trial), answer.matter].append(answer)
+        key = Key(answer.task, answer.trial)
+        self._by_task[self._moved.get(key, key), answer.matter].append(answer)

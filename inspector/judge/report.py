@@ -27,6 +27,7 @@ def _mean_over_tasks(scores: Mapping[Key, float | None]) -> tuple[float | None, 
 
 def judged_json(judge_scores: JudgeScores, keys: list[Key]) -> dict[str, Any]:
     """What `judge --json` prints. With trials, a task has their mean, and each under `trials`."""
+    keys = [key for key in keys if key not in judge_scores.file.superseded] or keys
     judged = {key: judge_scores.judged(key) for key in keys}
     scores = {
         m: {key: own[m].score if m in own else None for key, own in judged.items()} for m in METRIC_NAMES

@@ -50,8 +50,8 @@ class JudgeScores:
     ) -> None:
         self.workspace, self.file = workspace, file
         self.answers, self.reviews = (
-            answers or JudgeAnswerLog(file.path),
-            reviews or AnnotationStore(file.path),
+            answers or JudgeAnswerLog(file.path, file.moved_keys),
+            reviews or AnnotationStore(file),
         )
         self.judges = judges_of(workspace.settings)
         self._gold = workspace.gold if file is not workspace.gold else None
@@ -144,7 +144,8 @@ class JudgeScores:
 
     def _judged(self, key: Key, metric: Metric) -> JudgedMetric:
         hashes, override = self._hashes_of(key, metric), self.reviews.overrides.get((key, metric))
-        imported = self._imported.get((key.id, metric)) if key.trial is None else None
+        is_imported = key == self.file.moved_keys.get(Key(key.id), Key(key.id))
+        imported = self._imported.get((key.id, metric)) if is_imported else None
         ensemble = ensemble_on(hashes, self.judges, self.answers, imported)
         return JudgedMetric(ensemble, override if override and override.content in hashes.shown else None)
 

@@ -67,7 +67,8 @@ def _call_lists(scores: RunScores) -> dict[str, list[dict[str, Any]]]:
     for task in scores.tasks:
         for key, alignment in task.alignments.items():
             sides = scores.workspace.sides(scores.run, key)
-            name = {"id": key.id} | ({} if key.trial is None else {"trial": key.trial})
+            trial = scores.run.written_key(key).trial
+            name = {"id": key.id} | ({} if trial is None else {"trial": trial})
             for pair in alignment.pairs:
                 calls = {"gt": _call(sides["gold"], pair.gold), "pred": _call(sides["model"], pair.model)}
                 is_strong = pair.similarity >= scores.thresholds.strong

@@ -76,7 +76,10 @@ class RunScores:
         """The ids that only one file has, and that were not scored."""
         scored = {task.id for task in self.tasks}
         files = {"gold": self.workspace.require_gold(), "run": self.run}
-        return {name: sorted(file.ids.keys() - scored) for name, file in files.items()}
+        return {
+            name: sorted(filter(self.workspace.is_chosen, file.ids.keys() - scored))
+            for name, file in files.items()
+        }
 
 
 def score_run(
@@ -87,9 +90,9 @@ def score_run(
     progress: Progress = no_progress,
 ) -> RunScores:
     gold = workspace.require_gold()
-    keys = workspace.shared_keys(run)
+    keys = workspace.official_keys(run)
     if zero_missing:
-        keys += [Key(task) for task in gold.ids if task not in run.ids]
+        keys += map(Key, workspace.absent_tasks(run))
     every = cache(lambda: dict(workspace.align(run, keys, thresholds.weak)))
     by_task: dict[str, dict[Key, Score]] = defaultdict(dict)
     unordered = {}

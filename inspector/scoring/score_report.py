@@ -53,8 +53,8 @@ def build_score_report(
     progress: Progress = no_progress,
 ) -> ScoreReport:
     official = score_run(workspace, run, thresholds, zero_missing, progress)
-    scores = with_reviewed(official, AnnotationStore(run.path).rulings, progress)
-    keys = workspace.shared_keys(run)
+    scores = with_reviewed(official, AnnotationStore(run).rulings, progress)
+    keys = workspace.official_keys(run)
     hygiene, lost = _hygiene_and_lost(run, keys, workspace.tool_schemas)
     return ScoreReport(scores, summarise_judged(judged, keys, scores.total), hygiene, lost)
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
@@ -10,39 +9,26 @@ from inspector.core.jsontext import portable_json
 from inspector.core.settings import PAIR_BY, Settings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
-from inspector.formats.run import IndexEntry, Run, listed
+from inspector.formats.repeated_ids import RunView, as_trials
+from inspector.formats.run import Run, listed
 from inspector.workspace import task_pairing
 from inspector.workspace.tool_aliases import naming_warnings, resolve_aliases
 
 
-class PairedRun(Run):
+class PairedRun(RunView):
     """A run whose trajectories have the gold's ids and tool names. Its records stay as they are written."""
 
     def __init__(
         self, run: Run, gold: Run, settings: Settings, paired_by: str, aliases: dict[str, str]
     ) -> None:
         self.paired_by, self.aliases = paired_by, aliases
-        self._run, self._gold, self._settings = run, gold, settings
+        self._gold, self._settings = gold, settings
         self._pairing = None if paired_by == "id" else _PAIRINGS[paired_by](run, gold)
         keys = task_pairing.new_keys(run, gold, self._pairing.ids) if self._pairing else {}
-        entries = [
-            entry._replace(summary=entry.summary._replace(key=keys.get(entry.summary.key, entry.summary.key)))
-            for entry in run.entries
-        ]
-        super().__init__(run.source, entries, run.problems)
-        self.format = run.format
-
-    @property
-    def name(self) -> str:
-        return self._run.name
-
-    @property
-    def is_native(self) -> bool:
-        return False
-
-    @property
-    def anchors(self) -> tuple[Path, ...]:
-        return self._run.anchors
+        keys = {key: keys.get(key, key) for key in run.summaries}
+        super().__init__(run, [entry.under(keys[entry.summary.key]) for entry in run.entries])
+        self.renumbered = {keys[key]: Key(keys[key].id, old.trial) for key, old in run.renumbered.items()}
+        self.superseded = frozenset(keys[key] for key in run.superseded)
 
     def trajectory(self, key: Key) -> Trajectory:
         return as_paired(super().trajectory(key), key, self.aliases)
@@ -51,12 +37,6 @@ class PairedRun(Run):
         """A hash of the record and the aliases, under which its alignment is cached."""
         own = super().digest(key)
         return hashlib.sha256(own + portable_json(self.aliases).encode()).digest() if self.aliases else own
-
-    def data(self, entry: IndexEntry) -> bytes:
-        return self._run.data(entry)
-
-    def is_outdated(self) -> bool:
-        return self._run.is_outdated()
 
     def reopened(self) -> Run:
         return paired_with_gold(self._run.reopened(), self._gold, self._settings)
@@ -102,7 +82,8 @@ def with_pairing(settings: Settings, pair_by: str | None) -> Settings:
 
 
 def paired_with_gold(run: Run, gold: Run | None, settings: Settings) -> Run:
-    """The run with the gold's ids and tool names, or the run itself if it already has them."""
+    """The run with a key for each attempt and the gold's ids and tool names. Often that is the run itself."""
+    run = as_trials(run)
     if gold is None:
         return run
     paired_by: str = settings.pair_by or "id"

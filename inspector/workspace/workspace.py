@@ -20,6 +20,7 @@ from inspector.diagnosis.engine import diagnose, diagnose_against_trial
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.formats.opening import ReadOptions, open_runs
+from inspector.formats.repeated_ids import RunView, as_trials
 from inspector.formats.run import Run, listed
 from inspector.images.roots import Roots
 from inspector.workspace.annotations.answers import AnswerLog
@@ -53,6 +54,10 @@ class Workspace:
     """The schemas to use in place of the saved ones."""
     given_answers: Answers | None = None
     """The answers to use in place of the stored ones."""
+    chosen: frozenset[str] | None = None
+    """The ids of the tasks to which the user has limited the work. None stands for all."""
+    gold_place: int | None = None
+    """Where the gold stands among the files that were named, if it is one of them."""
 
     @classmethod
     def open(
@@ -79,7 +84,17 @@ class Workspace:
                 raise InputError(f"{no_shared_id_message(found.gold, run)} {pairing_advice(run, found.gold)}")
         roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))
-        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over, partial_index)
+        return cls(
+            found.gold,
+            found.origin,
+            runs,
+            settings,
+            roots,
+            aligner,
+            found.passed_over,
+            partial_index,
+            gold_place=next((n for n, file in enumerate(opened) if file is found.gold), None),
+        )
 
     @property
     def files(self) -> list[Run]:
@@ -104,6 +119,19 @@ class Workspace:
     def with_gold(self, gold: Run) -> "Workspace":
         return replace(self, gold=gold)
 
+    def with_gold_among_runs(self) -> "Workspace":
+        """Keeps a run that is named as the gold too. A gold file that is only listed with runs is no run."""
+        gold, place = self.gold, self.gold_place
+        if gold is None or place is None or not self.runs or (gold.is_gold and self.gold_origin != "given"):
+            return self
+        run = as_trials(RunView(gold, gold.entries))
+        return replace(self, runs=(*self.runs[:place], run, *self.runs[place:]), gold_place=None)
+
+    def choosing(self, tasks: Iterable[str]) -> "Workspace":
+        """Limited to the tasks with these ids, of those that are chosen already."""
+        wanted = frozenset(tasks)
+        return replace(self, chosen=wanted if self.chosen is None else wanted & self.chosen)
+
     def with_memory(self, folder: Path) -> "Workspace":
         lessons = self.settings.lessons.model_copy(update={"memory": folder.absolute()})
         return replace(self, settings=self.settings.model_copy(update={"lessons": lessons}))
@@ -111,7 +139,7 @@ class Workspace:
     def reopened(self) -> "Workspace":
         """With each file that changed on disk indexed again."""
         gold = self.gold and _current(self.gold)
-        return replace(self, gold=gold, runs=tuple(map(_current, self.runs)))
+        return replace(self, gold=gold, runs=tuple(as_trials(_current(run)) for run in self.runs))
 
     @cached_property
     def tool_schemas(self) -> Schemas:
@@ -140,19 +168,35 @@ class Workspace:
         found += copy_warnings(self.gold)
         for run in self.runs:
             found += tool_warnings(run, self.gold)
-            if unknown := [task for task in run.ids if task not in self.gold.ids]:
+            if unknown := [task for task in run.ids if task not in self.gold.ids and self.is_chosen(task)]:
                 found.append(
                     f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}."
                 )
-            if absent := [task for task in self.gold.ids if task not in run.ids]:
+            if absent := self.absent_tasks(run):
                 found.append(
                     f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}."
                 )
         return found
 
+    def is_chosen(self, task: str) -> bool:
+        return self.chosen is None or task in self.chosen
+
+    def keys(self, run: Run) -> list[Key]:
+        """The run's attempts at the chosen tasks."""
+        return [key for key in run.summaries if self.is_chosen(key.id)]
+
     def shared_keys(self, run: Run) -> list[Key]:
-        """The run's trajectories that have gold."""
-        return [key for key in run.summaries if self.gold and key.id in self.gold.ids]
+        """Those of `keys` that have gold."""
+        return [key for key in self.keys(run) if self.gold and key.id in self.gold.ids]
+
+    def official_keys(self, run: Run) -> list[Key]:
+        """Those of `shared_keys` that the M³-Bench authors' scorer takes: of a repeated id, the last."""
+        return [key for key in self.shared_keys(run) if key not in run.superseded]
+
+    def absent_tasks(self, run: Run) -> list[str]:
+        """The chosen tasks of the gold that the run lacks."""
+        tasks = self.gold.ids if self.gold else ()
+        return [task for task in tasks if task not in run.ids and self.is_chosen(task)]
 
     def has_both(self, run: Run | None, key: Key) -> bool:
         return len(self._places(run, key)) == 2
@@ -190,7 +234,7 @@ class Workspace:
     def diagnose_all(self, run: Run, keys: Iterable[Key] | None = None) -> list[DiagnosedAttempt]:
         """Those of the run's attempts, or of the keys, that can be diagnosed, with their outcomes."""
         attempts = []
-        for key in run.summaries if keys is None else keys:
+        for key in self.keys(run) if keys is None else keys:
             sides = self.sides(run, key)
             if (model := sides.get("model")) is None:
                 continue

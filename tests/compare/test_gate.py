@@ -86,9 +86,7 @@ def test_a_harmful_call_fails_without_outcomes_and_each_worse_task_is_named_with
 
 
 def test_a_run_cut_to_three_tasks_fails_every_gate_that_can_know(airline):
-    assert (
-        "47 of base's 50 tasks" in m3inspect("compare", airline["base"], airline["cut"], *REAL, code=1).stderr
-    )
+    assert "47 gold tasks" in m3inspect("compare", airline["base"], airline["cut"], *REAL, code=1).stderr
     assert not gate(airline["base"], airline["cut"], fail_under="recall=0")["passed"]
     arguments = ("score", airline["cut"], "--encoder", "lexical", "--missing", "zero")
     assert "shrinks with it" in m3inspect(*arguments, "--fail-under", "recall=0", code=1).stderr
@@ -115,12 +113,12 @@ def test_a_floor_takes_any_measure_in_score_and_in_compare(airline):
         )
 
 
-def test_real_needs_the_paired_test_and_any_needs_one_task(tmp_path):
+def test_real_lets_only_a_small_drop_pass_and_any_lets_none(tmp_path):
     def run(name, wrong):
         return gold_run(tmp_path, name, **{f"t{n}": "W" if n < wrong else "R" for n in range(12)})
 
-    # The sign test gives 2 / 2**5 for five tasks, and 2 / 2**6 for six.
-    expected = {0: (True, True), 1: (True, False), 5: (True, False), 6: (False, False)}
+    # Two of twelve are a drop of over 0.1, and the one-sided sign test gives 1 / 2**5 for five.
+    expected = {0: (True, True), 1: (True, False), 2: (False, False), 5: (False, False)}
     for wrong, passes in expected.items():
         runs = run("base", 0), run("new", wrong)
         assert tuple(gate(*runs, fail_on_regression=rule)["passed"] for rule in ("real", "any")) == passes
@@ -174,10 +172,11 @@ def test_a_task_that_is_absent_lost_or_no_longer_checked_fails(tmp_path, rule):
         (trials_run(tmp_path / "short.jsonl", a="P"), "not in the run"),
         (trials_run(tmp_path / "lost.jsonl", a="P", b="LL"), "lost to the harness"),
         (unchecked, "no outcome"),
+        (trials_run(tmp_path / "more.jsonl", a="P", b="P", c="F"), "not in base"),
     ]:
         found = gate(base, run, fail_on_regression=rule)
         assert not found["passed"] and words in found["checks"][0]["message"]
-    assert gate(base, trials_run(tmp_path / "more.jsonl", a="P", b="LP", c="F"), fail_on_regression=rule)[
+    assert gate(base, trials_run(tmp_path / "retried.jsonl", a="P", b="LP"), fail_on_regression=rule)[
         "passed"
     ]
 
@@ -200,11 +199,9 @@ def test_lost_tasks_cannot_lift_a_run_over_a_floor(tmp_path):
     run = gold_run(tmp_path, "run", t0="R", t1="L")
     assert not gate(run, fail_under="right=0.9")["passed"]
     assert not inspector.diagnose(run, fail_under="right=0.9")["gate"]["passed"]
-    for missing, share in (("skip", "0.5000"), ("zero", "0.0833")):
-        [check] = inspector.score(run, encoder="lexical", missing=missing, fail_under="right=0.9")["gate"][
-            "checks"
-        ]
-        assert check == {"passed": False, "message": f"right is {share}, under 0.9."}
+    for missing in ("skip", "zero"):
+        found = inspector.score(run, encoder="lexical", missing=missing, fail_under="right=0.9")["gate"]
+        assert not found["passed"] and "(lost to the harness): t1" in found["checks"][0]["message"]
 
 
 def test_a_floor_spares_the_baseline_and_bad_gates_are_refused(tmp_path):
@@ -213,7 +210,7 @@ def test_a_floor_spares_the_baseline_and_bad_gates_are_refused(tmp_path):
         True,
         False,
     ]
-    assert "cannot find a regression" in m3inspect("compare", good, poor, *REAL).stderr
+    assert "inconclusive" in m3inspect("compare", good, poor, *REAL, code=1).stderr
     for options, words in [
         ({"fail_on_regression": "real"}, "needs two runs"),
         ({"fail_under": "speed=1"}, "no measure"),

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from inspector.compare.pass_rates import pass_all, pass_at
-from inspector.compare.statistics import TaskValues, estimate, fisher_test, holm, paired_test
+from inspector.compare.measures import pass_all, pass_at
+from inspector.compare.regression_test import fisher_test
+from inspector.compare.statistics import TaskValues, estimate, holm, paired_test
 
 
 @pytest.mark.parametrize("trials", range(1, 10))

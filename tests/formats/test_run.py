@@ -57,10 +57,10 @@ def test_a_broken_line_is_named_and_skipped_or_refused_when_strict(tmp_path, lin
         inspector.read(path, strict=True)
 
 
-def test_the_last_record_of_a_repeated_id_wins_and_a_number_is_its_text(tmp_path):
+def test_a_repeated_id_becomes_trials_and_a_number_is_its_text(tmp_path):
     path = write(tmp_path / "a.jsonl", record(id=7), record(call(), id="7"))
     with pytest.warns(inspector.InspectorWarning, match=r"7 \(lines 1, 2\)"):
-        assert [(task.id, len(task.calls)) for task in inspector.read(path)] == [("7", 1)]
+        assert [(*task.key, len(task.calls)) for task in inspector.read(path)] == [("7", 1, 0), ("7", 2, 1)]
 
 
 def test_nulls_are_empty_and_string_arguments_are_decoded(tmp_path):

@@ -54,4 +54,4 @@ def write_finding(
 
 def _stored_verdicts(workspace: Workspace, run: Run | None, key: Key) -> Sequence[TaskVerdicts]:
     files = {file.path: file for file in (run, workspace.gold) if file}.values()
-    return [AnnotationStore(file.path).verdicts(file, own) for file in files if (own := file.key_for(key))]
+    return [AnnotationStore(file).verdicts(file, own) for file in files if (own := file.key_for(key))]

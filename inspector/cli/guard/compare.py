@@ -28,7 +28,11 @@ from inspector.compare.task_trials import trials_of
 @click.option(
     "--by", metavar="MEASURE", help="What ranks the runs, such as `right`. [default: pass@1, else an average]"
 )
-@click.option("--task", metavar="ID", help="Show this task's trials, and where failing ones go astray.")
+@click.option(
+    "--task",
+    metavar="ID",
+    help="Show this task's trials, and where failing ones go astray. A gate checks only it.",
+)
 @click.option("--heat-map", is_flag=True, help="Also print every task's value in every run.")
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", default=10, show_default=True, help="Rows of a list."
@@ -36,7 +40,7 @@ from inspector.compare.task_trials import trials_of
 @click.option(
     "--fail-on-regression",
     type=click.Choice(REGRESSION_RULES),
-    help="Exit 1 if a run is worse than the first: `real` by the paired test, `any` in a single task.",
+    help="Exit 1 if a run is worse than the first: `real` beyond luck or by over 0.1, `any` in one task.",
 )
 @fail_under_option
 @click.option("--html", type=FILE, metavar="FILE", help="Write one self-contained report.")

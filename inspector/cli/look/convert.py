@@ -11,6 +11,7 @@ from inspector.core.jsontext import leaves
 from inspector.formats.converted import whole_record
 from inspector.formats.folders import join_runs
 from inspector.formats.opening import ReadOptions
+from inspector.formats.repeated_ids import as_trials
 from inspector.formats.run import listed
 
 
@@ -27,6 +28,7 @@ def command(
     """
     reading = ReadOptions(strict, format, encoding)
     run = join_runs([reading.open(path) for path in dict.fromkeys(files)])
+    run = run if run.is_gold else as_trials(run)
     for warning in run.warnings:
         warn(warning)
     held, not_finite = [], []

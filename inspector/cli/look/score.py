@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.api.score import score_and_check
+from inspector.api.score import choose_tasks, score_and_check
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     FILE,
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 @click.command("score")
 @run_argument
+@click.option("--task", metavar="ID", multiple=True, help="Only this task. Can be repeated.")
 @run_options
 @click.option(
     "--missing",
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 @json_option
 def command(
     run: Path,
+    task: tuple[str, ...],
     options: RunOptions,
     missing: str,
     fail_under: "list[Floor]",
@@ -52,6 +54,7 @@ def command(
     """Print a run's metrics, overall and per task type."""
     option_rules.needs("--force", "--output-dir")
     thresholds, workspace = options.thresholds, options.open([run])
+    workspace = choose_tasks(workspace, task)
     found = score_and_check(
         workspace, ON_STDERR, thresholds, missing == "zero", fail_under, output_dir, force
     )

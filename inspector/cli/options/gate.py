@@ -41,5 +41,6 @@ def report_gate(gate: "GateResult | None") -> int:
     for warning in gate.warnings:
         warn(warning)
     for check in gate.checks:
-        note(f"{'passed' if check.passed else 'failed'}: {check.message}")
+        for line in check.lines:
+            note(line)
     return 0 if gate.passed else 1

@@ -83,7 +83,7 @@ class GoldOptions:
             warn(warning)
         return workspace
 
-    def reviews(self, file: Path) -> AnnotationStore:
+    def reviews(self, file: Run | Path) -> AnnotationStore:
         reviews = AnnotationStore(file)
         for warning in reviews.warnings:
             warn(warning)

@@ -4,8 +4,9 @@ import csv
 import io
 from collections.abc import Callable
 
-from inspector.compare.measures import EFFORT
+from inspector.compare.measures import EFFORT, RIGHT
 from inspector.compare.report import ComparisonReport
+from inspector.compare.trials import decided_by_judges
 from inspector.scoring.hygiene import COUNTS
 from inspector.scoring.judged_summary import JUDGED
 from inspector.scoring.output_files import csv_cell
@@ -22,6 +23,9 @@ def runs_csv(report: ComparisonReport, mask: Callable[[str], str]) -> str:
         for key in comparison.measures:
             values = comparison.estimates[run].get(key) or (None, None, None)
             row.update(zip((key, f"{key}_low", f"{key}_high"), values, strict=False))
+        if RIGHT in comparison.measures:
+            right, judged = comparison.right(run), decided_by_judges(comparison.rows[run])
+            row |= {"right_if_all_yes": right and right.high, "decided_by_judges": judged}
         rows.append(row | comparison.hygiene(run))
     return _csv(rows, mask)
 

@@ -6,10 +6,10 @@ from typing import Any
 from inspector.compare.baseline_changes import RunChanges
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import EFFORT, PAPER_KEYS, RIGHT, SUCCESS
-from inspector.compare.notable_tasks import NotableTask
 from inspector.compare.output.summary import notes
-from inspector.compare.report import ComparisonReport
+from inspector.compare.report import ComparisonReport, NotableTask
 from inspector.compare.task_trials import first_mistake, task_trials_json
+from inspector.compare.trials import decided_by_judges
 from inspector.core.jsontext import pointer
 from inspector.diagnosis.causes import count_statuses
 from inspector.diagnosis.report import cause_json
@@ -44,6 +44,8 @@ def _ranking(report: ComparisonReport) -> dict[str, Any]:
         "notes": notes(report),
         "gaps": _gaps(comparison, comparison.by),
         "right_gaps": _gaps(comparison, RIGHT) if RIGHT in comparison.common_keys else [],
+        "questions": [question._asdict() for question in comparison.questions],
+        "ranking_is_open": bool(comparison.open_pairs),
         "tasks": [
             {
                 "id": task,
@@ -65,6 +67,7 @@ def _gaps(comparison: RunComparison, key: str) -> list[dict[str, Any]]:
     return [
         {"first": names[test.first], "second": names[test.second], **test.gap._asdict()}
         | {"p_adjusted": test.adjusted, "real": test.is_real}
+        | ({"open": {test.first, test.second} in comparison.open_pairs} if key == RIGHT else {})
         for test in comparison.tests(key)
     ]
 
@@ -117,6 +120,8 @@ def _run(report: ComparisonReport, number: int) -> dict[str, Any]:
         "path": str(report.files[number].path),
         "rank": comparison.ranks[number],
         **_grouped({key: one.value for key, one in estimates.items()}),
+        "right_range": (right := comparison.right(number)) and [*right],
+        "decided_by_judges": decided_by_judges(comparison.rows[number]),
         "counts": count_statuses(run.diagnosed(comparison.tasks)),
         "causes": [cause_json(cause) for cause in comparison.causes[number]],
         "hygiene": comparison.hygiene(number),
@@ -138,5 +143,6 @@ def _task(comparison: RunComparison, run: int, task: str) -> dict[str, Any]:
         "passed": trials.outcomes.count(True),
         "failed": trials.outcomes.count(False),
         "right": trials.statuses.count("right"),
+        "unsure": trials.statuses.count("unsure"),
         "lost": len(trials.lost),
     }

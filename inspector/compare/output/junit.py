@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from inspector.compare.baseline_changes import TaskChange, absent_tasks
+from inspector.compare.baseline_changes import UNMEASURED, TaskChange, absent_tasks
 from inspector.compare.output.lists import NOISE
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import first_mistake, trial_name, why_it_failed
-from inspector.compare.trials import Trial
+from inspector.compare.trials import Trial, decided_by_judges, questions_of, right_range
 from inspector.core.text.safe_text import visible
 
 START = b'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="m3inspect"'
@@ -26,6 +26,11 @@ def junit(report: ComparisonReport, mask: Callable[[str], str]) -> str:
 
     root = Element("testsuites", name="m3inspect")
     root.extend(_suite(report, run) for run in range(1, len(report.runs)) or [0])
+    if report.gate and not report.gate.passed and not [*root.iter("failure"), *root.iter("error")]:
+        # Otherwise a system that reads only the cases would show a failed gate as green.
+        case = Element("testcase", classname="m3inspect", name="gate")
+        SubElement(case, "failure", type="gate", message=report.gate.checks[0].message)
+        root[0].insert(-1, case)
     for element in (root, *root):
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
@@ -41,15 +46,25 @@ def _suite(report: ComparisonReport, number: int) -> Element:
     absent = absent_tasks(run, run) | (changes.absent if changes else {})
     worse = {one.task: one for one in changes.worse} if changes else {}
     suite = Element("testsuite", name=run.name)
-    for task in dict.fromkeys([*report.runs[0].tasks, *run.tasks]):
+    if right := right_range(run.tasks.values()):
+        properties, judged = SubElement(suite, "properties"), decided_by_judges(run.tasks.values())
+        for name, value in {
+            "right_low": right.low,
+            "right_high": right.high,
+            "decided_by_judges": judged,
+        }.items():
+            SubElement(properties, "property", name=name, value=f"{value:g}")
+    if report.gate:
+        absent |= dict.fromkeys(report.workspace.absent_tasks(report.files[number]), "not in the run")
+    for task in dict.fromkeys([*report.runs[0].tasks, *run.tasks, *absent]):
         case = SubElement(suite, "testcase", classname=run.name, name=task)
-        if task in absent:
+        if task in absent and (report.gate or absent[task] != UNMEASURED):
             is_lost = task in run.tasks and not run.tasks[task].counted
             SubElement(case, "error" if is_lost else "failure", type="absent", message=absent[task])
         else:
             _add_result(case, report, number, task, worse.get(task))
     if report.gate:
-        lines = (f"{'passed' if check.passed else 'failed'}: {check.message}" for check in report.gate.checks)
+        lines = (line for check in report.gate.checks for line in check.lines)
         SubElement(suite, "system-out").text = "\n".join(lines)
     return suite
 
@@ -60,7 +75,7 @@ def _add_result(
     trials = report.runs[run].tasks[task]
     trial = worse.example if worse else trials.weakest
     if not trials.successes:
-        SubElement(case, "skipped", message="no outcome, and no gold to diagnose it by")
+        SubElement(case, "skipped", message=UNMEASURED)
     elif worse or not all(trials.successes):
         is_doubt = not worse and trial.passed is None and trial.status == "unsure"
         result = SubElement(
@@ -73,6 +88,7 @@ def _add_result(
             lines.insert(
                 0, f"Worse than in {report.runs[0].name}: {worse.words} ({NOISE[worse.within_noise]})."
             )
+        lines += [f"{question.id}: {question.text}" for question in questions_of([trials])]
         result.text = "\n".join(lines)
         if not is_doubt:
             result.set("type", "worse" if worse else "failed" if trials.outcomes else "wrong")

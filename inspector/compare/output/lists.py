@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from inspector.compare.notable_tasks import NotableTask
 from inspector.compare.output.tables import ReportTable
-from inspector.compare.report import ComparisonReport
+from inspector.compare.report import ComparisonReport, NotableTask
 from inspector.compare.task_trials import why_it_failed
 
 NOISE = {True: "within noise", False: "beyond noise", None: "one trial"}

@@ -42,6 +42,9 @@ class _MarkdownWriter:
                 f"- {'Passed' if check.passed else '**Failed**'}: {self._text(check.message)}"
                 for check in gate.checks[1:]
             )
+            if asked := dict.fromkeys(line for check in gate.checks for line in check.question_lines):
+                yield "## Open questions that could change the result"
+                yield "\n".join(f"- {self._text(line)}" for line in asked)
             yield from map(self._text, gate.warnings)
         else:
             yield f"# {self._text(headline)}\n{MARK}"

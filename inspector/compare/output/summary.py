@@ -8,6 +8,7 @@ from inspector.compare.comparison import RunComparison
 from inspector.compare.gate import chance
 from inspector.compare.measures import ALIGNMENT, AVERAGE, EFFORT, PASS_ONCE, RIGHT, title
 from inspector.compare.report import ComparisonReport
+from inspector.compare.trials import RightRange, decided_by_judges
 from inspector.core.text import signs
 from inspector.core.text.safe_text import counted, fraction
 from inspector.diagnosis.causes import count_statuses
@@ -26,6 +27,18 @@ def number(key: str, value: float | None) -> str:
     return fraction(value, 3)
 
 
+def right_words(right: RightRange | None) -> str:
+    """`.600`, or `.600–.800` while questions are open."""
+    return "–".join(dict.fromkeys(number(RIGHT, share) for share in right or [None]))
+
+
+def value_words(comparison: RunComparison, run: int, key: str) -> str:
+    if key == RIGHT:
+        return right_words(comparison.right(run))
+    found = comparison.estimates[run].get(key)
+    return number(key, found.value if found else None)
+
+
 def spelt_range(fewest: int, most: int) -> str:
     return str(most) if fewest == most else f"{fewest}–{most}"
 
@@ -37,14 +50,20 @@ def who_is_ahead(comparison: RunComparison) -> tuple[str, str]:
         return _single_run(comparison)
     test = comparison.tests(key)[0]
     first, second = names[test.first], names[test.second]
-    ours, theirs = (number(key, comparison.estimates[run][key].value) for run in (test.first, test.second))
+    ours, theirs = (value_words(comparison, run, key) for run in (test.first, test.second))
     measure = "The share of right attempts" if key == RIGHT else f"The value of {title(key)}"
     measure = "The share of trials that pass" if key == PASS_ONCE else measure
     ranks = comparison.ranks_by(key)
-    if ranks[test.first] == ranks[test.second]:
+    rivals = [names[other] for other in comparison.order if {test.first, other} in comparison.open_pairs]
+    if key == RIGHT and rivals:
+        headline = f"Open questions decide whether {first} is ahead of {listed(rivals, 3)}"
+        words = f"{measure} is {ours} for {first}, and {theirs} for {second}."
+    elif ranks[test.first] == ranks[test.second]:
         level = [name for name, rank in zip(names, ranks, strict=True) if rank == 1]
         headline = f"{', '.join(level[:-1])} and {level[-1]} are level"
-        words = f"{measure} is {ours} for each."
+        words = (
+            f"{measure} is {ours} for each." if ours == theirs else f"{measure} is {ours} against {theirs}."
+        )
     else:
         headline = f"{first} is ahead of {second}" + ("" if test.is_real else ", but that may be luck")
         words = f"{measure} is {ours} against {theirs}."
@@ -64,7 +83,7 @@ def notes(report: ComparisonReport) -> list[str]:
     comparison = report.comparison
     runs, tasks = len(comparison.runs), counted(len(comparison.tasks), "task")
     found = [f"Compared on the {tasks} that the {runs} runs share." if runs > 1 else f"One run, {tasks}."]
-    found += _left_out(comparison)
+    found += [*_left_out(comparison), *_open_questions(comparison)]
     for key in (PASS_ONCE, ALIGNMENT, *JUDGED, AVERAGE, "input_tokens"):
         if (measure := comparison.measures.get(key)) and len(measure.tasks) < len(comparison.tasks):
             found.append(f"Only {len(measure.tasks):,} of the {tasks} have {title(key)} in every run.")
@@ -126,6 +145,26 @@ def _changes(report: ComparisonReport, changes: RunChanges) -> str:
     if all(one.within_noise for one in moved):
         return f"{start} {counts}, all within the noise of the trials."
     return f"{start} {counts}. With one trial a task, that may be noise."
+
+
+def _open_questions(comparison: RunComparison) -> Iterator[str]:
+    if unsure := sum(trials.statuses.count("unsure") for row in comparison.rows for trials in row):
+        asked = f", with {counted(len(comparison.questions), 'open question')}" * bool(comparison.questions)
+        yield (
+            f"{counted(unsure, 'attempt is', 'attempts are')} unsure{asked}, so `right` is a range: "
+            "from none of them right to all."
+        )
+        pairs = [
+            " and ".join(comparison.names[n] for n in one)
+            for one in sorted(map(sorted, comparison.open_pairs))
+        ]
+        if pairs:
+            yield f"The answers could change the ranking by right attempts: the order of {listed(pairs, 3)}."
+        elif len(comparison.runs) > 1:
+            yield "No answer could change the ranking by right attempts."
+    for name, row in zip(comparison.names, comparison.rows, strict=True):
+        if judged := decided_by_judges(row):
+            yield f"{name}: a judge decided {counted(judged, 'attempt')}."
 
 
 def _left_out(comparison: RunComparison) -> Iterator[str]:

@@ -7,10 +7,18 @@ from typing import NamedTuple
 from inspector.align.metrics import METRICS
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import ALIGNMENT, EFFORT, PAPER_KEYS, PASS_ONCE, RIGHT, SUCCESS, title
-from inspector.compare.output.summary import has_calls_to_match, number, rests_on_thresholds, spelt_range
+from inspector.compare.output.summary import (
+    has_calls_to_match,
+    number,
+    rests_on_thresholds,
+    right_words,
+    spelt_range,
+    value_words,
+)
 from inspector.compare.report import ComparisonReport
 from inspector.compare.statistics import Estimate
 from inspector.compare.sweep import ThresholdSweep
+from inspector.compare.trials import right_range
 from inspector.core.text import signs
 from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Key
@@ -45,7 +53,8 @@ def cell_text(comparison: RunComparison, run: int, task: str) -> str:
     if by.startswith("pass") and trials.outcomes:
         text = f"{sum(trials.outcomes)}/{len(trials.outcomes)}"
     elif by == RIGHT and trials.statuses:
-        text = f"{trials.statuses.count('right')}/{len(trials.statuses)}"
+        right, unsure = trials.statuses.count("right"), trials.statuses.count("unsure")
+        text = f"{spelt_range(right, right + unsure)}/{len(trials.statuses)}"
     else:
         has_nothing_to_match = by in (ALIGNMENT, *METRICS) and trials.score and not trials.score.gold_calls
         text = number(by, None if has_nothing_to_match else comparison.value(run, task))
@@ -85,9 +94,16 @@ def measure_tables(comparison: RunComparison) -> list[ReportTable]:
 def type_tables(comparison: RunComparison) -> list[ReportTable]:
     """None where all tasks have one type."""
     sizes, by = Counter(comparison.types[task] for task in comparison.tasks), comparison.by
+
+    def cell(name: str, run: int) -> str:
+        if by != RIGHT:
+            return number(by, comparison.by_type[name][run].get(by))
+        tasks = (task for task in comparison.tasks if comparison.types[task] == name)
+        return right_words(right_range(comparison.trials(run, task) for task in tasks))
+
     rows = [
-        [name, f"{sizes[name]:,}", *(number(by, runs[run].get(by)) for run in comparison.order)]
-        for name, runs in comparison.by_type.items()
+        [name, f"{sizes[name]:,}", *(cell(name, run) for run in comparison.order)]
+        for name in comparison.by_type
     ]
     header = ["type", "tasks", *_ranked_names(comparison)]
     return [ReportTable(f"Task types, by {title(by)}", header, rows)] if rows[1:] else []
@@ -123,11 +139,6 @@ def _ranked_names(comparison: RunComparison) -> list[str]:
     return [comparison.names[run] for run in comparison.order]
 
 
-def _value(comparison: RunComparison, run: int, key: str) -> str:
-    found = comparison.estimates[run].get(key)
-    return number(key, found.value if found else None)
-
-
 def _interval(key: str, one: Estimate) -> str:
     return signs.NOT_COUNTED if one.low is None else f"{number(key, one.low)} to {number(key, one.high)}"
 
@@ -139,9 +150,9 @@ def _leaderboard(comparison: RunComparison) -> ReportTable:
     rows = [
         [
             f"{comparison.ranks[run]} {comparison.names[run]}",
-            _value(comparison, run, by),
+            value_words(comparison, run, by),
             _interval(by, comparison.estimates[run][by]),
-            *(_value(comparison, run, key) for key in keys),
+            *(value_words(comparison, run, key) for key in keys),
             spelt_range(*comparison.trial_range(run)),
         ]
         for run in comparison.order
@@ -164,12 +175,20 @@ def _gaps(comparison: RunComparison, key: str, most: int | None) -> ReportTable:
             if (low := test.gap.low) is None
             else f"{signed(low)} to {signed(test.gap.high or 0)}",
             "<.001" if test.adjusted < 0.001 else fraction(test.adjusted, 3),
-            "real" if test.is_real else "may be luck",
+            "open questions"
+            if key == RIGHT and {test.first, test.second} in comparison.open_pairs
+            else "real"
+            if test.is_real
+            else "may be luck",
         ]
         for test in tests[:most]
     ]
     adjusted = f" p is adjusted for {len(tests)} pairs (Holm); the intervals are not." * (len(tests) > 1)
     note = f"A paired permutation test over tasks. Real means p < .05.{adjusted}"
+    if RIGHT in comparison.tested_keys and any(
+        t.right and t.right.high > t.right.low for r in comparison.rows for t in r
+    ):
+        note += " Gaps and intervals take an unsure attempt as not right."
     return ReportTable(
         f"Is the gap in {'right attempts' if key == RIGHT else title(key)} real?",
         ["runs", "gap", "95% interval", "p", "verdict"],
@@ -182,7 +201,8 @@ def _gaps(comparison: RunComparison, key: str, most: int | None) -> ReportTable:
 def _measures(comparison: RunComparison, name: str, wanted: Sequence[str]) -> ReportTable:
     keys = [key for key in wanted if key in comparison.measures]
     rows = [
-        [comparison.names[run], *(_value(comparison, run, key) for key in keys)] for run in comparison.order
+        [comparison.names[run], *(value_words(comparison, run, key) for key in keys)]
+        for run in comparison.order
     ]
     return ReportTable(name, ["run", *map(title, keys)], rows if keys else [])
 
@@ -193,7 +213,7 @@ def _rates(comparison: RunComparison) -> ReportTable:
         [
             comparison.names[run],
             k,
-            *(_value(comparison, run, f"pass{sign}{k}") for sign in "@^"),
+            *(value_words(comparison, run, f"pass{sign}{k}") for sign in "@^"),
             f"{one.tasks:,}",
         ]
         for run in comparison.order

@@ -9,7 +9,6 @@ from rich.text import Text
 
 from inspector.attempt.text.argument_summary import argument_summary
 from inspector.attempt.text.check_result import check_view
-from inspector.compare.divergence import AlignedCalls
 from inspector.compare.output.lists import cause_tables, change_tables, trouble_tables
 from inspector.compare.output.summary import notes, what_changed, who_is_ahead
 from inspector.compare.output.tables import (
@@ -21,7 +20,7 @@ from inspector.compare.output.tables import (
     type_tables,
 )
 from inspector.compare.report import ComparisonReport
-from inspector.compare.task_trials import TrialContrast, contrast, trial_name
+from inspector.compare.task_trials import AlignedCalls, TrialContrast, contrast, trial_name
 from inspector.compare.trials import Trial
 from inspector.core.jsontext import pointer
 from inspector.core.text.palette import Palette

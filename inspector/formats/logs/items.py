@@ -50,8 +50,8 @@ class SourceFile:
     problems: list[str] = field(default_factory=list)
     stamps: dict[Path, Stamp | None] = field(default_factory=dict)
     """The other files that a reader used."""
-    notes: list[str] = field(default_factory=list)
-    """Warnings about the file as a whole."""
+    shortfalls: list[str] = field(default_factory=list)
+    """Signs that the file as a whole is incomplete."""
     unread: UnreadInput = field(default_factory=UnreadInput)
 
     @contextmanager
@@ -149,6 +149,7 @@ def _archive_items(source: Source, origin: SourceFile) -> Iterator[JsonItem]:
     from inspector.formats.files.archive import log_members
 
     header: Any = {}
+    status = None
     number = 0
     for name, data in log_members(source):
         for value, _ in replace(origin, path=origin.path / name.lstrip("/")).decode(data, 1):
@@ -157,7 +158,9 @@ def _archive_items(source: Source, origin: SourceFile) -> Iterator[JsonItem]:
                 yield JsonItem({"eval": header, "samples": [value]}, number)
             else:
                 header = first(value, "eval") or header
-    yield JsonItem({"eval": header, "samples": []})
+                # Until the eval has ended, only the journal has a header.
+                status = "started" if name.startswith("_journal") else first(value, "status")
+    yield JsonItem({"eval": header, "samples": [], "status": status})
 
 
 def _is_lines(source: Source) -> bool:

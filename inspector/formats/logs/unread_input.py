@@ -9,6 +9,9 @@ from inspector.core.text.credentials import masked
 from inspector.core.text.safe_text import counted
 from inspector.formats.fields import as_text, text_at
 
+MAY_HIDE_CALLS = "calls may be missing"
+"""How a remark ends if a gate that measures calls must not pass the file."""
+
 _MOST_WARNINGS = 10
 _EXAMPLE_LENGTH = 120
 # Parts that hold a file, a source or a marker, and never a call.
@@ -49,14 +52,19 @@ class UnreadInput:
         if _CALL_WORD.search(kind) or could_hold_call(event):
             self.add("event", f"of the unknown kind `{kind[:40]}` not read; calls may be missing", event)
 
+    def omissions(self, path: Path) -> list[str]:
+        """The warnings about input that may have held a call."""
+        return [self._warning(path, *kind) for kind in self._counts if kind[1].endswith(MAY_HIDE_CALLS)]
+
     def warnings(self, path: Path) -> list[str]:
-        found = [
-            f"{path}: {counted(count, noun)} {remark}. For example: {self._examples[noun, remark]}"
-            for (noun, remark), count in self._counts.most_common(_MOST_WARNINGS)
-        ]
+        found = [self._warning(path, *kind) for kind, _ in self._counts.most_common(_MOST_WARNINGS)]
         if (more := len(self._counts) - _MOST_WARNINGS) > 0:
             found.append(f"{path}: {counted(more, 'more kind')} of input not read.")
         return found
+
+    def _warning(self, path: Path, noun: str, remark: str) -> str:
+        count, example = self._counts[noun, remark], self._examples[noun, remark]
+        return f"{path}: {counted(count, noun)} {remark}. For example: {example}"
 
 
 def could_hold_call(value: Any) -> bool:

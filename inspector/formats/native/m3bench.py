@@ -49,6 +49,8 @@ class RecordSummary(NamedTuple):
     has_gold: bool = False
     unread: tuple[str, ...] = ()
     """A sentence about each field that is misnamed or has a value that cannot be used."""
+    is_lost: bool = False
+    """Whether the attempt was lost to the harness."""
 
 
 def _plain(name: str, fields: list[Any], unusual: Iterable[Iterable[str]] = ()) -> Any:
@@ -72,6 +74,7 @@ _RECORD = _plain(
         ("trial", int | None, None),
         ("type", str | None, None),
         ("passed", bool | None, None),
+        ("harness_error", str | None, None),
         (EMBEDDED_GOLD, _OBJECT | None, None),
     ],
     [*RECORD_SYNONYMS.values(), [demands.KEY]],
@@ -92,7 +95,8 @@ def summarise_plain(data: bytes) -> RecordSummary | None:
     if not record.id or may_be_too_deep(data):
         return None
     key, has_gold = Key(record.id, record.trial), record.embedded_gold is not None
-    return RecordSummary(key, (record.type or "").strip(), calls, True, 0, 0, has_gold)
+    task_type, is_lost = (record.type or "").strip(), bool(record.harness_error)
+    return RecordSummary(key, task_type, calls, True, 0, 0, has_gold, (), is_lost)
 
 
 def plain_tools(data: bytes) -> set[str] | None:
@@ -118,6 +122,7 @@ def summarise(record: Any, name: str | None = None) -> RecordSummary:
         invalid_arguments=invalid,
         has_gold=isinstance(record.get(EMBEDDED_GOLD), dict),
         unread=unread_fields(record),
+        is_lost=bool(_harness_error(record)),
     )
 
 
@@ -142,7 +147,7 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         steps=tuple(steps),
         final_reply=reply,
         passed=as_bool(record.get("passed")),
-        harness_error=as_text(record.get("harness_error")),
+        harness_error=_harness_error(record),
         work_dir=work_dir if isinstance(work_dir, str) else "",
         malformed_rounds=sum(map(_is_malformed, _rounds(record))),
         input_tokens=count_at(usage, "input_tokens"),
@@ -162,6 +167,11 @@ def check_output(record: Record) -> str:
     if not any(said) and not record.get("harness_error"):
         said = [text_at(mcpmark, "error_message")]
     return "\n".join(filter(None, said)).strip("\n")
+
+
+def _harness_error(record: Record) -> str:
+    """`false`, `0` and `{}` mean that there was none. As text, they would make the attempt lost."""
+    return as_text(record.get("harness_error") or "")
 
 
 def _checked(record: Any, name: str | None) -> tuple[Key, list[list[Record]]]:

@@ -37,6 +37,12 @@ def unread_fields(record: Record) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def hides_evidence(sentence: str) -> bool:
+    """Whether a sentence of `unread_fields` is about something that could make an attempt wrong."""
+    renamed = (_rename("", native).partition(". ")[2] for native in ("calls", "arguments", "final_reply"))
+    return sentence.endswith(tuple(renamed)) or sentence.startswith(f"`{demands.KEY}` is not read")
+
+
 def _holds_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 

@@ -63,9 +63,12 @@ class LessonCase:
     @cached_property
     def attempt(self) -> str:
         """A hash of what the model did, which is the same in any file that holds the attempt."""
+        return self.attempt_as(self.model.trial)
+
+    def attempt_as(self, trial: int | str | None) -> str:
         model = self.model
         steps = [[[call.name, call.arguments] for call in step.calls] for step in model.steps]
-        return content_hash([model.id, model.trial, model.question, steps, model.final_reply, model.passed])
+        return content_hash([model.id, trial, model.question, steps, model.final_reply, model.passed])
 
 
 class StreamError(Struct, frozen=True):

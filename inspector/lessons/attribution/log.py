@@ -24,13 +24,15 @@ class AttributionLog:
         self.path = self._log.path
         self.warnings: list[str] = []
         stored = sorted(self._log.read(_parse, self.warnings), key=lambda entry: entry[0])
-        self._entries = {(attempt, attribution.by): attribution for _, attempt, attribution in stored}
+        self._entries: dict[tuple[str, str], Attribution] = {
+            (attempt, attribution.by): attribution for _, attempt, attribution in stored
+        }
 
     def attribution(self, case: LessonCase) -> Attribution | None:
         """A person's, else a model's, else that of the rules."""
-        if corrected := self._entries.get((case.attempt, "person")):
+        if corrected := self._stored(case, "person"):
             return corrected
-        by_model = self._entries.get((case.attempt, "model"))
+        by_model = self._stored(case, "model")
         return by_model if by_model and case.outcome is not True else by_rules(case)
 
     def add(self, case: LessonCase, attribution: Attribution) -> None:
@@ -53,6 +55,10 @@ class AttributionLog:
         attribution = Attribution("person", tuple(findings), who, before.analysis if before else None)
         self.add(case, attribution)
         return attribution
+
+    def _stored(self, case: LessonCase, by: str) -> Attribution | None:
+        """An attempt that had no trial gets one when its run repeats the id."""
+        return self._entries.get((case.attempt, by)) or self._entries.get((case.attempt_as(None), by))
 
 
 def _parse(line: Line) -> tuple[str, str, Attribution]:

@@ -86,7 +86,7 @@ def hygiene_line(title: str, counts: Counter[str], palette: Palette) -> Text:
 
 def _lost_trials(report: ScoreReport) -> str:
     scores, first = report.scores, report.lost[0]
-    trials = counted(len(scores.workspace.shared_keys(scores.run)), "trial")
+    trials = counted(len(scores.workspace.official_keys(scores.run)), "trial")
     error = one_line(scores.run.trajectory(first).harness_error, 120)
     others = report.total_without_lost()
     return (

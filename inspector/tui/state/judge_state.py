@@ -38,7 +38,7 @@ class JudgeState:
             return None
         if self._scores is None or self._scores.workspace is not workspace or self._scores.file is not file:
             if file.path not in self._answers:
-                self._answers[file.path] = JudgeAnswerLog(file.path)
+                self._answers[file.path] = JudgeAnswerLog(file.path, file.moved_keys)
             try:
                 self._scores = JudgeScores(
                     workspace, file, self._answers[file.path], self._reviews.store(file)

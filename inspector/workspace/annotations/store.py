@@ -29,8 +29,9 @@ _FOLDER = "annotators"
 class AnnotationStore:
     """The annotations on one file. Each annotator appends to their own log, so git merges a team's work."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, file: Run | Path) -> None:
+        """Given the run, it also finds what was stored under an id that the run repeats."""
+        self._path, self._moved = (file, {}) if isinstance(file, Path) else (file.path, file.moved_keys)
         self._contents: dict[bytes, str] = {}
         self.reload()
 
@@ -61,10 +62,10 @@ class AnnotationStore:
     def is_empty(self) -> bool:
         return not self._entries
 
-    @property
-    def judged(self) -> list[Key]:
-        """The tasks that have had a verdict."""
-        return list(self._verdicts)
+    def judged(self, file: Run) -> list[Key]:
+        """The file's tasks that have had a verdict."""
+        trials = (key for key, written in file.renumbered.items() if written in self._verdicts)
+        return [key for key in dict.fromkeys([*self._verdicts, *trials]) if key in file.summaries]
 
     def add(self, entry: Annotation, annotator: str) -> None:
         entry = entry.model_copy(
@@ -81,6 +82,11 @@ class AnnotationStore:
     def verdicts(self, file: Run, key: Key, twin: Run | None = None) -> TaskVerdicts:
         """Lines about the `twin`'s record of the same key are left out."""
         lines, assigned = self._verdicts.get(key, []), self.assigned.get(key, ())
+        if key in file.renumbered:
+            # Such a line names no one of the trials, but has the content of the one that it is about.
+            own, is_last = self.content(file, key), key not in file.superseded
+            earlier = self._verdicts.get(file.written_key(key), [])
+            lines = [*(one for one in earlier if is_last or one.content == own), *lines]
         if not lines:
             return TaskVerdicts(assigned=assigned)
         content = self.content(file, key)
@@ -100,6 +106,9 @@ class AnnotationStore:
             self._contents[digest] = content_hash(file.reviewed_content(key))
         return self._contents[digest]
 
+    def _key(self, stored: Key) -> Key:
+        return self._moved.get(stored, stored)
+
     def _file_names(self) -> list[str]:
         return sorted(path.name for path in (review_folder(self._path) / _FOLDER).glob("*.jsonl"))
 
@@ -111,7 +120,8 @@ class AnnotationStore:
         if isinstance(entry, Verdict | Settlement):
             self._verdicts[entry.key].append(entry)
         elif isinstance(entry, Assignment):
-            assigned = self.assigned | {Key(one.task, one.trial): one.annotators for one in entry.tasks}
+            given = {self._key(Key(one.task, one.trial)): one.annotators for one in entry.tasks}
+            assigned = self.assigned | given
             self.assigned = {key: names for key, names in assigned.items() if names}
             self.team = frozenset(name for names in self.assigned.values() for name in names)
             self.overlap, self.was_freed = entry.overlap, entry.frees
@@ -119,12 +129,12 @@ class AnnotationStore:
             self.waivers.pop(matter := (entry.rule, entry.scope, entry.name), None)
             self.waivers |= {matter: entry} if entry.reason else {}
         elif isinstance(entry, ScoreOverride):
-            self.overrides.pop((entry.key, entry.metric), None)
-            self.overrides |= {} if entry.score is None else {(entry.key, entry.metric): entry}
+            self.overrides.pop(scored := (self._key(entry.key), entry.metric), None)
+            self.overrides |= {} if entry.score is None else {scored: entry}
         elif isinstance(entry, PairRuling):
-            calls = entry.gold_call, entry.model_call
-            others = tuple(r for r in self.rulings.get(entry.key, ()) if (r.gold_call, r.model_call) != calls)
-            self.rulings = self.rulings | {entry.key: others + ((entry,) if entry.ruling else ())}
+            key, calls = self._key(entry.key), (entry.gold_call, entry.model_call)
+            others = tuple(r for r in self.rulings.get(key, ()) if (r.gold_call, r.model_call) != calls)
+            self.rulings = self.rulings | {key: others + ((entry,) if entry.ruling else ())}
 
 
 def _parse(line: Line) -> Annotation:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import EFFORT, PASS_ONCE, title
-from inspector.compare.output.summary import number
+from inspector.compare.output.summary import value_words
 from inspector.compare.report import ComparisonReport
 
 WIDTH, HEIGHT, LEFT, TOP = 340, 190, 44, 10
@@ -52,7 +52,7 @@ def whiskers(comparison: RunComparison, key: str) -> list[Whisker]:
         low, value, high = (
             100 * (one.value if x is None else x) / (top or 1) for x in (one.low, one.value, one.high)
         )
-        found.append(Whisker(run, low, value, high, number(key, one.value)))
+        found.append(Whisker(run, low, value, high, value_words(comparison, run, key)))
     return found
 
 

@@ -65,7 +65,7 @@ def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
             else:
                 raise ShapeError("the record has neither `result` nor `ground_truth`, so it is not BFCL's.")
     if results and (scored := related.scored_count()) not in (None, results):
-        origin.notes.append(
+        origin.shortfalls.append(
             f"its score file covers {scored:,} results, not these {results:,}. "
             "A result that it does not list as a failure counts as passed."
         )

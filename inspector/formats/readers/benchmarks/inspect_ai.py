@@ -11,6 +11,7 @@ from inspector.formats.readers.benchmarks.inspect_conversation import Attachment
 from inspector.formats.readers.benchmarks.inspect_events import inspect_usage
 
 _GRADES = {"c": True, "yes": True, "true": True} | dict.fromkeys(("i", "p", "n", "no", "false"), False)
+_UNFINISHED = ("started", "cancelled", "error")
 _KEPT = ("target", "scores", "metadata")
 
 
@@ -22,6 +23,8 @@ def recognises(value: Any, origin: SourceFile) -> bool:
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
     for value, line in items:
         samples = []
+        if (status := text_at(value, "status")) in _UNFINISHED:
+            origin.shortfalls.append(f"the eval's status is `{status}`, so samples may be missing.")
         with origin.at(line):
             samples = (
                 as_list(value.get("samples"), "`samples`") if first(value, "eval") is not None else [value]
