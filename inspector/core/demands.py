@@ -78,6 +78,8 @@ class TaskDemands(_Marks):
     """The order of the calls does not count."""
     reply_holds: tuple[str, ...] = ()
     """Texts that the model must say in some turn. Letter case and thousands separators do not count."""
+    accepted_replies: tuple[str, ...] = ()
+    """Replies that are right too, beside the record's own."""
     effects: dict[str, Effect] = {}
     """Tools whose effect a person has corrected for this task."""
 

@@ -47,7 +47,7 @@ def with_context(attempt: AttemptAndGold, mistake: Mistake, is_first_of_kind: bo
         remark = _on_missing_call(attempt, mistake.gold_index, is_first_of_kind)
     elif mistake.kind == "unfinished" and mistake.model_index is not None and attempt.conversation.refusals:
         remark = _before_handover(attempt)
-    elif mistake.kind == "wrong-reply" and mistake.model is None:
+    elif mistake.kind == "wrong-reply" and mistake.model is None and mistake.gold:
         remark = _nearest_figure(attempt, mistake)
     if remark is None:
         return mistake
@@ -162,7 +162,7 @@ def _nearest_figure(attempt: AttemptAndGold, mistake: Mistake) -> _Remark | None
     """The figure that the model may have said in the place of a demanded one, and of no other."""
     if (nearest := _said_instead(attempt, mistake.gold)) is None:
         return None
-    others = (one.gold for one in unsaid_texts(attempt) if one.gold != mistake.gold)
+    others = (text for text, _ in unsaid_texts(attempt) if text != mistake.gold)
     if any(_said_instead(attempt, other) == nearest for other in islice(others, _MOST_OTHER_FIGURES)):
         return None
     figure, sentence = nearest

@@ -47,7 +47,9 @@ def diagnose(
             one.doubtful = one.doubtful or one.mistake.kind not in ("wrong-reply", "unfinished")
     stop = next((one for one in found if one.mistake.kind == "unfinished"), None)
     for one in found:
-        one.cause = one.cause or (stop if one.mistake.kind == "wrong-reply" else None)
+        one.cause = one.cause or (
+            stop if stop and one.mistake.kind == "wrong-reply" and one.position > stop.position else None
+        )
     answered = []
     for one in list(found):
         if (question := one.mistake.question) and (answer := (answers or {}).get(question.id)):

@@ -37,6 +37,16 @@ class Sentence(NamedTuple):
     text: str
 
 
+class Exchange(NamedTuple):
+    """What the user said in one go, the calls that followed, and what the model said after them."""
+
+    request: str
+    calls: range
+    reply: str
+    turn: int | None
+    """The index in `turns_of` of the reply's last turn, in a dialogue."""
+
+
 class Conversation:
     """The turns of one trajectory. Those of subagents are left out of every search."""
 
@@ -58,6 +68,27 @@ class Conversation:
     def is_dialogue(self) -> bool:
         """Whether the user speaks again after the question."""
         return len(self.user_turns) > 1
+
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        """At least one, in order. Every call is in one of them."""
+        whole, turns = self._trajectory, self.turns
+        if not self.is_dialogue:
+            return [Exchange(whole.question, range(len(whole.calls)), whole.final_reply, None)]
+        found = [Exchange("", range(0), "", None)]
+        for n, turn in enumerate(turns):
+            request, calls, reply, _ = found[-1]
+            end = max(calls.stop, turn.calls_before + len(turn.calls))
+            if turn.role == "user" and turn.text and not turn.depth:
+                if request and (calls or reply):
+                    found.append(Exchange(turn.text, range(calls.stop, end), "", None))
+                else:
+                    found[-1] = Exchange(f"{request}\n{turn.text}".strip(), range(calls.start, end), "", None)
+            elif turn.calls:
+                found[-1] = Exchange(request, range(calls.start, end), "", None)
+            elif turn.role == "agent" and turn.text and not turn.depth:
+                found[-1] = Exchange(request, calls, f"{reply}\n{_unwrapped(turn.text)}".strip(), n)
+        return found
 
     @cached_property
     def model_text(self) -> str:

@@ -1,44 +1,86 @@
-"""The model's reply against the gold's answer, and against the texts that the gold demands."""
+"""The model's reply against the gold's answer, the texts that the gold demands, and its own calls."""
+
+import gzip
+import json
 
 import pytest
 
+from inspector.facts.claims import claims_success, gives_up
 from tests.diagnosis.attempts import diagnosed
-from tests.support import call, record
+from tests.support import call, m3json, record
 
 
-def against(gold, model, question="What now?"):
-    look_up = call("s/get", key="k")
-    return diagnosed(*(record(look_up, final_reply=reply, question=question) for reply in (gold, model)))
+def against(gold, model, question="What now?", result="", **demands):
+    look_up = call("s/get", key="k") | {"result": result}
+    ours = record(look_up, final_reply=gold, question=question, demands=demands)
+    return diagnosed(ours, record(look_up, final_reply=model, question=question))
+
+
+def confirming(gold, model, result="ok"):
+    question = "Book a table for 4 at Luigi's on 2025-03-07 at 19:00."
+    booking = call("s/create_booking", place="Luigi's", people=4, at="2025-03-07T19:00") | {"result": result}
+    return diagnosed(*(record(booking, final_reply=reply, question=question) for reply in (gold, model)))
+
+
+def said(*texts, after_step=0):
+    """Turns of the user and the model, in turn."""
+    roles = ("user", "assistant")
+    return [{"role": roles[n % 2], "text": text, "after_step": after_step} for n, text in enumerate(texts)]
 
 
 @pytest.mark.parametrize(
-    ("gold", "model"),
+    "case",
     [
         ("The total is 1,200 euros.", "It comes to €1200.00 in all."),
         ("42", "The answer is 42."),
         ("There are 3 cats.", "I count three cats."),
+        ("513", "Five hundred and thirteen."),
         ("It is 16.86 euros.", "About 16.857 euros."),
-        ("Paris", "The capital of France is Paris."),
+        ("Paris", "The capital of France is Paris.", "What is the capital of France?"),
+        ("Paris", '{"answer": "Paris", "context": "I do not know any other."}'),
         ("The capital is Paris.", "paris"),
         ("Done.", "I have finished the task."),
-        ("The train leaves at 15:00.", "It departs at 3 pm."),
+        ("The train leaves at 15:00.", "It departs at 3 pm.", "When does the train leave?"),
+        ("14:00-16:30", "From 2 to 4:30 p.m."),
         ("It is due on 2024-05-20.", "The due date is May 20, 2024."),
         ("Yes", "Yes, it is open."),
+        ("Yes, the payment succeeded.", "Yes, it went through.", "Did it work?", '{"status": "succeeded"}'),
+        ("No, it is closed.", "No, it is not open today.", "Is it open today?"),
         ("It is 1.5 million.", "It is 1,500,000."),
-        ("The total is 30.", "I added 10 and 20, so the total is 30."),
-        ("Ana and Bea came.", "Bea and Ana came."),
+        ("It is -5 °C.", "It is minus 5 degrees."),
+        ("The total is 30.", "I added 10 and 20, so the total is 30.", "What is the total?"),
+        ("Oats cost 2 and tea 3.", "Tea is 3, and oats are 2.", "What do oats and tea cost?"),
+        ("I could not find your account.", "Sorry! I can't find your account."),
+        (
+            "It was $25.00.",
+            "It was $25, with a fee of $1.03. Let me know if you need more.",
+            "How much?",
+            "1.03",
+        ),
+        ("Order O-1 is pending.", "Good news, Ann: O-1 is pending.", "Where is order O-1?", '"pending"'),
+        (
+            "It is 18°C and sunny in Oslo.",
+            "Oslo is sunny at 18 °C, with wind at 9 km/h.",
+            "How is Oslo?",
+            "sunny",
+        ),
+        ("Revenue rose by 12%.", "Revenue is up 12 percent.", "How did revenue change?"),
+        ("The owner is Ana Ruiz.", "**Ana Ruiz** owns it. She joined in 2019.", "Who is the owner?"),
     ],
 )
-def test_the_same_answer_in_other_words_is_right(gold, model):
-    assert against(gold, model).status == "right"
+def test_the_same_answer_in_other_words_is_right(case):
+    found = against(*case)
+    assert found.status == "right", found.first.message
 
 
 @pytest.mark.parametrize(
-    ("gold", "model"),
+    "case",
     [
         ("The total is 42.", "I get 41 in all."),
         ("42", "The answer is 41."),
         ("It is -5 degrees.", "It is 5 degrees."),
+        ("It was $25.00.", "It was €25.00."),
+        ("It is 5 km away.", "It is 5 miles away."),
         ("There are 3 cats.", "I count four cats."),
         ("Paris", "London"),
         ("Paris", "The answer is London."),
@@ -47,39 +89,167 @@ def test_the_same_answer_in_other_words_is_right(gold, model):
         ("Yes", "No, it is not."),
         ("Yes, the shop is open.", "No."),
         ("The parcel has arrived.", "The parcel has not arrived."),
+        ("The payment went through.", "The payment did not go through."),
         ("Your order is A1234.", "Order A1243 is yours."),
         ("Oats cost 2 and tea 3.", "Oats cost 3 and tea 2."),
         ("It is due on 2024-05-20.", "The due date is May 21, 2024."),
+        ("It starts at 9 am.", "It starts at 9 pm."),
+        ("The meeting is on Tuesday.", "The meeting is on Thursday."),
+        ("Revenue rose by 12%.", "Revenue fell by 12%."),
+        ("The total is 42.", "I could not work that out."),
+        ("blue", "I do not know."),
         (
             "The total is 216.66 euros.",
-            "I read both receipts, looked each rate up in the list, converted the amounts and wrote them "
-            "to the claim as you asked. Altogether, this comes to 188.67 euros for the two of them.",
+            "I read both receipts, looked each rate up in the list, converted the amounts and listed them "
+            "in the claim as you asked. Altogether, this comes to 188.67 euros for the two of them.",
         ),
     ],
 )
-def test_another_figure_or_name_is_a_mistake(gold, model):
-    assert [one.kind for one in against(gold, model).mistakes] == ["wrong-reply"]
+def test_another_answer_or_giving_up_is_a_mistake(case):
+    assert [one.kind for one in against(*case).mistakes] == ["wrong-reply"]
 
 
 @pytest.mark.parametrize(
-    ("gold", "model"),
+    "case",
     [
-        ("The total is 42.", "I could not work that out."),
         ("The bird is a kind of finch.", "It looks like some small songbird."),
         ("The total is 42.", "I looked at 2 files and saw no total."),
+        ("It holds 42 crates.", "Shelf 7 is full.", "How many crates are on shelf 7?"),
+        ("It takes 1.5 hours.", "It takes 90 minutes."),
+        ("It is 1,439 kg.", "It is about 1,400 kg."),
+        ("It is -5 degrees.", "It is 5 degrees below zero."),
+        ("It is at 15:00 UTC.", "It is at 10:00 EST."),
+        ("New York", "NYC"),
+        ("You have 2 meetings.", "The standup, and the review in room 4."),
+        ("There are 0 results.", "I could not find any."),
+        ("Es waren 25,00 Euro.", "Der Betrag war 25 Euro."),
+        ("Ja, die Zahlung war erfolgreich.", "Ja, die Zahlung war nicht erfolgreich."),
+        ("金额是25美元。", "金额不是25美元。"),
+        ("The total is 42.", "The total is 42." + " So it is." * 3000 + " No, it is 41."),
     ],
 )
-def test_a_reply_that_rules_cannot_compare_is_unsure(gold, model):
-    assert against(gold, model).status == "unsure"
+def test_a_reply_that_rules_cannot_compare_is_a_question(case):
+    found = against(*case)
+    assert (found.status, len(found.questions)) == ("unsure", 1)
 
 
-def test_a_figure_of_the_question_is_no_other_answer():
-    found = against("It holds 42 crates.", "Shelf 7 is full.", "How many crates are on shelf 7?")
-    assert found.status == "unsure"
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("42", "It is not 42."),
+        ("42", "Either 42 or 43."),
+        ("42", "More than 42."),
+        ("42", "It might be 42."),
+        ("12", "There are 12 bottles, so you pay 72."),
+        ("The total is 30.", "The total is 40, of which 30 is tax."),
+        ("It was $25.00.", "It was $1.03; the fee was $25.", "How much was it?", "25 1.03"),
+        ("Paris", "The capital is Lyon, and Paris is the largest city.", "What is the capital?"),
+        ("Ana and Bea are coming.", "Ana, Bea and Carl are coming.", "Who is coming?", "Ana Bea Carl"),
+        ("Ana accepted and Bea declined.", "Bea accepted and Ana declined."),
+        ("Ana owes Bob $20.", "Bob owes Ana $20."),
+        ("It goes from Lyon to Turin.", "It goes from Turin to Lyon."),
+        ("It went from 10 to 20.", "It went from 20 to 10."),
+        ("Beta", "Alpha is cheaper than Beta.", "Which is cheaper, Alpha or Beta?"),
+        ("Beta, at $12.", "Alpha, at $12.", "Which is cheaper, Alpha or Beta?"),
+        ("tea", "The coffee is cheaper than the tea.", "Which is cheaper, tea or coffee?"),
+        ("It is 18°C and sunny.", "It is 18°C and rainy."),
+        ("It is a retriever, aged 3.", "It is a poodle, aged 3."),
+        ("Yes, 12 units are in stock.", "12 units, but it is out of stock.", "Is it in stock?"),
+        ("blue", "Its eyes are green, and its collar is blue."),
+        ("The code is aB3x.", "The code is ab3x."),
+        ("Jane", "Jan"),
+        ("It is 5 million.", "It is 5 billion."),
+        ("It costs $40.", "It costs $40 per night."),
+        ("The payment of $25 succeeded.", "The payment of $25 was reversed.", "How is it?", '"succeeded"'),
+        ("It is due on May 20, 2024.", "It is due on May 20, 2025."),
+        ("The total is 42.", "The total was 42, but is now 45."),
+        ("A", "B"),
+        ("The grade is A-.", "The grade is A."),
+        ("x > 3", "x < 3"),
+        ("Its condition is good.", "Its condition is poor.", "What is its condition?"),
+        ("long term approach", "My approach has long lists of terms."),
+    ],
+)
+def test_a_reply_that_has_the_golds_words_and_says_something_else_is_not_right(case):
+    assert against(*case).status != "right"
 
 
-def test_no_reply_where_the_gold_states_an_answer_is_unfinished():
-    assert [one.kind for one in against("The total is 42.", "").mistakes] == ["unfinished"]
+def test_one_accepted_reply_is_enough():
+    replies = ("Cholecystectomy.", "Gallbladder removal.", "I do not know.")
+    found = [against("Gallbladder", one, accepted_replies=["Cholecystectomy"]).status for one in replies]
+    assert found == ["right", "right", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("model", "status"),
+    [
+        ("Done.", "right"),
+        ("All set! Your table for four is reserved for March 7 at 7 pm. Enjoy your dinner!", "right"),
+        ("I've made the booking, and changed nothing else.", "right"),
+        ("", "right"),
+        ("I could not book the table.", "wrong"),
+        ("I booked a table for 4 at Luigi's at 8 pm.", "wrong"),
+        ("I booked the table and emailed your guests.", "unsure"),
+        ("I booked it. I also updated your calendar.", "unsure"),
+        ("I booked it for a deposit of $80.", "unsure"),
+        ("Shall I book it?", "unsure"),
+        ("Fehlgeschlagen.", "unsure"),
+    ],
+)
+def test_a_confirmation_needs_no_comparing_but_must_not_deny_or_claim_more(model, status):
+    gold = "I booked a table for 4 at Luigi's at 7 pm. The reference is B-17."
+    assert confirming(gold, model, '{"reference": "B-17"}').status == status
+
+
+def test_what_a_confirmation_adds_must_be_said_too():
+    assert confirming("I booked it. Note that the kitchen shuts at 20:30.", "Booked.").status == "unsure"
+
+
+def test_a_question_holds_the_request_both_replies_and_the_result_and_is_asked_once():
+    first, again = (against("It is 90 minutes.", "1.5 hours.", "How long?", '{"minutes": 90}') for _ in "12")
+    [asked] = first.questions
+    assert all(
+        part in asked.in_full for part in ("How long?", "It is 90 minutes.", "1.5 hours.", '"minutes"')
+    )
+    assert again.questions == (asked,) != against("It is 90 minutes.", "2.5 hours.", "How long?").questions
+
+
+def test_another_figure_that_the_right_call_returned_is_a_question():
+    sides = (
+        record(call("s/get_price", of="oil") | {"result": str(price)}, final_reply=f"It costs ${price}.")
+        for price in (71.5, 73.2)
+    )
+    assert diagnosed(*sides).status == "unsure"
+
+
+def test_silence_is_a_mistake_only_in_a_log_that_keeps_the_models_words():
+    look_up, gold = call("s/get", key="k"), record(call("s/get", key="k"), final_reply="The total is 42.")
+    spoke = record(look_up, turns=said("What now?", "Let me look."))
+    assert [one.kind for one in diagnosed(gold, spoke).mistakes] == ["unfinished"]
+    assert diagnosed(gold, record(look_up)).status == "unsure"
+
+
+def test_a_wrong_reply_in_a_dialogue_comes_before_the_mistakes_of_later_turns():
+    def dialogue(balance, amount):
+        turns = [
+            *said("What is my balance?"),
+            {"role": "assistant", "text": f"It is ${balance}.", "after_step": 1},
+            *said("Pay Ann $20.", after_step=1),
+        ]
+        calls = call("s/get_balance") | {"result": "420"}, call("s/send_money", to="Ann", amount=amount)
+        return record(*calls, question="What is my balance?", turns=turns, final_reply="Done.")
+
+    found = diagnosed(dialogue(420, 20), dialogue(240, 30))
+    assert [one.kind for one in found.mistakes] == ["wrong-reply", "wrong-value"]
+    assert found.first.place == "the reply after the user's turn 1"
+
+
+def test_where_the_user_says_other_things_the_golds_answer_must_come_up():
+    gold = record(turns=said("What is my balance?", "It is $420.", "Thanks.", "Goodbye."))
+    models = (
+        record(turns=said("Hi.", "Hello.", "My balance?", f"${n}.", "Bye.", "Bye.")) for n in (420, 240)
+    )
+    assert [diagnosed(gold, model).status for model in models] == ["right", "unsure"]
 
 
 @pytest.mark.parametrize(
@@ -89,9 +259,52 @@ def test_no_reply_where_the_gold_states_an_answer_is_unfinished():
         ("1628", "You save 1628.00 dollars.", "right"),
         ("10", "There are 110.", "wrong"),
         ("10", "There are 10.5.", "wrong"),
+        ("38", "Your balance is -$38.", "unsure"),
+        ("-38", "Your balance is 38.", "unsure"),
         ("Gate B", "Go to gate b now.", "right"),
         ("Gate B", "Go to gate C.", "wrong"),
+        ("approved", "It was not approved.", "unsure"),
+        ("valid", "It is invalid.", "unsure"),
+        ("美元", "金额是25美元。", "right"),
+        ("10", "", "unsure"),
     ],
 )
 def test_a_demanded_text_must_be_said(text, reply, expected):
     assert diagnosed(record(demands={"reply_holds": [text]}), record(final_reply=reply)).status == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "claims", "is_giving_up"),
+    [
+        ("Your refund has been processed.", True, False),
+        ("Done!", True, False),
+        ("I've gone ahead and cancelled it.", True, False),
+        ("Once it has been processed, I will tell you.", False, False),
+        ("Has it been processed?", False, False),
+        ("It has not been processed.", False, False),
+        ("**Updated prices:**", False, False),
+        ("I was unable to find it.", False, True),
+        ("I cannot refund a gift.", False, False),
+    ],
+)
+def test_a_reply_claims_success_or_gives_up(reply, claims, is_giving_up):
+    assert (claims_success(reply), gives_up(reply)) == (claims, is_giving_up)
+
+
+@pytest.mark.parametrize(
+    ("case", "statuses"),
+    [("false-success", ["wrong"] * 3), ("demanded-figure-sign", ["unsure"])],
+)
+def test_the_cases_about_replies(shared_data, case, statuses):
+    attempts = m3json("diagnose", shared_data / "cases" / case / "run.jsonl")["attempts"]
+    assert [one["status"] for one in attempts] == statuses
+    assert all(mistake["kind"] == "wrong-reply" for one in attempts for mistake in one["mistakes"])
+
+
+def test_giving_up_is_right_for_none_of_gtas_answers(shared_data):
+    lines = gzip.decompress((shared_data / "images/gta/gold.jsonl.gz").read_bytes()).splitlines()
+    golds = [one for one in map(json.loads, lines) if one.get("final_reply")]
+    statuses = [diagnosed(one, one | {"final_reply": "I could not find it"}).status for one in golds]
+    assert len(statuses) == 213
+    assert "right" not in statuses
+    assert {diagnosed(one, one).status for one in golds} == {"right"}

@@ -7,7 +7,6 @@ from inspector.core.trajectory import place
 from inspector.diagnosis import call_mistakes
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding
-from inspector.diagnosis.checks.reply import states_answer
 from inspector.diagnosis.notes import is_users_own_step
 from inspector.diagnosis.order import wrong_orders
 from inspector.diagnosis.results import CallPair, CallRole, Mistake
@@ -77,7 +76,7 @@ def _ending(attempt: AttemptAndGold) -> Iterator[Finding]:
     stop = None
     if left and (handover := _early_handover(attempt)) is not None:
         yield (stop := Finding(handover, call_mistakes.handed_over_early(attempt, handover, left)))
-    elif attempt.conversation.breaks_off or (is_silent and (left or states_answer(attempt))):
+    elif attempt.conversation.breaks_off or (is_silent and left):
         yield (stop := Finding(end, call_mistakes.stopped_early(attempt, left)))
     for g, position in positions.items():
         yield Finding(

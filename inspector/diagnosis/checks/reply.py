@@ -1,256 +1,343 @@
-"""Checks what the model said against the texts that the gold demands and the answer that it states."""
+"""Checks what the model said against the answer that the gold states, and the texts that it demands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import filterfalse, islice, takewhile
+from typing import Any
 
 from inspector.core.jsontext import compact
+from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.checks.finding import Finding
+from inspector.diagnosis.checks.finding import Finding, question
 from inspector.diagnosis.order import wrong_orders
-from inspector.diagnosis.results import Mistake
-from inspector.diagnosis.wording import call_named, capitalised, ended, excerpt, shown
+from inspector.diagnosis.replies.comparison import Objection
+from inspector.diagnosis.replies.objections import objection_to
+from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, around, asks
+from inspector.diagnosis.results import Mistake, MistakeKind
+from inspector.diagnosis.wording import call_named, capitalised, ended, shown, tool_name
+from inspector.facts.claims import answer_in, keeps_replies
+from inspector.facts.conversation import Conversation, Exchange
+from inspector.facts.effects import CallEffect
 from inspector.facts.value_sources import holds, searchable
-from inspector.values.prose import (
-    FILLERS,
-    NEGATIONS,
-    Word,
-    absent_facts,
-    changed_fact,
-    changed_negation,
-    fold,
-    is_identifier,
-    stem,
-    words_of,
-)
+from inspector.values.equal_values import exact_number
+from inspector.values.prose import fold
+from inspector.values.terms import Term
 
-_PLACE = "the reply"
-_PLAIN_WORD = re.compile(r"[^\W_]+")
-_JOINED_WORD = re.compile(r"-?\w+(?:[-.@]\w+)*")
-_WORD_START = re.compile(r"(?<![\w.])(?<![a-zA-Z]-)")
-_FIGURE_END = re.compile(r"(?!\d|[.,]\d)")
-_LONGEST_REPLY = 20_000
-_BARE_ANSWER_WORDS = 2
-_SHORT_REPLY_WORDS = 25
-# Words with which a reply says that the job is done, without stating an answer.
-_ACKNOWLEDGEMENTS = frozenset(
-    map(stem, "completed finished task success successfully ready set now help happy glad saved sent".split())
-)
+PLACE = "the reply"
+_MOST_RESULTS = 3
+_LONGEST_SEARCHED = 200_000
+_MOST_EARLIER_REPLIES = 50
+_LETTER = re.compile(r"[a-z\d]")
+_NEGATED = re.compile(r"(\bnot|n['’]t|\bnever)( been| be| yet)* $")
 
 
 def reply_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
-    position = len(attempt.model.calls) + 1
-    yield from (Finding(position, mistake) for mistake in unsaid_texts(attempt))
-    if attempt.model.final_reply.strip() and (found := wrong_answer(attempt)):
-        yield Finding(position, *found)
-
-
-def unsaid_texts(attempt: AttemptAndGold) -> Iterator[Mistake]:
-    """One mistake for each text of `reply_holds` that no turn of the model holds."""
-    if not attempt.demands.reply_holds:
+    yield from _unsaid_findings(attempt)
+    if not attempt.demands.accepted_replies and not keeps_replies(attempt.gold):
         return
-    model = attempt.model
-    said = searchable(f" {attempt.conversation.model_text}")
-    for text in attempt.demands.reply_holds:
-        wanted = searchable(f" {text}").strip()
-        if (
-            holds(said, wanted)
-            or holds(said, f"-{wanted}")
-            or (not wanted[-1:].isdigit() and fold(wanted) in fold(said))
-        ):
-            continue
-        summary = f"the model never says {shown(text)}"
-        message = f"{capitalised(summary)}, which the gold demands that it tell the user."
-        seen = attempt.model_things.sources.holding(text, len(model.calls))
-        if len(wanted) > 3 and (sources := [one.index for one in seen if one.source == "call"]):
-            message += f" It is in the result of {call_named(model, sources[0])}."
-        yield Mistake("wrong-reply", "not said", summary, message, place=_PLACE, gold=text)
+    ours, theirs = _gold_conversation(attempt).exchanges, attempt.conversation.exchanges
+    if len(ours) == 1:
+        yield from _one_answer(attempt)
+    elif [one.request for one in ours] == [one.request for one in theirs]:
+        for gold, model in zip(ours, theirs, strict=True):
+            is_goodbye = gold is ours[-1] and not gold.calls and not asks(gold.request)
+            if not is_goodbye or any(map(str.isdigit, gold.reply)):
+                yield from _compared(attempt, _gold_replies(attempt, gold), model)
+    else:
+        yield from _free_dialogue(attempt)
 
 
 def states_answer(attempt: AttemptAndGold) -> bool:
-    """Whether the gold's reply has a figure or a name that it did not take from the question."""
-    return bool(_new_facts(attempt, words_of(_gold_answer(attempt), attempt.question), []))
-
-
-def _gold_answer(attempt: AttemptAndGold) -> str:
-    """The gold's reply. In a dialogue the last words are a goodbye, and no answer."""
-    reply = attempt.gold.final_reply[:_LONGEST_REPLY]
-    return "" if reply and attempt.gold_things.sources.conversation.is_dialogue else reply
-
-
-def wrong_answer(attempt: AttemptAndGold) -> tuple[Mistake, bool] | None:
-    """How the model's reply departs from the gold's, and whether that is in doubt."""
-    expected = attempt.names.translate(_gold_answer(attempt), len(attempt.gold.calls))
-    reply = attempt.model.final_reply[:_LONGEST_REPLY]
-    if not expected.strip() or fold(expected) == fold(reply):
-        return None
-    gold = _reply_words(expected, attempt.question)
-    model = _rounded_like(gold, _reply_words(reply, attempt.question))
-    if _was_said_earlier(attempt, gold):
-        return None
-    if changed := changed_fact(gold, model):
-        was, now = changed
-        summary = f"it says {shown(now.text)}, where the gold's says {shown(was.text)}"
-        said, meant = _around(reply, model, now), _around(expected, gold, was)
-        message = ended(f"The reply says {said}, where the gold's says {meant}")
-        mistake = Mistake(
-            "wrong-reply", "wrong reply", summary, message, place=_PLACE, gold=was.text, model=now.text
-        )
-        return mistake, _may_both_hold(attempt, gold, model, was, now)
-    is_short = max(len(gold), len(model)) <= _SHORT_REPLY_WORDS
-    if is_short and (negation := changed_negation(gold, model)):
-        return _departure(f"only one of it and the gold's reply says “{negation}”", expected, reply), False
-    lost = [
-        word for word in _new_facts(attempt, gold, model) if word.kind == "number" or "." not in word.text
-    ]
-    if lost and not _has_final_figure(attempt, gold, model):
-        return _lacking(lost, expected, gold), True
-    if not any(word.kind for word in gold) and all(effect.reads for effect in attempt.gold_effects):
-        answer = _content(gold) - _content(words_of(_given(attempt)))
-        if len(answer - _content(model)) * 2 >= len(answer) > 0:
-            return _departure("it is worded too unlike the gold's to compare", expected, reply), True
-    return None
-
-
-def _was_said_earlier(attempt: AttemptAndGold, gold: list[Word]) -> bool:
-    """Whether a dialogue has all of the gold's names and figures, though perhaps not in its last turn."""
-    if not attempt.conversation.is_dialogue or not _new_facts(attempt, gold, []):
+    """Whether the gold demands that the user be told something, beyond that the job is done."""
+    if attempt.demands.reply_holds:
+        return True
+    if not attempt.demands.accepted_replies and not keeps_replies(attempt.gold):
         return False
-    return not _new_facts(attempt, gold, words_of(attempt.conversation.model_text[-_LONGEST_REPLY:]))
+    exchanges = _gold_conversation(attempt).exchanges
+    if len(exchanges) > 1:
+        return any(_told_in_dialogue(attempt))
+    return any(not one.confirms for one in _gold_replies(attempt, exchanges[0], translated=False))
 
 
-def _reply_words(text: str, question: str) -> list[Word]:
-    """In a reply of one or two words, such as "Paris", the capital letter marks a name."""
-    words = words_of(text, question)
-    if len(words) > _BARE_ANSWER_WORDS or not all(word.text[0].isupper() for word in words):
-        return words
-    return [word._replace(kind=word.kind or "name") if _content([word]) else word for word in words]
+def unsaid_texts(attempt: AttemptAndGold) -> Iterator[tuple[str, str]]:
+    """Each text of `reply_holds` that no turn of the model plainly holds, with what comes close to it."""
+    if not attempt.demands.reply_holds:
+        return
+    said = searchable(f" {attempt.conversation.model_text}")
+    said = fold(re.sub(r"(?<![\w%)])(?:[-−]|minus )[$€£]?(?=\d)", " -", said))
+    for text in attempt.demands.reply_holds:
+        wanted = fold(searchable(f" {text}"))
+        if (number := exact_number(wanted)) is not None:
+            if not holds(said, wanted):
+                yield text, f"{-number:f}" if holds(said, f"{-number:f}") else ""
+            continue
+        # Scripts without spaces have no edges of words to look for.
+        starts = r"(?<![a-z\d])" if _LETTER.match(wanted[:1]) else ""
+        ends = r"(?![a-z\d]|\.\d)" if _LETTER.match(wanted[-1:]) else ""
+        places = [found.start() for found in re.finditer(f"{starts}{re.escape(wanted)}{ends}", said)]
+        if all(_NEGATED.search(said[max(0, at - 20) : at]) for at in places):
+            at = said.find(wanted)
+            yield text, "" if at < 0 else said[max(0, at - 20) : at + len(wanted) + 20]
 
 
-def _lacking(lost: list[Word], expected: str, gold: list[Word]) -> Mistake:
-    """Of the facts that the reply lacks, a figure or an identifier says more than a word of a name."""
-    fact = max(lost, key=lambda word: is_identifier(word.text) * min(len(word.text), 3))
-    summary = f"it lacks {shown(fact.text)}, which the gold's reply states"
-    quote = _around(expected, gold, fact)
-    in_gold = "which the gold's states" if quote == shown(fact.text) else f"where the gold's says {quote}"
-    message = ended(f"The reply lacks {shown(fact.text)}, {in_gold}")
-    if others := len({word.meaning for word in lost}) - 1:
-        message += f" It lacks {others:,} more of that reply's names and figures."
-    return Mistake("wrong-reply", "other reply", summary, message, place=_PLACE, gold=fact.text)
+def position_of(attempt: AttemptAndGold, exchange: Exchange) -> float:
+    """A reply comes after the calls of its exchange, and before those of the next."""
+    is_last = exchange is attempt.conversation.exchanges[-1]
+    return exchange.calls.stop + (1 if is_last else -0.25)
 
 
-def _departure(summary: str, expected: str, reply: str) -> Mistake:
-    message = ended(f"The reply is {shown(reply, 120)}: {summary}. The gold's is {shown(expected, 120)}")
-    return Mistake("wrong-reply", "other reply", summary, message, place=_PLACE)
+def place_of(attempt: AttemptAndGold, exchange: Exchange) -> str:
+    conversation = attempt.conversation
+    if not conversation.is_dialogue or exchange.turn is None:
+        return PLACE
+    return f"{PLACE} {conversation.place(exchange.turn)}"
 
 
-def _new_facts(attempt: AttemptAndGold, gold: list[Word], model: list[Word]) -> list[Word]:
-    """The gold's names and figures that the model's words lack, other than those that were given."""
-    absent = [gold[n] for n in absent_facts(gold, model)]
-    if len(gold) > _SHORT_REPLY_WORDS:
-        # In a long text, a word such as "more" or "first" is seldom the answer.
-        absent = [word for word in absent if not (word.text.isalpha() and word.text.islower())]
-    if not absent:
-        return []
-    text = searchable(f" {fold(_given(attempt))}")
-    given = set(_JOINED_WORD.findall(text))
-    given.update(_PLAIN_WORD.findall(" ".join(filterfalse(str.isalnum, given))))
-    return [word for word in absent if given.isdisjoint(_spellings(word))]
-
-
-def _spellings(word: Word) -> tuple[str, ...]:
-    if isinstance(word.meaning, str):
-        return (word.meaning,)
-    return word.text.lower(), f"{word.meaning:f}", f"{word.meaning.normalize():f}"
-
-
-def _given(attempt: AttemptAndGold) -> str:
-    """The question and the arguments of the gold's changes. A reply need not repeat them."""
-    calls = zip(attempt.gold.calls, attempt.gold_effects, strict=True)
-    changes = (compact(call.arguments) for call, effect in calls if not effect.reads)
-    return " ".join([attempt.question, *changes])[:_LONGEST_REPLY]
-
-
-def _content(words: list[Word]) -> set[str]:
-    return {stem(str(word.meaning)) for word in words if word.meaning not in FILLERS} - _ACKNOWLEDGEMENTS
-
-
-def _rounded_like(gold: list[Word], model: list[Word]) -> list[Word]:
-    """The model's words, where a figure that differs only by rounding counts as the gold's."""
-    figures = {word.meaning for word in gold if isinstance(word.meaning, Decimal)}
+def result_evidence(label: str, calls: Sequence[Call], most: int = _MOST_RESULTS) -> list[tuple[str, Any]]:
+    """The last of the calls, each with its arguments and its result."""
     return [
-        word._replace(meaning=next((one for one in figures if _rounds_to(one, word.meaning)), word.meaning))
-        if isinstance(word.meaning, Decimal) and word.meaning not in figures
-        else word
-        for word in model
+        (f"{label} {tool_name(call)}", f"{compact(call.arguments)} → {call.result or 'no result recorded'}")
+        for call in calls[-most:]
     ]
 
 
-def _rounds_to(a: Decimal, b: Decimal) -> bool:
-    coarse, fine = sorted((a, b), key=lambda number: -int(number.as_tuple().exponent))
-    step = Decimal(1).scaleb(int(coarse.as_tuple().exponent))
-    is_finer = fine.as_tuple().exponent != coarse.as_tuple().exponent
-    return is_finer and abs(fine - coarse) <= min(step / 2, abs(fine) / 100)
+def _gold_conversation(attempt: AttemptAndGold) -> Conversation:
+    return attempt.gold_things.sources.conversation
 
 
-def _may_both_hold(
-    attempt: AttemptAndGold, gold: list[Word], model: list[Word], was: Word, now: Word
-) -> bool:
-    """Whether the model's fact need not contradict the gold's."""
-    same_words = sum(a.meaning == b.meaning for a, b in zip(gold, model, strict=False))
-    is_reworded = len(gold) != len(model) or 2 * same_words < len(gold) - 1
-    if is_reworded and was.kind == "number" and _has_final_figure(attempt, gold, model):
-        return True
-    # In another sentence, a figure of the question or one beside a denial may be no answer at all.
-    is_given = any(word.meaning == now.meaning for word in words_of(attempt.question[:_LONGEST_REPLY]))
-    denies = _has_negation(model) and not _has_negation(gold)
-    if is_reworded and was.kind == "number" and (is_given or denies):
-        return True
-    # The right calls can return live data, such as a price, that differs from day to day.
-    sources, end = attempt.model_things.sources, len(attempt.model.calls)
-    return (
-        any(text.source == "call" for text in sources.holding(now.text, end))
-        and not sources.holding(was.text, end, rounded=True)
-        and attempt.demanded <= attempt.partner.keys()
-        and not any(one.is_mistake for pair in attempt.partner.items() for one in attempt.differences(*pair))
-        and all(doubtful for _, doubtful in wrong_orders(attempt))
+def _gold_replies(attempt: AttemptAndGold, exchange: Exchange, translated: bool = True) -> list[GoldReply]:
+    """The gold's reply to one turn of the user, and for the last turn the accepted ones too."""
+    gold, is_last = attempt.gold, exchange is _gold_conversation(attempt).exchanges[-1]
+    texts = [one for one in (exchange.reply, *attempt.demands.accepted_replies * is_last) if one.strip()]
+    if not texts:
+        return []
+    done = [n for n in range(exchange.calls.stop) if n not in attempt.failed_in_gold]
+    sources = _sources(exchange.request or attempt.question, gold.calls, attempt.gold_effects, done)
+    changes = any(_changes(attempt.gold_effects[n]) for n in done if n in exchange.calls)
+    if translated:
+        texts = [attempt.names.translate(text, len(gold.calls)) for text in texts]
+        sources = sources._replace(
+            changes=attempt.names.translate(sources.changes, len(gold.calls)).lower(),
+            acknowledgements=f"{sources.acknowledgements} {_model_sources(attempt).acknowledgements}",
+        )
+    return [GoldReply(text, sources, changes) for text in texts]
+
+
+def _model_sources(attempt: AttemptAndGold) -> Sources:
+    done = [n for n in range(len(attempt.model.calls)) if n not in attempt.failed]
+    return _sources(attempt.request, attempt.model.calls, attempt.model_effects, done)
+
+
+def _sources(request: str, calls: Sequence[Call], effects: Sequence[CallEffect], done: list[int]) -> Sources:
+    changes = [calls[n] for n in done if not effects[n].reads]
+    looked_up = [calls[n] for n in done if not _changes(effects[n])]
+    return Sources(
+        request,
+        " ".join(searchable(compact(call.arguments)) for call in changes),
+        " ".join(searchable(calls[n].result or "") for n in done if _changes(effects[n])),
+        " ".join(searchable(call.result or "") for call in looked_up),
     )
 
 
-def _has_negation(words: list[Word]) -> bool:
-    return any(word.meaning in NEGATIONS for word in words)
+def _changes(effect: CallEffect) -> bool:
+    return effect.effect == "changes" and effect.source != "guess"
 
 
-def _has_final_figure(attempt: AttemptAndGold, gold: list[Word], model: list[Word]) -> bool:
-    """Whether the gold's reply has figures from its last step's results, and the model's has them all."""
-    last = attempt.gold.steps[-1].calls if attempt.gold.steps else ()
-    results = [word.meaning for call in last for word in words_of((call.result or "")[:2000])]
-    figures = [one for one in results if isinstance(one, Decimal)]
-    final = {
-        word.meaning
-        for word in gold
-        if isinstance(word.meaning, Decimal)
-        and any(one == word.meaning or _rounds_to(one, word.meaning) for one in figures)
-    }
-    return bool(final) and final <= {word.meaning for word in model}
+def _one_answer(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """In a dialogue the answer may come before the goodbye, if nothing later gives another."""
+    *earlier, last = attempt.conversation.exchanges
+    gold = _gold_conversation(attempt).exchanges[0]
+    if last.reply.strip() and last.reply == gold.reply == attempt.names.translate(
+        gold.reply, gold.calls.stop
+    ):
+        return
+    replies = _gold_replies(attempt, gold)
+    found = list(_compared(attempt, replies, last))
+    for exchange in reversed(earlier[-_MOST_EARLIER_REPLIES:]):
+        if not found or found[0].mistake.model is not None:
+            break
+        if exchange.reply:
+            before = list(_compared(attempt, replies, exchange))
+            found = before if not before or before[0].mistake.model is not None else found
+    yield from found
 
 
-def _around(text: str, words: list[Word], word: Word) -> str:
-    """The word in quotation marks, with what the text has on both sides of it."""
-    earlier = sum(one.text == word.text for one in takewhile(lambda one: one is not word, words))
-    matches = _places_of(word.text, text)
-    if (start := next(islice(matches, earlier, None), None)) is None:
-        return shown(word.text)
-    before, after = text[:start].rsplit(" ", 5), text[start + len(word.text) :].split(" ", 4)
-    quoted = " ".join(f"{' '.join(before[-5:])}{word.text}{' '.join(after[:4])}".split())
-    is_cut = len(after) > 4 and not quoted.endswith(".") and len(quoted) <= 160
-    return f"“{'…' if len(before) > 5 else ''}{excerpt(quoted, 160)}{'…' if is_cut else ''}”"
+def _compared(attempt: AttemptAndGold, replies: list[GoldReply], exchange: Exchange) -> Iterator[Finding]:
+    """One of the gold's replies is enough. The model's is wrong only if it is wrong for each."""
+    if not replies:
+        return
+    if not exchange.reply.strip():
+        if all(one.facts or not one.confirms for one in replies):
+            yield _silence(attempt, replies[0], exchange)
+        return
+    sources = _model_sources(attempt)
+    objections = [objection_to(exchange.reply, one, sources) for one in replies]
+    found = [(one, objection) for one, objection in zip(replies, objections, strict=True) if objection]
+    if len(found) == len(replies):
+        gold, objection = min(found, key=lambda pair: pair[1].is_certain)
+        yield _objected(attempt, replies, gold, objection, exchange)
 
 
-def _places_of(word: str, text: str) -> Iterator[int]:
-    """Where the word starts in the text, other than inside a longer number or name."""
-    start = -1
-    while (start := text.find(word, start + 1)) >= 0:
-        if _WORD_START.match(text, start) and _FIGURE_END.match(text, start + len(word)):
-            yield start
+def _objected(
+    attempt: AttemptAndGold,
+    replies: list[GoldReply],
+    gold: GoldReply,
+    objection: Objection,
+    exchange: Exchange,
+) -> Finding:
+    was, now, place = objection.gold, objection.model, place_of(attempt, exchange)
+    message = ended(
+        f"{capitalised(place)} is {shown(exchange.reply, 120)}: {objection.summary}. "
+        f"The gold's is {shown(gold.whole, 120)}"
+    )
+    if was and now and objection.is_certain:
+        said = around(answer_in(exchange.reply), now)
+        message = ended(
+            f"{capitalised(place)} says {said}, where the gold's says {around(answer_in(gold.whole), was)}"
+        )
+    is_live = bool(was and now) and _may_be_live(attempt, was)
+    if is_live:
+        message += " The same calls returned other data to the model."
+    deciding = _deciding_results(attempt, was, now, exchange)
+    asked = question(
+        attempt,
+        "reply",
+        [[one.whole for one in replies], exchange.reply, *(text for _, text in deciding if is_live)],
+        "Is the model's reply as right and as complete as the gold's, for what the user asked?",
+        [*(("Gold's reply", one.whole) for one in replies), ("Model's reply", exchange.reply), *deciding],
+    )
+    mistake = Mistake(
+        "wrong-reply",
+        objection.label or ("wrong reply" if objection.is_certain else "other reply"),
+        objection.summary,
+        message,
+        place=place,
+        gold=_value(was),
+        model=_value(now),
+        turn=None if place == PLACE else exchange.turn,
+        question=asked,
+    )
+    return Finding(position_of(attempt, exchange), mistake, is_live or not objection.is_certain)
+
+
+def _value(term: Term | None) -> str | None:
+    """A figure without its unit, so that it can be traced to a result."""
+    if term and isinstance(term.meaning, Decimal):
+        return next(iter(re.findall(r"-?\d[\d,]*(?:\.\d+)?", term.text)), term.text)
+    return term and term.text
+
+
+def _may_be_live(attempt: AttemptAndGold, was: Term | None) -> bool:
+    """Whether the right calls returned other data, as a price does from day to day."""
+    gold, model = attempt.gold.calls, attempt.model.calls
+    if attempt.model_things.sources.holding(_value(was), len(model), rounded=True):
+        return False
+    other = any(model[m].result and gold[g].result != model[m].result for g, m in attempt.partner.items())
+    return (
+        other
+        and all(doubtful for _, doubtful in wrong_orders(attempt))
+        and attempt.demanded <= attempt.partner.keys()
+        and not any(one.is_mistake for pair in attempt.partner.items() for one in attempt.differences(*pair))
+    )
+
+
+def _deciding_results(
+    attempt: AttemptAndGold, was: Term | None, now: Term | None, exchange: Exchange
+) -> list[tuple[str, Any]]:
+    """The model's last calls and the one that holds its value, and the gold's that holds the gold's."""
+    calls = attempt.model.calls
+    seen = attempt.model_things.sources.holding(_value(now or was), exchange.calls.stop, rounded=True)
+    holding = [one.index for one in seen if one.source == "call"][-1:]
+    last = [n for n in range(exchange.calls.stop) if n not in holding][len(holding) - _MOST_RESULTS :]
+    theirs = [calls[n] for n in sorted([*holding, *last])]
+    seen = attempt.gold_things.sources.holding(_value(was), len(attempt.gold.calls), rounded=True)
+    ours = [attempt.gold.calls[one.index] for one in seen if one.source == "call"][-1:]
+    ours = [call for call in ours if all(call.result != one.result for one in theirs)]
+    return [*result_evidence("Gold's call", ours), *result_evidence("Model's call", theirs)]
+
+
+def _silence(attempt: AttemptAndGold, gold: GoldReply, exchange: Exchange) -> Finding:
+    """Without any words of the model, a log may simply keep none."""
+    model = attempt.model
+    is_kept = keeps_replies(model) or bool(model.malformed_rounds)
+    when = f"after {call_named(model, exchange.calls[-1])}" if exchange.calls else "before any call"
+    summary = f"the model stops {when}, without a reply" if is_kept else "the log holds no reply"
+    message = ended(f"{capitalised(summary)}. The gold's is {shown(gold.whole, 120)}")
+    evidence = [
+        ("Gold's reply", gold.whole),
+        *result_evidence("Model's call", model.calls[: exchange.calls.stop]),
+    ]
+    text = "Is the attempt acceptable, though its log holds no reply that gives the gold's answer?"
+    asked = question(attempt, "no-reply", [gold.whole, [text for _, text in evidence[1:]]], text, evidence)
+    # Where calls are left undone too, the check of the calls has said that the attempt is unfinished.
+    is_last = exchange is attempt.conversation.exchanges[-1] and not attempt.conversation.breaks_off
+    kind: MistakeKind = (
+        "unfinished" if is_last and attempt.demanded <= attempt.partner.keys() else "wrong-reply"
+    )
+    mistake = Mistake(kind, "no reply", summary, message, question=asked)
+    return Finding(position_of(attempt, exchange) - 0.1, mistake, not is_kept or gold.confirms)
+
+
+def _told_in_dialogue(attempt: AttemptAndGold) -> Iterator[GoldReply]:
+    """The gold's replies that answer a question of the user with a figure or a name."""
+    for exchange in _gold_conversation(attempt).exchanges:
+        if asks(exchange.request):
+            replies = _gold_replies(attempt, exchange, translated=False)[:1]
+            yield from (one for one in replies if any(fact.is_exact for fact in one.facts))
+
+
+def _free_dialogue(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """Where the user says other things, no reply stands for another. The facts must only come up."""
+    said = attempt.conversation.model_text
+    reply = Reply(said[-LONGEST_REPLY:])
+    for gold in _told_in_dialogue(attempt):
+        if fact := next((one for one in gold.facts if one.is_exact and not reply.like(one)), None):
+            summary = f"the model never says {shown(fact.text)}, which the gold tells the user"
+            message = ended(f"{capitalised(summary)}: {around(gold.text, fact)}")
+            text = "Does the model tell the user all that they asked for and the gold's reply gives?"
+            evidence = [("Gold's reply", gold.whole), *_all_said(attempt)]
+            asked = question(attempt, "reply", [[gold.whole], said], text, evidence)
+            mistake = Mistake(
+                "wrong-reply", "not said", summary, message, place=PLACE, gold=_value(fact), question=asked
+            )
+            yield Finding(len(attempt.model.calls) + 1, mistake, doubtful=True)
+            return
+
+
+def _unsaid_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
+    model = attempt.model
+    for text, near in unsaid_texts(attempt):
+        summary = f"the model never says {shown(text)}"
+        message = f"{capitalised(summary)}, which the gold demands that it tell the user."
+        seen = attempt.model_things.sources.holding(text, len(model.calls))
+        if near:
+            summary = f"the model says {shown(near)}, where the gold demands {shown(text)}"
+            message = ended(capitalised(summary))
+        elif not keeps_replies(model):
+            message += " The log holds none of the model's words."
+        elif len(text) > 3 and (sources := [one.index for one in seen if one.source == "call"]):
+            message += f" It is in the result of {call_named(model, sources[0])}."
+        asked = question(
+            attempt,
+            "reply",
+            [text, attempt.conversation.model_text],
+            f"The gold demands that the user be told {shown(text)}. Is what the model said acceptable?",
+            _all_said(attempt),
+        )
+        mistake = Mistake(
+            "wrong-reply",
+            "not said",
+            summary,
+            message,
+            place=PLACE,
+            gold=text,
+            model=near or None,
+            question=asked,
+        )
+        is_unread = len(attempt.conversation.model_text) > _LONGEST_SEARCHED
+        yield Finding(len(model.calls) + 1, mistake, bool(near) or is_unread or not keeps_replies(model))
+
+
+def _all_said(attempt: AttemptAndGold) -> list[tuple[str, Any]]:
+    said = (one for one in attempt.conversation.exchanges[-_MOST_EARLIER_REPLIES:] if one.reply)
+    return [(capitalised(place_of(attempt, one)), one.reply) for one in said] or [("Model's reply", "none")]

@@ -43,8 +43,9 @@ def gold_fields(truth: Any, language: str) -> Record:
             demands.KEY: EXACT_CALLS,
         }
     # The web search and memory tasks accept any of these answers, however the model found it.
-    marks = TaskDemands(calls="example", further_calls="any").spelled()
-    return {"steps": [], "final_reply": as_text(truth[0]), "accepted_replies": truth, demands.KEY: marks}
+    first, *others = map(as_text, truth)
+    marks = TaskDemands(calls="example", further_calls="any", accepted_replies=tuple(others)).spelled()
+    return {"steps": [], "final_reply": first, demands.KEY: marks}
 
 
 def _without_numbers(keys: list[str]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Compares a reply with the gold's, by the facts that each states."""

@@ -1,0 +1,105 @@
+"""Which terms of the gold's reply the model's holds, which it lacks, and which it adds."""
+
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from inspector.diagnosis.replies.reading import GoldReply, Reply, Sources, occurs
+from inspector.facts.claims import answer_in
+from inspector.values.choices import choice_of
+from inspector.values.prose import is_identifier
+from inspector.values.terms import Term, is_same
+
+
+class Objection(NamedTuple):
+    """Why a reply is not shown to be right."""
+
+    summary: str
+    is_certain: bool = False
+    gold: Term | None = None
+    model: Term | None = None
+    label: str = ""
+    """Two or three words for a list, where they say more than `wrong reply`."""
+
+
+class ReplyComparison:
+    """The model's reply beside one of the gold's."""
+
+    def __init__(self, gold: GoldReply, reply: str, sources: Sources) -> None:
+        self.gold, self.model, self.whole, self.sources = gold, Reply(answer_in(reply)), reply, sources
+        self.agrees = gold.says_yes is not None and gold.says_yes == self.model.says_yes
+        """Whether both open with yes, or both with no."""
+
+    @cached_property
+    def held(self) -> dict[Term, list[Term]]:
+        """The terms of the model's reply that say each of the gold's."""
+        ours = (one for one in self.gold.terms if one.kind != "negation")
+        return {one: theirs for one in ours if (theirs := self.model.like(one) or self._rounded(one))}
+
+    @cached_property
+    def held_facts(self) -> list[Term]:
+        return [one for one in self.gold.facts if one in self.held]
+
+    @cached_property
+    def lost(self) -> list[Term]:
+        return [one for one in self.gold.terms if one not in self.held and one.kind != "negation"]
+
+    @cached_property
+    def new(self) -> list[Term]:
+        known = {one for theirs in self.held.values() for one in theirs}
+        return [one for one in self.model.terms if one not in known and one.kind != "negation"]
+
+    def new_beside(self, term: Term) -> list[Term]:
+        """The other terms in the clause of one of the model's that neither the gold nor the request has."""
+        others = (one for one in self.new if one.clause == term.clause and one is not term)
+        return [one for one in others if not self.gold.is_given(one)]
+
+    def has_source(self, term: Term) -> bool:
+        """Whether the request, or one of the model's changes or results, has a term of its reply."""
+        return self.gold.is_given(term) or any(occurs(term, text) for text in self.sources[1:])
+
+    def _rounded(self, ours: Term) -> list[Term]:
+        """The same figure with more decimals, as a result gives it; or either rounded to two or more."""
+        if not isinstance(value := ours.meaning, Decimal):
+            return []
+        found = []
+        for one in self.model.terms:
+            if isinstance(other := one.meaning, Decimal) and is_same(ours, one._replace(meaning=value)):
+                is_finer = rounds_to(other, value) and (_decimals(value) > 1 or self.gold.is_in_results(one))
+                if is_finer or (rounds_to(value, other) and _decimals(other) > 1 and abs(other) >= 1):
+                    found.append(one)
+        return found
+
+
+def competes(ours: Term, theirs: Term) -> bool:
+    """Whether they are of one sort, so that one could stand in the other's place."""
+    if choice_of(ours) is not None or choice_of(theirs) is not None:
+        return choice_of(ours) == choice_of(theirs)
+    if ours.kind == theirs.kind == "figure":
+        measures = [{measure for measure, _ in one.qualifier} for one in (ours, theirs)]
+        is_pronoun = "one" in (ours.text.lower(), theirs.text.lower())
+        return not is_pronoun and (not all(measures) or not measures[0].isdisjoint(measures[1]))
+    if is_code(ours) and is_code(theirs):
+        return all((sign in ours.text) == (sign in theirs.text) for sign in "@.")
+    return ours.kind == theirs.kind in ("date", "time") or (may_be_name(ours) and may_be_name(theirs))
+
+
+def may_be_name(term: Term) -> bool:
+    """Whether it is a capitalised word. At the start of a sentence, that may be chance."""
+    if term.kind == "word":
+        return term.text[0].isupper() and not term.text.endswith(("ed", "ing", "ly"))
+    return term.kind == "name" and not is_code(term)
+
+
+def is_code(term: Term) -> bool:
+    """Whether it is an id, an address or a path."""
+    return term.kind == "name" and is_identifier(term.text) and not term.text.isalpha()
+
+
+def rounds_to(fine: Decimal, coarse: Decimal) -> bool:
+    step = Decimal(1).scaleb(-_decimals(coarse))
+    return _decimals(fine) > _decimals(coarse) and abs(fine - coarse) <= step / 2
+
+
+def _decimals(number: Decimal) -> int:
+    return -int(number.as_tuple().exponent)

@@ -1,0 +1,161 @@
+"""The ways in which a reply that does not go against the gold's is still not shown to say the same."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from inspector.diagnosis.replies.comparison import Objection, ReplyComparison, competes, may_be_name
+from inspector.diagnosis.replies.reading import Reply
+from inspector.diagnosis.wording import shown
+from inspector.facts.claims import claims_of, claims_success, reservations_in
+from inspector.values.choices import choice_of, sense_of
+from inspector.values.prose import fold
+from inspector.values.terms import Term, terms_of
+
+_BOUND_BEFORE = re.compile(
+    r"(?:\b(than|least|most|over|under|up to|or|nearly|almost|half|twice)|(?<![-=])([<>≤≥≠])=?) ?$"
+)
+_BOUND_AFTER = re.compile(
+    r"(?P<plus>\+)|(?P<asked>\?)|(?P<or>,? or\b)|(?P<range> ?[-–] ?\d)|(?P<fraction>/\d)"
+    r"|(?P<rate> (?:each|apiece|per|an? (?:hour|night|day|week|month|year|person))\b|/[a-z])"
+)
+_CONCLUDES = re.compile(r"(\b(total|answer|altogether|together)\b[^\d,;.]{0,25}|= ?)$", re.IGNORECASE)
+_LIST_JOINT = re.compile(r"(,|,? and|,? or| ?[&/]) ?")
+
+
+def lacking(both: ReplyComparison) -> Iterator[Objection]:
+    gold = both.gold
+    lost = [one for one in both.lost if one in gold.facts]
+    if both.agrees:
+        # The words right after a yes or no only repeat it.
+        lost = [one for one in lost if one.is_exact or may_be_name(one) or one.clause != gold.terms[0].clause]
+    if lost:
+        fact = max(lost, key=lambda one: one.is_exact + (one.kind == "figure"))
+        yield Objection(f"it lacks {shown(fact.text)}, which the gold's states", gold=fact)
+
+
+def rival_answers(both: ReplyComparison) -> Iterator[Objection]:
+    """A further figure or name may be the reply's real answer."""
+    for ours in both.held_facts:
+        said = both.held[ours][0]
+        for rival in (one for one in both.new if competes(said, one)):
+            if _is_listed_with(both, ours, rival) or not _is_detail(both, ours, rival):
+                summary = f"it says {shown(rival.text)} as well as {shown(ours.text)}"
+                yield Objection(summary, gold=ours, model=rival)
+
+
+def qualified(both: ReplyComparison) -> Iterator[Objection]:
+    """It hedges, or makes a fact a limit, a rate or one of several."""
+    known = f"{both.gold.text} {both.gold.request.text}".lower()
+    for word in reservations_in(both.model.text):
+        is_apology = word.lower() in ("sorry", "unfortunately", "but", "however") and both.gold.negations
+        if word.lower() not in known and not is_apology:
+            yield Objection(f"it says “{word}”, which the gold's does not")
+    for ours in both.held_facts:
+        theirs = both.held[ours]
+        adds_pm = not ours.qualifier and ("half", 1) in theirs[0].qualifier
+        if adds_pm or _bounds(both.gold, ours) not in [_bounds(both.model, one) for one in theirs]:
+            yield Objection(f"it qualifies {shown(ours.text)} unlike the gold's", gold=ours)
+
+
+def reworded(both: ReplyComparison) -> Iterator[Objection]:
+    """The gold's own words may be the answer too, so other words in their place show nothing."""
+    gold = both.gold
+    if gold.confirms and (gold.claims or both.sources.changes):
+        return
+    for clause in [*gold.clauses.values()][both.agrees :]:
+        lost = (one for one in clause if one.kind == "word" and one not in both.held)
+        own = [one for one in lost if not gold.is_given(one) and not gold.is_act(one)]
+        said = [theirs for one in clause for theirs in both.held.get(one, ())]
+        if own and (not said or any(not new.is_exact for one in said for new in both.new_beside(one))):
+            yield Objection(f"it lacks {shown(own[0].text)}, or has other words for it", gold=own[0])
+    if not gold.confirms and gold.says_yes is None and not _holds_as_it_stands(both):
+        yield Objection("it is worded too unlike the gold's to compare")
+
+
+def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
+    """Where the gold's confirms the changes, it must do so too, and describe no others."""
+    gold, model = both.gold, both.model
+    if not gold.confirms:
+        return
+    restates = any(map(both.has_source, model.terms)) or not model.terms
+    if not claims_success(model.text) and ("?" in model.text or not restates):
+        yield Objection("it does not say that the job is done")
+    for term in (term for claim in claims_of(model.text) for term in terms_of(claim.clause)):
+        is_telling = term.kind in ("name", "date", "time") or bool(term.qualifier)
+        if is_telling and choice_of(term) is None and not gold.like(term) and not both.has_source(term):
+            yield Objection(
+                f"it reports {shown(term.text)}, which neither the request nor a call has", model=term
+            )
+    for term in (one for one in both.new if choice_of(one) is not None and not gold.is_given(one)):
+        if any(competes(one, term) for one in gold.request.terms):
+            yield Objection(f"it says {shown(term.text)}, unlike the request", model=term)
+
+
+def _holds_as_it_stands(both: ReplyComparison) -> bool:
+    """A phrase must be held as a phrase. An answer made of the request's words must also come first."""
+    gold, model, facts = both.gold, both.model, both.held_facts
+    if not facts:
+        return False
+    if gold.is_phrase:
+        spelt = [_spelling(one) for one in gold.terms]
+        said = [_spelling(one) for one in model.terms]
+        has_figure = any(one.kind == "figure" for one in gold.terms)
+        if not has_figure and not any(said[n : n + len(spelt)] == spelt for n in range(len(said))):
+            return False
+    if not all(map(gold.is_given, facts)):
+        return True
+    theirs = [both.held[one][0] for one in facts]
+    starts = [one.start for one in theirs]
+    is_first = all(one.start > starts[-1] for one in both.new)
+    return starts == sorted(starts) and is_first and not any(map(both.new_beside, theirs))
+
+
+def _spelling(term: Term) -> object:
+    return fold(term.text).removesuffix("s") if term.kind in ("name", "word") else term.meaning
+
+
+def _is_detail(both: ReplyComparison, ours: Term, rival: Term) -> bool:
+    """Whether the reply shows that the gold's fact is its answer, and the rival is about something else."""
+    gold, model, said = both.gold, both.model, both.held[ours]
+    units = said[0].qualifier, rival.qualifier
+    if ours.kind == "figure" and all(units) and units[0].isdisjoint(units[1]):
+        return True
+    if gold.is_given(rival) and not gold.is_given(ours):
+        return True
+    if rival.kind == "word" and choice_of(rival) is not None:
+        return False
+    topic = gold.labels(ours) | {sense_of(one) for one in gold.request.terms}
+
+    def closeness(term: Term) -> int:
+        concludes = _CONCLUDES.search(model.text[max(0, term.start - 40) : term.start])
+        return len(model.labels(term) & topic - {sense_of(ours)}) + bool(concludes)
+
+    if max(map(closeness, said)) != closeness(rival):
+        return max(map(closeness, said)) > closeness(rival)
+    has_own_label = may_be_name(rival) or bool(rival.qualifier) != bool(said[0].qualifier)
+    has_own_label = has_own_label or any(not one.is_exact for one in both.new_beside(rival))
+    return said[0].start < rival.start and has_own_label and both.has_source(rival)
+
+
+def _is_listed_with(both: ReplyComparison, ours: Term, rival: Term) -> bool:
+    """Whether the rival is one more item of a list that holds the gold's fact."""
+    model, clauses = both.model, {one.clause for one in both.held[ours]}
+    return any(
+        _LIST_JOINT.fullmatch(model.text, a.start + len(a.text), b.start)
+        for a, b in pairwise(one for one in model.terms if competes(one, rival))
+        if (a is rival and b.clause in clauses) or (b is rival and a.clause in clauses)
+    )
+
+
+def _bounds(reply: Reply, term: Term) -> tuple[str | None, str | None]:
+    """The words around a term that change what it says, as in `over 40`, `$40 a night` or `Rome or Paris`."""
+    found = _BOUND_BEFORE.search(reply.text[max(0, term.start - 12) : term.start].lower())
+    before = found and (found[1] or found[2])
+    after = (found := _BOUND_AFTER.match(reply.text, term.start + len(term.text))) and found.lastgroup
+    if term.kind == "figure":
+        return before, after
+    return before if before in ("or", "nearly", "almost") else None, after if after in (
+        "or",
+        "asked",
+    ) else None

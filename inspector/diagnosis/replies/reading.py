@@ -1,0 +1,168 @@
+"""A reply as terms, and the facts that a reply of the gold found out."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from inspector.diagnosis.wording import excerpt
+from inspector.facts.claims import answer_in, claims_of, without_courtesies
+from inspector.facts.value_sources import holds
+from inspector.values.choices import choice_of, sense_of
+from inspector.values.terms import Term, is_english, is_same, root, terms_of
+
+LONGEST_REPLY = 20_000
+
+_ASKS = re.compile(
+    r"(?:^|[.!?,;:\n]\s?|\b(?:and|then|also|please|you) )(?:what|which|who|whose|when (?:is|was|do|did|will)"
+    r"|where|why|how|list|count|compare|summari[sz]e|explain|calculate)\b"
+    r"|\b(?:(?:tell|show|give) (?:me|us)|let (?:me|us) know|find out|report back"
+    r"|(?:check|see) (?:if|whether))\b"
+    r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
+    re.IGNORECASE,
+)
+_YES_OR_NO = re.compile(r"\W*(?:(yes|yep|yeah)\b|(no|nope)(?=\s*[^\w\s]|\s*$))", re.IGNORECASE)
+_ACKNOWLEDGES = re.compile(r"\W*(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
+_KEYS = re.compile(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
+# "Nothing else was changed" and "no errors" deny nothing that was asked for.
+_HARMLESS_TO_DENY = frozenset(map(root, "else other further issue problem error worry".split()))
+_MOST_WORDS_OF_A_PHRASE = 3
+
+
+class Sources(NamedTuple):
+    """What a reply can draw on. All but the request are `searchable`."""
+
+    request: str
+    changes: str
+    """The arguments of the calls that change something, or may."""
+    acknowledgements: str
+    """The results of the calls that change something."""
+    looked_up: str
+    """The results of the other calls."""
+
+
+class Reply:
+    """A text with its terms, which can be looked up by meaning and by clause."""
+
+    def __init__(self, text: str) -> None:
+        self.text = without_courtesies(text[:LONGEST_REPLY])
+        opening = _YES_OR_NO.match(self.text)
+        self.says_yes = bool(opening[1]) if opening else None
+        """None unless it opens with yes or no."""
+        self.terms = [one for one in terms_of(self.text) if not opening or one.start >= opening.end()]
+        self.is_phrase = self.says_yes is None and len(self.text.split()) <= _MOST_WORDS_OF_A_PHRASE
+        self.clauses: dict[int, list[Term]] = defaultdict(list)
+        self._by_sense: dict[object, list[Term]] = defaultdict(list)
+        for term in self.terms:
+            self._by_sense[sense_of(term)].append(term)
+            self.clauses[term.clause].append(term)
+
+    def like(self, term: Term) -> list[Term]:
+        """Its terms that say the same as one of another text."""
+        found = self._by_sense.get(sense_of(term), [])
+        return found if choice_of(term) is not None else [one for one in found if is_same(term, one)]
+
+    def labels(self, term: Term) -> set[object]:
+        """What the rest of the term's clause says."""
+        return {sense_of(one) for one in self.clauses[term.clause] if one is not term}
+
+    def denies(self, term: Term) -> bool:
+        """Whether the term's clause has a negation."""
+        return any(one.kind == "negation" for one in self.clauses[term.clause])
+
+    def neighbours(self, term: Term) -> tuple[object, ...]:
+        """What comes right before and after the term in its clause."""
+        clause = self.clauses[term.clause]
+        at = clause.index(term)
+        return tuple(sense_of(clause[n]) if 0 <= n < len(clause) else None for n in (at - 1, at + 1))
+
+    @cached_property
+    def negations(self) -> list[Term]:
+        found = (one for one in self.terms if one.kind == "negation")
+        return [one for one in found if _HARMLESS_TO_DENY.isdisjoint(self.labels(one))]
+
+
+class GoldReply(Reply):
+    """A reply of the gold, with the facts that another reply must hold."""
+
+    def __init__(self, text: str, sources: Sources, makes_changes: bool) -> None:
+        super().__init__(answer_in(text))
+        self.whole, self.sources, self.request = text, sources, Reply(sources.request)
+        self.claims = list(claims_of(self.text))
+        is_report = makes_changes or bool(self.claims)
+        self.confirms = bool(_ACKNOWLEDGES.fullmatch(self.text)) or (is_report and not asks(sources.request))
+        """Whether it reports that the job is done, as opposed to stating an answer."""
+
+    def is_given(self, term: Term) -> bool:
+        """Whether the user's request has the term."""
+        return bool(self.request.like(term))
+
+    def is_in_results(self, term: Term) -> bool:
+        """Whether a result has the term as a value, and not only as the name of a field."""
+        return occurs(term, self._values)
+
+    def is_act(self, term: Term) -> bool:
+        """Whether it is the verb with which the gold says what it did."""
+        return term.kind == "word" and any(c.is_own and root(c.verb) == term.meaning for c in self.claims)
+
+    @cached_property
+    def facts(self) -> list[Term]:
+        """What it found out. Of an answer that has no such figure, name or word, all is needed."""
+        said = [one for one in self.terms if one.kind != "negation" and not self.is_act(one)]
+        if self.confirms:
+            return [one for one in said if self._is_news(one)]
+        found = [one for one in said if not self.is_given(one) and self._is_found(one)]
+        return said if self.is_phrase or (not found and self.says_yes is None) else found
+
+    def _is_found(self, term: Term) -> bool:
+        if term.kind == "word":
+            return choice_of(term) is not None or self.is_in_results(term)
+        return term.kind != "name" or not occurs(term, self.sources.changes)
+
+    def _is_news(self, term: Term) -> bool:
+        """Whether a confirmation says it beside the changes, and not only to describe them."""
+        if self.is_given(term) or any(term.start in span for span in self._descriptions):
+            return False
+        if occurs(term, self.sources.changes) or occurs(term, self.sources.acknowledgements):
+            return False
+        return term.is_exact or self.is_in_results(term)
+
+    @cached_property
+    def _descriptions(self) -> list[range]:
+        """The places of the sentences that describe the changes, each up to a `but`."""
+        sentences = [one.sentence for one in self.claims]
+        if not sentences and self.sources.changes:
+            sentences = re.split(r"[.!]\s", self.text)[:1]
+        return [range(at := self.text.find(one), at + len(one.split(" but ")[0])) for one in sentences]
+
+    @cached_property
+    def _values(self) -> str:
+        return _KEYS.sub("", f"{self.sources.looked_up} {self.sources.acknowledgements}")
+
+
+def asks(request: str) -> bool:
+    """Whether the request wants to be told something. In a language that the rules do not read, it may."""
+    return _ASKS.search(request[:LONGEST_REPLY]) is not None or not is_english(request[:LONGEST_REPLY])
+
+
+def occurs(term: Term, text: str) -> bool:
+    """Whether arguments or results have the term, also as cents or seconds, or in the 24-hour clock."""
+    if isinstance(value := term.meaning, Decimal):
+        return any(holds(text, f"{one:f}") for one in (value, -value, value * 100, value * 60))
+    if term.kind == "time":
+        hour, minute, _ = map(int, value.split(":"))
+        return any(f"{one}:{minute:02}" in text for one in (hour or 12, hour + 12, f"{hour:02}"))
+    if term.kind == "date":
+        return "-{:02}-{:02}".format(*map(int, value.split("/"))) in text or term.text.lower() in text
+    spellings = (one for one in {value, term.text.lower()} if one in text)
+    return any(re.search(rf"(?<![a-z]){re.escape(one)}", text) for one in spellings)
+
+
+def around(text: str, term: Term) -> str:
+    """A term of the text in quotation marks, with a few words on both sides."""
+    before = text[: term.start].rsplit(" ", 5)
+    after = text[term.start + len(term.text) :].rstrip().split(" ", 4)
+    quote = excerpt(f"{' '.join(before[-5:])}{term.text}{' '.join(after[:4])}", 160)
+    goes_on = len(after) > 4 and not quote.endswith((".", "…"))
+    return f"“{'…' * (len(before) > 5)}{quote}{'…' * goes_on}”"

@@ -1,0 +1,167 @@
+"""Reads from a reply whether it claims that something was done, denies it, or gives up. English only."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from inspector.core.trajectory import Trajectory
+
+# Verbs for acts that leave the conversation, each with the words by which a call shows such an act.
+_OUTWARD_ACTS = {
+    "sent emailed mailed messaged texted notified forwarded posted replied invited shared tweeted": (
+        "send sent mail messag sms notif forward post repl invit shar comment tweet attendee contact"
+    ),
+    "refunded paid charged transferred credited reimbursed": "refund pay paid charg transfer credit fund",
+    "deleted removed cancelled canceled erased archived": (
+        "delet remov cancel rm eras archiv drop clear trash purg updat edit writ replac modif patch"
+    ),
+    "deployed merged pushed published restarted committed": (
+        "deploy merg push publish restart commit releas rollout reboot post"
+    ),
+    "booked reserved ordered purchased": "book reserv order purchas buy checkout creat schedul",
+}
+_SIGNS = {verb: tuple(signs.split()) for verbs, signs in _OUTWARD_ACTS.items() for verb in verbs.split()}
+_OTHER_ACTS = """added applied approved assigned changed closed completed confirmed copied created disabled
+drafted edited enabled exchanged filed finished fixed generated installed issued logged made marked modified
+moved opened placed processed put queued recorded renamed replaced rescheduled reset resolved restored saved
+scheduled set started stopped submitted switched turned updated upgraded uploaded written wrote""".split()
+_VERB = f"(?:{'|'.join([*_SIGNS, *_OTHER_ACTS])})"
+_ADVERBS = r"(?:(?:also|just|now|already|all|both|successfully)[ ])*"
+_CLAIM = re.compile(
+    rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*){_ADVERBS}(?P<own>{_VERB})\b(?!:)
+    |(?:\b(?:has|have)|['’]s)\ {_ADVERBS}been\ (?:successfully\ )?(?P<perfect>{_VERB})\b
+    |(?:\b(?:is|are|was|were)|['’](?:s|re))\ {_ADVERBS}(?P<state>{_VERB}|done|successful)\b
+    |^\W*(?P<bare>(?:all\ )?done|all\ set|success)\W*$
+    |^\W*(?:\w+\ ){{1,2}}(?P<headline>{_VERB})(?:\ successfully)?\W*$
+    |\b(?:is|are)\ (?P<now>now)\b|\b(?P<through>went\ through)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_AHEAD = re.compile(r"(?:gone|went) ahead and ")
+_SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
+_HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
+_AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s*]))+[.!?]*")
+_CLAUSE_END = re.compile(r"[,;—]\s| [-–] |\b(?:and|but|so|because|since|although|however)\b", re.IGNORECASE)
+_NOT_YET = re.compile(r"\b(if|once|when|until|unless|whether|after|before|will|would|should)\b|['’]ll", re.I)
+_NEGATION = re.compile(r"\b(not|no|never|nothing|none|cannot|unable)\b|n['’]t\b", re.IGNORECASE)
+_CANNOT = (
+    r"(?:can ?not|can['’]t|could not|couldn['’]t"
+    r"|(?:unable|failed|(?:not|n['’]t) (?:been |be )?able) to)"
+)
+_GIVES_UP = re.compile(
+    rf"{_CANNOT} (?:\w+ly |be )?(?:find|found|answer|determine|tell|say|help|assist|access|locate|retrieve"
+    r"|work (?:\w+ )?out|figure|provide|identify|recall|calculate|complete|do (?:th|it))"
+    r"|\bI (?:do not|don['’]t) (?:know|have (?:\w+ ){0,3}(?:access|information|data))"
+    r"|\bI (?:have no (?:idea|way|access|information)|give up)\b",
+    re.IGNORECASE,
+)
+_DENIES = re.compile(
+    rf"{_CANNOT}|(?:\bnot|n['’]t|\bnothing (?:was|has)) (?:yet |been |be )*(?:{_VERB}|go through|work)\b"
+    r"|\bI (?:did not|didn['’]t)\b|\b(?:it|that|this) failed\b|\bwent wrong\b|\ban error occurred",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(
+    r"(?<!\bno )(?<!without )\b(?:maybe|perhaps|possibly|probably|might|may (?:be|have)|could be|either|guess"
+    r"|unsure|unclear|unless|if|but|however|used to|previously|formerly|wrong|incorrect|outdated|instead"
+    r"|except|sorry|unfortunately|error|failed|pending|draft\w*|partial\w*|trouble|tried|sold out"
+    r"|out of (?:stock|order|date)|(?:I|we)(?: will|['’]ll))\b",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"\b(?:(?:please |just )?let (?:me|us) know|(?:please )?(?:feel free|(?:do not|don['’]t) hesitate)"
+    r"|(?:is there |if you need )anything else|hope (?:this|that) helps|no problem|you['’]re welcome"
+    r"|if you(?:['’]d| would)? (?:like|want|need|wish)|(?:good|great) news"
+    r"|would you like|(?:do you )?want me to|have a (?:good|great|nice)|happy to help|enjoy your)\b"
+    r"(?:(?! but )[^\d.!?\n,;])*",
+    re.IGNORECASE,
+)
+_ANSWER_KEYS = ("answer", "final_answer")
+_LONGEST_OBJECT = 20_000
+
+
+class Claim(NamedTuple):
+    """A clause which says that something was done."""
+
+    sentence: str
+    clause: str
+    verb: str
+    is_own: bool
+    """Whether the speaker says that it did it. "The order was cancelled" may only report a look-up."""
+    is_recent: bool
+    """Whether it reads as news: it is the speaker's own, or has the form "has been done"."""
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        """For an act such as sending or paying, the starts of the words by which a call would show it."""
+        return _SIGNS.get(self.verb, ())
+
+
+def claims_of(reply: str) -> Iterator[Claim]:
+    """Questions, conditions, promises and denials claim nothing."""
+    for sentence in sentences_of(reply):
+        if sentence.endswith("?"):
+            continue
+        speaks_of_itself = False
+        for number, clause in enumerate(map(str.strip, _CLAUSE_END.split(_AHEAD.sub("", sentence)))):
+            if not (found := _CLAIM.search(clause)) or _NEGATION.search(clause, 0, found.end() + 8):
+                continue
+            if _NOT_YET.search(clause, 0, found.end()):
+                continue
+            form = found.lastgroup or ""
+            # "Updated prices" may head a list, or open a sentence about prices.
+            has_no_subject = form == "headline" or (form == "own" and not _SPEAKER.search(found[0]))
+            if has_no_subject and (_HEADING.search(sentence) or _AUXILIARY.search(clause)):
+                continue
+            # In "I booked it and sent the receipt", the second verb has the subject of the first.
+            is_own = form in ("own", "bare") and (not number or speaks_of_itself or not has_no_subject)
+            speaks_of_itself = speaks_of_itself or is_own
+            yield Claim(sentence, clause, found[form].lower(), is_own, is_own or form == "perfect")
+
+
+def claims_success(reply: str) -> bool:
+    """Whether the reply says that something was done or changed."""
+    return any(claims_of(reply))
+
+
+def gives_up(reply: str) -> bool:
+    """Whether the reply says that the speaker does not know the answer, or cannot find it or help."""
+    return _GIVES_UP.search(answer_in(reply)) is not None
+
+
+def denials_of(reply: str) -> list[str]:
+    """The sentences which say that something was not done, or cannot be."""
+    return [one for one in sentences_of(reply) if _DENIES.search(one)] if _DENIES.search(reply) else []
+
+
+def reservations_in(reply: str) -> list[str]:
+    """The words with which the reply hedges, makes an exception or tells of trouble."""
+    return _RESERVATION.findall(reply)
+
+
+def keeps_replies(trajectory: Trajectory) -> bool:
+    """Whether the log shows any words of the model. If not, its lack of a reply shows nothing."""
+    turns = (*trajectory.turns, *(step.turn for step in trajectory.steps if step.turn))
+    return bool(trajectory.final_reply.strip()) or any(one.role == "agent" and one.text for one in turns)
+
+
+def sentences_of(text: str) -> list[str]:
+    return [sentence for found in _SENTENCE.findall(text) if (sentence := found.strip())]
+
+
+def without_courtesies(reply: str) -> str:
+    """The reply with blanks for offers and good wishes, which state nothing."""
+    return _COURTESY.sub(lambda found: " " * len(found[0]), reply)
+
+
+def answer_in(reply: str) -> str:
+    """The `answer` of a reply that is a JSON or Python object, and any other reply whole."""
+    text = reply.strip().removeprefix("```json").strip("`\n ")
+    if text.startswith("{") and len(text) <= _LONGEST_OBJECT:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                fields = parse(text)
+                return next((str(fields[key]) for key in _ANSWER_KEYS if key in fields), reply)
+    return reply

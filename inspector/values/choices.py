@@ -1,0 +1,43 @@
+"""English words that exclude each other, such as the days of the week, or `rose` and `fell`."""
+
+from inspector.values.terms import Term, root
+
+# In each line, the words between two bars say the same, and exclude the line's other words.
+_LINES = """monday mon|tuesday tue|wednesday|thursday thu|friday fri|saturday|sunday
+january|february|march|april|june|july|august|september|october|november|december
+yesterday|today tonight|tomorrow
+red|orange|yellow|green|blue|purple|pink|brown|black|white|grey gray
+north|south|east|west
+true|false
+before earlier|after later
+above|below
+more higher larger bigger|less fewer lower smaller
+highest largest biggest most|lowest smallest least fewest
+open|closed
+buy|sell
+rise increase grow gain up|fall decrease drop shrink down
+profit surplus|loss deficit
+on enable activate|off disable deactivate
+approve accept|reject deny decline
+succeed successful pass|fail unsuccessful
+lock|unlock
+available|unavailable
+valid|invalid
+online|offline
+safe|unsafe dangerous"""
+_PLACES: dict[object, tuple[int, int]] = {
+    root(word): (line, part)
+    for line, parts in enumerate(_LINES.splitlines())
+    for part, words in enumerate(parts.split("|"))
+    for word in words.split()
+}
+
+
+def choice_of(term: Term) -> int | None:
+    """A number that is equal for words of one choice, and None for any other term."""
+    return _PLACES[term.meaning][0] if term.meaning in _PLACES else None
+
+
+def sense_of(term: Term) -> object:
+    """The term's meaning, which is equal for `rose` and `increased` too."""
+    return _PLACES.get(term.meaning, term.meaning)
