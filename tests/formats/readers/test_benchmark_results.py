@@ -11,6 +11,7 @@ from inspector.facts.failures import has_failed
 from inspector.formats.converted import embedded_gold
 from inspector.formats.logs.python_calls import python_calls
 from inspector.formats.opening import open_run
+from inspector.workspace.workspace import Workspace
 from tests.formats import logs
 from tests.formats.benchmark_logs import BFCL_ANSWERS, KEY, bfcl_project, save_lines, tau2
 from tests.formats.logs import save
@@ -229,3 +230,22 @@ def test_real_runs_give_the_counts_of_their_own_files(real_logs):
     bfcl = inspector.read(runs / "bfcl", strict=True)
     assert (len(bfcl), sum(one.passed for one in bfcl)) == (1000, 184 + 179 + 166 + 366)
     assert all(one.passed != bool(one.check_output) for one in bfcl)
+
+
+def test_bfcl_multi_turn_has_the_executed_calls_and_the_gold_has_the_users_turns(shared_data):
+    """`native/` was made from the same results without the reader."""
+    folder = shared_data / "runs/bfcl-multi-turn"
+    [results] = folder.glob("result/*Llama-3.1*/*")
+    read, native = Workspace.open([results]), Workspace.open([folder / "native/run.jsonl.gz"])
+
+    def outline(trajectory):
+        asked = [(turn.calls_before, turn.text) for turn in turns_of(trajectory) if turn.role == "user"]
+        return [(call.name, call.arguments, call.result) for call in trajectory.calls], asked
+
+    assert len(read.runs[0].summaries) == 200
+    for key in read.runs[0].summaries:
+        ours, theirs = read.sides(read.runs[0], key), native.sides(native.runs[0], key._replace(trial=2))
+        assert outline(ours["model"]) == outline(theirs["model"]), key
+        # One gold has calls for a turn that the user never takes, which `native/` leaves out.
+        (calls, asked), expected = outline(ours["gold"]), outline(theirs["gold"])
+        assert (calls[: len(expected[0])], asked) == expected, key

@@ -80,15 +80,12 @@ def _language(task: str) -> str:
 
 
 def _gold(truth: Any, task: str, related: RelatedFiles) -> Record:
-    asked = [
-        raw
+    requests = [
+        "\n\n".join(text_at(raw, "content") for raw in turn if first(raw, "role") == "user")
         for turn in _question_turns(related.question(task))
-        for raw in turn
-        if first(raw, "role") == "user"
     ]
-    return {"question": "\n\n".join(text_at(raw, "content") for raw in asked)} | gold_fields(
-        truth, _language(task)
-    )
+    fields = gold_fields(truth, _language(task), requests, related.parameter_names)
+    return {"question": "\n\n".join(requests[:1] if "turns" in fields else requests)} | fields
 
 
 def _question_turns(question: Any) -> list[list[Any]]:
@@ -113,7 +110,7 @@ def _result(value: Record, task: str, related: RelatedFiles, origin: SourceFile)
         for number, answer in enumerate(answers or ()):
             logged = list_at(log, f"step_{number}")
             thought = first(logged[0] if logged else value, "reasoning_content")
-            builder.add(_answer(answer, thought if isinstance(thought, str) else ""))
+            builder.add(_answer(answer, thought if isinstance(thought, str) else "", _executed(logged)))
             results = [LoggedResult("", one.get("content")) for one in logged if first(one, "role") == "tool"]
             builder.add(LoggedMessage("tool", results=results))
     builder.add_usage(filled(**{ours: _total(value.get(name) or None) for name, ours in _MEASURES.items()}))
@@ -136,19 +133,34 @@ def _result(value: Record, task: str, related: RelatedFiles, origin: SourceFile)
     )
 
 
-def _answer(answer: Any, thought: str) -> LoggedMessage:
+def _executed(logged: list[Any]) -> list[LoggedCall] | None:
+    """The calls that BFCL made of one answer, in any model's format. None if its log does not tell."""
+    for entry in (one for one in logged if first(one, "role") == "handler_log"):
+        if "error" in entry:
+            return []
+        if written := list_at(entry, "model_response_decoded"):
+            calls = [python_calls(as_text(one)) for one in written]
+            return [call for one in calls for call in one] if all(calls) else None
+    return None
+
+
+def _answer(answer: Any, thought: str, executed: list[LoggedCall] | None) -> LoggedMessage:
+    calls = _written_calls(answer) if executed is None else executed
+    texts = [] if calls or not answer else [as_text(answer)]
+    calls = [call._replace(name=tool_name(call.name)) for call in calls]
+    return LoggedMessage("assistant", texts, [thought], calls=calls)
+
+
+def _written_calls(answer: Any) -> list[LoggedCall]:
     """Calls as `[{name: arguments}]`; a prompted model writes them as Python, or answers in words."""
     listed = decoded(answer)
     listed = listed["tool_calls"] if isinstance(first(listed, "tool_calls"), list) else listed
     listed = [listed] if isinstance(listed, dict) else listed
-    calls = python_calls(answer) if isinstance(answer, str) else []
     if isinstance(listed, list) and all(isinstance(one, dict) for one in listed):
-        calls = [call for one in listed for call in _calls(one)]
-    elif isinstance(answer, list):
-        calls = [call for one in answer for call in python_calls(as_text(one))]
-    texts = [] if calls or not answer else [as_text(answer)]
-    calls = [call._replace(name=tool_name(call.name)) for call in calls]
-    return LoggedMessage("assistant", texts, [thought], calls=calls)
+        return [call for one in listed for call in _calls(one)]
+    if isinstance(answer, list):
+        return [call for one in answer for call in python_calls(as_text(one))]
+    return python_calls(answer) if isinstance(answer, str) else []
 
 
 def _calls(written: Record) -> list[LoggedCall]:

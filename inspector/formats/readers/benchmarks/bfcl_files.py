@@ -12,6 +12,7 @@ from inspector.formats.logs.items import SourceFile, is_file_within
 
 _ANSWERS = "possible_answer"
 _ANSWER_FOLDERS = (_ANSWERS, f"data/{_ANSWERS}", f"bfcl_eval/data/{_ANSWERS}")
+_FUNCTIONS = "multi_turn_func_doc"
 _SCORE_FOLDERS = {"result": "score", "result-BFCL": "score-BFCL"}
 # A result lies at most this deep in its folder: result/MODEL/agentic/memory/kv/FILE.
 _DEEPEST = 5
@@ -34,6 +35,10 @@ class RelatedFiles:
 
     def question(self, task: str) -> Any:
         return self._questions.get(task) or first(first(self._failures.get(task), "prompt"), "question")
+
+    def parameter_names(self, function: str) -> list[str]:
+        """Those of a function of the multi-turn tasks, in order. Empty if its description is not at hand."""
+        return self._parameters.get(function, [])
 
     def outcome(self, task: str) -> tuple[bool | None, Record | None]:
         """Whether the result passed, and if not, its line of the score file."""
@@ -63,6 +68,20 @@ class RelatedFiles:
         path = answers.parent.parent / answers.name
         lines = self._lines(path if is_file_within(path, path.parent) else None)
         return {text_at(one, "id"): first(one, "question") for one in lines}
+
+    @cached_property
+    def _parameters(self) -> dict[str, list[str]]:
+        if not (answers := self._answer_file):
+            return {}
+        data = answers.parent.parent
+        paths = (path for path in sorted((data / _FUNCTIONS).glob("*.json")) if is_file_within(path, data))
+        found: dict[str, list[str]] = {}
+        for function in (one for path in paths for one in self._lines(path)):
+            properties = first(first(function, "parameters"), "properties")
+            name, names = text_at(function, "name"), [*properties] if isinstance(properties, dict) else []
+            # Two classes may each have a function of one name.
+            found[name] = names if found.get(name, names) == names else []
+        return found
 
     @cached_property
     def _scores(self) -> list[Any]:

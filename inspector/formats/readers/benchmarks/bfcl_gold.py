@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice, product
+from collections.abc import Callable, Iterator
+from itertools import islice, product, zip_longest
 from typing import Any
 
 from inspector.core import demands
 from inspector.core.demands import CallDemands, TaskDemands
-from inspector.formats.fields import Record, ShapeError, as_text, pointer_to, require
+from inspector.formats.fields import Record, ShapeError, as_text, filled, pointer_to, require
 from inspector.formats.logs.python_calls import python_calls
 
 EXACT_CALLS = TaskDemands(further_calls="none", any_order=True).spelled()
+
+ParameterNames = Callable[[str], list[str]]
 
 _MOST_COMBINATIONS = 256
 _LEFT_OUT = ""
@@ -22,8 +24,8 @@ def tool_name(name: str) -> str:
     return name.replace(".", "_")
 
 
-def gold_fields(truth: Any, language: str) -> Record:
-    """The `steps` and `demands` for a `ground_truth` of any release.
+def gold_fields(truth: Any, language: str, requests: list[str], parameters: ParameterNames) -> Record:
+    """The `steps` and `demands` for a `ground_truth` of any release. `requests` are the user's turns.
 
     Where the `language` is `java` or `javascript`, the model passes each argument as source text: `"[1, 2]"`.
     """
@@ -34,12 +36,10 @@ def gold_fields(truth: Any, language: str) -> Record:
         calls = [_call(name, arguments, language) for one in truth for name, arguments in one.items()]
         return {"steps": [{"step": 1, "calls": calls}] if calls else [], demands.KEY: EXACT_CALLS}
     if all(isinstance(one, list) for one in truth):
-        calls = [call for turn in truth for text in turn for call in _python(text)]
-        steps = [{"step": n, "calls": [call]} for n, call in enumerate(calls, 1)]
-        return {"steps": steps, demands.KEY: TaskDemands(any_order=True).spelled()}
+        return _dialogue(truth, requests, parameters)
     if all(python_calls(as_text(one)) for one in truth):
         return {
-            "steps": [{"step": 1, "calls": [c for one in truth for c in _python(one)]}],
+            "steps": [{"step": 1, "calls": [c for one in truth for c in _python(one, parameters)]}],
             demands.KEY: EXACT_CALLS,
         }
     # The web search and memory tasks accept any of these answers, however the model found it.
@@ -53,16 +53,31 @@ def _without_numbers(keys: list[str]) -> dict[str, str]:
     return {key: re.sub(r"[_ ]\d$" if len(keys) > 1 else "$^", "", key) for key in keys}
 
 
-def _python(text: Any) -> list[Record]:
-    """The gold may pass an argument by position, and only the function's source tells its name."""
+def _dialogue(truth: list[list[Any]], requests: list[str], parameters: ParameterNames) -> Record:
+    """After each turn, BFCL compares the state, and looks for each gold call's result among the model's."""
+    steps: list[Record] = []
+    turns = []
+    for request, written in zip_longest(requests[: len(truth)], truth):
+        if request:
+            turns.append({"after_step": len(steps), "role": "user", "text": request})
+        calls = (call for text in written for call in _python(text, parameters))
+        steps += [{"step": n, "calls": [call]} for n, call in enumerate(calls, len(steps) + 1)]
+    return {"steps": steps, demands.KEY: TaskDemands(calls="all").spelled()} | filled(turns=turns or None)
+
+
+def _python(text: Any, parameters: ParameterNames) -> list[Record]:
+    """The gold may pass an argument by position, and only the function's description tells its name."""
     if not (calls := python_calls(as_text(text))):
         raise ShapeError(f"`ground_truth` holds {as_text(text)[:80]!r}, which is no call.")
-    unnamed = {demands.KEY: CallDemands(unchecked=("/*",)).spelled()}
-    return [
-        {"name": tool_name(call.name), "arguments": call.arguments}
-        | (unnamed if "0" in call.arguments else {})
-        for call in calls
-    ]
+    records: list[Record] = []
+    for call in calls:
+        names = (
+            {str(n): name for n, name in enumerate(parameters(call.name))} if "0" in call.arguments else {}
+        )
+        arguments = {names.get(key, key): value for key, value in call.arguments.items()}
+        marks = {demands.KEY: CallDemands(unchecked=("/*",)).spelled()} if "0" in arguments else {}
+        records.append({"name": tool_name(call.name), "arguments": arguments} | marks)
+    return records
 
 
 def _call(name: str, choices: Any, language: str) -> Record:
