@@ -1,6 +1,5 @@
 """What a judge is shown of one trajectory."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.jsontext import content_hash
-from inspector.core.storage.disk import Stamp, stamp
+from inspector.core.storage.disk import Stamp, file_hash, stamp
 from inspector.core.trajectory import Key, Trajectory, Turn
 from inspector.core.turns import turns_of
 from inspector.diagnosis.questions import Evidence
@@ -86,7 +85,6 @@ def _steps(trajectory: Trajectory) -> list[Any]:
 @lru_cache(maxsize=4096)
 def _file_hash(path: Path, _: Stamp | None) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_hash(path)
     except OSError:
         return ""

@@ -14,7 +14,7 @@ from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, json_option
 from inspector.cli.options.gold import GoldOptions, gold_options
-from inspector.cli.output import note, print_all, print_json, progress_bar, warn
+from inspector.cli.output import ON_STDERR, note, print_all, print_json, progress_bar, warn
 from inspector.compare.edit_effect import RunEffect, TaskEffect, effect_json, run_effects, task_effects
 from inspector.compare.output.edit_effect_text import effect_table, task_effect_lines
 from inspector.core.errors import InputError
@@ -193,8 +193,7 @@ def _as_json(edit: Edit, on_runs: list[RunEffect], on_tasks: list[TaskEffect]) -
 
 def _print_history(gold: Run, key: Key | None, as_json: bool) -> None:
     history = History(gold)
-    for warning in history.warnings:
-        warn(warning)
+    ON_STDERR.warnings(history.warnings)
     own = task_saves(gold, history, [key]) if key else []
     if as_json:
         print_json([save.model_dump() for save in ([one.save for one in own] if key else history.saves)])

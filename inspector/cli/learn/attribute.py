@@ -114,8 +114,7 @@ def open_to_attribute(
         warn("no gold was found, so only a recorded outcome shows a failure; --gold names one.")
     ON_STDERR.name_gold(workspace)
     logs = [AttributionLog(run.path) for run in workspace.runs]
-    for warning in (*workspace.warnings(), *(one for log in logs for one in log.warnings)):
-        warn(warning)
+    ON_STDERR.warnings((*workspace.warnings(), *(one for log in logs for one in log.warnings)))
     return workspace, logs
 
 

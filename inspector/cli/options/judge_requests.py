@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from inspector.api import score
 from inspector.cli.options import serving
 from inspector.cli.options.common import RunOptions
 from inspector.cli.output import ON_STDERR, note, progress_bar, warn
@@ -20,14 +21,10 @@ force_option = click.option("--force", is_flag=True, help="Ask again what is alr
 
 def open_judge_scores(run: Path, options: RunOptions, media: Sequence[Path]) -> JudgeScores:
     workspace = options.open([run], media)
-    scores = JudgeScores(workspace, workspace.files[-1])
     if workspace.runs:
         ON_STDERR.name_gold(workspace)
-    for warning in (*workspace.warnings(), *scores.warnings):
-        warn(warning)
-    if scores.imported_from:
-        note(f"judge scores: {scores.imported_from}")
-    return scores
+    ON_STDERR.warnings(workspace.warnings())
+    return score.open_judge_scores(workspace, workspace.files[-1], ON_STDERR)
 
 
 def ask_judges(

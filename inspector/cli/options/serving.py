@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from inspector.cli.options.common import FILE
-from inspector.cli.output import note, warn
+from inspector.cli.output import ON_STDERR, note, warn
 from inspector.core.errors import InputError
 from inspector.core.jsontext import compact
 from inspector.core.schemas import save_schemas
@@ -55,8 +55,7 @@ def load_settings_with_consent(
         settings = load_settings(Path(FILE_NAME))
     if not yes and can_ask():
         _ask_for_inputs(settings)
-    for warning in [*load_servers(settings).warnings, *unset_variables(settings)]:
-        warn(warning)
+    ON_STDERR.warnings([*load_servers(settings).warnings, *unset_variables(settings)])
     return with_consent(settings, yes, models)
 
 

@@ -11,7 +11,7 @@ from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options import trials as trial_options
 from inspector.cli.options.common import FILE, json_option, media_option
-from inspector.cli.output import print_json, progress_bar, warn
+from inspector.cli.output import ON_STDERR, print_json, progress_bar, warn
 from inspector.core.settings import Settings
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
@@ -54,8 +54,7 @@ def command(
         option_rules.warn_unused("on verifiable tasks", "--media")
         return _check_tasks(file, ids, gold, config, yes, as_json)
     run = open_run(file)
-    for warning in run.warnings:
-        warn(warning)
+    ON_STDERR.warnings(run.warnings)
     keys = chosen_keys(run, run.summaries, ids)
     settings = serving.load_settings_with_consent(file, config, yes)
     found = find_gold([run], gold, settings, ReadOptions()).gold

@@ -1,5 +1,6 @@
 """Reads small files, and writes files so that a crash, a full disk or a second writer cannot damage them."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -71,6 +72,11 @@ def stamp(path: Path) -> Stamp | None:
 
 def stamp_of(status: os.stat_result) -> Stamp | None:
     return (status.st_ino, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path) -> str:

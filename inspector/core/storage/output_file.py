@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.core.errors import InputError, unreadable
-from inspector.core.storage.disk import json_bytes, state_folder, write_atomically
+from inspector.core.storage.disk import file_hash, json_bytes, state_folder, write_atomically
 
 _VERSION = 1
 _HEAD_BYTES = 4096
@@ -32,7 +32,7 @@ class OutputFile:
         write_atomically(self.path, chunks)
         # Without the note, the next run only asks for --force.
         with suppress(OSError, InputError):
-            note = {"version": _VERSION, "kind": self.kind, "sha256": _digest(self.path)}
+            note = {"version": _VERSION, "kind": self.kind, "sha256": file_hash(self.path)}
             write_atomically(_note_path(self.path), [json_bytes(note)], private=True)
 
 
@@ -81,15 +81,10 @@ def _objection(path: Path, kind: str, recognise: Recogniser | None) -> str | Non
     except (OSError, ValueError, KeyError, TypeError):
         noted_digest = None
     if noted_digest:
-        return None if noted_digest == _digest(path) else f"this {kind} has changed since it was written"
+        return None if noted_digest == file_hash(path) else f"this {kind} has changed since it was written"
     return None if recognise and recognise(path) else f"this file exists, and is not an earlier {kind}"
 
 
 def _note_path(path: Path) -> Path:
     name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:20]
     return state_folder() / "outputs" / f"{name}.json"
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,10 +1,10 @@
 """What running tasks' scripts would do, for the person to agree to."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.core.errors import unreadable
+from inspector.core.storage.disk import file_hash
 from inspector.core.trust import lacking_consent
 from inspector.execute.trials.folders import DESCRIPTION, VERIFY, TaskFolder
 from inspector.execute.trials.imports import read_imports
@@ -25,8 +25,7 @@ def _content(task: TaskFolder) -> object:
 
 def _digest(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_hash(path)
     except OSError as error:
         raise unreadable(path, error) from None
 
