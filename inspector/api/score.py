@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
 from inspector.core.errors import InputError
+from inspector.core.text.safe_text import counted
 from inspector.formats.run import Run
 from inspector.judge.report import write_task_completion
 from inspector.judge.scores import JudgeScores, official_scores
@@ -57,7 +58,8 @@ def score_and_check(
     judge_scores = open_judge_scores(workspace, run, reporter)
     report = score_report(judge_scores, reporter, thresholds, zero_missing)
     if output_dir and outputs:
-        write_score_files(report, outputs)
+        if count := write_score_files(report, outputs):
+            reporter.note(f"{counted(count, 'secret')} masked in {output_dir}.")
         reporter.warnings(write_task_completion(judge_scores, output_dir, force))
     if not floors:
         return ScoredRun(report, None)

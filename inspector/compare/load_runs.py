@@ -14,7 +14,7 @@ from inspector.compare.measures import EFFORT
 from inspector.compare.trials import ComparedRun, Trial
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.cache import by_chunks
-from inspector.core.text.credentials import masked
+from inspector.core.text.credentials import without_own_keys
 from inspector.core.trajectory import Key, Trajectory
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.formats.run import Run
@@ -94,7 +94,7 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
             assert found is not None
             first = found.first and {name: getattr(found.first, name) for name in _KEPT_FIELDS}
             trial = Trial.diagnosed(key, found)
-            yield json.dumps([found.status, masked(first), trial.questions, trial.rests_on_judge])
+            yield json.dumps([found.status, without_own_keys(first), trial.questions, trial.rests_on_judge])
 
     schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
     answers = sorted((name, one.acceptable, one.is_judge) for name, one in workspace.answers.items())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.core.jsontext import Path
-from inspector.core.text.credentials import redacted
+from inspector.core.text.credentials import Masker, redacted
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Trajectory, label, short_name
 from inspector.facts.targets import target_of
@@ -36,8 +36,9 @@ def excerpt(text: str, limit: int) -> str:
 
 def both_shown(gold: Any, model: Any) -> tuple[str, str]:
     """Two long texts are shown around their first difference, and two types with their JSON spelling."""
+    # Two different secrets get two different masks.
+    gold, model = Masker([gold, model], environment=False, numbered=True).within([gold, model])
     if isinstance(gold, str) and isinstance(model, str) and max(len(gold), len(model)) > _LONGEST_VALUE:
-        gold, model = redacted(gold), redacted(model)
         start = min((ranges[0][0] for ranges in changed_ranges(gold, model) if ranges), default=0)
         cut = gold.rfind(" ", 0, max(0, start - _CONTEXT)) + 1 or max(0, start - 2 * _CONTEXT)
         if cut:

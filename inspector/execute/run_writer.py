@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from inspector.chat.messages import CUT_OFF
 from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import append_lines, write_atomically
-from inspector.core.text.credentials import masked
+from inspector.core.text.credentials import is_same_but_for_masks, without_own_keys
 from inspector.core.trajectory import Key
 from inspector.execute.attempt import has_overflowed
 
@@ -43,10 +43,10 @@ class RunWriter:
     def has_other_question(self, task: str, question: str) -> bool:
         """Whether a finished attempt with this id was made at a different question."""
         stored = self._questions.get(task) or question
-        return stored != question and stored != masked(question)
+        return not is_same_but_for_masks(stored, question)
 
     def add(self, record: dict[str, Any]) -> None:
-        append_lines(self.path, masked(record))
+        append_lines(self.path, without_own_keys(record))
         self._track(record)
         self._lines += 1
 

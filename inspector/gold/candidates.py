@@ -1,12 +1,12 @@
 """Turns judged trajectories into gold candidates, and stores them."""
 
+import hashlib
 import os
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError, reason
-from inspector.core.storage.disk import json_bytes
+from inspector.core.storage.disk import json_bytes, write_atomically
 from inspector.core.trajectory import Key, Trajectory, file_name, label
 from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
@@ -82,20 +82,32 @@ def existing_ids(path: Path) -> set[str]:
 
 def add_candidates(records: list[Record], path: Path, roots: Roots, who: str) -> None:
     """Adds the records to the file, and copies the images that it could not reach to its folder."""
+    own = Roots([path])
+    for record in records:
+        if isinstance(image := record.get("image"), str):
+            record["image"] = _within_reach(image, path.parent, roots, own)
+        elif image:
+            record["image"] = [_within_reach(one, path.parent, roots, own) for one in image]
     if records and path.exists():
         changes = [RecordChange(Key(record["id"]), (), (json_bytes(record),)) for record in records]
         store.save(path, changes, SaveNote(who, "curate", [f"add {len(records)} candidates"]))
     elif records:
         write_records(((Key(record["id"]), record) for record in records), path)
-    own = Roots([path])
-    for image in (record.get("image") or [] for record in records):
-        for reference in [image] if isinstance(image, str) else image:
-            if not own.holds(reference[:4096]) and (source := roots.resolve(reference[:4096]).path):
-                try:
-                    (path.parent / "images").mkdir(exist_ok=True)
-                    if not os.path.lexists(copy := path.parent / "images" / file_name(reference)):
-                        shutil.copyfile(source, copy)
-                except OSError as error:
-                    raise InputError(
-                        f"{path.parent}: cannot copy {source.name} here: {reason(error)}."
-                    ) from None
+
+
+def _within_reach(reference: str, folder: Path, roots: Roots, own: Roots) -> str:
+    """The reference under which the gold finds this image, and not another one of the same name."""
+    if not (source := roots.resolve(reference[:4096]).path):
+        return reference
+    try:
+        image = source.read_bytes()
+        if found := own.resolve(reference[:4096]).path:
+            if found.read_bytes() == image:
+                return reference
+            reference = f"images/{hashlib.sha256(image).hexdigest()[:12]}/{file_name(reference)}"
+    except OSError as error:
+        raise InputError(f"{folder}: cannot copy {source.name} here: {reason(error)}.") from None
+    copy = folder / reference if found else folder / "images" / file_name(reference)
+    if not os.path.lexists(copy):
+        write_atomically(copy, [image])
+    return reference

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.core.storage.disk import json_bytes, write_atomically
+from inspector.core.storage.disk import write_atomically
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run
+from inspector.gold.json_style import json_text, parsed
 
 
 def write_records(records: Iterable[tuple[Key, dict[str, Any]]], path: Path) -> None:
@@ -20,8 +21,8 @@ def file_content(records: Iterable[tuple[Key, dict[str, Any]]], path: Path) -> I
     """A JSON list if the name ends in .json, else JSON Lines. A record without an id gets its key's."""
     named = (record if record.get("id") is not None else record | {"id": key.id} for key, record in records)
     if path.suffix == ".json":
-        return [json_bytes(list(named), indent=2), b"\n"]
-    return (json_bytes(record) + b"\n" for record in named)
+        return [json_text(list(named), indent=2).encode(), b"\n"]
+    return (json_text(record).encode() + b"\n" for record in named)
 
 
 def require_new_file(path: Path, other_way: str = "") -> None:
@@ -32,5 +33,5 @@ def require_new_file(path: Path, other_way: str = "") -> None:
 def native_copy(gold: Run, path: Path) -> Run:
     """Writes every record, duplicates too, to a file that must not exist, and opens that."""
     require_new_file(path)
-    write_records(((entry.summary.key, gold.parse(entry)) for entry in gold.entries), path)
+    write_records(((entry.summary.key, parsed(gold.data(entry))) for entry in gold.entries), path)
     return open_run(path)

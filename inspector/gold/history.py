@@ -1,26 +1,25 @@
 """The append-only history beside the gold: who changed what, when and why."""
 
-import hashlib
-import json
-import re
 import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from inspector.core.jsontext import compact
+from inspector.core.errors import InputError
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import Line, RecordLog
-from inspector.core.text.credentials import REDACTED, secrets_in, substituted
+from inspector.core.text.credentials import REDACTED, own_keys, substituted
+from inspector.core.text.secret_rules import shaped
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
+from inspector.gold import history_secrets
 from inspector.gold.document import DeletedPlace
 from inspector.gold.edits.change import RecordChange, Records, fingerprint, records_of
+from inspector.gold.history_secrets import Spellings, marked, marks_in, true_secrets, unmarked
 from inspector.gold.json_style import parsed, restyled
 
 _VERSION = 1
-_MARK = re.compile(r"\[secret [0-9a-f]{12}\]")
 
 
 class SaveNote(NamedTuple):
@@ -37,7 +36,7 @@ class _HistoryModel(BaseModel):
 
 
 class StoredChange(_HistoryModel):
-    """One task's records before and after a save, exactly, except that a mark stands for each secret."""
+    """One task's records before and after a save, exactly, but for a mark in place of a true secret."""
 
     task: str
     trial: int | str | None = None
@@ -53,29 +52,27 @@ class StoredChange(_HistoryModel):
     def is_in(self, gold: Run) -> bool:
         return fingerprint(records_of(gold, [self.key])[self.key]) == self.after_fingerprint
 
-    def masked(self) -> RecordChange:
-        """The change with `REDACTED` for each secret."""
-        before, after = (
-            tuple(_MARK.sub(REDACTED, text).encode("utf-8", "surrogatepass") for text in texts)
-            for texts in (self.before, self.after)
-        )
+    def restored(self, known: Spellings) -> RecordChange:
+        """The change with the known secrets, and with `REDACTED` for any other. It is never to be saved."""
+        before, after = (unmarked(texts, known, REDACTED) for texts in (self.before, self.after))
         return RecordChange(self.key, before, after)
 
-    def values(self) -> tuple[str, str]:
-        """The records before and after, in the form of `stored_values`."""
-        before, after = (compact(list(map(json.loads, texts))) for texts in (self.before, self.after))
-        return before, after
-
-    def undone(self, current: Records) -> tuple[RecordChange, bool]:
-        """The opposite change, and whether it loses a secret. One that the task still holds is put back."""
-        known = {mark: secret for secret, mark in _marks(current).items()}
-        lost = {mark for text in self.before for mark in _MARK.findall(text)} - known.keys()
-        known |= dict.fromkeys(lost, REDACTED)
-        before = tuple(_swap(text.encode("utf-8", "surrogatepass"), known) for text in self.before)
+    def undone(self, current: Records) -> RecordChange:
+        """The opposite change. Raises InputError if it needs a secret that this person does not have."""
+        known = history_secrets.held_by(current, [*self.after, *self.before])
+        known |= history_secrets.kept_privately(marks_in(self.before) - known.keys())
+        if marks_in(self.before) - known.keys():
+            raise InputError(
+                f"this save removed a secret from task {self.key}, and the shared history does not hold it, "
+                f"so nothing was undone. It is not in {history_secrets.private_folder()} either: only the "
+                "person who saved has it there, and releases up to 0.2.0 did not keep it. Undo on that "
+                "person's machine, or put the value back with `edit --set`."
+            )
+        before = unmarked(self.before, known)
         if fingerprint(current) != self.after_fingerprint and len(before) == len(current):
             # The file was formatted anew since, and keeps its new layout.
             before = tuple(map(restyled, current, map(parsed, before)))
-        return RecordChange(self.key, current, before), bool(lost)
+        return RecordChange(self.key, current, before)
 
 
 class Save(_HistoryModel):
@@ -115,30 +112,31 @@ class History:
         self, changes: Sequence[RecordChange], cuts: dict[Key, list[DeletedPlace]], note: SaveNote
     ) -> Save:
         """Records a save that is about to be made."""
-        marks = _marks([text for change in changes for text in (*change.before, *change.after)])
-        marks |= {secret: _mark(secret) for _, secret in secrets_in([note.why, *note.edits])}
-
-        def masked(records: Records) -> list[str]:
-            return [_swap(text, marks).decode("utf-8", "surrogatepass") for text in records]
-
+        stored, hidden = [], own_keys()
+        for change in changes:
+            hidden += (found := true_secrets(change.before, change.after))
+            (before, had), (after, has) = marked(change.before, found), marked(change.after, found)
+            history_secrets.keep_privately({mark: had[mark] for mark in had.keys() - has.keys()})
+            stored.append(
+                StoredChange(
+                    task=change.key.id,
+                    trial=change.key.trial,
+                    before=before,
+                    after=after,
+                    after_fingerprint=fingerprint(change.after),
+                    cuts=cuts.get(change.key, []),
+                )
+            )
+        hidden += [secret.text for text in (note.why, *note.edits) for secret in shaped(text)]
+        why, *edits = substituted([note.why, *note.edits], dict.fromkeys(hidden, REDACTED))
         save = Save(
             save=secrets.token_hex(8),
             at=now(after=self.saves[-1].at if self.saves else ""),
             who=note.who,
-            why=substituted(note.why, marks),
-            edits=substituted(list(note.edits), marks),
+            why=why,
+            edits=edits,
             undoes=note.undoes,
-            changes=[
-                StoredChange(
-                    task=change.key.id,
-                    trial=change.key.trial,
-                    before=masked(change.before),
-                    after=masked(change.after),
-                    after_fingerprint=fingerprint(change.after),
-                    cuts=cuts.get(change.key, []),
-                )
-                for change in changes
-            ],
+            changes=stored,
         )
         settled = [_outcome(name, saved) for name, saved in self._open.items()]
         self._log.append(*settled, save.model_dump())
@@ -148,9 +146,15 @@ class History:
         self._log.append(_outcome(save.save, saved))
 
 
-def stored_values(records: Records) -> str:
-    """A text that is equal for records with equal values, whatever their layout. Secrets are marks."""
-    return compact(substituted(list(map(parsed, records)), _marks(records)))
+def held_secrets(gold: Run, changes: Sequence[StoredChange]) -> dict[Key, Spellings]:
+    """For each changed task, those secrets of its history that it holds now."""
+    versions: dict[Key, list[str]] = {}
+    for change in changes:
+        versions.setdefault(change.key, []).extend([*change.after, *change.before])
+    return {
+        key: history_secrets.held_by(records_of(gold, [key])[key], texts) if marks_in(texts) else {}
+        for key, texts in versions.items()
+    }
 
 
 def _parse(line: Line) -> Save | tuple[str, bool]:
@@ -164,17 +168,3 @@ def _parse(line: Line) -> Save | tuple[str, bool]:
 
 def _outcome(save: str, saved: bool) -> dict[str, object]:
     return {"save": save, "outcome": "saved" if saved else "failed"}
-
-
-def _mark(secret: str) -> str:
-    # Stretched, so that a weak password cannot be found by trying many against its mark.
-    digest = hashlib.pbkdf2_hmac("sha256", secret.encode("utf-8", "surrogatepass"), b"m3inspect", 20_000)
-    return f"[secret {digest.hex()[:12]}]"
-
-
-def _marks(records: Sequence[bytes]) -> dict[str, str]:
-    return {secret: _mark(secret) for secret in {s for text in records for _, s in secrets_in(parsed(text))}}
-
-
-def _swap(text: bytes, replacements: dict[str, str]) -> bytes:
-    return restyled(text, substituted(parsed(text), replacements)) if replacements else text

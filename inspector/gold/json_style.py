@@ -9,7 +9,7 @@ from inspector.core.errors import InputError
 from inspector.core.jsontext import encodable, leaves, parse_typed_json
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 
 
 class WrittenNumber(float):
@@ -145,7 +145,7 @@ class _Writer:
     @cached_property
     def _escaped_strings(self) -> dict[str, str]:
         """How the text spells each of its strings that holds an escape."""
-        return {json.loads(text): text for text in _STRING.findall(self._text) if "\\" in text}
+        return {json.loads(text): text for text in STRING.findall(self._text) if "\\" in text}
 
     def _fresh_member(self, key: str, value: Any, indent: str | None) -> str:
         return self.fresh(str(key), None) + self._colon + self.fresh(value, indent)

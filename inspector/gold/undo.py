@@ -5,10 +5,13 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from inspector.core.errors import InputError
+from inspector.core.jsontext import compact
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
-from inspector.gold.edits.change import Edit, records_of
-from inspector.gold.history import History, Save, StoredChange, stored_values
+from inspector.gold.edits.change import Edit, Records, records_of
+from inspector.gold.history import History, Save, StoredChange, held_secrets
+from inspector.gold.history_secrets import unmarked
+from inspector.gold.json_style import parsed
 
 SaveState = Literal["current", "undone", "reverted", "changed since"]
 """What became of a save's change to one task. `reverted`: git or an editor put an earlier version back."""
@@ -27,11 +30,10 @@ class TaskSave(NamedTuple):
 
 
 class Undo(NamedTuple):
-    """The edit that takes a save back. It `loses_secret` where the history has only a mark for one."""
+    """The edit that takes a save back."""
 
     save: Save
     edit: Edit
-    loses_secret: bool
 
 
 def task_saves(gold: Run, history: History, keys: Collection[Key] | None = None) -> list[TaskSave]:
@@ -40,23 +42,29 @@ def task_saves(gold: Run, history: History, keys: Collection[Key] | None = None)
     current: dict[Key, str] = {}
     earlier: dict[Key, set[str]] = defaultdict(set)
     found = []
-    for save in history.saves:
-        for change in (change for change in save.changes if keys is None or change.key in keys):
-            key = change.key
-            if key not in current:
-                current[key] = stored_values(records_of(gold, [key])[key])
-            before, after = change.values()
-            earlier[key].add(before)
-            state: SaveState = "changed since"
-            if (save.save, key) in undone:
-                state = "undone"
-            elif current[key] == after or change.is_in(gold):
-                state = "current"
-            elif current[key] in earlier[key]:
-                state = "reverted"
-            earlier[key].add(after)
-            found.append(TaskSave(save, change, state))
+    own = [(save, c) for save in history.saves for c in save.changes if keys is None or c.key in keys]
+    held = held_secrets(gold, [change for _, change in own])
+    for save, change in own:
+        key = change.key
+        if key not in current:
+            current[key] = _values(records_of(gold, [key])[key])
+        before, after = (_values(unmarked(texts, held[key])) for texts in (change.before, change.after))
+        earlier[key].add(before)
+        state: SaveState = "changed since"
+        if (save.save, key) in undone:
+            state = "undone"
+        elif current[key] == after or change.is_in(gold):
+            state = "current"
+        elif current[key] in earlier[key]:
+            state = "reverted"
+        earlier[key].add(after)
+        found.append(TaskSave(save, change, state))
     return found
+
+
+def _values(records: Records) -> str:
+    """A text that is equal for records with equal values, whatever their layout."""
+    return compact([*map(parsed, records)])
 
 
 def undo_save(gold: Run, history: History, save_id: str | None, keys: Collection[Key] | None = None) -> Undo:
@@ -86,6 +94,5 @@ def undo_save(gold: Run, history: History, save_id: str | None, keys: Collection
             "with --task or --save; `edit --history` lists them."
         )
     now = records_of(gold, [one.change.key for one in own])
-    undone = [one.change.undone(now[one.change.key]) for one in own]
-    edit = Edit(f"undo: {listed(save.edits)}", tuple(change for change, _ in undone), save.save)
-    return Undo(save, edit, any(lost for _, lost in undone))
+    undone = tuple(one.change.undone(now[one.change.key]) for one in own)
+    return Undo(save, Edit(f"undo: {listed(save.edits)}", undone, save.save))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from inspector.chat.fence import FENCE_RULE, fenced
 from inspector.chat.messages import ChatImage, ChatMessage
 from inspector.core.jsontext import compact
-from inspector.core.text.credentials import masked, masks_for, substituted
+from inspector.core.text.credentials import Masker
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.trajectory import Role, Trajectory, label
 from inspector.core.turns import turns_of
@@ -46,8 +46,11 @@ def write_prompt(
     else:
         parts += [*_turns(case.trajectory), ("Reply: ", case.trajectory.final_reply or "(none)")]
     # A secret that only its argument's name gives away may stand again in a result or the reply.
-    masks = masks_for([call.arguments for call in case.trajectory.calls])
-    parts = [(head, substituted(text, masks)) for head, text in parts]
+    # Each has a mask of its own, so that a judge still sees whether two values are the same.
+    parts = [(head, _shortened(fold_images(text), _READ)) for head, text in parts]
+    calls = [*(case.gold.calls if case.gold else ()), *case.trajectory.calls]
+    mask = Masker([[call.arguments for call in calls], parts], numbered=True)
+    parts = [(mask(head), mask(text)) for head, text in parts]
     return [*messages, ChatMessage("user", _fenced(_fitted(parts, room), rubric), images)]
 
 
@@ -71,7 +74,7 @@ def _turns(trajectory: Trajectory, calls_only: bool = False) -> Iterator[tuple[s
             yield f"{within}{_SPEAKERS[turn.role]}: ", turn.text
         for index in turn.calls:
             call = trajectory.calls[index]
-            yield f"{label(trajectory, index)} ", f"{call.name} {compact(masked(call.arguments))}"
+            yield f"{label(trajectory, index)} ", f"{call.name} {compact(call.arguments)}"
             if call.result is not None:
                 yield "Result: ", call.result
 
@@ -92,8 +95,7 @@ def _fitted(parts: list[tuple[str, str]], room: int) -> str:
 
 
 def _defused(text: str) -> str:
-    """Without images, secrets, or a box that a judge could quote as its score."""
-    text = masked(_shortened(fold_images(text), _READ))
+    """Without a box that a judge could quote as its score."""
     # Indented, a line of the data cannot pass for a step or the reply.
     return re.sub(r"(?i)boxed\s*\{", "boxed (", text).replace("\n", "\n  ")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.core.jsontext import portable_json
 from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
-from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.credentials import Masker
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, place
 from inspector.scoring.run_scores import RunScores, score_json
@@ -35,22 +35,24 @@ def reserve_score_files(folder: Path, force: bool, inputs: Sequence[Path]) -> di
     }
 
 
-def write_score_files(report: ScoreReport, outputs: Mapping[str, OutputFile]) -> None:
+def write_score_files(report: ScoreReport, outputs: Mapping[str, OutputFile]) -> int:
+    """Gives the number of secrets that are masked in them."""
     scores = report.scores
     values = {"results_eval.json": score_report_json(report), **_call_lists(scores)}
-    texts = {name: portable_json(value) + "\n" for name, value in values.items()}
-    mask = excerpt_masker(scores.workspace.all_records())
-    for name, text in (texts | {"results_eval.csv": _table(scores)}).items():
-        outputs[name].write([mask(text).encode()])
+    mask = Masker(scores.workspace.all_records())
+    texts = {name: portable_json(mask.within(value)) + "\n" for name, value in values.items()}
+    for name, text in (texts | {"results_eval.csv": _table(scores, mask)}).items():
+        outputs[name].write([text.encode()])
+    return mask.count
 
 
-def _table(scores: RunScores) -> str:
+def _table(scores: RunScores, mask: Masker) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(
         text, ["id", *sorted(score_json(scores.total), key=lambda key: key == _LAST_COLUMN)]
     )
     writer.writeheader()
-    writer.writerows({"id": csv_cell(task.id), **score_json(task.score)} for task in scores.tasks)
+    writer.writerows({"id": csv_cell(mask(task.id)), **score_json(task.score)} for task in scores.tasks)
     return text.getvalue()
 
 

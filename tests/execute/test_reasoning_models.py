@@ -85,7 +85,7 @@ async def test_a_released_record_without_its_limit_is_judged_by_its_tokens(run, 
     assert [record["final_reply"] for record in await run(server, TASKS)] == ["Done."]
 
 
-async def test_a_key_in_a_reply_is_not_stored(run, scripted, monkeypatch):
+async def test_only_the_users_own_key_is_kept_out_of_a_reply(run, scripted, monkeypatch):
     monkeypatch.setenv("MY_PASS", "correct-horse-battery")
     add_key_variables(["MY_PASS"])
 
@@ -93,7 +93,9 @@ async def test_a_key_in_a_reply_is_not_stored(run, scripted, monkeypatch):
         return f"<think>{request.headers['authorization']}</think>Use sk-proj-4f9Qx7Lm2Zp8Rt5Vw1Yb6Nc3."
 
     [record] = await run(scripted(handler), TASKS, api_key_env="MY_PASS")
-    assert record["final_reply"] == "Use REDACTED." and "horse" not in json.dumps(record)
+    assert record["final_reply"] == "Use sk-proj-4f9Qx7Lm2Zp8Rt5Vw1Yb6Nc3." and "horse" not in json.dumps(
+        record
+    )
 
 
 async def test_a_record_holds_the_whole_conversation_with_times_and_tokens(run, scripted):

@@ -326,5 +326,5 @@ def test_the_history_never_holds_a_secret_yet_undoes_other_edits_exactly(tmp_pat
         True,
         True,
     )
-    assert "REDACTED" in m3inspect("edit", gold, "--undo").stderr
-    assert gold.read_bytes() == original.replace(secret.encode(), b"REDACTED")
+    m3inspect("edit", gold, "--undo")
+    assert gold.read_bytes() == original

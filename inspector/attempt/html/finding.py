@@ -8,7 +8,7 @@ from inspector.attempt.html.attempt import IN_FULL, AttemptWriter
 from inspector.attempt.html.rendering import render
 from inspector.core.errors import InputError
 from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
-from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.credentials import Masker
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.scoring.explanation.explanation import Explanation
@@ -40,13 +40,14 @@ def write_finding(
         one for task in said for one in (*task.current.values(), task.settlement, *task.notes.values()) if one
     ]
     records = [record for one in quoted for record in workspace.records(run, one).values()]
-    mask = excerpt_masker([*records, [line.note for line in lines]])
+    mask = Masker([*records, [line.note for line in lines]])
     page = render(
         None,
         "finding.html",
         mask,
         attempt=AttemptWriter(workspace, mask, IN_FULL).attempt(run, key, explanation),
         verdicts=lines,
+        secrets_note=mask.note,
         encoder=workspace.encoder_name if explanation else "",
     )
     output.write([page.encode("utf-8", "replace")])

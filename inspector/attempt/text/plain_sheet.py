@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.attempt.transcript.value_text import inline
-from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.credentials import Masker
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, Trajectory, label
@@ -28,10 +28,10 @@ def plain_sheet(sides: Mapping[Side, Trajectory], diagnosis: Diagnosis) -> str:
     ]
     quoted = [[call.arguments, call.result] for one in sides.values() for call in one.calls]
     quoted += [
-        [one.final_reply, *(turn.text for turn in one.turns if turn.role != "system")]
+        [one.question, one.final_reply, *(turn.text for turn in one.turns if turn.role != "system")]
         for one in sides.values()
     ]
-    mask = excerpt_masker([quoted])
+    mask = Masker([quoted])
     return visible(mask("\n\n".join("\n".join(block) for block in blocks if block)))
 
 

@@ -19,7 +19,7 @@ from inspector.cli.options.common import (
 from inspector.cli.options.judge_requests import ask_judges, force_option, open_judge_scores
 from inspector.cli.output import note, print_all, print_json
 from inspector.core.errors import InputError
-from inspector.core.text.credentials import masked
+from inspector.core.text.credentials import masked, without_own_keys
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.formats.run import Run
@@ -82,7 +82,7 @@ def command(
             best[key.id] = min(best.get(key.id, record), record, key=_preference)
         else:
             left_out[str(key)] = f"not solved: {record[FIELD]['reason']}"
-    records = masked(list(best.values()))
+    records = without_own_keys(list(best.values()))
     add_candidates(records, out, scores.workspace.roots, annotator_name(None, out))
     if as_json:
         found = [{"id": r["id"], **{k: v for k, v in r[FIELD].items() if k != "raw_steps"}} for r in records]

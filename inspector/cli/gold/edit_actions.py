@@ -59,8 +59,6 @@ def _undo(request: CommandEdit, _: bool) -> Edit:
         warn(warning)
     undo = undo_save(request.gold, history, request.save_id, request.chosen_key and [request.chosen_key])
     note(f"Undoing the save by {undo.save.who} at {undo.save.at[:19]}: {'; '.join(undo.save.edits)}")
-    if undo.loses_secret:
-        warn("the history holds no secrets, so REDACTED stands where one was removed.")
     return undo.edit
 
 

@@ -10,8 +10,8 @@ import click
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, json_option, replace_option
 from inspector.cli.options.gold import GoldOptions, blind_option, gold_options
-from inspector.cli.output import note, print_all, print_json
-from inspector.core.storage.output_file import OutputFile, reserve_output
+from inspector.cli.output import note, print_all, print_json, warn
+from inspector.core.storage.output_file import reserve_output
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
@@ -20,7 +20,7 @@ from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.report import lint_gold
 from inspector.judge.scores import JudgeScores
 from inspector.review.assignment import annotator_names
-from inspector.review.export import export_summary, is_earlier_export, verified_records
+from inspector.review.export import export_summary, export_warnings, is_earlier_export, verified_records
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
@@ -121,14 +121,19 @@ def command(
         review.store.add(review.note(key, remark), review.annotator)
     if key and calls:
         _rule_on_pair(workspace, review, key, calls, "pin" if pin else "forbid" if forbid else None)
+    shows_verdicts = key and not as_json
+    findings: dict[Key | None, list[LintFinding]] = {}
+    if file is workspace.gold and (output or not shows_verdicts):
+        for finding in lint_gold(workspace, review.store).standing:
+            findings.setdefault(finding.key, []).append(finding)
     if output:
-        _export(review, output)
-    if key and not as_json:
+        for warning in export_warnings(review, findings):
+            warn(warning)
+        output.write(file_content(verified_records(review), output.path))
+        note(export_summary(review, output.path))
+    if key and shows_verdicts:
         print_all(verdict_lines(review.visible(key), TERMINAL) or [f"{one_line(str(key))} has no verdict."])
         return
-    findings: dict[Key | None, list[LintFinding]] = {}
-    for finding in lint_gold(workspace, review.store).standing if file is workspace.gold else ():
-        findings.setdefault(finding.key, []).append(finding)
     report = review_json(
         review, findings, JudgeScores(workspace, file, reviews=review.store).completion_by_judge
     )
@@ -159,8 +164,3 @@ def _rule_on_pair(
     sides = workspace.sides(run, key)
     review.store.add(ruling_on(key, sides["gold"], sides["model"], pair, ruling), review.annotator)
     note("Recorded. `m3inspect score` shows the reviewed score beside the official one.")
-
-
-def _export(review: TeamReview, output: OutputFile) -> None:
-    output.write(file_content(verified_records(review), output.path))
-    note(export_summary(review, output.path))

@@ -1,7 +1,7 @@
 """Writes the files of a comparison, each behind the overwrite guard and with secrets masked."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from inspector.compare.output.csv_tables import runs_csv, trials_csv
 from inspector.compare.report import ComparisonReport
 from inspector.core.errors import InputError
 from inspector.core.storage.output_file import OutputFile, reserve_output, starts_with
-from inspector.core.text.credentials import excerpt_masker
+from inspector.core.text.credentials import Masker
+from inspector.core.text.safe_text import counted
 
 
 class _ReportFormat(NamedTuple):
@@ -53,17 +54,17 @@ def write_reports(report: ComparisonReport, outputs: Mapping[str, OutputFile], t
 
 
 def _write(report: ComparisonReport, outputs: Mapping[str, OutputFile], task: str | None) -> Iterator[str]:
-    def html(report: ComparisonReport, mask: Callable[[str], str]) -> str:
+    def html(report: ComparisonReport, mask: Masker) -> str:
         from inspector.compare.output.html.page import report_page
 
         return report_page(report, mask, task)
 
     writers = {"html": html, "markdown": markdown.markdown, "junit": junit.junit}
     writers |= {"csv": runs_csv, "trials_csv": trials_csv}
-    mask = excerpt_masker(report.workspace.all_records())
+    mask = Masker(report.workspace.all_records())
     for kind, output in outputs.items():
         if FORMATS[kind].needs_ranking and not report.can_rank:
             yield f"did not write {output.path}, as the runs share no task"
         else:
             output.write([writers[kind](report, mask).encode("utf-8", "replace")])
-            yield f"wrote {output.path}"
+            yield f"wrote {output.path}" + f" with {counted(mask.count, 'secret')} masked" * bool(mask.count)

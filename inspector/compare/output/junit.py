@@ -1,14 +1,14 @@
 """A comparison as JUnit XML: a suite for each checked run, and a case for each task."""
 
 import re
-from collections.abc import Callable
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from inspector.compare.baseline_changes import UNMEASURED, TaskChange, absent_tasks
 from inspector.compare.output.lists import NOISE
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import first_mistake, trial_name, why_it_failed
 from inspector.compare.trials import Trial, decided_by_judges, questions_of, right_range
+from inspector.core.text.credentials import Masker
 from inspector.core.text.safe_text import visible
 
 START = b'<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="m3inspect"'
@@ -18,7 +18,7 @@ _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _LONGEST_OUTPUT = 4_000
 
 
-def junit(report: ComparisonReport, mask: Callable[[str], str]) -> str:
+def junit(report: ComparisonReport, mask: Masker) -> str:
     """The baseline has no suite, unless it is the only run."""
 
     def clean(text: str) -> str:
@@ -37,6 +37,8 @@ def junit(report: ComparisonReport, mask: Callable[[str], str]) -> str:
     for element in root.iter():
         element.text = element.text and clean(element.text)
         element.attrib = {name: clean(value) for name, value in element.attrib.items()}
+    if mask.count:
+        root.append(Comment(f" {mask.note} "))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'
 

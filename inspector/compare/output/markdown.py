@@ -1,7 +1,7 @@
 """A comparison as Markdown for a pull request: the result first, and the other tables folded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from inspector.compare.output.lists import cause_tables, change_tables, trouble_tables
 from inspector.compare.output.summary import notes, what_changed, who_is_ahead
@@ -14,6 +14,7 @@ from inspector.compare.output.tables import (
     type_tables,
 )
 from inspector.compare.report import ComparisonReport
+from inspector.core.text.credentials import Masker
 from inspector.core.text.safe_text import one_line
 
 MARK = "<!-- m3inspect -->"
@@ -24,14 +25,15 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#!]|:(?=//)|(?<=www)\.|(?<!pass)@|^[-+]|
 _MOST_CAUSES = 5
 
 
-def markdown(report: ComparisonReport, mask: Callable[[str], str]) -> str:
-    return "\n\n".join(filter(None, _MarkdownWriter(mask).blocks(report))) + "\n"
+def markdown(report: ComparisonReport, mask: Masker) -> str:
+    blocks = [*_MarkdownWriter(mask).blocks(report), mask.note if mask.count else ""]
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 class _MarkdownWriter:
     """Makes a report's blocks, in which outside text is masked and stays text."""
 
-    def __init__(self, mask: Callable[[str], str]) -> None:
+    def __init__(self, mask: Masker) -> None:
         self._mask = mask
 
     def blocks(self, report: ComparisonReport) -> Iterator[str]:

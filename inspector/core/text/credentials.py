@@ -1,142 +1,191 @@
-"""Recognises API keys and tokens, so that they can be reported and kept out of what is stored."""
+"""Keeps secrets out of what is written. What is kept out depends on what is written:
+
+- A working file (gold, a run, an export) holds exact values, and goes through `without_own_keys` alone.
+- What is shared or sent away (a page, a report, a prompt, a log) goes through `masked` or a `Masker`.
+- Nothing that is compared or computed goes through either.
+"""
 
 import html
+import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
-from inspector.core.jsontext import Path, compact, key_of, leaves, map_strings
+from inspector.core.jsontext import compact, leaves, map_strings
+from inspector.core.text.safe_text import counted
+from inspector.core.text.secret_rules import SHORTEST, named, secrets_in, shaped
 
 REDACTED = "REDACTED"
 
 _Json = TypeVar("_Json")
 
-_NAMES = (
-    r"api[_-]?key|(?:access|auth|api|bearer|refresh)[_-]?token|secret(?:[_-]?(?:access[_-]?)?key)?|password"
-)
-_VALUE = r"([\w.~%+/-]{12,}=*)"
-_START = r"(?<![A-Za-z0-9])"
-_OUTSIDE_BASE64 = r"(?<![A-Za-z0-9+/])({})(?![A-Za-z0-9+/])"
-# A pattern is tried only on a text that holds one of its hints, which is many times quicker.
-_BY_SHAPE = {
-    ("sk-", "k_live_", "k_test_"): _START + r"(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})",
-    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"): _START + r"((?:gh[pousr]|github_pat)_\w{30,})",
-    ("glpat-", "xox", "hf_"): _START + r"(glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|hf_[A-Za-z0-9]{30,})",
-    (".eyj",): _START + r"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
-    ("aiza", "akia"): _OUTSIDE_BASE64.format(r"AIza[\w-]{30,}+|AKIA[A-Z0-9]{16}"),
-    ("private key-",): r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([^-]{40,8000})",
-}
-_BY_PLACE = {
-    ("key=", "token=", "appid=", "auth=", "sig=", "signature="): (
-        r"(?i)(?:[?&;]|\\u0026)(?:key|token|appid|auth|sig|signature)=" + _VALUE
-    ),
-    ("apikey", "api_key", "api-key", "token", "secret", "password"): (
-        rf"(?i)(?:{_NAMES})\\*[\"']?\s{{0,3}}[:=]\s{{0,3}}\\*[\"']?" + _VALUE
-    ),
-    ("bearer ",): r"(?i)\bBearer " + _VALUE,
-    ("@",): r"://[\w.-]{1,64}:([^\s@/\"\\]{4,200})@",
-}
-_PATTERNS = [(hint, pattern) for hints, pattern in (_BY_SHAPE | _BY_PLACE).items() for hint in hints]
-_ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _PATTERNS))
-_KEY = re.compile(rf"\w*(?:{_NAMES})|token|authorization")
-_PLACEHOLDER = re.compile(r"redacted|your[_-]|placeholder|xxxx|\*\*\*|^[<${\[]", re.IGNORECASE)
-_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-_SHORTEST_EXCERPT = 12
+_LONG = 12
+"""A secret this long is masked inside a longer word too."""
+_TELLING_START = 20
+_SHORTEST_BEFORE_ELLIPSIS = 6
 _key_variables: set[str] = set()
 
 
-def secrets_in(value: Any) -> Iterator[tuple[Path, str]]:
-    """Each recognised secret in a JSON value, with the place of the string that holds it."""
-    for path, text in leaves(value):
-        if isinstance(text, str) and len(text) >= 8:
-            found = dict.fromkeys(_in_text(text))
-            if not found and " " not in text and _KEY.fullmatch(key_of(path)) and _is_random(text):
-                found[text] = None
-            yield from ((path, secret) for secret in found)
-
-
-def substituted(value: Any, replacements: Mapping[str, str]) -> Any:
-    """The value with each of these texts replaced in every string."""
-    longest_first = sorted(replacements, key=len, reverse=True)
-
-    def replace(text: str) -> str:
-        for old in longest_first:
-            text = text.replace(old, replacements[old])
-        return text
-
-    return map_strings(value, replace)
-
-
-def redacted(value: Any) -> Any:
-    """The JSON value without the secrets that their shape or place gives away. Equal on every machine."""
-    if isinstance(value, str) and not any(_in_text(value)):
-        return value
-    return substituted(value, {secret: REDACTED for _, secret in secrets_in(value)})
-
-
-def masked(value: _Json) -> _Json:
-    """The JSON value or text as it may be stored or shared: `redacted`, and without this user's own keys."""
-    return cast(_Json, substituted(value, masks_for(value)))
-
-
-def masks_for(value: Any) -> dict[str, str]:
-    """The replacements that `masked` makes, for texts that are derived from the value."""
-    return dict.fromkeys([*_environment_secrets(), *(secret for _, secret in secrets_in(value))], REDACTED)
-
-
-def excerpt_masker(values: Iterable[Any]) -> Callable[[str], str]:
-    """A function that hides the values' secrets in a report, even where they are escaped or cut short."""
-    by_start = defaultdict(set)
-    for secret in {secret for value in values for secret in masks_for(value)}:
-        in_markdown = re.sub(r"[_~*&#$!]", r"\\\g<0>", secret)
-        for spelling in (secret, compact(secret)[1:-1], html.escape(secret), in_markdown):
-            by_start[spelling[:_SHORTEST_EXCERPT]].add(spelling)
-    starts = re.compile("|".join(map(re.escape, sorted(by_start, key=len, reverse=True))) or "(?!)")
-
-    def mask(text: str) -> str:
-        kept, at = [], 0
-        while found := starts.search(text, at):
-            start = found.start()
-            pairs = ([one, text[start : start + len(one)]] for one in by_start[found[0]])
-            kept += [text[at:start], REDACTED]
-            at = start + max(len(os.path.commonprefix(pair)) for pair in pairs)  # noqa: RUF071
-        return "".join([*kept, text[at:]])
-
-    return mask
-
-
 def add_key_variables(names: Iterable[str]) -> None:
-    """Makes `masked` hide these environment variables' values too, whatever the variables are called."""
+    """Counts the values of these environment variables among the user's own keys."""
     _key_variables.update(names)
 
 
-def _environment_secrets() -> Iterator[str]:
-    for name in os.environ:
-        if name in _key_variables or _SECRET_VARIABLE.search(name):
-            text = os.environ[name].strip()
+def own_keys() -> list[str]:
+    """The keys that the settings name, and those in the environment that have a provider's format."""
+    keys = []
+    for name, value in os.environ.items():
+        text = value.strip()
+        if name in _key_variables:
             # A short word in a key's variable, such as `ollama`, only stands in for a key.
-            is_named_key = name in _key_variables and len(text) >= _SHORTEST_EXCERPT
-            if (is_named_key or (len(text) >= 8 and _is_random(text))) and not text.startswith(("/", "~")):
-                yield text
+            keys += [text] if len(text) >= _LONG or (len(text) >= 8 and re.search(r"\d", text)) else []
+        elif name.upper().endswith(("KEY", "TOKEN", "SECRET")):
+            keys += [secret.text for secret in shaped(text)]
+    return keys
 
 
-def _in_text(text: str) -> Iterator[str]:
-    lowered = text.lower()
-    if len(text) < 200 and not _ANY_HINT.search(lowered):
-        return
-    for pattern in {pattern: None for hint, pattern in _PATTERNS if hint in lowered}:
-        for secret in re.findall(pattern, text, re.ASCII):
-            if not _is_slug(secret) if pattern in _BY_SHAPE.values() else _is_random(secret):
-                yield secret
+def without_own_keys(value: _Json) -> _Json:
+    """The JSON value or text as a working file holds it."""
+    return substituted(value, dict.fromkeys(own_keys(), REDACTED))
 
 
-def _is_slug(text: str) -> bool:
-    """`sk-telecom-quarterly-results-2024` is part of an address."""
-    return re.fullmatch(r"sk(?:-(?:[a-z]{1,14}|\d{1,4})){3,}", text) is not None
+def substituted(value: _Json, replacements: Mapping[str, str]) -> _Json:
+    """The value with each of these texts replaced in every string."""
+    if not replacements:
+        return value
+    pattern = pattern_for(replacements)
+    return cast(_Json, map_strings(value, lambda text: pattern.sub(lambda old: replacements[old[0]], text)))
 
 
-def _is_random(text: str) -> bool:
-    mixed = re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", text) is not None
-    return mixed and not _PLACEHOLDER.search(text)
+def pattern_for(texts: Iterable[str]) -> re.Pattern[str]:
+    """Finds each of the texts exactly; a short one only as a whole word."""
+    parts = (
+        re.escape(text) if len(text) >= _LONG else rf"(?<![A-Za-z0-9]){re.escape(text)}(?![A-Za-z0-9])"
+        for text in sorted(texts, key=len, reverse=True)
+    )
+    return re.compile("|".join(parts) or "(?!)")
+
+
+def masked(value: _Json) -> _Json:
+    """The JSON value or text as it may be shared: without any recognised secret, or any key of this user."""
+    return Masker([value]).within(value)
+
+
+def redacted(value: _Json) -> _Json:
+    """`masked`, but for the user's environment. It is equal on every machine, so it can be cached."""
+    return Masker([value], environment=False).within(value)
+
+
+def is_same_but_for_masks(one: Any, other: Any) -> bool:
+    """Whether two JSON values are equal, if each `REDACTED` in one of them may stand for any text."""
+    if one == other:
+        return True
+    a, b = compact(one), compact(other)
+    return _fits(a, b) or _fits(b, a)
+
+
+def _fits(template: str, text: str) -> bool:
+    first, *rest = template.split(REDACTED)
+    if not rest or not text.startswith(first):
+        return False
+    at = len(first)
+    for part in rest[:-1]:
+        if (at := text.find(part, at + 1)) < 0:
+            return False
+        at += len(part)
+    return text.endswith(rest[-1]) and len(text) - len(rest[-1]) > at
+
+
+class Masker:
+    """Hides the secrets of some JSON values in any text made from them, also where escaped or cut short.
+
+    With `numbered`, the second secret becomes `REDACTED-2` and so on, so that a reader can tell them apart.
+    """
+
+    def __init__(self, values: Iterable[Any], environment: bool = True, numbered: bool = False) -> None:
+        own = [*_environment_secrets()] if environment else []
+        found: dict[str, None] = {}
+        for value in values:
+            found |= dict.fromkeys(secret.text for _, secret in secrets_in(value))
+            for _, text in leaves(value) if own else ():
+                if isinstance(text, str):
+                    found |= dict.fromkeys(key for key in own if key in text)
+        self.count = len(found)
+        """How many different secrets the values hold."""
+        self._masks = {
+            spelling: f"{REDACTED}-{number}" if numbered and number > 1 else REDACTED
+            for number, secret in enumerate(found | dict.fromkeys(own), 1)
+            for spelling in _spellings(secret)
+        }
+        self._sorted = sorted(self._masks)
+        self._longest = max(map(len, self._sorted), default=0)
+        self._starts = {spelling[:SHORTEST] for spelling in self._sorted}
+        # One class of characters for each place costs the same for ten secrets as for ten thousand.
+        classes = (re.escape("".join(sorted({*place}))) for place in zip(*self._starts, strict=True))
+        self._may_start = re.compile("".join(f"[{one}]" for one in classes) or "(?!)")
+
+    @property
+    def note(self) -> str:
+        """The sentence with which a page or report says how many secrets it hides."""
+        if not self.count:
+            return "No secret was recognised."
+        return f"{counted(self.count, 'secret')} masked."
+
+    def within(self, value: _Json) -> _Json:
+        """The JSON value with every string masked."""
+        return cast(_Json, map_strings(value, self)) if self._masks else value
+
+    def __call__(self, text: str) -> str:
+        kept, done, at = [], 0, 0
+        while found := self._may_start.search(text, at):
+            start, at = found.start(), found.start() + 1
+            if found[0] in self._starts and (hit := self._secret_at(text, start)):
+                kept += [text[done:start], hit[1]]
+                done = at = start + hit[0]
+        return "".join([*kept, text[done:]])
+
+    def _secret_at(self, text: str, start: int) -> tuple[int, str] | None:
+        """The length and the mask of the secret, or of the start of one, that stands here."""
+        ahead = text[start : start + self._longest]
+        place = bisect_left(self._sorted, ahead)
+        shared, nearest = max(
+            (len(os.path.commonprefix([ahead[: len(one)], one])), one)  # noqa: RUF071
+            for one in self._sorted[max(0, place - 1) : place + 1]
+        )
+        after = text[start + shared : start + shared + 1]
+        is_cut = (after == "…" and shared >= _SHORTEST_BEFORE_ELLIPSIS) or (not after and shared >= _LONG)
+        if is_cut or shared >= _TELLING_START:
+            return shared, self._masks.get(ahead[:shared]) or self._masks[nearest]
+        starts_word = not _is_in_word(text, start - 1) or text[max(0, start - 2) : start - 1] in ("\\", "-")
+        for length in range(shared, SHORTEST - 1, -1):
+            is_whole = length >= _LONG or (starts_word and not _is_in_word(text, start + length))
+            if is_whole and (mask := self._masks.get(ahead[:length])):
+                return length, mask
+        return None
+
+
+def _is_in_word(text: str, at: int) -> bool:
+    return 0 <= at < len(text) and text[at].isascii() and text[at].isalnum()
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    """As it is, in JSON, in HTML and in Markdown. A private key may also be shown line by line."""
+    forms = {secret, compact(secret)[1:-1], json.dumps(secret)[1:-1], html.escape(secret)}
+    forms.add(re.sub(r"[_~*&#$!]", r"\\\g<0>", secret))
+    if "\\" in secret:
+        with suppress(ValueError):
+            forms.add(json.loads(f'"{secret}"'))
+    yield from (form for form in forms if len(form) >= SHORTEST)
+    yield from (line for line in re.split(r"\s|\\+[nr]", secret) if len(line) >= _TELLING_START)
+
+
+def _environment_secrets() -> Iterator[str]:
+    """The user's own keys, and the values of other variables with a name such as `DB_PASSWORD`."""
+    yield from own_keys()
+    for name in os.environ:
+        if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD", "_PASS")):
+            found = (secret.text for secret in named(name.upper(), os.environ[name]))
+            yield from (text for text in found if len(text) >= 8)

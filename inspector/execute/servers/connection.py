@@ -38,7 +38,7 @@ class Connection:
         self._warn = warn
         self._folder = folder
         self._env = dict(env or {})
-        self._secrets = server.secrets()
+        self._secrets = server.own_keys()
         self._sessions: list[ServerSession] = []
 
     async def tools(self) -> list[ToolSchema]:
@@ -109,7 +109,7 @@ class Connection:
             work_dir = {WORK_DIR: str(self._folder)} if self._folder else {}
             server = server_variables.with_variables(self.server, self._env | work_dir)
             if server.env_file:
-                self._secrets = sorted({*self._secrets, *server.secrets()}, key=len, reverse=True)
+                self._secrets = sorted({*self._secrets, *server.own_keys()}, key=len, reverse=True)
             self._as_started = replace(server, env={**self._env, **server.env})
             self._sessions = [session for session in self._sessions if not session.task.done()]
             self._sessions.append(ServerSession(self._as_started, self._folder, self._timeouts.start))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from inspector.core.errors import InputError
+from inspector.core.text.secret_rules import named, secrets_in
 
 WORK_DIR = "WORK_DIR"
 VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
@@ -67,18 +68,30 @@ class Server:
         )
 
     def secrets(self) -> list[str]:
-        """The values in its entry that look like keys, longest first. They are masked in all it returns."""
-        named = [*self.env.items(), *self.headers.items()]
-        named += [(name, os.environ.get(name, "")) for name in self.variables]
-        named += [
+        """The values in its entry that may be keys, longest first. They are masked where it is shown."""
+        pairs = [*self.env.items(), *self.headers.items()]
+        pairs += [(name, os.environ.get(name, "")) for name in self.variables]
+        pairs += [
             pair for pair in zip(self.args, self.args[1:], strict=False) if re.fullmatch(r"-\S+", pair[0])
         ]
-        found = {value.removeprefix("Bearer ") for name, value in named if _SECRET_NAME.search(name)}
+        found = {value.removeprefix("Bearer ") for name, value in pairs if _SECRET_NAME.search(name)}
         found |= {os.environ.get(name, "") for name in self.passwords}
         found |= {match[1] or match[2] for text in self._texts() for match in _INLINE_SECRET.finditer(text)}
         # A key is one word: anything longer may be code, which a person must see before consenting.
         keys = (s for s in found if len(s) >= _SHORTEST_SECRET and re.fullmatch(r"(Basic )?[^\s;|$()`]+", s))
         return sorted(keys, key=len, reverse=True)
+
+    def own_keys(self) -> list[str]:
+        """The keys that it is given, longest first. They are masked in all that it returns.
+
+        A model reads those results, so `PROJECT_KEY=SHOP-1234` and the password `postgres` are no keys.
+        """
+        variables = {name: os.environ.get(name, "") for name in self.variables}
+        given = [dict(self.env), dict(self.headers), variables, self.args, self.url]
+        found = {secret.text for _, secret in secrets_in(given)}
+        found |= {value for value in self.secrets() if any(named("KEY", value))}
+        found |= {os.environ.get(name, "") for name in self.passwords}
+        return sorted((key for key in found if len(key) >= _SHORTEST_SECRET), key=len, reverse=True)
 
     def _texts(self) -> list[str]:
         own = [self.command, *self.args, self.cwd, self.env_file, self.url]

@@ -77,7 +77,7 @@ class Script:
             if size > _KEPT_BYTES:
                 log.seek(-_KEPT_BYTES // 2, os.SEEK_END)
                 data += f"\n[{size - _KEPT_BYTES:,} bytes left out]\n".encode() + log.read(_KEPT_BYTES // 2)
-        secrets = Server("", env=self._env).secrets()
+        secrets = Server("", env=self._env).own_keys()
         return ScriptResult(code, without_secrets(data.decode("utf-8", "replace"), secrets), seconds)
 
 

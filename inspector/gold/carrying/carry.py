@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from inspector.core.jsontext import Path, leaves
-from inspector.core.text.credentials import masked
+from inspector.core.text.credentials import masked, without_own_keys
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Key, Trajectory, label, place
 from inspector.facts.failures import has_failed
@@ -102,7 +102,7 @@ class Carry:
     def _store(self, results: list[tuple[int, Call]]) -> None:
         for n, call in results:
             if call.result != self.task.calls[n].result:
-                set_result(n, masked(call.result or ""), call.is_error, self._record)
+                set_result(n, without_own_keys(call.result or ""), call.is_error, self._record)
         if any(call.result != self.task.calls[n].result or n in self.stale.results for n, call in results):
             stamps = _stamps(m3bench.to_trajectory(self._record, self._key.id), [n for n, _ in results])
             self._past = self._past._replace(reruns=self._past.reruns | stamps)
@@ -115,7 +115,7 @@ class Carry:
 
 def take_rerun(gold: Run, key: Key, index: int, call: Call) -> CarriedEdit:
     """Puts a call that was just run, with its result, in the place of a gold call."""
-    call = call.model_copy(update={"result": masked(call.result)})
+    call = call.model_copy(update={"result": without_own_keys(call.result)})
     summary = f"take the rerun of call {label(gold.trajectory(key), index)}"
     edit = revise(gold, [key], summary, lambda record: replace_call(index, call, record))
     after = trajectory_of(edit.changes[0].after[-1], key) if edit.changes else gold.trajectory(key)

@@ -9,7 +9,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.draft import Draft
 from inspector.gold.edits.change import RecordChange
-from inspector.gold.history import History
+from inspector.gold.history import History, held_secrets
 
 _VERSION = 1
 _MOST_VERSIONS = 30
@@ -48,7 +48,9 @@ def note_reruns(gold: Run, key: Key, stamps: frozenset[str]) -> None:
 def _saved_changes(gold: Run) -> list[RecordChange]:
     """Kept, because the app lints after every edit. A save opens the gold anew."""
     saves = History(gold).saves if gold.is_native else []
-    return [change.masked() for save in saves for change in save.changes]
+    changes = [change for save in saves for change in save.changes]
+    held = held_secrets(gold, changes)
+    return [change.restored(held[change.key]) for change in changes]
 
 
 def _log(gold: Run) -> RecordLog:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, compact, content_hash, leaves, pointer
-from inspector.core.text.credentials import redacted
+from inspector.core.text.credentials import REDACTED, is_same_but_for_masks, redacted
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Trajectory, file_name, label, place
 from inspector.facts.failures import has_failed
@@ -171,9 +171,16 @@ def _lost_values(version: _Version, task: Trajectory) -> Iterator[tuple[int, Val
             continue
         index = version.matches[n]
         step, result = place(task, index)[0], task.calls[index].result
-        if call.result and result is not None and call.result != result and not has_failed(call):
+        if (
+            call.result
+            and result is not None
+            and not is_same_but_for_masks(call.result, result)
+            and not has_failed(call)
+        ):
             origin = f"the old result of call {label(task, index)}"
-            for value, new in changed_values(redacted(call.result), redacted(result)).items():
+            for value, new in changed_values(call.result, result).items():
+                if REDACTED in f"{value}{new}":
+                    continue
                 yield step, value, _OldValue(None if has_failed(task.calls[index]) else new, origin, version)
 
 
@@ -199,9 +206,9 @@ def _old_results(graph: ResourceGraph, versions: list[_Version], reruns: frozens
         changed: set[int] = set()
         for n, was in sorted(version.sources.items()):
             call, old = task.calls[n], version.old.calls[was]
-            if not _is_same(_request(old), _request(call)) or not changed.isdisjoint(needs[n]):
+            if not is_same_but_for_masks(_request(old), _request(call)) or not changed.isdisjoint(needs[n]):
                 changed.add(n)
-            if n in undated and _is_same(old.result, call.result):
+            if n in undated and is_same_but_for_masks(old.result, call.result):
                 undated.remove(n)
                 found |= {n} & changed
     stamps = result_stamps(graph) if found else []
@@ -216,8 +223,3 @@ def _own_values(call: Call) -> set[Value]:
 
 def _request(call: Call) -> list[Any]:
     return [call.name, call.arguments or {}]
-
-
-def _is_same(old: Any, new: Any) -> bool:
-    """The history holds no secrets, and redacting one changes no result."""
-    return bool(old == new or redacted(old) == redacted(new))

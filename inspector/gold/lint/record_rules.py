@@ -1,14 +1,17 @@
 """The rules on a record's form and its calls."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from itertools import accumulate
 
-from inspector.core.jsontext import as_number, compact, pointer
+from inspector.core.jsontext import Path, as_number, compact, pointer
 from inspector.core.schemas import FILE_NAME, applicable_schemas, nearest_tool, schema_violation, server_of
-from inspector.core.text.credentials import redacted, secrets_in
+from inspector.core.text.credentials import REDACTED, redacted, substituted
+from inspector.core.text.secret_rules import Secret, secrets_in
 from inspector.core.trajectory import label
 from inspector.facts.failures import has_failed
+from inspector.formats.native import m3bench
 from inspector.gold.edits.change import Record
 from inspector.gold.edits.edit_operations import counters, delete_call, renumber, set_argument, set_tool
 from inspector.gold.lint.finding import Fix, LintFinding
@@ -64,13 +67,64 @@ def empty_step(task: LintedRecord) -> Iterator[LintFinding]:
 
 
 def secret(task: LintedRecord) -> Iterator[LintFinding]:
+    """A guess is only a warning, and none at all where the task itself gives the value to the model."""
     starts = [0, *accumulate(len(step.calls) for step in task.trajectory.steps)]
-    for path in dict.fromkeys(path for path, _ in secrets_in(task.record)):
+    places: dict[Path, list[Secret]] = {}
+    for path, found in secrets_in(task.record):
+        places.setdefault(path, []).append(found)
+    keys = _sure_keys(task.record) if places else set()
+    is_supplied = _supplied_values(task.record)
+    for path, secrets in places.items():
         call = None
         if len(path) > 3 and (path[0], path[2]) == ("steps", "calls"):
             call = starts[int(path[1])] + int(path[3])
-        message = f"{pointer(path)} holds what looks like a key or token. Revoke it too."
-        yield task.finding(message, call, Fix("redact the secrets", redacted, "safe"))
+        likely = [one for one in secrets if one.evidence != "guess" or not is_supplied(one.text)]
+        repair = Fix("redact it", partial(_redact, [one.text for one in likely]))
+        if any(one.text in keys for one in secrets):
+            yield task.finding(f"{pointer(path)} holds a key or token. Revoke it too.", call, _REDACT_KEYS)
+        elif likely:
+            message = f"{pointer(path)} may hold a password or token. If it is a real one, revoke it."
+            finding = task.finding(message, call, repair)
+            yield replace(finding, mild=all(one.evidence == "guess" for one in likely))
+
+
+def _sure_keys(record: Record) -> set[str]:
+    """Those in a provider's format, and those under a key's name that the task does not supply."""
+    is_supplied = _supplied_values(record)
+    return {
+        one.text
+        for _, one in secrets_in(record)
+        if one.evidence == "shape" or (one.evidence == "name" and not is_supplied(one.text))
+    }
+
+
+def _supplied_values(record: Record) -> Callable[[str], bool]:
+    """Whether a user gives a value, or a result gives it to a later call, as a login does with its token."""
+
+    @cache
+    def texts() -> tuple[str, list[tuple[str, str]]]:
+        task = m3bench.to_trajectory(record, "any")
+        said = [task.question, *(turn.text for turn in task.turns if turn.role in ("user", "system"))]
+        calls = [(compact(call.arguments), call.result or "") for call in task.calls]
+        return "\n".join([*said, str(record.get("prompt") or "")]), calls
+
+    def is_supplied(value: str) -> bool:
+        said, calls = texts()
+        uses = (number for number, (arguments, _) in enumerate(calls) if value in arguments)
+        return value in said or any(value in result for _, result in calls[: next(uses, 0)])
+
+    return is_supplied
+
+
+def _redact(secrets: Iterable[str], record: Record) -> Record:
+    return substituted(record, dict.fromkeys(secrets, REDACTED))
+
+
+def _without_keys(record: Record) -> Record:
+    return _redact(_sure_keys(record), record)
+
+
+_REDACT_KEYS = Fix("redact the keys", _without_keys, "safe")
 
 
 def schema(task: LintedRecord) -> Iterator[LintFinding]:

@@ -7,11 +7,12 @@ from itertools import islice
 from rich.text import Text
 
 from inspector.core.jsontext import pretty
-from inspector.core.text.credentials import secrets_in, substituted
+from inspector.core.text.credentials import substituted
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line, visible
 from inspector.gold.edits.change import RecordChange
+from inspector.gold.history_secrets import true_secrets
 from inspector.gold.json_style import parsed
 from inspector.values.string_differences import changed_ranges
 
@@ -29,17 +30,13 @@ def change_lines(change: RecordChange, palette: Palette) -> Iterator[Text]:
 
 
 def diff_lines(before: bytes, after: bytes, palette: Palette) -> Iterator[Text]:
-    """The diff of two records, however the file lays them out. Secrets are not shown."""
-    lines = _diff(_lines(before), _lines(after), palette)
+    """The diff of two records, however the file lays them out. True secrets are not shown."""
+    hidden = {secret: f"‹secret {n}›" for n, secret in enumerate(true_secrets((before,), (after,)), 1)}
+    old, new = (pretty(substituted(parsed(text), hidden)).split("\n") for text in (before, after))
+    lines = _diff(old, new, palette)
     yield from islice(lines, _MOST_LINES)
     if rest := sum(1 for _ in lines):
         yield Text(f"  … and {rest:,} more lines", palette.muted)
-
-
-def _lines(text: bytes) -> list[str]:
-    record = parsed(text)
-    hidden = {secret: f"‹secret of {len(secret)} characters›" for _, secret in secrets_in(record)}
-    return pretty(substituted(record, hidden)).split("\n")
 
 
 def _diff(old: list[str], new: list[str], palette: Palette) -> Iterator[Text]:

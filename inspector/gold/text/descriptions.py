@@ -7,7 +7,7 @@ from typing import Any
 
 from inspector.core.demands import KEY, CallDemands, TaskDemands
 from inspector.core.jsontext import Path, compact, pointer
-from inspector.core.text.credentials import redacted, secrets_in
+from inspector.core.text.credentials import REDACTED, substituted
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call, Trajectory, label, place, short_name
@@ -15,6 +15,7 @@ from inspector.formats.native import m3bench
 from inspector.gold.carrying.call_matching import match_calls
 from inspector.gold.edits.change import Record, RecordChange
 from inspector.gold.edits.edit_operations import ABSENT
+from inspector.gold.history_secrets import true_secrets
 from inspector.gold.json_style import json_text, parsed
 from inspector.values.string_differences import changed_ranges
 
@@ -38,9 +39,13 @@ def describe_change(change: RecordChange) -> list[str]:
     elif change.before[:-1] != change.after[:-1]:
         found.append("an earlier record with this id changes")
     before, after = parsed(change.before[-1]), parsed(change.after[-1])
-    if (lost := len(list(secrets_in(before))) - len(list(secrets_in(after)))) > 0:
-        found.append(f"{counted(lost, 'secret')} redacted")
-    found += _record_changes(redacted(before), redacted(after), change.key.id)
+    secrets = true_secrets(change.before[-1:], change.after[-1:])
+    hidden = {secret: f"‹secret {n}›" for n, secret in enumerate(secrets, 1)}
+    if compact(after).count(REDACTED) > compact(before).count(REDACTED):
+        removed = [secret for secret in secrets if compact(secret)[1:-1] not in compact(after)]
+        found += [f"{counted(len(removed), 'secret')} redacted"] if removed else []
+        hidden |= dict.fromkeys(removed, REDACTED)
+    found += _record_changes(substituted(before, hidden), substituted(after, hidden), change.key.id)
     return found or ["the record changes in its layout, or in a field that only the diff shows"]
 
 

@@ -29,7 +29,7 @@ def task_save_lines(one: TaskSave, palette: Palette) -> list[Text]:
     heading = save_heading(one.save, palette)
     if not one.can_undo:
         heading.append(f"  {one.state}", palette.weak)
-    changes = describe_change(one.change.masked())
+    changes = describe_change(one.change.restored({}))
     if (more := len(changes) - _MOST_CHANGES) > 1:
         changes[_MOST_CHANGES:] = [f"… and {more:,} more changes"]
     return [heading, *(Text(f"  {words}", "" if one.can_undo else palette.muted) for words in changes)]

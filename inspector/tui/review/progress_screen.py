@@ -10,11 +10,18 @@ from inspector.core.errors import InputError
 from inspector.core.storage.disk import typed_path
 from inspector.core.storage.output_file import reserve_output
 from inspector.gold.export import file_content
-from inspector.review.export import export_summary, is_earlier_export, verified_keys, verified_records
+from inspector.review.export import (
+    export_summary,
+    export_warnings,
+    is_earlier_export,
+    verified_keys,
+    verified_records,
+)
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view
 from inspector.tui.background import in_thread, start_job
+from inspector.tui.dialogs.confirm import ConfirmScreen
 from inspector.tui.dialogs.preview import PreviewScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.state.task_listing import DISPUTES
@@ -60,6 +67,14 @@ class ProgressScreen(PreviewScreen):
             raise InputError("save or undo your edits first, so that the export agrees with the gold.")
         if not verified_keys(review):
             raise InputError("no task is verified yet, so there is nothing to export.")
+        start_job(self, "export", self._ask_where)
+
+    async def _ask_where(self) -> None:
+        workspace, review = self.state.workspace, self._review
+        findings = self.state.lint.findings if review.file is workspace.gold else {}
+        warnings = await in_thread(export_warnings, review, findings)
+        if warnings and not await self.app.push_screen_wait(ConfirmScreen("Export all the same?", warnings)):
+            return
         name = f"{review.file.name}-verified.jsonl"
         self.app.push_screen(PromptScreen("Write the verified tasks to", self._export, name))
 

@@ -36,6 +36,4 @@ async def choose_save_to_undo(screen: StateScreen) -> None:
     if chosen := await screen.app.push_screen_wait(ChoiceScreen("Undo a save", titles)):
         undo = undo_save(editor.gold, history, *scopes[chosen])
         state.apply(undo.edit)
-        if undo.loses_secret:
-            screen.say("The history keeps no secrets, so one comes back as REDACTED.")
         screen.app.push_screen(SaveScreen(editor))

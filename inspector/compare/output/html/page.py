@@ -13,6 +13,7 @@ from inspector.compare.output.html import plots
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import TrialContrast, contrast, trial_name, trials_of
 from inspector.compare.trials import Trial, reading_order
+from inspector.core.text.credentials import Masker
 from inspector.core.text.palette import TERMINAL
 from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import Cause
@@ -126,13 +127,14 @@ class ReportSections:
         )
 
 
-def report_page(report: ComparisonReport, mask: Mask, task: str | None = None) -> str:
+def report_page(report: ComparisonReport, mask: Masker, task: str | None = None) -> str:
     """With `task`, a page of all of that task's trials instead."""
     return render(
         __package__,
         "report.html" if task is None else "task.html",
         mask,
         report=report,
+        secrets_note=mask.note,
         comparison=report.comparison,
         sections=ReportSections(report, mask, task),
         lists=lists,
