@@ -20,6 +20,7 @@ PARTS = (
     "api",
     "lessons",
     "limits",
+    "masking",
 )
 
 

@@ -115,8 +115,9 @@ class History:
         stored, hidden = [], own_keys()
         for change in changes:
             hidden += (found := true_secrets(change.before, change.after))
-            (before, had), (after, has) = marked(change.before, found), marked(change.after, found)
-            history_secrets.keep_privately({mark: had[mark] for mark in had.keys() - has.keys()})
+            (before, had), (after, _) = marked(change.before, found), marked(change.after, found)
+            left = history_secrets.held_by(change.after, after)
+            history_secrets.keep_privately({mark: had[mark] for mark in had.keys() - left.keys()})
             stored.append(
                 StoredChange(
                     task=change.key.id,

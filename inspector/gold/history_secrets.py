@@ -17,7 +17,7 @@ from typing import Any
 from inspector.core.jsontext import encodable, leaves
 from inspector.core.storage.disk import json_bytes, state_folder, write_atomically
 from inspector.core.text.credentials import REDACTED, own_keys, pattern_for
-from inspector.core.text.secret_rules import secrets_in
+from inspector.core.text.secret_rules import secrets_in, shaped
 from inspector.gold.edits.change import Records
 from inspector.gold.json_style import STRING, parsed
 
@@ -33,13 +33,15 @@ _MOST_TRIES = 20
 def true_secrets(before: Records, after: Records) -> list[str]:
     """What is surely a key on either side of a change, and any other secret that the change redacts."""
     sides = [[parsed(text) for text in side] for side in (before, after)]
-    texts = ["\0".join(leaf for _, leaf in leaves(side) if isinstance(leaf, str)) for side in sides]
+    # All strings as they are written, as a name can be a key too, and a repeated name hides a value.
+    texts = ["\0".join(map(json.loads, STRING.findall(_text(b" ".join(side))))) for side in (before, after)]
     redacts = texts[0].count(REDACTED) != texts[1].count(REDACTED)
     found = [
         secret.text
         for _, secret in secrets_in(sides)
         if secret.evidence != "guess" or (redacts and not all(secret.text in text for text in texts))
     ]
+    found += [secret.text for text in texts for secret in shaped(text)]
     return [*dict.fromkeys([*found, *(key for key in own_keys() if any(key in text for text in texts))])]
 
 
@@ -62,7 +64,7 @@ def marked(records: Records, secrets: Iterable[str]) -> tuple[list[str], Spellin
             at = starts[one.end()]
         return "".join([*kept, written[at:]])
 
-    return [STRING.sub(in_string, text.decode("utf-8", "surrogatepass")) for text in records], spellings
+    return [STRING.sub(in_string, _text(text)) for text in records], spellings
 
 
 def unmarked(texts: Sequence[str], known: Mapping[str, str], otherwise: str | None = None) -> Records:
@@ -84,6 +86,9 @@ def held_by(current: Records, versions: Sequence[str]) -> Spellings:
         return {}
     known = marked(current, true_secrets(current, ()))[1]
     for version in (version for version in versions if marks_in([version]) - known.keys()):
+        for text in current:
+            known |= {_mark(spelling): spelling for spelling in _at_marks(version, _text(text))}
+        # The file may have been formatted anew.
         strings = [(path, leaf) for path, leaf in leaves(json.loads(version)) if isinstance(leaf, str)]
         for now in (dict(leaves(parsed(text))) for text in current):
             for path, string in strings:
@@ -111,6 +116,10 @@ def kept_privately(marks: Iterable[str]) -> Spellings:
 
 def private_folder() -> Path:
     return state_folder() / "secrets"
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
 
 
 def _place(mark: str) -> Path:

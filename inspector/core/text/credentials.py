@@ -26,6 +26,8 @@ _LONG = 12
 """A secret this long is masked inside a longer word too."""
 _TELLING_START = 20
 _SHORTEST_BEFORE_ELLIPSIS = 6
+_LONGEST_PIECE = 8000
+"""A longer secret is masked piece by piece, as each comparison copies this much text."""
 _key_variables: set[str] = set()
 
 
@@ -113,13 +115,16 @@ class Masker:
             for _, text in leaves(value) if own else ():
                 if isinstance(text, str):
                     found |= dict.fromkeys(key for key in own if key in text)
-        self.count = len(found)
+        numbers: dict[str, int] = {}
+        for secret in found:
+            numbers.setdefault(_unescaped(secret), len(numbers) + 1)
+        self.count = len(numbers)
         """How many different secrets the values hold."""
-        self._masks = {
-            spelling: f"{REDACTED}-{number}" if numbered and number > 1 else REDACTED
-            for number, secret in enumerate(found | dict.fromkeys(own), 1)
-            for spelling in _spellings(secret)
-        }
+        self._masks: dict[str, str] = {}
+        for secret in [*found, *own]:
+            number = numbers.get(_unescaped(secret), 1) if numbered else 1
+            mask = REDACTED if number == 1 else f"{REDACTED}-{number}"
+            self._masks |= dict.fromkeys(_spellings(secret), mask)
         self._sorted = sorted(self._masks)
         self._longest = max(map(len, self._sorted), default=0)
         self._starts = {spelling[:SHORTEST] for spelling in self._sorted}
@@ -173,13 +178,18 @@ def _is_in_word(text: str, at: int) -> bool:
 
 def _spellings(secret: str) -> Iterator[str]:
     """As it is, in JSON, in HTML and in Markdown. A private key may also be shown line by line."""
-    forms = {secret, compact(secret)[1:-1], json.dumps(secret)[1:-1], html.escape(secret)}
+    forms = {secret, _unescaped(secret), compact(secret)[1:-1], json.dumps(secret)[1:-1], html.escape(secret)}
     forms.add(re.sub(r"[_~*&#$!]", r"\\\g<0>", secret))
-    if "\\" in secret:
-        with suppress(ValueError):
-            forms.add(json.loads(f'"{secret}"'))
-    yield from (form for form in forms if len(form) >= SHORTEST)
-    yield from (line for line in re.split(r"\s|\\+[nr]", secret) if len(line) >= _TELLING_START)
+    forms.update(line for line in re.split(r"\s|\\+[nr]", secret) if len(line) >= _TELLING_START)
+    pieces = (form[at : at + _LONGEST_PIECE] for form in forms for at in range(0, len(form), _LONGEST_PIECE))
+    yield from (piece for piece in pieces if len(piece) >= SHORTEST)
+
+
+def _unescaped(secret: str) -> str:
+    """A secret that was found in JSON text, as it is outside that text."""
+    with suppress(ValueError):
+        return str(json.loads(f'"{secret}"')) if "\\" in secret else secret
+    return secret
 
 
 def _environment_secrets() -> Iterator[str]:

@@ -96,7 +96,7 @@ _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
 _ANY_HINT = re.compile("|".join([*_NAME_ENDS, *_BEFORE_PASSWORD, "@", "bearer", "basic"]))
 
 _KINDS: dict[_Kind | None, str] = {
-    None: r".*(?:(?:page|next|continuation|cursor|sync|pagination|[be]os|pad)token|(?:public|idempotency)key)",
+    None: r".*(?:(?:page|next|continuation|cursor|sync|pagination|[be]os)token|(?:public|idempotency)key)",
     "password": r".*(?:password|passwd|passphrase)|.+pwd|(?:db|user|admin|root|smtp|mail|ftp|pg)pass",
     "api key": (
         r".*(?:(?:api|secret|access|account|private|subscription)key|(?:client|api|app)secret|secretkeybase"
@@ -116,7 +116,7 @@ _STOCK_WORDS = frozenset(
 )
 _CODE = re.compile(
     r"[A-Za-z_][\w.]*[(\[]|(?:self|this|settings|config|os|args|process|request|req|env|var)\."
-    r"|(?i:[a-z_.]*(?:[._]\w*)?(?:pass|passw\w+|pwd|secret|token|key))$"
+    r"|(?=.{1,80}$)(?i:[a-z_.]*(?:[._]\w*)?(?:pass|passw\w+|pwd|secret|token|key))$"
 )
 _PLACE = re.compile(r"[~.]{0,2}/[\w./-]*$|\w+://|0x[0-9a-fA-F]{40}$|[\w./-]+\.(?:[a-z]{2,4}|mp[34])$")
 _WORDS = re.compile(r"(?:(?:[A-Za-z][a-z]{0,19}|[A-Z]{1,12})\d{0,4}|\d{1,8})(?:[-_./]|$)")

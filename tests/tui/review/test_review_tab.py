@@ -132,3 +132,15 @@ async def test_a_verdict_on_embedded_gold_is_not_a_stale_one_on_the_run(tmp_path
         state = app.state
         assert state.verdicts(state.workspace.gold, Key("t")).outcome == "verified"
         assert not state.verdicts(state.run, Key("t")).stale
+
+
+async def test_a_task_with_a_key_is_named_before_it_is_exported(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gold = write(tmp_path / "gold.jsonl", record(call(key="gh" + "p_" + "a1B2" * 9), id="map"))
+    async with driven(gold, size=LARGE) as app:
+        await app.press("v", "P", "e")
+        await app.see("exported as it is in map")
+        assert not (tmp_path / "gold-verified.jsonl").exists()
+        await app.press("y", "enter")
+        await app.see("Wrote 1 verified record")
+    assert (tmp_path / "gold-verified.jsonl").read_bytes() == gold.read_bytes()
