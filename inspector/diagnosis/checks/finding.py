@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.core.jsontext import compact
-from inspector.core.text.credentials import redacted
+from inspector.core.text.credentials import Masker
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.questions import Evidence, Question
 from inspector.diagnosis.results import Mistake
@@ -36,12 +36,14 @@ def question(
 
 def as_evidence(items: Iterable[tuple[str, Any]]) -> tuple[Evidence, ...]:
     """Labelled texts or JSON values, without secrets. Those that are None or empty are left out."""
-    texts = (
+    texts = [
         (label, one if isinstance(one, str) else compact(one)) for label, one in items if one is not None
-    )
-    return tuple(Evidence(label, _cut(text)) for label, text in texts if text)
+    ]
+    # Different secrets get different masks, so that whoever answers can see that they differ.
+    mask = Masker((text[: 2 * _LONGEST_EVIDENCE] for _, text in texts), environment=False, numbered=True)
+    return tuple(Evidence(label, _cut(text, mask)) for label, text in texts if text)
 
 
-def _cut(text: str) -> str:
-    kept = redacted(text[: 2 * _LONGEST_EVIDENCE])[:_LONGEST_EVIDENCE]
+def _cut(text: str, mask: Masker) -> str:
+    kept = mask(text[: 2 * _LONGEST_EVIDENCE])[:_LONGEST_EVIDENCE]
     return kept if len(text) <= _LONGEST_EVIDENCE else f"{kept}… (cut from {len(text):,} characters)"
