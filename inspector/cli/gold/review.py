@@ -15,12 +15,12 @@ from inspector.core.storage.output_file import reserve_output
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
-from inspector.gold.export import file_content
+from inspector.gold.export import export_warnings, exported_records, file_content
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.report import lint_gold
 from inspector.judge.scores import JudgeScores
 from inspector.review.assignment import annotator_names
-from inspector.review.export import export_summary, export_warnings, is_earlier_export, verified_records
+from inspector.review.export import export_summary, is_earlier_export, verified_keys
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
@@ -127,9 +127,9 @@ def command(
         for finding in lint_gold(workspace, review.store).standing:
             findings.setdefault(finding.key, []).append(finding)
     if output:
-        for warning in export_warnings(review, findings):
+        for warning in export_warnings(file, verified_keys(review), findings):
             warn(warning)
-        output.write(file_content(verified_records(review), output.path))
+        output.write(file_content(exported_records(review.file, verified_keys(review)), output.path))
         note(export_summary(review, output.path))
     if key and shows_verdicts:
         print_all(verdict_lines(review.visible(key), TERMINAL) or [f"{one_line(str(key))} has no verdict."])

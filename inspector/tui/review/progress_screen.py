@@ -9,14 +9,8 @@ from textual.binding import BindingType
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import typed_path
 from inspector.core.storage.output_file import reserve_output
-from inspector.gold.export import file_content
-from inspector.review.export import (
-    export_summary,
-    export_warnings,
-    is_earlier_export,
-    verified_keys,
-    verified_records,
-)
+from inspector.gold.export import export_warnings, exported_records, file_content
+from inspector.review.export import export_summary, is_earlier_export, verified_keys
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view
@@ -72,7 +66,7 @@ class ProgressScreen(PreviewScreen):
     async def _ask_where(self) -> None:
         workspace, review = self.state.workspace, self._review
         findings = self.state.lint.findings if review.file is workspace.gold else {}
-        warnings = await in_thread(export_warnings, review, findings)
+        warnings = await in_thread(export_warnings, review.file, verified_keys(review), findings)
         if warnings and not await self.app.push_screen_wait(ConfirmScreen("Export all the same?", warnings)):
             return
         name = f"{review.file.name}-verified.jsonl"
@@ -82,5 +76,5 @@ class ProgressScreen(PreviewScreen):
         review, inputs = self._review, self.state.workspace.input_paths()
         path = typed_path(name)
         output = reserve_output(path, "export", None, inputs, partial(is_earlier_export, review))
-        output.write(file_content(verified_records(review), path))
+        output.write(file_content(exported_records(review.file, verified_keys(review)), path))
         self.say(export_summary(review, path))
