@@ -65,10 +65,13 @@ class CaseHashes(NamedTuple):
     """Those of the models' answers and of overrides."""
     judged: tuple[str, ...]
     """Those of the judges in use, which are others for the rules judge."""
+    is_lost: bool
 
     @classmethod
     def of(cls, case: JudgeCase, judge: Judge) -> "CaseHashes":
-        return cls(case.key, case.matter, case.contents, judge.contents_of(case))
+        return cls(
+            case.key, case.matter, case.contents, judge.contents_of(case), bool(case.trajectory.harness_error)
+        )
 
 
 def ensemble_on(
@@ -77,6 +80,8 @@ def ensemble_on(
     """Models' answers count first, even if the settings name no model; then an imported score; then rules."""
     history = answers.of_task(case.key, case.matter)
     by_models = {one.judge: one for one in answers.on(case.shown) if one.model and one.reply}
+    if case.is_lost and (by_models or judges[0].settings):
+        return Ensemble()  # A model would score the harness's failure as the agent's.
     if imported and not by_models and not any(one.model and one.reply for one in history):
         return _imported_ensemble(case.key, case.matter, imported)
     current = {judge.name: judge.answer(case.matter, case.judged, answers) for judge in judges}

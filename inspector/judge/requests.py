@@ -49,12 +49,14 @@ class RequestCounts:
 def plan_requests(
     cases: Iterable[LazyCase], judges: Sequence[Judge], answers: JudgeAnswerLog, force: bool = False
 ) -> Requests:
-    """What is not answered yet. An unreadable reply was paid for, and is not asked for again."""
+    """What is not answered yet, but for lost attempts. An unreadable reply was paid for, and stands."""
     requests: Requests = {judge: [] for judge in judges}
     seen = set()
     for make_case in cases:
         case = make_case()
         for judge in judges:
+            if judge.settings and case.trajectory.harness_error:
+                continue
             if (judge, contents := judge.contents_of(case)) not in seen:
                 seen.add((judge, contents))
                 answer = None if force else judge.answer(case.matter, contents, answers)

@@ -123,6 +123,15 @@ def test_failures_are_retried_or_unscored_and_the_others_still_count(run, script
     assert sorted(request.body["model"] for request in endpoint.requests) == list("eess")
 
 
+def test_a_lost_attempt_is_not_judged_and_an_earlier_answer_on_it_does_not_count(run, scripted):
+    endpoint = scripted(lambda request: "1" if "It is 10." in request.text else "0")
+    judges(run.parent, endpoint.url)
+    assert judge(run)["aggregate"]["completion_rate"] == 0.05
+    write(run, RUN[0], RUN[1] | {"harness_error": "the server died"})
+    totals = judge(run, "--force")["aggregate"]
+    assert (totals["num_scored"], totals["completion_rate"], len(endpoint.requests)) == (1, 0.1, 4 + 2)
+
+
 def test_nothing_is_paid_twice_and_an_edit_makes_exactly_its_scores_stale(run, scripted):
     endpoint = scripted(scoring(j=5))
     judges(run.parent, endpoint.url)

@@ -54,6 +54,19 @@ def test_the_request_holds_the_lessons_and_the_map_and_the_record_says_so(tmp_pa
     assert {one["id"] for one in kept["lessons"]} == {"L2", "L3"} and len(server.requests[1].images) == 1
 
 
+def test_a_run_does_not_mix_attempts_with_and_without_lessons(tmp_path, scripted):
+    remember(tmp_path / "m3inspect.lessons", "Think twice.")
+    config = settings_with(
+        tmp_path, None, model_table("m", scripted(lambda r: "Done.").url), toolbox=["math"]
+    )
+    tasks = write(tmp_path / "tasks.jsonl", record(id="a"), record(id="b"))
+    for made, first, second in (("with", ["--lessons"], []), ("without", [], ["--lessons"])):
+        arguments = "run", tasks, "--model", "m", "--out", tmp_path / f"{made}.jsonl", "--config", config
+        m3inspect(*arguments, "--task", "a", *first)
+        assert f"made {made} --lessons" in m3inspect(*arguments, *second, code=2).stderr
+        assert m3json(*arguments, *first)["resumed"] == 1
+
+
 def test_a_run_learns_from_one_task_in_time_for_the_next(tmp_path, scripted):
     def handler(request):
         if request.body["model"] == "teacher":

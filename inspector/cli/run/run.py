@@ -1,9 +1,10 @@
 """`m3inspect run`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,7 +13,7 @@ from inspector.cli.options import serving
 from inspector.cli.options import trials as trial_options
 from inspector.cli.options.common import FILE, json_option, media_option
 from inspector.cli.output import note, print_json, progress_bar, warn
-from inspector.core.errors import ServiceError
+from inspector.core.errors import InputError, ServiceError
 from inspector.core.settings import Settings
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
@@ -69,6 +70,9 @@ def command(
         tasks / "_" if tasks.is_dir() else tasks, config, yes, [model]
     )
     trial_options.ask_to_run_scripts(folders, settings)
+    if _was_made_with_lessons(out) is (not lessons.lessons):
+        made = "without" if lessons.lessons else "with"
+        raise InputError(f"{out}: this run was made {made} --lessons. Choose another --out.")
     coaching = lesson_options.RunLessons(lessons, tasks, out)
     settings = coaching.agree(settings, yes)
 
@@ -103,14 +107,26 @@ def command(
     return 0
 
 
+def _was_made_with_lessons(out: Path) -> bool | None:
+    """None for a new run. The run's writer says what is wrong with a file that is no run."""
+    with suppress(InputError):
+        for record in _kept_records(out) if out.is_file() else ():
+            return "lessons" in record
+    return None
+
+
+def _kept_records(out: Path) -> Iterator[dict[str, Any]]:
+    run = open_run(out)
+    return (record for record in map(run.record, run.summaries) if not record.get("harness_error"))
+
+
 def _has_usable_attempt(out: Path, tasks: Sequence[Task]) -> bool:
     """Whether the model, now or in an earlier command, tried a call or gave a whole reply in any of them."""
-    run, ids = open_run(out), {task.id for task in tasks}
-    records = (run.record(key) for key in run.summaries if key.id in ids)
+    ids = {task.id for task in tasks}
     return any(
         one.get("dialogue") or one.get("passed") or (one.get("final_reply") and not one.get("error"))
-        for one in records
-        if not one.get("harness_error")
+        for one in _kept_records(out)
+        if one["id"] in ids
     )
 
 
