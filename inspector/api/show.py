@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from inspector.align.alignment import Thresholds
+from inspector.align.alignment import Bucket, Thresholds
 from inspector.api.reporter import Reporter
 from inspector.core.trajectory import Key, Side
 from inspector.diagnosis.report import attempt_json, judged_json, question_json
@@ -21,6 +21,9 @@ from inspector.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from inspector.attempt.transcript.transcript import Transcript
+
+# The similarities of a tool grow with the square of its calls.
+_MOST_CALLS_OF_A_TOOL = 100
 
 
 class ShownTask(NamedTuple):
@@ -115,9 +118,7 @@ def _task_json(workspace: Workspace, explanation: Explanation, attempt: Diagnose
                 "tool": bucket.tool,
                 "gt_call_indices": list(bucket.gold),
                 "pred_call_indices": list(bucket.model),
-                "similarities": [
-                    list(explanation.grid.rivals("gold", call).values()) for call in bucket.gold
-                ],
+                "similarities": _similarities(bucket),
             }
             for bucket in explanation.alignment.buckets
         ],
@@ -127,6 +128,13 @@ def _task_json(workspace: Workspace, explanation: Explanation, attempt: Diagnose
         "metrics": score_json(explanation.score),
         **provenance(workspace, explanation.thresholds),
     }
+
+
+def _similarities(bucket: Bucket) -> list[list[float]] | None:
+    rows, columns = range(len(bucket.gold)), range(len(bucket.model))
+    if min(len(rows), len(columns)) > _MOST_CALLS_OF_A_TOOL:
+        return None
+    return [[bucket.similarity(row, column) for column in columns] for row in rows]
 
 
 def _miss(explanation: Explanation, miss: UnmatchedCall) -> dict[str, Any]:

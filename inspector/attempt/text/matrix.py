@@ -246,9 +246,8 @@ def describe_cell(explanation: Explanation, cursor: LaneRow) -> str:
     text = f"{name}: {describe_similarity(cell)}"
     if cell.suspect:
         text += f", suspect: {describe_suspicion(cell)}"
-    others = {call: value for call, value in explanation.grid.rivals("gold", gold).items() if call != model}
-    if others:
-        best = max(others, key=others.__getitem__)
-        rank = "best" if others[best] > cell.similarity else "next best"
-        text += f"; {rank} is {label(explanation.model, best)}, at {fraction(others[best], 3)}"
+    if rival := explanation.grid.nearest("gold", gold, besides=model):
+        best, similarity = rival
+        rank = "best" if similarity > cell.similarity else "next best"
+        text += f"; {rank} is {label(explanation.model, best)}, at {fraction(similarity, 3)}"
     return text

@@ -19,6 +19,9 @@ from inspector.core.text.safe_text import one_line, visible
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import details, effect_lines, headline, outcome_remark
 
+# A matrix grows with the square of the calls.
+_LARGEST_MATRIX = 40
+
 
 def task_sheet(
     task: OpenTask, attempt: DiagnosedAttempt, width: int, palette: Palette, results: bool = False
@@ -66,6 +69,11 @@ def _lanes(task: OpenTask, width: int, palette: Palette) -> Iterator[RenderableT
 
 def _matrix(matrix: Matrix, width: int, palette: Palette) -> Iterator[RenderableType]:
     """A matrix wider than the sheet goes on below, in blocks of whole columns."""
+    if max(len(matrix.rows), len(matrix.columns)) > _LARGEST_MATRIX:
+        yield Text(
+            f"\nThe matrix is left out above {_LARGEST_MATRIX} calls. The app shows it.", palette.muted
+        )
+        return
     window, x = matrix.window_width(width), 0
     while x < matrix.body_width and window:
         yield ""

@@ -27,17 +27,24 @@ class SimilarityGrid:
     def partner(self, side: Side, index: int) -> int | None:
         return self._partners[side].get(index)
 
-    def rivals(self, side: Side, index: int) -> dict[int, float]:
-        """The similarity to each call of the same tool on the other side."""
-        if side == "gold":
-            bucket, row = self._rows[index]
-            start = row * len(bucket.model)
-            cells = memoryview(bucket.cells).cast("f")[start : start + len(bucket.model)]
-            return dict(zip(bucket.model, cells, strict=True))
-        bucket, column = self._columns[index]
-        return dict(
-            zip(bucket.gold, memoryview(bucket.cells).cast("f")[column :: len(bucket.model)], strict=True)
-        )
+    def between(self, side: Side, index: int, rival: int) -> float | None:
+        """The similarity of a call to a call of the other side."""
+        return self.similarity(index, rival) if side == "gold" else self.similarity(rival, index)
+
+    def nearest(self, side: Side, index: int, besides: int | None = None) -> tuple[int, float] | None:
+        """The most similar call of the same tool on the other side, with its similarity."""
+        bucket, n = (self._rows if side == "gold" else self._columns)[index]
+        rivals = bucket.model if side == "gold" else bucket.gold
+        if rivals in ((), (besides,)):
+            return None
+        import numpy as np
+
+        cells = np.frombuffer(bucket.cells, np.float32).reshape(len(bucket.gold), -1)
+        own = np.array(cells[n] if side == "gold" else cells[:, n])
+        if besides is not None:
+            own[rivals.index(besides)] = -np.inf
+        best = int(own.argmax())
+        return rivals[best], float(own[best])
 
     def matched(self, bucket: Bucket) -> list[float]:
         """The similarities of the bucket's pairs."""

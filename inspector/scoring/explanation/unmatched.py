@@ -52,13 +52,12 @@ def find_misses(
         ours, theirs = requests[side], requests[other(side)]
         for index in free[side]:
             counterpart = counterparts[side].get(index)
-            rivals = grid.rivals(side, index)
             cause: Cause
-            if counterpart is not None and counterpart not in rivals:
+            if counterpart is not None and grid.between(side, index, counterpart) is None:
                 cause, nearest = "wrong-tool", counterpart
-            elif rivals:
-                nearest = max(rivals, key=rivals.__getitem__)
-                cause = "outbid" if rivals[nearest] >= tau_weak else "below-threshold"
+            elif rival := grid.nearest(side, index):
+                nearest, similarity = rival
+                cause = "outbid" if similarity >= tau_weak else "below-threshold"
             else:
                 cause = "never-called" if side == "gold" else "not-in-gold"
                 budget = _MOST_CROSS_TOOL_PAIRS // len(free[side])

@@ -1,6 +1,7 @@
 """Puts an explanation's parts into plain words."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from inspector.core.jsontext import pointer
 from inspector.core.text.safe_text import fraction
@@ -25,8 +26,8 @@ def describe_miss(explanation: Explanation, miss: UnmatchedCall) -> str:
         return f"The model called {used} where the gold calls {wanted}; see {nearest}."
     if miss.cause in ("never-called", "not-in-gold"):
         return f"{absent}. The nearest is {nearest}, {its_tool}."
-    rivals = explanation.grid.rivals(miss.side, miss.index)
-    similarity = fraction(rivals[miss.nearest], 3)
+    to = partial(explanation.grid.between, miss.side, miss.index)
+    similarity = fraction(to(miss.nearest) or 0, 3)
     holder = explanation.grid.partner(far, miss.nearest)
     taken = f"is paired with {miss.side} {label(ours, holder)}" if holder is not None else ""
     if miss.cause == "outbid":
@@ -37,7 +38,7 @@ def describe_miss(explanation: Explanation, miss: UnmatchedCall) -> str:
         text += f", and {taken}." if taken else "."
     if miss.counterpart is not None and miss.counterpart != miss.nearest:
         left_over = f"{far} {label(theirs, miss.counterpart)}"
-        text += f" The call left over, {left_over}, reaches {fraction(rivals[miss.counterpart], 3)}."
+        text += f" The call left over, {left_over}, reaches {fraction(to(miss.counterpart) or 0, 3)}."
     return text
 
 
