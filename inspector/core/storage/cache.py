@@ -1,8 +1,9 @@
-"""Keeps embeddings and alignments in SQLite. If the cache fails, they are computed again."""
+"""Keeps embeddings and alignments in SQLite. If the cache fails or is damaged, they are computed again."""
 
 import hashlib
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
@@ -14,7 +15,7 @@ import platformdirs
 
 Table = Literal["embeddings", "alignments", "chunks"]
 
-# The version in the name changes with the tables or their values, so releases never misread each other.
+# The version in the name changes whenever one release could misread the rows of another.
 _FILE_NAME = "cache-v1.sqlite3"
 _KEYS_A_QUERY = 500
 _WAIT_SECONDS = 10
@@ -35,6 +36,11 @@ def cache_key(*parts: str | bytes) -> bytes:
     return digest.digest()
 
 
+def _checksum(key: bytes, value: bytes) -> bytes:
+    """Ends each row. SQLite does not notice a changed bit in a value, which could still be decoded."""
+    return zlib.crc32(value, zlib.crc32(key)).to_bytes(4)
+
+
 class Cache:
     """The SQLite cache. Each operation opens its own connection, so threads and processes can share it."""
 
@@ -49,13 +55,16 @@ class Cache:
                 for at in range(0, len(keys), _KEYS_A_QUERY):
                     some = keys[at : at + _KEYS_A_QUERY]
                     query = f"SELECT key, value FROM {table} WHERE key IN ({','.join('?' * len(some))})"
-                    found.update(database.execute(query, some))
+                    for key, row in database.execute(query, some):
+                        if type(key) is type(row) is bytes and row[-4:] == _checksum(key, value := row[:-4]):
+                            found[key] = value
         return found
 
     def put(self, table: Table, values: Mapping[bytes, bytes]) -> None:
         if values:
             with self._forgiving(), closing(self._connect()) as database, database:
-                database.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", values.items())
+                rows = ((key, value + _checksum(key, value)) for key, value in values.items())
+                database.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
                 self._trim(database)
 
     @property
@@ -90,10 +99,11 @@ class Cache:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # Not in WAL mode, which is unsafe in the home folders that clusters keep on NFS.
         database = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level="IMMEDIATE")
+        database.text_factory = bytes  # A damaged row can pass for text.
         try:
             for table in get_args(Table):
                 database.execute(f"CREATE TABLE IF NOT EXISTS {table} (key BLOB PRIMARY KEY, value BLOB)")
-        except sqlite3.Error:
+        except BaseException:
             database.close()
             raise
         return database
@@ -104,7 +114,8 @@ class Cache:
             yield
         except (sqlite3.OperationalError, OSError):
             pass
-        except sqlite3.DatabaseError:
+        # SQLite quotes a damaged schema in its error, which then cannot be decoded.
+        except (sqlite3.DatabaseError, UnicodeError):
             with suppress(OSError):
                 self.path.unlink()
 
