@@ -4,6 +4,7 @@ import atexit
 import difflib
 import gc
 import io
+import os
 import sys
 from contextlib import suppress
 from functools import partial
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.cli.sections import write_options
-from inspector.core.errors import InspectorError, show_warnings_with
+from inspector.core.errors import InspectorError, lack_of_space, show_warnings_with
 from inspector.core.text.safe_text import visible
 from inspector.core.version import __version__
 
@@ -123,19 +124,36 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     show_warnings_with(_warn)
     try:
-        sys.exit(commands.main(prog_name="m3inspect", standalone_mode=False))
-    except InspectorError as error:
-        click.echo(visible(f"error: {error}"), err=True)
-        sys.exit(error.exit_code)
-    except click.ClickException as error:
-        message = io.StringIO()
-        error.show(message)
-        click.echo(visible(message.getvalue()), err=True, nl=False)
-        sys.exit(error.exit_code)
+        code = commands.main(prog_name="m3inspect", standalone_mode=False)
+        if sys.stdout:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
     except click.Abort:
-        sys.exit(130)
+        code = 130
     except Exception as error:
-        from inspector.core.storage.crash_log import report_crash
+        message, code = _explained(error)
+        with suppress(OSError):
+            click.echo(visible(message), err=True)
+        _drop_unwritten_output()
+    sys.exit(code)
 
-        click.echo(f"error: {report_crash(error)}", err=True)
-        sys.exit(_CRASH_EXIT_CODE)
+
+def _explained(error: Exception) -> tuple[str, int]:
+    """The message and the exit code."""
+    if isinstance(error, click.ClickException):
+        error.show(message := io.StringIO())
+        return message.getvalue().rstrip("\n"), error.exit_code
+    if expected := error if isinstance(error, InspectorError) else lack_of_space(error):
+        return f"error: {expected}", expected.exit_code
+    from inspector.core.storage.crash_log import report_crash
+
+    return f"error: {report_crash(error)}", _CRASH_EXIT_CODE
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try once more as it exits, and then print a traceback and change the exit code."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,5 +1,7 @@
 """The errors that are expected, each with its exit code."""
 
+import errno
+import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -49,3 +51,20 @@ def reason(error: BaseException) -> str:
 
 def unreadable(path: Path, error: BaseException) -> InputError:
     return InputError(f"{path}: cannot read the file: {reason(error)}.")
+
+
+def lack_of_space(error: BaseException) -> InputError | None:
+    """The error to show in place of an unexpected one, if that comes from a full disk."""
+    if isinstance(error, BaseExceptionGroup):
+        return next(filter(None, map(lack_of_space, error.exceptions)), None)
+    if isinstance(error, OSError):
+        # shutil and tempfile keep only the words of the error that they met.
+        signs = [
+            *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
+            "No usable temporary directory",
+        ]
+        if cause := next((sign for sign in signs if sign in str(error) or error.errno == errno.ENOSPC), None):
+            place = error.filename or "the output or a temporary file"
+            return InputError(f"cannot write {place}: {cause.lower()}. Free some space, and try again.")
+    earlier = error.__cause__ or error.__context__
+    return earlier and lack_of_space(earlier)

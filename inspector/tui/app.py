@@ -19,9 +19,9 @@ from textual.screen import Screen
 
 from inspector.align.alignment import Thresholds
 from inspector.api.review_session import ReviewSession
-from inspector.core.errors import InspectorError
+from inspector.core.errors import InspectorError, lack_of_space
 from inspector.core.storage.crash_log import report_crash
-from inspector.core.text.safe_text import counted, one_line, visible
+from inspector.core.text.safe_text import counted, one_line, sentence, visible
 from inspector.core.trajectory import Key
 from inspector.formats.files.source import STDIN
 from inspector.formats.registry import NATIVE
@@ -179,6 +179,9 @@ class InspectorApp(App[None]):
 
     def on_bug_caught(self, message: BugCaught) -> None:
         """Reports each kind of exception once, because a pane that fails may fail at every key."""
+        if full := lack_of_space(message.error):
+            self.notify(sentence(str(full)), severity="error", markup=False, timeout=8)
+            return
         is_new = repr(message.error) not in map(repr, self.bugs)
         self.bugs = [*self.bugs[-99:], message.error]
         if is_new:
