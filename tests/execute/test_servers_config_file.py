@@ -104,3 +104,35 @@ def test_an_unusable_entry_is_left_out_with_its_cause(tmp_path, name, entry, cau
 def test_a_broken_file_is_refused_by_line(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         servers_in(tmp_path, "s.json", text)
+
+
+def only_server(folder, entry):
+    (folder / "mcp.json").write_text(f'{{"mcpServers": {{"a": {entry}}}}} // not C:\\a\\string"')
+    (folder / "m3inspect.toml").write_text('servers = "mcp.json"')
+    [server] = load_servers(load_settings(folder / "m3inspect.toml")).usable
+    return server
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        (r'{"command": "sh C:\\srv\\new.js --to \\\\nas\\a"}', ["sh", r"C:\srv\new.js", "--to", r"\\nas\a"]),
+        (r'{"command": "\"C:\\My Tools\\x.exe\" .\\a.js"}', [r"C:\My Tools\x.exe", r".\a.js"]),
+        (r'{"command": "C:\\My Tools\\x.exe"}', [r"C:\My Tools\x.exe"]),
+        (
+            r'{"command": "C:\tools\node.exe", "args": ["..\users\a.js"]}',
+            [r"C:\tools\node.exe", r"..\users\a.js"],
+        ),
+        (r'{"command": "sh my\\ server.sh #1"}', ["sh", "my server.sh", "#1"]),
+        (r'{"command": "sh", "args": ["if x:\n\tgo(\"\\d\")"]}', ["sh", 'if x:\n\tgo("\\d")']),
+    ],
+)
+def test_a_windows_path_keeps_its_backslashes_and_other_escapes_still_work(tmp_path, entry, words):
+    server = only_server(tmp_path, entry)
+    assert [server.command, *server.args] == words
+
+
+def test_an_escaped_emoji_is_one_character(tmp_path):
+    assert only_server(tmp_path, json.dumps({"command": "sh", "env": {"NOTE": "hi 🙂"}})).env == {
+        "NOTE": "hi 🙂"
+    }

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import secrets
+import shlex
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
@@ -123,6 +125,15 @@ def now(after: str = "") -> str:
 def typed_path(name: str) -> Path:
     """A path as a person typed it, where no shell has expanded `~`."""
     return Path(os.path.expanduser(name.strip()))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+
+
+def typed_command(line: str) -> list[str]:
+    """The words of a command line. A Windows path keeps its backslashes. An open quote raises ValueError."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.name == "nt" or re.search(r"\\\w", line):
+        words.escape = ""
+    return list(words)
 
 
 def state_folder() -> Path:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,12 +10,15 @@ from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError, reason
 from inspector.core.settings import Settings, is_web_address
-from inspector.core.storage.disk import read_text
+from inspector.core.storage.disk import read_text, typed_command
 from inspector.execute.servers.entry import VARIABLE, Server
 
 _EDITOR_FOLDERS = (".vscode", ".cursor")
 _PLACEHOLDER = re.compile(r"\$\{([^{}]*)\}")
 _EDITOR_ONLY = ("command:", "config:", "workspaceFolder:")
+_STRING_OR_COMMENT = re.compile(r"""//[^\n]*|/\*.*?\*/|(["'])(?:\\.|(?!\1)[^\\])*\1""", re.DOTALL)
+# A drive with a single backslash, or an escape that JSON does not have.
+_UNESCAPED_PATH = re.compile(r""".[A-Za-z]:\\\w|(?:[^\\]|\\.)*?\\(?![bfnrt]|u[0-9A-Fa-f]{4})\w""", re.DOTALL)
 
 
 class ServerInput(NamedTuple):
@@ -72,7 +74,9 @@ def _read_file(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     import json5
 
     try:
-        content = json5.loads(read_text(path) or "{}")
+        text = _STRING_OR_COMMENT.sub(_with_path_kept, read_text(path))
+        # json5 leaves the two escapes of an emoji as two halves, which json joins.
+        content = json.loads(json.dumps(json5.loads(text or "{}")))
     except OSError as error:
         raise InputError(f"{path}: cannot read the servers: {reason(error)}.") from None
     except (ValueError, RecursionError) as error:
@@ -90,6 +94,12 @@ def _read_file(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         {name: entry for table in tables for name, entry in table.items()},
         {str(one.get("id")): one for one in inputs if isinstance(one, dict)},
     )
+
+
+def _with_path_kept(token: re.Match[str]) -> str:
+    """A Windows path that was pasted without doubling its backslashes would lose them."""
+    is_path = token[1] and _UNESCAPED_PATH.match(token[0])
+    return re.sub(r"""\\(?!["'])""", r"\\\\", token[0]) if is_path else token[0]
 
 
 class _MissingInputs(ValueError):
@@ -147,8 +157,8 @@ class _EntryReader:
         if not isinstance(args, list):
             raise ValueError("`args` should be a list")
         # Cursor takes a whole command line as the `command`.
-        is_line = not args and " " in command and shutil.which(command.split()[0])
-        words = shlex.split(command) if is_line else [command, *args]
+        is_line = not args and (command[0] == '"' or (" " in command and shutil.which(command.split()[0])))
+        words = typed_command(command) if is_line else [command, *args]
         program, *arguments = (_with_home(self._filled(word, "args")) for word in words)
         return {
             "command": program,

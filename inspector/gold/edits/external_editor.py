@@ -1,14 +1,13 @@
 """Edits a record in the person's own editor."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 from inspector.core.errors import InputError, reason
-from inspector.core.storage.disk import read_text
+from inspector.core.storage.disk import read_text, typed_command
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold.edits.change import Edit, revise, written_record
@@ -33,7 +32,7 @@ class ExternalEdit:
         try:
             if not editor:
                 raise InputError("no editor was found. Set EDITOR.")
-            if code := subprocess.call([*shlex.split(editor, posix=os.name != "nt"), self.path]):
+            if code := subprocess.call([*typed_command(editor), self.path]):
                 raise InputError(f"{editor} exited with {code}, so nothing was changed.")
         except (OSError, ValueError) as error:
             raise InputError(f"{editor}: {reason(error)}. Set EDITOR to a program that works.") from None
