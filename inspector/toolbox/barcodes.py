@@ -2,11 +2,18 @@
 
 from typing import Any, Literal
 
-import zxingcpp
 from PIL import Image
 
+from inspector.core.errors import InputError
 from inspector.toolbox.folder import Folder
 from inspector.toolbox.pixels import Saved, load, save
+
+try:
+    import zxingcpp
+except ImportError:
+    raise InputError(
+        "the barcodes server needs zxing-cpp. Run `pip install zxing-cpp`, which on musl needs a C++ compiler."
+    ) from None
 
 
 def read(folder: Folder, path: str) -> dict[str, Any]:

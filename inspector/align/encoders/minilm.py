@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Any
 
 from inspector.align.encoders.download import model_file
@@ -83,7 +84,13 @@ class MiniLMEncoder:
     def _load(self, progress: Progress) -> None:
         try:
             import onnxruntime
-        except ImportError:
+        except ImportError as error:
+            if not find_spec("sentence_transformers"):
+                raise ServiceError(
+                    f"the paper's encoder needs onnxruntime ({reason(error)}). Try `pip install onnxruntime`; "
+                    "where that has no wheel, use Python 3.13 on macOS, Windows or a Linux with glibc. "
+                    "Or pass --encoder lexical for rough scores that need no model."
+                ) from None
             self._fallback = TransformerEncoder(_ORIGINAL)
             return
         from tokenizers import Tokenizer

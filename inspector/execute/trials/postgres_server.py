@@ -8,11 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import quote
 
-import psycopg
-from psycopg import sql
-
 from inspector.core.errors import InputError, ServiceError, reason
 from inspector.execute.trials.changes import Snapshot, StateEntry
+
+try:
+    import psycopg
+    from psycopg import sql
+except ImportError:
+    raise InputError(
+        "PostgreSQL tasks need psycopg and the library libpq. Try `pip install 'psycopg[binary]'`; "
+        "where that has no wheel, install PostgreSQL's client and put its folder on PATH."
+    ) from None
 
 _MOST_ROWS = 50_000
 _ROLE_LOCK = int.from_bytes(b"m3roles")
