@@ -12,7 +12,7 @@ try:
     import zxingcpp
 except ImportError:
     raise InputError(
-        "the barcodes server needs zxing-cpp. Run `pip install zxing-cpp`, which on musl needs a C++ compiler."
+        "the barcodes server needs zxing-cpp. Run `pip install zxing-cpp`; on musl that needs a C++ compiler."
     ) from None
 
 

@@ -87,7 +87,8 @@ class MiniLMEncoder:
         except ImportError as error:
             if not find_spec("sentence_transformers"):
                 raise ServiceError(
-                    f"the paper's encoder needs onnxruntime ({reason(error)}). Try `pip install onnxruntime`; "
+                    f"the default encoder needs onnxruntime ({reason(error)}). "
+                    "Try `pip install onnxruntime`; "
                     "where that has no wheel, use Python 3.13 on macOS, Windows or a Linux with glibc. "
                     "Or pass --encoder lexical for rough scores that need no model."
                 ) from None
