@@ -78,7 +78,7 @@ def test_an_install_asks_only_for_what_has_a_wheel(monkeypatch, system, machine,
         ("compare run.jsonl --encoder lexical", 0, "lexical"),
         ("score run.jsonl", 3, "pip install onnxruntime"),
         ("toolbox barcodes", 2, "pip install zxing-cpp"),
-        ("run task --check --yes", 2, "pip install 'psycopg[binary]'"),
+        ("replay task --yes", 2, "pip install 'psycopg[binary]'"),
     ],
 )
 def test_without_those_packages_a_command_works_or_says_what_to_install(tmp_path, arguments, code, words):
