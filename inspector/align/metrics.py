@@ -3,11 +3,12 @@
 import bisect
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from inspector.align.alignment import Alignment
+from inspector.core.trajectory import Key
 
 TOLERANCE = 1e-9
 """Two scores that are closer than this count as equal."""
@@ -221,3 +222,12 @@ def _merge_entropy(weights: dict[Edge, float]) -> float:
         columns[model_step] += weight
     entropy = -sum(weight * math.log(weight / columns[m]) for (_, m), weight in weights.items())
     return min(1.0, entropy / sum(columns.values()) / math.log(active))
+
+
+def mean_over_tasks(scores: Mapping[Key, float | None]) -> tuple[float | None, int]:
+    """The mean of the tasks' means over their trials, and how many tasks have one."""
+    tasks = defaultdict(list)
+    for key, score in scores.items():
+        if score is not None:
+            tasks[key.id].append(score)
+    return fmean(map(fmean, tasks.values())) if tasks else None, len(tasks)

@@ -1,14 +1,20 @@
 """`diagnose`: whether each attempt of a run was right."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.api.reporter import Reporter
-from inspector.core.errors import InputError
+from inspector.core.errors import InputError, unreadable
+from inspector.core.storage.disk import decode_text
 from inspector.core.text.safe_text import counted
 from inspector.diagnosis.report import run_json
 from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.formats.files.source import STDIN
+from inspector.formats.run import listed
+from inspector.workspace.annotations.annotator import annotator_name
+from inspector.workspace.annotations.answers import parse_answers
 from inspector.workspace.task_lookup import find_trials
 from inspector.workspace.workspace import Workspace
 
@@ -36,13 +42,9 @@ def diagnose_run(
 ) -> RunDiagnosis:
     """Stores the file of `answers` first."""
     if answers:
-        from inspector.api.answers import store_answers
-
-        stored, warnings = store_answers(workspace, answers)
-        reporter.note(f"{counted(stored, 'new answer')} stored.")
-        reporter.warnings(warnings)
+        _store_answers(workspace, reporter, answers)
     run = workspace.scored_runs()[0]
-    keys = workspace.keys(run) if task is None else find_trials(run, task, trial)
+    keys = workspace.keys(run) if task is None else find_trials(run, task, trial, workspace.gold)
     if task is not None:
         workspace = workspace.choosing([keys[0].id])
     reporter.opened(workspace, "diagnosed")
@@ -59,7 +61,7 @@ def diagnose_attempts(
 ) -> list[DiagnosedAttempt]:
     """All attempts of the first run, or those of one task. Only those without gold are reported on."""
     run = workspace.scored_runs()[0]
-    keys = workspace.keys(run) if task is None else find_trials(run, task, trial)
+    keys = workspace.keys(run) if task is None else find_trials(run, task, trial, workspace.gold)
     attempts = workspace.diagnose_all(run, keys)
     if keys and not attempts:
         workspace.require_gold()
@@ -73,3 +75,29 @@ def diagnose_attempts(
             f"{counted(left_out, 'attempt')} left out, with no gold and no passing trial to compare with."
         )
     return attempts
+
+
+def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None:
+    """If one line is bad, none is stored."""
+    try:
+        data = sys.stdin.buffer.read() if file == STDIN else file.read_bytes()
+    except OSError as error:
+        raise unreadable(file, error) from None
+    given = parse_answers(decode_text(data, file), file, annotator_name(None, workspace.files[0].path))
+    before = _questions(workspace)
+    stored = workspace.answer_log.add(
+        one.model_copy(update={"question": before.get(one.id, "")}) for one in given
+    )
+    reporter.note(f"{counted(stored, 'new answer')} stored.")
+    unknown = {one.id for one in given} - before.keys()
+    # An answer can raise a further question, which the same file may answer.
+    if unknown and (unknown := unknown - _questions(workspace).keys()):
+        answers = counted(len(unknown), "answer")
+        reporter.warn(
+            f"{file}: {answers} to no question of this run, kept for others: {listed(sorted(unknown))}."
+        )
+
+
+def _questions(workspace: Workspace) -> dict[str, str]:
+    attempts = workspace.diagnose_all(workspace.scored_runs()[0])
+    return {name: question.text for one in attempts for name, question in one.diagnosis.asked.items()}

@@ -34,7 +34,8 @@ class ScoredRun(NamedTuple):
 def choose_tasks(workspace: Workspace, typed: Sequence[str]) -> Workspace:
     """Limited to these tasks of the first run, if any are named. Raises InputError for one that it lacks."""
     run = workspace.scored_runs()[0]
-    return workspace.choosing(find_task(run, task).id for task in typed) if typed else workspace
+    ids = [find_task(run, task, gold=workspace.gold).id for task in typed]
+    return workspace.choosing(ids) if ids else workspace
 
 
 def score_and_check(

@@ -68,7 +68,7 @@ def show_task(
     else:
         reporter.name_gold(workspace)
         reporter.warnings(run.warnings)
-    key = choose_task(run, task, trial)
+    key = choose_task(run, task, trial, workspace.gold)
     if html:
         from inspector.attempt.html.finding import reserve_finding, write_finding
 

@@ -170,7 +170,7 @@ def find_compared_task(workspace: Workspace, task: str) -> str:
     """The id of a task that one of the runs has. Raises InputError."""
     runs = workspace.scored_runs()
     keys = [key for run in runs for key in run.summaries]
-    name = find_name(runs[0].path, keys, task)
+    name = find_name(runs[0].path, keys, task, workspace.gold)
     return next(key.id for key in keys if name in (key.id, str(key)))
 
 

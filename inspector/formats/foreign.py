@@ -9,7 +9,7 @@ from typing import Any
 
 from inspector.core.errors import InputError
 from inspector.formats.converted import ConvertedRun, RecordFile
-from inspector.formats.fields import list_at
+from inspector.formats.fields import list_at, type_name
 from inspector.formats.files.scanner import WRAPPERS
 from inspector.formats.files.source import Source
 from inspector.formats.limits import RefusedError
@@ -17,11 +17,25 @@ from inspector.formats.logs.conversations import has_messages
 from inspector.formats.logs.items import JsonItem, SourceFile, find_items
 from inspector.formats.logs.reader_modules import reader
 from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT
-from inspector.formats.run import Run, index_records, name_of
-from inspector.formats.unknown_file import no_format, no_json
+from inspector.formats.run import Run, index_records, listed, name_of
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.
 _PLAIN_CHECKED = 50
+_ADVICE = (
+    f"The formats that are read: {', '.join(NAMES)}. Any other log can be written as native records, one a "
+    "line (docs/formats.md#native-records):\n"
+    '  {"id": "1", "question": "…", "final_reply": "…",\n'
+    '   "steps": [{"calls": [{"name": "search", "arguments": {"q": "…"}, "result": "…"}]}]}'
+)
+_STARTS = {
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"%PDF": "a PDF document",
+    b"PAR1": "a Parquet table",
+    b"SQLite": "an SQLite database",
+    b"<": "XML or HTML",
+    b"---": "YAML",
+}
 
 
 class NoTrajectoryError(InputError):
@@ -60,11 +74,11 @@ def _refusal(error: InputError, source: Source, origin: SourceFile, is_whole_jso
     """`error` says why the file is not native, which helps only if it was meant to be."""
     head = source.read(source.start, source.start + 4096)
     if not is_whole_json:
-        return error if head.lstrip().startswith((b"{", b"[")) else InputError(f"{error} {no_json(head)}")
+        return error if head.lstrip().startswith((b"{", b"[")) else InputError(f"{error} {_no_json(head)}")
     if not head.strip():
         return NoTrajectoryError(str(error))
     values = (item.value for item in _unwrapped(find_items(source, _without_reports(origin)), origin))
-    return NoTrajectoryError(f"{source.path}: {no_format(values)}")
+    return NoTrajectoryError(f"{source.path}: {_no_format(values)}")
 
 
 def _recognise(source: Source, origin: SourceFile) -> str | None:
@@ -174,3 +188,24 @@ def _with_is_only_one(items: Iterator[JsonItem]) -> Iterator[tuple[JsonItem, boo
     start = list(islice(items, 2))
     yield from ((item, len(start) == 1) for item in start)
     yield from ((item, False) for item in items)
+
+
+def _no_json(head: bytes) -> str:
+    """The error for a file that starts with these bytes, which are no JSON."""
+    line = head.lstrip().partition(b"\n")[0]
+    looks = next((kind for start, kind in _STARTS.items() if line.startswith(start)), "")
+    if not looks:
+        is_table = any(line.count(sign) > 1 for sign in (b",", b"\t", b";"))
+        looks = "binary data" if b"\0" in head else "a table, such as CSV" if is_table else "plain text"
+    return f"It looks like {looks}. {_ADVICE}"
+
+
+def _no_format(values: Iterable[Any]) -> str:
+    """The error for a file of JSON whose lines or list items are these values."""
+    found = list(islice(values, 20))
+    if not found:
+        return f"it holds no record. {_ADVICE}"
+    keys = dict.fromkeys(key[:40] for value in found if isinstance(value, dict) for key in value)
+    looks = type_name(found[0]) if len(found) == 1 else "a list of objects" if keys else "a list of values"
+    looks += f" with the keys {listed((f'`{key}`' for key in keys), 8)}" if keys else ""
+    return f"no trajectory in any known format. It looks like {looks}. {_ADVICE}"

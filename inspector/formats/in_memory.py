@@ -9,11 +9,10 @@ from pydantic_core import to_jsonable_python
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import json_bytes
-from inspector.core.trajectory import Call, Key, Step, Trajectory
-from inspector.formats.fields import Record, decode_arguments
+from inspector.core.trajectory import Call, Key, Step, Trajectory, Turn
+from inspector.formats.fields import Record, decode_arguments, filled
 from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
-from inspector.formats.native.trajectory_record import call_record, record_of, step_record
 from inspector.formats.opening import ReadOptions
 from inspector.formats.run import Run
 
@@ -21,6 +20,7 @@ _NAME_KEYS = ("name", "tool")
 _ARGUMENT_KEYS = ("arguments", "args", "input", "kwargs", "parameters")
 _KEPT_KEYS = ("result", "is_error", "seconds", "by_user", "demands")
 _CALL_KEYS = {*_NAME_KEYS, *_ARGUMENT_KEYS, *_KEPT_KEYS, "function", "id", "call_id", "type", "index"}
+_ROLES = {"agent": "assistant"}
 
 
 class _RunInMemory(Run):
@@ -88,11 +88,11 @@ def _as_json(value: object, path: Path) -> Any:
 def _with_records(value: object, depth: int = 0) -> object:
     """With this package's own values, and calls given as (name, arguments), spelt as in a native record."""
     if isinstance(value, Trajectory):
-        return record_of(value)
+        return _record_of(value)
     if isinstance(value, Step):
-        return step_record(value)
+        return _step_record(value)
     if isinstance(value, Call):
-        return call_record(value)
+        return _call_record(value)
     if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str):
         return {"name": value[0], "arguments": value[1]}
     if isinstance(value, list | tuple | Iterator) and depth < 2:
@@ -122,3 +122,66 @@ def _call(value: Any) -> Record | None:
         return None
     arguments = decode_arguments(next((fields[key] for key in _ARGUMENT_KEYS if key in fields), {}))
     return {"name": name, "arguments": arguments} | {key: fields[key] for key in _KEPT_KEYS if key in fields}
+
+
+def _record_of(one: Trajectory) -> Record:
+    """The native record from which `m3bench.to_trajectory` reads the trajectory back."""
+    return {"id": one.id, "steps": [*map(_step_record, one.steps)]} | filled(
+        trial=one.trial,
+        type=one.type,
+        question=one.question,
+        images=list(one.images),
+        final_reply=one.final_reply,
+        passed=one.passed,
+        harness_error=one.harness_error,
+        work_dir=one.work_dir,
+        dialogue=[{"work": {"tool_calls": []}}] * one.malformed_rounds,
+        usage=_usage(one),
+        turns=[record for turn in one.turns for record in _turn_records(turn)],
+        verification=filled(output=one.check_output),
+        demands=one.demands.spelled(),
+    )
+
+
+def _step_record(step: Step) -> Record:
+    turn = step.turn and {"text": step.turn.text, "reasoning": step.turn.reasoning} | _details(step.turn)
+    return {"calls": [*map(_call_record, step.calls)]} | filled(reasoning=step.reasoning, turn=turn)
+
+
+def _call_record(call: Call) -> Record:
+    return (
+        {"name": call.name, "arguments": call.arguments}
+        | ({} if call.result is None else {"result": call.result})
+        | filled(
+            is_error=call.is_error,
+            seconds=call.seconds,
+            by_user=call.by_user or None,
+            demands=call.demands.spelled(),
+        )
+    )
+
+
+def _turn_records(turn: Turn) -> Iterator[Record]:
+    place = {"after_step": turn.after_step}
+    if turn.reasoning:
+        yield place | {"role": "reasoning", "text": turn.reasoning} | filled(parent=turn.parent)
+    role = turn.name if turn.role == "other" else _ROLES.get(turn.role, turn.role)
+    yield place | {"role": role, "text": turn.text} | _details(turn)
+
+
+def _details(turn: Turn) -> Record:
+    return filled(
+        name=turn.name,
+        subagent=bool(turn.depth) or None,
+        parent=turn.parent,
+        message=turn.message,
+        time=turn.time,
+        images=list(turn.images),
+        usage=_usage(turn),
+    )
+
+
+def _usage(one: Trajectory | Turn) -> Record:
+    return filled(
+        input_tokens=one.input_tokens, output_tokens=one.output_tokens, cost=one.cost, seconds=one.seconds
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from inspector.align.metrics import mean_over_tasks
 from inspector.core.errors import InputError
 from inspector.core.jsontext import portable_json
 from inspector.core.storage.output_file import reserve_output
@@ -14,15 +15,6 @@ from inspector.judge.ensemble import Ensemble
 from inspector.judge.rubrics import METRIC_NAMES, Metric
 from inspector.judge.scores import JudgedMetric, JudgeScores
 from inspector.judge.task_completion_file import FILE_NAME
-
-
-def _mean_over_tasks(scores: Mapping[Key, float | None]) -> tuple[float | None, int]:
-    """The mean of the tasks' means over their trials, and how many tasks have one."""
-    tasks = defaultdict(list)
-    for key, score in scores.items():
-        if score is not None:
-            tasks[key.id].append(score)
-    return fmean(map(fmean, tasks.values())) if tasks else None, len(tasks)
 
 
 def judged_json(judge_scores: JudgeScores, keys: list[Key]) -> dict[str, Any]:
@@ -37,13 +29,13 @@ def judged_json(judge_scores: JudgeScores, keys: list[Key]) -> dict[str, Any]:
         by_task[key.id].append(key)
     tasks: dict[str, dict[str, Any]] = {}
     for task, trials in by_task.items():
-        means = (_mean_over_tasks({key: scores[metric][key] for key in trials})[0] for metric in METRIC_NAMES)
+        means = (mean_over_tasks({key: scores[metric][key] for key in trials})[0] for metric in METRIC_NAMES)
         tasks[task] = _trajectory_json(judged[trials[0]]) | dict(
             zip(("final", "info_grounding"), means, strict=True)
         )
         if len(trials) > 1:
             tasks[task]["trials"] = [{"trial": key.trial, **_trajectory_json(judged[key])} for key in trials]
-    (completion, scored), (grounding, _) = (_mean_over_tasks(scores[metric]) for metric in METRIC_NAMES)
+    (completion, scored), (grounding, _) = (mean_over_tasks(scores[metric]) for metric in METRIC_NAMES)
     by_rules = any(one.ensemble.by_rules for own in judged.values() for one in own.values())
     return {
         "aggregate": {

@@ -1,11 +1,10 @@
 """A run's judged metrics and the paper's average. The caller brings the judges' scores."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from inspector.align.metrics import AVERAGED, Score
+from inspector.align.metrics import AVERAGED, Score, mean_over_tasks
 from inspector.core.trajectory import Key
 
 JUDGED = {"task_completion": "Task completion", "information_grounding": "Information grounding"}
@@ -31,7 +30,8 @@ class JudgedSummary(NamedTuple):
 
 
 def summarise_judged(judged: JudgedScores, keys: Sequence[Key], total: Score) -> JudgedSummary:
-    means = {metric: _mean_over_tasks(judged, keys, metric) for metric in JUDGED}
+    own = {key: judged[key] for key in keys if key in judged}
+    means = {m: JudgedMean(*mean_over_tasks({key: one.get(m) for key, one in own.items()})) for m in JUDGED}
     known = [mean for mean, _ in means.values() if mean is not None]
     parts = [*(getattr(total, key) for key in AVERAGED), *known]
     average = fmean(parts) if len(known) == len(JUDGED) else None
@@ -43,11 +43,3 @@ def judged_summary_json(summary: JudgedSummary) -> dict[str, Any]:
         "judged": {key: mean._asdict() for key, mean in summary.means.items()},
         "average": summary.average,
     }
-
-
-def _mean_over_tasks(judged: JudgedScores, keys: Sequence[Key], metric: str) -> JudgedMean:
-    tasks = defaultdict(list)
-    for key in keys if judged else ():
-        if (score := judged.get(key, {}).get(metric)) is not None:
-            tasks[key.id].append(score)
-    return JudgedMean(fmean(map(fmean, tasks.values())) if tasks else None, len(tasks))

@@ -1,8 +1,10 @@
 """A run seen through the gold's ids and tool names. Whatever that changes is reported."""
 
 import hashlib
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
 from inspector.core.jsontext import portable_json
@@ -11,7 +13,6 @@ from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.repeated_ids import RunView, as_trials
 from inspector.formats.run import Run, listed
-from inspector.workspace import task_pairing
 from inspector.workspace.tool_aliases import naming_warnings, resolve_aliases
 
 
@@ -24,7 +25,7 @@ class PairedRun(RunView):
         self.paired_by, self.aliases = paired_by, aliases
         self._gold, self._settings = gold, settings
         self._pairing = None if paired_by == "id" else _PAIRINGS[paired_by](run, gold)
-        keys = task_pairing.new_keys(run, gold, self._pairing.ids) if self._pairing else {}
+        keys = _new_keys(run, gold, self._pairing.ids) if self._pairing else {}
         keys = {key: keys.get(key, key) for key in run.summaries}
         super().__init__(run, [entry.under(keys[entry.summary.key]) for entry in run.entries])
         self.renumbered = {keys[key]: Key(keys[key].id, old.trial) for key, old in run.renumbered.items()}
@@ -55,9 +56,6 @@ class PairedRun(RunView):
             renamed = listed(f"{old} → {new}" for old, new in self.aliases.items())
             remarks.append(f"{self.path}: scores are not the official ones, as aliases rename {renamed}.")
         return remarks
-
-
-_PAIRINGS = {"question": task_pairing.by_question, "order": task_pairing.by_order}
 
 
 def as_paired(own: Trajectory, key: Key, aliases: Mapping[str, str]) -> Trajectory:
@@ -116,3 +114,53 @@ def pairing_json(runs: Iterable[Run]) -> Mapping[str, Any]:
         "paired_by": next((run.paired_by for run in bridged if run.paired_by != "id"), "id"),
         "aliases": {old: new for run in bridged for old, new in run.aliases.items()},
     }
+
+
+class Pairing(NamedTuple):
+    """The gold id of each trajectory that has one, and the trajectories that fit several."""
+
+    ids: dict[Key, str]
+    ambiguous: list[Key]
+
+
+def _by_question(run: Run, gold: Run) -> Pairing:
+    """Pairs equal questions, ignoring case and white space. The id decides among tasks that ask the same."""
+    asking = defaultdict(list)
+    for task, key in gold.ids.items():
+        asking[_question(gold, key)].append(task)
+    asking.pop("", None)
+    pairing = Pairing({}, [])
+    for key in run.summaries:
+        tasks = asking.get(_question(run, key), [])
+        if len(tasks) == 1 or key.id in tasks:
+            pairing.ids[key] = key.id if key.id in tasks else tasks[0]
+        elif tasks:
+            pairing.ambiguous.append(key)
+    return pairing
+
+
+def _by_order(run: Run, gold: Run) -> Pairing:
+    tasks = dict(zip(run.ids, gold.ids, strict=False))
+    return Pairing({key: tasks[key.id] for key in run.summaries if key.id in tasks}, [])
+
+
+_PAIRINGS = {"question": _by_question, "order": _by_order}
+
+
+def _new_keys(run: Run, gold: Run, ids: dict[Key, str]) -> dict[Key, Key]:
+    """Each trajectory's new key. Several of one task become its trials; an unpaired one loses a gold id."""
+    keys = {
+        key: Key(ids.get(key) or (f"{key.id} (unpaired)" if key.id in gold.ids else key.id), key.trial)
+        for key in run.summaries
+    }
+    crowded = {key.id for key, count in Counter(keys.values()).items() if count > 1}
+    trials: Counter[str] = Counter()
+    for old, new in keys.items():
+        if new.id in crowded:
+            trials[new.id] += 1
+            keys[old] = Key(new.id, trials[new.id])
+    return keys
+
+
+def _question(file: Run, key: Key) -> str:
+    return " ".join(unicodedata.normalize("NFKC", file.trajectory(key).question).casefold().split())

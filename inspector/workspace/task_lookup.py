@@ -9,21 +9,21 @@ from inspector.core.trajectory import Key, label
 from inspector.formats.run import Run, listed
 
 
-def choose_task(file: Run, task: str | None, trial: int | str | None) -> Key:
+def choose_task(file: Run, task: str | None, trial: int | str | None, gold: Run | None) -> Key:
     """As `find_task`, but a file with one task needs no id."""
     if task is None and len(file.ids) != 1:
         raise InputError(f"{file.path}: it has {listed(file.ids)}. Choose a task with --task.")
-    return find_task(file, next(iter(file.ids)) if task is None else task, trial)
+    return find_task(file, next(iter(file.ids)) if task is None else task, trial, gold)
 
 
-def find_task(file: Run, task: str, trial: int | str | None = None) -> Key:
+def find_task(file: Run, task: str, trial: int | str | None = None, gold: Run | None = None) -> Key:
     """The key for what `find_name` takes; the first trial unless one is named."""
-    return find_trials(file, task, trial)[0]
+    return find_trials(file, task, trial, gold)[0]
 
 
-def find_trials(file: Run, task: str, trial: int | str | None = None) -> list[Key]:
+def find_trials(file: Run, task: str, trial: int | str | None = None, gold: Run | None = None) -> list[Key]:
     """The keys of the task's trials, or of the one that is named. Raises InputError if there is none."""
-    task = find_name(file.path, file.summaries, task)
+    task = find_name(file.path, file.summaries, task, gold)
     keys = [key for key in file.summaries if key.id == task] or [k for k in file.summaries if str(k) == task]
     wanted = [key for key in keys if trial is None or str(key.trial) == str(trial)]
     if not wanted:
@@ -32,11 +32,11 @@ def find_trials(file: Run, task: str, trial: int | str | None = None) -> list[Ke
     return wanted
 
 
-def chosen_keys(file: Run, keys: Iterable[Key], typed: Sequence[str]) -> list[Key]:
+def chosen_keys(file: Run, keys: Iterable[Key], typed: Sequence[str], gold: Run | None = None) -> list[Key]:
     """The keys that are named; all when none is."""
     keys = list(keys)
     names = set(typed) & {name for key in keys for name in (key.id, str(key))}
-    names |= {find_name(file.path, keys, one) for one in typed if one not in names}
+    names |= {find_name(file.path, keys, one, gold) for one in typed if one not in names}
     return [key for key in keys if not names or key.id in names or str(key) in names]
 
 
@@ -46,17 +46,22 @@ def require_task(file: Run, task: str) -> None:
         raise _no_task(file.path, file.ids, task)
 
 
-def find_name(path: Path, keys: Collection[Key], typed: str) -> str:
-    """The id or `id#trial` that is meant by one, or by a part that only one id has, in any case."""
+def find_name(path: Path, keys: Collection[Key], typed: str, gold: Run | None = None) -> str:
+    """The id or `id#trial` that is meant by one, or by a part that only one id has, in any case.
+
+    An id of the gold is never taken for a part: where the run lacks task 1, that does not mean task 10.
+    """
     ids = dict.fromkeys(key.id for key in keys)
     if typed in ids or typed in map(str, keys):
         return typed
     start, _, trial = typed.rpartition("#")
     for part, end in ((typed, ""), (start, f"#{trial}")):
-        found = [part] if part in ids else [one for one in ids if part and part.casefold() in one.casefold()]
+        if not part or (gold and part in gold.ids):
+            break
+        found = [part] if part in ids else [one for one in ids if part.casefold() in one.casefold()]
         if len(found) > 1:
             raise InputError(
-                f"{path}: {part} is a part of {len(found):,} ids: {listed(found, 20)}. Give more."
+                f"{path}: {part} is a part of {len(found):,} ids. Choose one of {listed(found, 20)}."
             )
         if found and (not end or found[0] + end in map(str, keys)):
             return found[0] + end

@@ -5,7 +5,7 @@ import pytest
 import inspector
 from inspector.formats.opening import open_run
 from inspector.workspace.task_lookup import chosen_keys, find_trials
-from tests.support import CAREFUL, SLOPPY, m3json
+from tests.support import CAREFUL, SLOPPY, call, m3inspect, m3json, record, write
 
 
 @pytest.fixture
@@ -33,7 +33,11 @@ def test_an_exact_id_wins_and_a_unique_part_is_enough(run, typed, meant):
 
 @pytest.mark.parametrize(
     ("typed", "message"),
-    [("ref", "part of 2 ids: refund, refund-late"), ("", "no task"), ("late#2", "no task late#2")],
+    [
+        ("ref", "part of 2 ids. Choose one of refund, refund-late"),
+        ("", "no task"),
+        ("late#2", "no task late#2"),
+    ],
 )
 def test_a_part_that_names_no_single_task_is_refused(run, typed, message):
     with pytest.raises(inspector.InputError, match=message):
@@ -42,7 +46,7 @@ def test_a_part_that_names_no_single_task_is_refused(run, typed, message):
 
 @pytest.mark.parametrize("command", [("show", SLOPPY), ("diagnose", SLOPPY), ("compare", SLOPPY, CAREFUL)])
 def test_a_command_gives_the_same_for_a_part_as_for_the_id(command):
-    arguments = (*command, "--encoder", "lexical", "--task")
+    arguments = (*command, "--task")
     assert m3json(*arguments, "a-tin") == m3json(*arguments, "tea-tin")
 
 
@@ -55,3 +59,10 @@ def test_an_assertion_never_passes_on_another_task_whose_id_holds_the_given_one(
 def test_show_needs_no_task_for_a_run_of_one():
     calls = [("refund", {"order": 1})]
     assert inspector.show(calls, gold=calls, encoder="lexical")["diagnosis"]["status"] == "right"
+
+
+@pytest.mark.parametrize("command", ["diagnose", "score", "show", "compare", "judge"])
+def test_a_gold_task_that_the_run_lacks_is_not_taken_for_a_part_of_another(tmp_path, command):
+    gold = write(tmp_path / "gold.jsonl", record(call(), id="1"), record(call(), id="10"))
+    run = write(tmp_path / "run.jsonl", record(call(), id="10"))
+    assert "there is no task 1." in m3inspect(command, run, "--gold", gold, "--task", "1", code=2).stderr

@@ -66,7 +66,7 @@ def command(
     if out.exists() and out.samefile(file.path):
         raise InputError(f"{out}: this is the run itself. Choose another --out.")
     there = existing_ids(out)
-    keys = chosen_keys(file, file.summaries, ids)
+    keys = chosen_keys(file, file.summaries, ids, scores.workspace.gold)
     left_out = {str(key): f"it is in {out.name} already" for key in keys if key.id in there}
     left_out |= {str(key): "the harness lost it" for key in keys if file.trajectory(key).harness_error}
     keys = [key for key in keys if str(key) not in left_out]

@@ -104,7 +104,7 @@ def command(
     workspace.require_gold()
     file = workspace.scored_runs()[0]
     review = TeamReview(file, options.reviews(file), options.who, blind, workspace.twin_of(file))
-    key = find_task(file, task) if task else None
+    key = find_task(file, task, gold=workspace.gold) if task else None
     recognise = partial(is_earlier_export, review)
     output = export and reserve_output(export, "export", force, workspace.input_paths(), recognise)
     if unassign is not None:

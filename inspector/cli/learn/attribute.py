@@ -80,7 +80,7 @@ def command(
     workspace, logs = open_to_attribute(runs, media, options)
     if kind:
         run = workspace.runs[0]
-        keys = chosen_keys(run, run.summaries, ids)
+        keys = chosen_keys(run, run.summaries, ids, workspace.gold)
         if len(keys) > 1:
             raise InputError(
                 f"{run.path}: task {ids[0]} has {len(keys)} trials. Name one, such as {keys[0]}."
@@ -131,7 +131,7 @@ async def _attribute(
     async with open_teacher(with_teacher_consent(workspace.settings, name, yes), name) as teacher:
         with progress_bar() as progress:
             for run, log in zip(workspace.runs, logs, strict=True):
-                keys = chosen_keys(run, run.summaries, ids)
+                keys = chosen_keys(run, run.summaries, ids, workspace.gold)
                 cases = cases_of(workspace, run, keys)
                 found.append(own := _AttributedRun(run.name))
                 async for case, attribution in Attributor(log, workspace.roots, teacher, warn).each(cases):

@@ -66,7 +66,7 @@ def command(
 
     workspace, [log] = open_to_attribute([run], media, options)
     file = workspace.runs[0]
-    keys = chosen_keys(file, file.summaries, ids)
+    keys = chosen_keys(file, file.summaries, ids, workspace.gold)
     chosen = LessonOptions(stream=stream, teacher=model).over(workspace.settings)
     if merge_similarity is not None:
         chosen = chosen.model_copy(update={"merge_similarity": merge_similarity})

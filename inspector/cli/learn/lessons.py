@@ -8,12 +8,7 @@ import click
 
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, json_option, media_option, memory_option, settings_option
-from inspector.cli.options.lessons import (
-    LessonOptions,
-    similarity_option,
-    stream_option,
-    top_option,
-)
+from inspector.cli.options.lessons import LessonOptions, similarity_option, stream_option, top_option
 from inspector.cli.output import console, note, print_all, print_json, warn
 from inspector.core.errors import InputError
 from inspector.core.settings import FILE_NAME, LessonSettings, load_settings

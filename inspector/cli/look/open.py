@@ -66,7 +66,7 @@ def inspect(
     workspace = _first_look(files, task, media, options) if interactive else options.open(files)
     if not interactive:
         ON_STDERR.opened_to_score(workspace)
-    first = find_task((*workspace.runs, *workspace.files)[0], task) if task else None
+    first = find_task((*workspace.runs, *workspace.files)[0], task, gold=workspace.gold) if task else None
     if not interactive:
         idle = {
             "--task": task,

@@ -114,9 +114,10 @@ def _show_excerpts(
     if not phrase.strip():
         raise click.UsageError("--find needs a text to look for.")
     option_rules.needs("--trial", "--task")
-    file = options.open([run]).scored_runs()[0]
+    workspace = options.open([run])
+    file = workspace.scored_runs()[0]
     ON_STDERR.warnings(file.warnings)
-    keys = list(file.summaries) if task is None else find_trials(file, task, trial)
+    keys = list(file.summaries) if task is None else find_trials(file, task, trial, workspace.gold)
     excerpts = find_excerpts(file, keys, phrase)
     if as_json:
         print_json([excerpt.as_json() for excerpt in excerpts])

@@ -89,7 +89,7 @@ def command(
     elif as_json or not ids:
         option_rules.warn_unused("with --json" if as_json else "without --task", "--prompts")
     scores = open_judge_scores(run, options, media)
-    keys, code = chosen_keys(scores.file, scores.file.summaries, ids), 0
+    keys, code = chosen_keys(scores.file, scores.file.summaries, ids, scores.workspace.gold), 0
     if unsure:
         return _judge_unsure(scores, keys, force, yes, dry_run, as_json)
     if override:

@@ -55,9 +55,9 @@ def command(
         return _check_tasks(file, ids, gold, config, yes, as_json)
     run = open_run(file)
     ON_STDERR.warnings(run.warnings)
-    keys = chosen_keys(run, run.summaries, ids)
     settings = serving.load_settings_with_consent(file, config, yes)
     found = find_gold([run], gold, settings, ReadOptions()).gold
+    keys = chosen_keys(run, run.summaries, ids, found)
     roots = Roots([file, *([found.path] if found else [])], media)
     tasks = serving.run_interruptibly(_replay_all(run, found, keys, settings, roots, yes))
     calls = [call for task in tasks for call in task["calls"]]

@@ -1,9 +1,6 @@
 """The JSON tab."""
 
-from inspector.attempt.text.long_texts import (
-    LongText,
-    record_passages,
-)
+from inspector.attempt.text.long_texts import LongText, record_passages
 from inspector.tui.widgets.pane import Pane
 from inspector.tui.widgets.tabs import Tab
 

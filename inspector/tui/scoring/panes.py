@@ -6,10 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.attempt.text.arguments import arguments_view
-from inspector.attempt.text.long_texts import (
-    LongText,
-    call_passages,
-)
+from inspector.attempt.text.long_texts import LongText, call_passages
 from inspector.attempt.text.metrics import task_metrics
 from inspector.core.jsontext import pretty
 from inspector.gold.lint.text import finding_line

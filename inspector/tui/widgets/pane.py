@@ -11,10 +11,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from inspector.attempt.text.long_texts import (
-    LongText,
-    passages_view,
-)
+from inspector.attempt.text.long_texts import LongText, passages_view
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
 

@@ -26,11 +26,7 @@ from inspector.formats.logs.messages import LoggedCall, LoggedMessage, LoggedRes
 from inspector.formats.logs.python_calls import python_calls
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.native.m3bench import EMBEDDED_GOLD
-from inspector.formats.readers.benchmarks.bfcl_files import (
-    RelatedFiles,
-    numbered_id,
-    why_failed,
-)
+from inspector.formats.readers.benchmarks.bfcl_files import RelatedFiles, numbered_id, why_failed
 from inspector.formats.readers.benchmarks.bfcl_gold import EXACT_CALLS, gold_fields, tool_name
 
 _MEASURES = {"input_token_count": "input_tokens", "output_token_count": "output_tokens", "latency": "seconds"}

@@ -6,11 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inspector.core.jsontext import as_number
-from inspector.formats.fields import (
-    decoded,
-    first,
-    text_at,
-)
+from inspector.formats.fields import decoded, first, text_at
 from inspector.formats.readers.traces.otel_spans import TraceSpan, listed_items, nested_at_dots
 
 _NESTS = (
