@@ -36,7 +36,6 @@ def compare_and_write(
     force: bool,
 ) -> ComparedRuns:
     """`files` has a path for each kind of report to write."""
-    workspace = workspace.with_gold_among_runs()
     task = None if task is None else find_compared_task(workspace, task)
     if task is not None and rules:
         workspace = workspace.choosing([task])

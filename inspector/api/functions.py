@@ -187,7 +187,7 @@ def compare(
         raise InputError("there is no run to compare.")
     thresholds, rules = Thresholds(tau_weak, tau_strong), GateRules(fail_on_regression, _floors(fail_under))
     reading = ReadOptions(strict, format, encoding)
-    workspace = open_workspace(runs, gold, reading, config, pair_by, encoder, media=media)
+    workspace = open_workspace(runs, gold, reading, config, pair_by, encoder, media=media, to_compare=True)
     named = {"html": html, "markdown": markdown, "junit": junit, "csv": csv, "trials_csv": trials_csv}
     files = {kind: as_path(path) for kind, path in named.items()}
     found = compare_and_write(

@@ -41,6 +41,7 @@ def open_workspace(
     encoder: File | None = None,
     task: str | None = None,
     media: Sequence[File] | File = (),
+    to_compare: bool = False,
 ) -> Workspace:
     """An attempt or a gold in memory that has no id takes `task`, or else the only id of the other side."""
     gold_reading = reading._replace(format=None)
@@ -63,6 +64,7 @@ def open_workspace(
         format=reading.format,
         encoding=reading.encoding,
         pair_by=pair_by,
+        to_compare=to_compare,
     )
 
 

@@ -347,4 +347,4 @@ def _needed_for(key: str) -> str:
         return "the judges' scores"
     if key in (RIGHT, ALIGNMENT, *PAPER_KEYS):
         return "gold" if key == RIGHT else "gold, and calls to match"
-    return "calls" if key == SUCCESS else "a log that records it"
+    return "calls and their results" if key == SUCCESS else "a log that records it"

@@ -74,6 +74,7 @@ def _trials(
             harness_error=attempt.harness_error,
             amounts=_effort(attempt) | {name: judged.get(key, {}).get(name) for name in JUDGED},
             hygiene=hygiene_of(attempt, schemas),
+            lacks_results=any(call.result is None for call in attempt.calls),
             alignment=alignment,
             score=score_alignment(alignment, thresholds.strong) if alignment else None,
         )

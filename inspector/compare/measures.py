@@ -76,7 +76,9 @@ def take_measures(tasks: Sequence[str], rows: Sequence[Sequence[TaskTrials]]) ->
 
 
 def without_measure(key: str, trials: TaskTrials) -> list[Trial]:
-    """The trials that were not lost, and yet have no part in the task's value of this measure."""
+    """The trials that were not lost, and yet lack what this measure needs."""
+    if key == SUCCESS:
+        return [one for one in trials.counted if one.lacks_results]
     if key in _PARTS:
         return [one for one in trials.counted if not all(part(TaskTrials((one,))) for part in _PARTS[key])]
     return [one for one in trials.counted if one.passed is None or len(trials.outcomes) < int(key[5:])]

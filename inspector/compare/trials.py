@@ -47,6 +47,8 @@ class Trial:
     questions: Mapping[str, str] = field(default_factory=dict)
     """The text of each open question, by its id."""
     rests_on_judge: bool = False
+    lacks_results: bool = False
+    """Whether its log has a call without a result, which the hygiene counts take for a success."""
 
     @classmethod
     def diagnosed(cls, key: Key, diagnosis: Diagnosis | None) -> "Trial":

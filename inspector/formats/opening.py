@@ -59,15 +59,19 @@ def open_run(
     return open_any(source, strict, format)
 
 
-def open_runs(paths: Sequence[Path | Run], reading: ReadOptions) -> list[Run]:
-    """A run for each path; but foreign files of one trajectory each are one run together."""
+def open_runs(paths: Sequence[Path | Run], reading: ReadOptions, to_compare: bool = False) -> list[Run]:
+    """A run for each path; but foreign files of one trajectory each are one run together.
+
+    `to_compare` keeps those apart that cannot be meant as one run: only two, or attempts at one task.
+    """
     runs = [path if isinstance(path, Run) else reading.open(path) for path in paths]
     single = [
         run
         for run in runs
         if run.format != NATIVE and len(run.entries) == 1 and run.anchors == (run.path,) and not run.is_gold
     ]
-    if len(single) < 2:
+    is_one_task = len({key for run in single for key in run.summaries}) == 1
+    if len(single) < 2 or (to_compare and (len(runs) == 2 or is_one_task)):
         return runs
     from inspector.formats.folders import join_runs
 

@@ -19,7 +19,7 @@ _WELL_KNOWN = ("gold.json", "gold.jsonl", "tasks/gold.json", "tasks/gold.jsonl",
 
 
 class FoundGold(NamedTuple):
-    """The gold, how it was chosen, and why other candidates were passed over."""
+    """The gold, how it was chosen, and why candidates were passed over: with a gold, the broken ones."""
 
     gold: Run | None
     origin: str
@@ -47,12 +47,12 @@ def find_gold(
 
         if gold := embedded_gold(*holders):
             return FoundGold(gold, EMBEDDED)
-    run, best, most, passed_over = files[0], None, 0, []
+    run, best, most, broken, unrelated = files[0], None, 0, [], []
     for path in _candidates(run.anchors[0]):
         try:
             candidate = _open(path, files, reading._replace(strict=False))
         except InputError as error:
-            passed_over.append(f"passed over as the gold: {error}")
+            broken.append(f"passed over as the gold: {error}")
             continue
         # Position would pair a run with any file at all.
         paired = paired_with_gold(run, candidate, settings) if settings.pair_by == "question" else run
@@ -60,12 +60,12 @@ def find_gold(
         if shared > most:
             best, most = candidate, shared
         elif not shared:
-            passed_over.append(f"passed over as the gold: {no_shared_id_message(candidate, run)}")
+            unrelated.append(f"passed over as the gold: {no_shared_id_message(candidate, run)}")
         if most == len(run.ids):
             break
     if best and reading.strict and best.problems:
         raise InputError(best.problems[0])
-    return FoundGold(best, "found near the run", tuple(passed_over))
+    return FoundGold(best, "found near the run", tuple(broken if best else broken + unrelated))
 
 
 def holds_candidates(file: Run) -> bool:

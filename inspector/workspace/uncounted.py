@@ -20,6 +20,8 @@ def unread_input(workspace: Workspace, needs_calls: bool = True) -> list[str]:
             more = f" And {counted(len(own) - 1, 'more place')}." if own[1:] else ""
             advice = " If no call is missing, check the output of `convert`." * (MAY_HIDE_CALLS in own[0])
             found.append(f"not all of {file.name} was read. {own[0]}{more}{advice}")
+    if workspace.gold and needs_calls:
+        found += [f"{reason} Name the gold with --gold." for reason in workspace.passed_over]
     if not workspace.runs and workspace.gold_origin != "given":
         found.append(
             f"{workspace.require_gold().path} is the gold itself, so it would be checked against itself."

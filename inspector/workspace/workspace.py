@@ -56,8 +56,6 @@ class Workspace:
     """The answers to use in place of the stored ones."""
     chosen: frozenset[str] | None = None
     """The ids of the tasks to which the user has limited the work. None stands for all."""
-    gold_place: int | None = None
-    """Where the gold stands among the files that were named, if it is one of them."""
 
     @classmethod
     def open(
@@ -73,28 +71,23 @@ class Workspace:
         encoding: str | None = None,
         pair_by: str | None = None,
         head: bool = False,
+        to_compare: bool = False,
     ) -> "Workspace":
-        opened = open_runs(files, ReadOptions(strict, format, encoding, head))
+        """With `to_compare`, a run that is named as the gold stays a run, and two logs stay two runs."""
+        opened = open_runs(files, ReadOptions(strict, format, encoding, head), to_compare)
         settings = with_pairing(load_settings(opened[0].anchors[0], config), pair_by)
         found = find_gold(opened, gold, settings, ReadOptions(strict, None, encoding, head))
-        runs = tuple(paired_with_gold(run, found.gold, settings) for run in opened if run is not found.gold)
+        named = [run for run in opened if run is not found.gold]
+        if to_compare and named and found.gold and (found.origin == "given" or not found.gold.is_gold):
+            named = [RunView(run, run.entries) if run is found.gold else run for run in opened]
+        runs = tuple(paired_with_gold(run, found.gold, settings) for run in named)
         partial_index = any(file.is_partial for file in (*opened, found.gold) if file)
         for run in runs:
             if found.gold and not found.gold.ids.keys() & run.ids.keys():
                 raise InputError(f"{no_shared_id_message(found.gold, run)} {pairing_advice(run, found.gold)}")
         roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))
-        return cls(
-            found.gold,
-            found.origin,
-            runs,
-            settings,
-            roots,
-            aligner,
-            found.passed_over,
-            partial_index,
-            gold_place=next((n for n, file in enumerate(opened) if file is found.gold), None),
-        )
+        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over, partial_index)
 
     @property
     def files(self) -> list[Run]:
@@ -118,14 +111,6 @@ class Workspace:
 
     def with_gold(self, gold: Run) -> "Workspace":
         return replace(self, gold=gold)
-
-    def with_gold_among_runs(self) -> "Workspace":
-        """Keeps a run that is named as the gold too. A gold file that is only listed with runs is no run."""
-        gold, place = self.gold, self.gold_place
-        if gold is None or place is None or not self.runs or (gold.is_gold and self.gold_origin != "given"):
-            return self
-        run = as_trials(RunView(gold, gold.entries))
-        return replace(self, runs=(*self.runs[:place], run, *self.runs[place:]), gold_place=None)
 
     def choosing(self, tasks: Iterable[str]) -> "Workspace":
         """Limited to the tasks with these ids, of those that are chosen already."""
@@ -163,8 +148,9 @@ class Workspace:
         found = [warning for file in self.files for warning in file.warnings]
         found += self.answer_log.warnings
         found += orphan_warnings([file.path for file in self.files])
+        found += self.passed_over
         if self.gold is None:
-            return [*found, *self.passed_over]
+            return found
         found += copy_warnings(self.gold)
         for run in self.runs:
             found += tool_warnings(run, self.gold)

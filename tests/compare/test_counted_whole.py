@@ -146,8 +146,8 @@ def test_missing_zero_counts_absent_tasks_only_where_a_zero_lowers_the_measure(t
 @pytest.mark.parametrize("command", ["score", "compare"])
 def test_a_measure_that_only_some_attempts_have_fails(tmp_path, gold, command):
     checked = [attempt(task, trial=1, passed=True, usage={"input_tokens": 9}) for task in TASKS]
-    run = run_of(tmp_path, *checked, attempt("t3", trial=2))
-    for floor in ("pass@1=1", "input_tokens=1"):
+    run = run_of(tmp_path, *checked, record(call("s/refund", order_id="A1"), id="t3", trial=2))
+    for floor in ("pass@1=1", "input_tokens=1", "call_success=1"):
         assert "t3#2" in m3inspect(command, run, *LEXICAL, "--fail-under", floor, code=1).stderr
     run = run_of(tmp_path, *checked, attempt("t3", trial=2, passed=True))
     assert "9 attempts" in m3inspect(command, run, *LEXICAL, "--fail-under", "pass^2=1", code=1).stderr
@@ -198,6 +198,21 @@ def test_a_baseline_that_is_the_gold_stays_a_run(tmp_path):
     assert [(run["name"], run["right"]) for run in found["runs"]] == [("base", 1), ("run", 0.9)]
     listed = write(tmp_path / "gold.jsonl", *RIGHT)
     assert [run["name"] for run in m3json("compare", base, listed, new, *LEXICAL)["runs"]] == ["base", "run"]
+
+
+def test_two_logs_of_one_attempt_each_stay_two_runs(tmp_path):
+    extra = {"type": "tool_use", "id": "2", "name": "s/delete_order", "input": {"order_id": "B2"}}
+    for task in ("t0", None):
+        base, new = write(tmp_path / "base.json", chat(task)), write(tmp_path / "new.json", chat(task, extra))
+        found = m3json("compare", base, new, "--gold", base, *LEXICAL, "--fail-under", "right=0.5", code=1)
+        assert [(run["name"], run["right"]) for run in found["runs"]] == [("base", 1), ("new", 0)]
+
+
+def test_a_broken_gold_is_not_replaced_unseen_by_one_further_up(tmp_path, gold):
+    (folder := tmp_path / "new").mkdir()
+    (folder / "gold.json").write_text('[{"id": "t0", "ste')
+    done = m3inspect("diagnose", run_of(folder, *RIGHT), "--fail-under", "right=1", code=1)
+    assert "failed: passed over as the gold" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def command(
         option_rules.warn_unused("with --json" if as_json else "with --task", "--heat-map", "--top")
     if not files["html"]:
         option_rules.warn_unused("without --html", "--media")
-    thresholds, workspace = options.thresholds, options.open(runs, media)
+    thresholds, workspace = options.thresholds, options.open(runs, media, to_compare=True)
     rules = GateRules(fail_on_regression, fail_under)
     found = compare_and_write(workspace, ON_STDERR, thresholds, by, task, rules, files, force)
     if as_json:

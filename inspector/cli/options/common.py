@@ -101,7 +101,9 @@ class RunOptions:
     def thresholds(self) -> Thresholds:
         return Thresholds(self.tau_weak, self.tau_strong)
 
-    def open(self, files: Sequence[Path], media: Sequence[Path] = (), head: bool = False) -> Workspace:
+    def open(
+        self, files: Sequence[Path], media: Sequence[Path] = (), head: bool = False, to_compare: bool = False
+    ) -> Workspace:
         return Workspace.open(
             files,
             gold=self.gold,
@@ -113,6 +115,7 @@ class RunOptions:
             encoding=self.encoding,
             pair_by=self.pair_by,
             head=head,
+            to_compare=to_compare,
         )
 
 

@@ -87,6 +87,12 @@ def notes(report: ComparisonReport) -> list[str]:
     for key in (PASS_ONCE, ALIGNMENT, *JUDGED, AVERAGE, "input_tokens"):
         if (measure := comparison.measures.get(key)) and len(measure.tasks) < len(comparison.tasks):
             found.append(f"Only {len(measure.tasks):,} of the {tasks} have {title(key)} in every run.")
+    gaps = {frozenset(test[:2]): test for test in comparison.tests(comparison.lead)}
+    if any(one.is_real and not gaps[frozenset((0, one.run))].is_real for one in report.changes):
+        found.append(
+            "The change since the baseline is real on these tasks. "
+            "The ranking's stricter test asks whether the gap would hold on other tasks too."
+        )
     if 1 < len(comparison.measures[comparison.by].tasks) < _FEW_TASKS:
         found.append(
             f"With so few tasks the intervals are too narrow{'; the paired test stays valid' * (runs > 1)}."
