@@ -77,7 +77,9 @@ class GateCheck(NamedTuple):
     @property
     def question_lines(self) -> list[str]:
         shown, more = self.questions[:_QUESTIONS_SHOWN], len(self.questions[_QUESTIONS_SHOWN:])
-        lines = [f"{one.id} ({counted(one.attempts, 'attempt')}): {one.text}" for one in shown]
+        lines = [
+            f"{one.id} ({counted(one.attempts, 'attempt')}, as in {one.task}): {one.text}" for one in shown
+        ]
         return [*lines, f"And {more:,} more, which `diagnose` lists."] if more else lines
 
     @property

@@ -27,6 +27,8 @@ class OpenQuestion(NamedTuple):
     id: str
     text: str
     attempts: int
+    task: str
+    """The first task that raises it."""
 
 
 @dataclass(frozen=True)
@@ -167,11 +169,15 @@ def decided_by_judges(tasks: Iterable[TaskTrials]) -> int:
 
 def questions_of(tasks: Iterable[TaskTrials]) -> list[OpenQuestion]:
     """Those that most attempts wait for come first."""
-    texts, waiting = dict[str, str](), Counter[str]()
+    texts, waiting = dict[str, tuple[str, str]](), Counter[str]()
     for trial in (trial for trials in tasks for trial in trials.counted):
-        texts.update(trial.questions)
+        for name, text in trial.questions.items():
+            texts.setdefault(name, (text, trial.key.id))
         waiting.update(trial.questions.keys())
-    return [OpenQuestion(name, texts[name], attempts) for name, attempts in waiting.most_common()]
+    return [
+        OpenQuestion(name, texts[name][0], attempts, texts[name][1])
+        for name, attempts in waiting.most_common()
+    ]
 
 
 def reading_order(task: str) -> list[tuple[int, str]]:

@@ -12,17 +12,32 @@ from inspector.compare.regression_test import extremes
 from inspector.compare.trials import TaskTrials, Trial
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis, Mistake
-from tests.compare.runs import gold_run
-from tests.support import m3inspect, m3json, write
+from tests.support import call, m3inspect, m3json, record, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::inspector.InspectorWarning")
 
 LEXICAL = ("--encoder", "lexical")
 
 
+REPLIES = {
+    "R": "Hermes delivers it.",
+    "U": "The messenger of the gods brings it.",
+    "W": "I could not find it.",
+}
+
+
 def run(folder, name, letters):
-    """A letter for each of the twelve tasks. Those left out are right."""
-    return gold_run(folder, name, **{f"t{n}": letter for n, letter in enumerate(letters.ljust(12, "R"))})
+    """Each of twelve tasks is right, unsure or wrong, by its letter. Those left out are right."""
+    look_up = call("s/get_order", '{"carrier": "Hermes"}', order_id="A1")
+    for file, own in (("gold", ""), (name, letters)):
+        records = (
+            record(
+                look_up, id=f"t{n}", question=f"Who delivers order A1 to shop {n}?", final_reply=REPLIES[one]
+            )
+            for n, one in enumerate(own.ljust(12, "R"))
+        )
+        path = write(folder / f"{file}.jsonl", *records)
+    return path
 
 
 @pytest.mark.parametrize("command", [("diagnose",), ("score", *LEXICAL), ("compare", *LEXICAL)])
