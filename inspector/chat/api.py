@@ -1,11 +1,12 @@
-"""What the Chat Completions and Responses formats have in common."""
+"""What the Chat Completions and Responses formats have in common.
+
+Each format's class writes requests, reads replies, and remembers what its endpoint turned out not to accept.
+"""
 
 import json
-from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
-from inspector.chat.messages import ChatMessage, ChatReply, ToolRequest
-from inspector.core.settings import ModelSettings
+from inspector.chat.messages import ToolRequest
 from inspector.core.trajectory import ToolSchema
 
 _COMBINATIONS = ("anyOf", "oneOf", "allOf")
@@ -13,30 +14,6 @@ _HOLD_SCHEMAS = (*_COMBINATIONS, "items", "prefixItems", "additionalProperties",
 _HOLD_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 # OpenAI refuses all of these at the top of a schema, and Anthropic the combinations.
 _REFUSED_AT_THE_TOP = ("$schema", *_COMBINATIONS, "enum", "not")
-
-
-class ChatApi(Protocol):
-    """A format of requests and replies. It remembers what its endpoint turned out not to accept."""
-
-    path: str
-
-    def write_request(
-        self,
-        settings: ModelSettings,
-        messages: Sequence[ChatMessage],
-        tools: Sequence[ToolSchema],
-        limit: int,
-    ) -> dict[str, Any]:
-        """The request's body, for a reply of at most `limit` tokens."""
-        ...
-
-    def read_reply(self, body: dict[str, Any]) -> ChatReply:
-        """Raises LookupError, TypeError or AttributeError for a body of another shape."""
-        ...
-
-    def adapt(self, sent: dict[str, Any], refusal: str) -> bool:
-        """Whether the refusal is about a field that later requests will now write differently."""
-        ...
 
 
 def read_tool_request(position: int, call_id: Any, function: dict[str, Any]) -> ToolRequest:

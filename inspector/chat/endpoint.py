@@ -11,9 +11,8 @@ from typing import Any, Self
 
 import httpx2
 
-from inspector.chat.api import ChatApi
 from inspector.chat.completions_api import CompletionsApi
-from inspector.chat.messages import ChatMessage, ChatReply, FailureKind, RequestError
+from inspector.chat.messages import ChatMessage, ChatReply, RequestError
 from inspector.chat.refusals import Cause, Refusal, refusal_in
 from inspector.chat.responses_api import ResponsesApi
 from inspector.chat.retries import LONGEST_WAIT, RateLimitPause, Retries
@@ -23,6 +22,8 @@ from inspector.core.jsontext import encodable, map_strings
 from inspector.core.settings import ModelSettings, Settings
 from inspector.core.trajectory import ToolSchema
 from inspector.core.trust import refuse_without_consent, unconfirmed
+
+ChatApi = CompletionsApi | ResponsesApi
 
 _CONNECT_SECONDS = 10
 _LONGEST_MESSAGE = 400
@@ -37,12 +38,6 @@ _ADVICE_WHEN_UNUSABLE: dict[Cause, str] = {
     "needs-responses": 'Set `api = "responses"` for this model.',
     "bad-setting": "Check `temperature`, `reasoning_effort` and `extra_body`.",
     "bad-address": "Check `base_url` and `model`.",
-}
-_FAILURE_KINDS: dict[Cause, FailureKind] = {
-    "rate-limit": "rate-limit",
-    "too-large-for-rate": "rate-limit",
-    "overflow": "overflow",
-    "no-tools": "no-tools",
 }
 
 
@@ -177,7 +172,9 @@ class Endpoint:
             return self._unusable(refusal, "Check that the key may use this model.")
         if refusal.cause in _ADVICE_WHEN_UNUSABLE:
             return self._unusable(refusal, _ADVICE_WHEN_UNUSABLE[refusal.cause])
-        return RequestError(_FAILURE_KINDS.get(refusal.cause, "other"), self._describe(refusal))
+        if refusal.cause == "overflow" or refusal.cause == "no-tools":
+            return RequestError(refusal.cause, self._describe(refusal))
+        return RequestError("other", self._describe(refusal))
 
     def _unusable(self, refusal: Refusal, advice: str) -> ServiceError:
         return ServiceError(f"{self._title} answered {self._describe(refusal).rstrip('.')}. {advice}")
@@ -187,7 +184,7 @@ class Endpoint:
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             return ServiceError(f"{self._title} cannot be reached: {message}. Is it running?")
         if isinstance(error, httpx2.TimeoutException):
-            return RequestError("timeout", f"no answer within {self.settings.timeout:g} s")
+            return RequestError("other", f"no answer within {self.settings.timeout:g} s")
         return RequestError("other", f"the connection broke: {message}")
 
     async def _check_context(

@@ -12,7 +12,7 @@ from inspector.core.trajectory import ToolSchema
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-FailureKind = Literal["overflow", "truncated", "rate-limit", "timeout", "no-tools", "other"]
+FailureKind = Literal["overflow", "truncated", "no-tools", "other"]
 
 CUT_OFF = "the reply was cut off at `max_tokens`"
 """Stored in runs and judge answers, where it marks the work to do again with a higher limit."""

@@ -51,12 +51,14 @@ class Learner:
         finding, origin = attribution and attribution.finding(stream), f"{case.attempt}/{stream}"
         signature = content_hash(finding.guideline) if finding else ""
         memory = self._retriever.memory
+        # Without its gold, or while it is unsure, nothing shows that what an attempt taught was wrong.
+        is_decided = case.outcome is not None or (attribution and attribution.by == "person")
         draft: tuple[Lesson, StoredImage | None] | None = None
         while True:
             with memory.reading() as contents:
                 before = contents.signature(origin)
-            if before == signature:
-                self.counts.known += bool(finding)
+            if before == signature or (before and not is_decided):
+                self.counts.known += bool(before)
                 return
             if before:
                 with memory.changing() as contents:

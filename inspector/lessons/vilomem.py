@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from inspector.core.errors import InputError
 from inspector.core.jsontext import as_number, content_hash
 from inspector.core.storage.disk import json_bytes, now, write_atomically
@@ -65,7 +67,7 @@ def import_memories(
     if unseen:
         warn(
             f"no image was found for {counted(len(unseen), 'visual lesson')}, such as “{unseen[0][:200]}”. "
-            "These are found by text alone, and give no map; --media names ViLoMem's dataset root."
+            "These are found by text alone, and give no map; import again with ViLoMem's root as --media."
         )
     return _add(memory, entries, dict(pictures.values()))
 
@@ -123,14 +125,18 @@ def _add(memory: Memory, lessons: Sequence[Lesson], pictures: dict[str, bytes]) 
         held = {origin(lesson): lesson for lesson in (*contents.lessons(deleted=True), *contents.lessons())}
         for lesson in lessons:
             old = held.get(origin(lesson))
+            if digest := lesson.sources[0].picture:
+                contents.add_picture(digest, pictures[digest])
             if old and lesson.guideline in (old.guideline, *(event.before for event in old.history)):
+                # An earlier import may not have found the image.
+                if digest and old.imported and not old.sources[0].picture and contents.find(old.id):
+                    first = structs.replace(old.sources[0], picture=digest)
+                    contents.put(structs.replace(old, sources=(first, *old.sources[1:])))
                 continue
             if contents.signature(mark := f"{origin(lesson)}/{content_hash(lesson.guideline)}"):
                 continue
             contents.sign(mark, "imported")
             contents.add(lesson)
-            if digest := lesson.sources[0].picture:
-                contents.add_picture(digest, pictures[digest])
             added += 1
     return ImportCounts(added, len(lessons) - added)
 

@@ -52,7 +52,7 @@ async def test_images_go_only_to_a_model_that_sees(scripted):
     ("answer", "kind", "requests"),
     [
         (Answer("This model's maximum context length is 8192 tokens.", status=400), "overflow", 1),
-        (Answer("Slow down", status=429), "rate-limit", 3),
+        (Answer("Slow down", status=429), "other", 3),
         (Answer(f"Oops {KEY}", status=500), "other", 3),
         (Answer(raw=f"<html>{KEY}</html>"), "other", 1),
         (Answer(raw='{"choices": []}'), "other", 1),
@@ -129,3 +129,10 @@ async def test_a_request_goes_through_the_proxy_of_the_environment_to_the_whole_
     like_azure = dead_url.replace("/v1", "/openai/v1/")
     assert (await ask(like_azure)).text == "Hi"
     assert [request.path for request in proxy.requests] == [f"{like_azure}chat/completions"]
+
+
+def test_a_proxy_variable_that_is_no_address_is_named(dead_url, monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("http_proxy", "gopher://127.0.0.1")
+    with pytest.raises(InputError, match="variables for proxies"):
+        endpoint(dead_url)

@@ -132,6 +132,13 @@ def test_only_a_known_failure_is_counted_as_one(tmp_path):
     assert "1 of 3 failed, 1 undecided" in m3inspect("attribute", run).stdout
 
 
+def test_learning_again_without_the_gold_withdraws_nothing(tmp_path):
+    arguments = learn(failures(tmp_path, 2), "--encoder", "lexical")
+    assert m3json(*arguments)["created"] == 2
+    (tmp_path / "gold.jsonl").unlink()
+    assert (m3json(*arguments)["withdrawn"], len(lessons(tmp_path))) == (0, 2)
+
+
 def test_a_dead_endpoint_exits_3(tmp_path, dead_url):
     config = settings_with(tmp_path, None, model_table("m", dead_url, retries=0))
     m3inspect(*learn(failures(tmp_path, 3), "--model", "m", "--config", config), code=3)

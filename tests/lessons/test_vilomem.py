@@ -133,3 +133,18 @@ def test_the_images_of_our_own_lessons_are_where_vilomem_looks(tmp_path):
     entries = json.loads((tmp_path / "ours/visual_memories.json").read_text())
     places = [entry["source_image_paths"][0].split("/") for entry in entries]
     assert places and all((tmp_path / benchmark / "images" / name).is_file() for benchmark, name in places)
+
+
+def test_importing_again_with_the_dataset_root_adds_the_images_that_were_missing(tmp_path):
+    file, images = tmp_path / "in" / "visual_memories.json", tmp_path / "root" / "BENCH" / "images"
+    file.parent.mkdir()
+    file.write_text(
+        json.dumps([{"memory_id": "1", "guideline": "Look.", "source_image_path": "BENCH/1.png"}])
+    )
+    images.mkdir(parents=True)
+    (images / "1.png").write_bytes(snapshot("rain-gap").png)
+    arguments = "lessons", "--import", file, "--memory", tmp_path / "memory"
+    assert "no image was found" in m3inspect(*arguments).stderr
+    m3inspect(*arguments, "--media", tmp_path / "root")
+    [lesson] = Memory(tmp_path / "memory").lessons()
+    assert lesson.sources[0].picture == snapshot("rain-gap").digest
