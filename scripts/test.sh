@@ -20,11 +20,9 @@ if [ "$(uname)" = Linux ] && ! $pip show torch 2>/dev/null; then
         $pip install 'torch==2.13.0+cpu' --index-url https://download.pytorch.org/whl/cpu
 fi
 $pip install --editable '.[dev]'
-# The tests start the program hundreds of times, also where Python may not write bytecode itself.
-.venv/bin/python -m compileall -q inspector
 
 # A server on the 1.6 Python SDK needs packages of its own.
 [ -d .venv/mcp-1.6 ] || $pip install --target .venv/mcp-1.6 --no-warn-conflicts 'mcp==1.6.0' 'pydantic==2.11.*'
 
 wait "$npm_job"
-exec .venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup "$@"
+exec .venv/bin/python -m pytest --numprocesses auto "$@"

@@ -1,12 +1,22 @@
+import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import DATA, ROOT
 
-pytest_plugins = ["tests.endpoints", "tests.mcp_servers", "tests.states"]
+# The workers fill the cores already, and NumPy's and PyTorch's threads would spin while they wait for one.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Without bytecode, every worker and every started program would compile its modules again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# With Python's default, the collector walks the libraries' millions of objects again and again.
+gc.set_threshold(200_000, 10, 100)
+
+pytest_plugins = ["tests.endpoints", "tests.mcp_servers", "tests.real_parts", "tests.states"]
 
 SHARED = ROOT.parent / "shared"
 

@@ -18,9 +18,6 @@ import pytest
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
-# Tests that use `local_models` carry this, so that one worker runs them all on one server.
-uses_local_models = pytest.mark.xdist_group("local-models")
-
 
 @dataclass
 class Request:

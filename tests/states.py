@@ -21,9 +21,6 @@ VERIFIABLE = ROOT / "tasks" / "verifiable"
 # With characters that an address must quote.
 PASSWORD = "p@ss/w0rd#x"
 
-# Tests that use `postgres` carry this, so that one worker runs them all on one server.
-uses_postgres = pytest.mark.xdist_group("postgres")
-
 
 @pytest.fixture(scope="session")
 def postgres():

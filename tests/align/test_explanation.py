@@ -5,6 +5,8 @@ import pytest
 import inspector
 from tests.support import ROOT, call, pair, record
 
+pytestmark = pytest.mark.encoder
+
 SLOPPY = ROOT / "sample_runs" / "scripted-sloppy.jsonl"
 PROSE = "Check the build, read the logs and note what is open. " * 40
 BOX = {"input_path": "./media/a.png", "x1": 40, "y1": 60, "x2": 300, "y2": 280}

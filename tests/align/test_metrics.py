@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import inspector
 from inspector.align.metrics import METRICS
-from tests.support import ROOT, call, m3inspect, m3json, pair, record, write
+from tests.support import ROOT, call, m3process, pair, record, strict_json, write
 
 A, B, C = (call(f"s/{name}") for name in "abc")
 
@@ -73,6 +73,6 @@ def test_a_further_metric_is_one_row_and_keeps_a_perfect_average_at_one(tmp_path
     row = 'AlignmentMetric("eighth", "Eighth", "eighth", lambda *_: 1.0, averaged=True),\n'
     source.write_text(source.read_text().replace(start, start + row))
     run = pair(tmp_path, record(A, B), record(A, B))
-    [found] = m3json("compare", run, cwd=tmp_path)["runs"]
+    [found] = strict_json(m3process("compare", run, "--json", cwd=tmp_path).stdout)["runs"]
     assert found["metrics"]["eighth"] == found["metrics"]["alignment_average"] == 1
-    assert "Eighth" in m3inspect("score", run, "--fail-under", "eighth=1", cwd=tmp_path).stdout
+    assert "Eighth" in m3process("score", run, "--fail-under", "eighth=1", cwd=tmp_path).stdout

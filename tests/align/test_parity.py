@@ -14,7 +14,7 @@ from inspector.align.metrics import METRICS
 from inspector.core.jsontext import compact
 from tests.support import SLOPPY
 
-pytestmark = pytest.mark.filterwarnings("ignore::inspector.InspectorWarning")
+pytestmark = [pytest.mark.encoder, pytest.mark.filterwarnings("ignore::inspector.InspectorWarning")]
 
 
 def by_text(matches, gold, model):
@@ -51,6 +51,7 @@ def test_the_gold_scores_itself_perfectly_but_for_single_step_tasks(m3bench):
     assert total["order_consistency_cov"] == pytest.approx(0.935, abs=5e-4)
 
 
+@pytest.mark.xdist_group("pytorch")
 def test_onnx_equals_sentence_transformers_and_a_folder_serves_as_an_encoder(tmp_path):
     from sentence_transformers import SentenceTransformer
 
@@ -71,6 +72,7 @@ def test_onnx_equals_sentence_transformers_and_a_folder_serves_as_an_encoder(tmp
     assert scores["aggregate"] == pytest.approx(inspector.score(SLOPPY)["aggregate"], abs=1e-5)
 
 
+@pytest.mark.xdist_group("pytorch")
 def test_another_model_is_taken_by_name_and_has_its_own_cache_entries():
     default = inspector.score(SLOPPY)["aggregate"]["avg_sim_all_cov"]
     other = inspector.score(SLOPPY, encoder="sentence-transformers/all-MiniLM-L12-v2")
@@ -78,6 +80,7 @@ def test_another_model_is_taken_by_name_and_has_its_own_cache_entries():
     assert 1e-4 < abs(other["aggregate"]["avg_sim_all_cov"] - default) < 0.2
 
 
+@pytest.mark.xdist_group("pytorch")
 def test_a_large_job_moves_to_sentence_transformers_and_back_when_that_fails(monkeypatch):
     """With or without a GPU here: the hand-over is the same."""
     asked, real = [], TransformerEncoder.embed
@@ -99,6 +102,7 @@ def test_a_large_job_moves_to_sentence_transformers_and_back_when_that_fails(mon
     assert len(asked) == 2 and np.abs(np.array(vectors) - vectors[0]).max() < 1e-5
 
 
+@pytest.mark.xdist_group("pytorch")
 def test_a_driver_alone_is_no_gpu(monkeypatch):
     import torch
 

@@ -18,7 +18,7 @@ from inspector.core.errors import ServiceError
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
 from tests.chat.providers import NO_WAIT_HEADER, USE_RESPONSES, error, ollama, openai_reasoning_model
-from tests.endpoints import CHAT_MODEL, Answer, uses_local_models
+from tests.endpoints import CHAT_MODEL, Answer
 
 HELLO = [ChatMessage("user", "Hello")]
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -216,7 +216,6 @@ async def test_responses_without_reasoning_and_cut_off(scripted):
     assert (await ask(scripted(handler), api="responses")).cut_off
 
 
-@uses_local_models
 async def test_a_real_server_holds_a_conversation_on_the_responses_api(local_models):
     settings = ModelSettings(
         model=CHAT_MODEL, base_url=local_models, api="responses", max_tokens=12, temperature=0

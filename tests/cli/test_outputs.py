@@ -35,6 +35,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("option", WRITERS)
+@pytest.mark.encoder
 def test_a_foreign_file_needs_force_and_the_commands_own_output_does_not(folder, option):
     line, name = WRITERS[option]
     (path := folder / "out" / name).write_text(MINE)

@@ -78,6 +78,7 @@ def test_the_metrics_equal_those_of_score_also_by_type_and_at_other_thresholds()
     assert sum(sloppy["hygiene"].values()) == scored["aggregate"]["total_pred_calls"]
 
 
+@pytest.mark.encoder
 def test_a_ranking_that_turns_with_the_threshold_is_reported(tmp_path):
     write(
         tmp_path / "gold.jsonl",

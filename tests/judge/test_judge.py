@@ -10,7 +10,7 @@ import inspector
 from inspector.core.trajectory import Call, ToolSchema
 from inspector.judge.reading import UnreadableError, read_score
 from inspector.scoring.hygiene import call_status
-from tests.endpoints import CHAT_MODEL, Answer, model_table, uses_local_models
+from tests.endpoints import CHAT_MODEL, Answer, model_table
 from tests.support import call, command, m3inspect, m3json, record, write
 
 GOLD = [record(call("s/gold_only", n=n), id=name, image="p.png") for n, name in enumerate("ab")]
@@ -289,7 +289,6 @@ def test_score_counts_hygiene(run):
     assert counts == {"success": 2, "unknown_tool": 1, "illegal_calling": 2}
 
 
-@uses_local_models
 def test_a_real_model_gives_a_readable_score(run, local_models):
     judges(
         run.parent, local_models, model=CHAT_MODEL, vision=False, max_tokens=40, temperature=0, timeout=900

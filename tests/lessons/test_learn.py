@@ -48,6 +48,7 @@ def test_the_samples_teach_both_streams_without_a_model_and_teach_nothing_twice(
     assert m3json("lessons", "--memory", tmp_path) == listed
 
 
+@pytest.mark.encoder
 def test_paraphrases_merge_and_unrelated_lessons_and_streams_stay_apart(tmp_path, scripted):
     units = "Convert all quantities to the same unit before adding them."
     answers = [

@@ -10,11 +10,14 @@ from inspector.lessons.retrieval.dino import REPOSITORY, REVISION, pixels_of
 from inspector.lessons.stored_image import StoredImage
 from tests.lessons.support import EMBEDDER, library, remember, snapshot
 
+pytestmark = pytest.mark.encoder
+
 
 def guidelines(advice):
     return [match.lesson.guideline for match in advice.matches]
 
 
+@pytest.mark.xdist_group("pytorch")
 def test_the_image_encoder_equals_that_of_transformers():
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     image = snapshot("shelf-prices").image

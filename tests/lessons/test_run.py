@@ -3,6 +3,7 @@ import io
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from inspector.lessons.memory import Memory
@@ -23,6 +24,7 @@ def run(folder, server, tasks, out, *more):
     return records(folder / out)
 
 
+@pytest.mark.encoder
 def test_the_request_holds_the_lessons_and_the_map_and_the_record_says_so(tmp_path, scripted):
     memory, server = tmp_path / "m3inspect.lessons", scripted(lambda request: "Done.")
     remember(
@@ -67,6 +69,7 @@ def test_a_run_does_not_mix_attempts_with_and_without_lessons(tmp_path, scripted
         assert m3json(*arguments, *first)["resumed"] == 1
 
 
+@pytest.mark.encoder
 def test_a_run_learns_from_one_task_in_time_for_the_next(tmp_path, scripted):
     def handler(request):
         if request.body["model"] == "teacher":
@@ -98,6 +101,7 @@ def test_lessons_need_a_memory_and_their_options_need_lessons(tmp_path, dead_url
     assert "there is no memory" in m3inspect(*arguments, "--lessons", code=2).stderr
 
 
+@pytest.mark.encoder
 def test_the_ablation_compares_four_runs_of_tasks_that_it_did_not_learn_from(tmp_path, scripted):
     def handler(request):
         if "=== visual_lessons " in request.text and not request.turn:

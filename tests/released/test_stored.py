@@ -44,6 +44,7 @@ def test_a_waiver_still_waives(stored):
     ]
 
 
+@pytest.mark.encoder
 def test_a_pinned_and_a_forbidden_pair_still_move_the_reviewed_score(stored):
     then = json.loads((stored / "exports/scores/results_eval.json").read_text())
     now = inspector.score("sloppy.jsonl")

@@ -107,6 +107,7 @@ def test_a_line_cut_off_by_a_crash_costs_no_other_verdict(gold):
     assert (json.loads(done.stdout)["verified"], "x.jsonl:2: the line is cut off" in done.stderr) == (2, True)
 
 
+@pytest.mark.encoder
 def test_pins_and_ignored_arguments_move_the_reviewed_score_and_never_the_official(tmp_path):
     gold = record(call("s/right", city="Oslo"), call("s/b", q="tea", at="2031-01-01"), call("s/c"))
     run = pair(

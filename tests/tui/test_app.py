@@ -48,6 +48,7 @@ async def test_the_filter_narrows_the_list(query, expected):
         assert all(name in app.text for name in expected)
 
 
+@pytest.mark.encoder
 async def test_sorting_and_switching_runs():
     async with driven(SLOPPY, CAREFUL) as app:
         await app.press("s", "end", "enter")

@@ -95,6 +95,7 @@ def test_the_walks_start_on_every_screen_and_send_thousands_of_keys():
 
 
 @pytest.mark.parametrize(("screen", "opened", "size", "way_in"), WALKS)
+@pytest.mark.search
 async def test_random_keys_raise_no_exception(files, screen, opened, size, way_in):
     """M3INSPECT_TEST_SEED gives other walks."""
     chance, sent = random.Random(f"{os.environ.get('M3INSPECT_TEST_SEED', '')}{screen}{opened}{way_in}"), 0

@@ -7,7 +7,7 @@ import time
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.endpoints import CHAT_MODEL, VISION_MODEL, Answer, in_turn, model_table, uses_local_models
+from tests.endpoints import CHAT_MODEL, VISION_MODEL, Answer, in_turn, model_table
 from tests.mcp_servers import TROUBLE, is_running, settings_with
 from tests.support import command, m3inspect, m3json, write
 from tests.terminal import Terminal
@@ -99,7 +99,6 @@ def test_tools_lists_and_saves_the_servers_that_start_and_names_the_others(tmp_p
     assert "math/calculate" in (tmp_path / "m3inspect.tools.json").read_text()
 
 
-@uses_local_models
 def test_a_real_model_makes_a_call_that_is_executed(tmp_path, local_models):
     table = model_table(
         "m", local_models, model=CHAT_MODEL, tools="prompted", vision=False, max_tokens=50, temperature=0
@@ -112,7 +111,6 @@ def test_a_real_model_makes_a_call_that_is_executed(tmp_path, local_models):
     assert record["usage"]["input_tokens"] > 0
 
 
-@uses_local_models
 def test_a_real_vision_model_answers_about_the_tasks_image(tmp_path, local_models):
     image = Image.new("RGB", (256, 256), "white")
     ImageDraw.Draw(image).ellipse((40, 40, 216, 216), "red")

@@ -71,6 +71,7 @@ def test_doctor_goes_on_after_a_check_that_crashes(tmp_path, monkeypatch):
     assert (done.returncode, found["encoder"], found["cache"]) == (1, "failed", "ok")
 
 
+@pytest.mark.encoder
 def test_doctor_names_the_gold_or_its_absence(tmp_path):
     found = checks(SLOPPY)
     assert "gold.jsonl" in found["gold"][1] and "384 dimensions" in found["encoder"][1]

@@ -22,7 +22,6 @@ from tests.states import (
     query,
     records_in,
     run_arguments,
-    uses_postgres,
 )
 from tests.support import command, m3inspect, m3json, program
 
@@ -35,7 +34,6 @@ def env(postgres, own_tmp):
     return postgres | {"TMPDIR": str(own_tmp)}
 
 
-@uses_postgres
 def test_each_sample_fails_on_its_initial_state_and_passes_after_its_gold(env):
     checked = m3json("replay", VERIFIABLE, "--yes", env=env)["tasks"]
     assert len(checked) >= 8
@@ -49,7 +47,6 @@ def test_each_sample_fails_on_its_initial_state_and_passes_after_its_gold(env):
         assert not task["before"]["changes"] and task["after"]["changes"]
 
 
-@uses_postgres
 def test_trials_start_fresh_show_their_changes_and_leave_nothing_behind(tmp_path, scripted, env, own_tmp):
     starts = itertools.count()
 
@@ -89,7 +86,6 @@ def test_trials_start_fresh_show_their_changes_and_leave_nothing_behind(tmp_path
     assert run["metrics"]["precision"] == 1 > run["metrics"]["recall"]
 
 
-@uses_postgres
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_killed_run_leaves_no_database_folder_or_process(tmp_path, scripted, env, own_tmp, number):
     start = [
@@ -117,7 +113,6 @@ def test_a_killed_run_leaves_no_database_folder_or_process(tmp_path, scripted, e
     assert not list(own_tmp.iterdir()) and not list(tmp_path.glob("run.work/*"))
 
 
-@uses_postgres
 def test_a_restored_database_is_the_template_and_a_broken_seed_is_a_harness_error(tmp_path, scripted, env):
     query(env, "CREATE DATABASE own")
     query(env, 'CREATE TABLE "a ""b" (t int); INSERT INTO "a ""b" SELECT generate_series(1, 50001)', "own")

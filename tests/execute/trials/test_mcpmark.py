@@ -12,7 +12,7 @@ from inspector.execute.trials.folders import read_folders
 from inspector.execute.trials.imports import read_imports
 from tests.endpoints import Answer, in_turn
 from tests.mcp_servers import npm_program
-from tests.states import databases, make_task, query, records_in, run_arguments, uses_postgres
+from tests.states import databases, make_task, query, records_in, run_arguments
 from tests.support import command, m3inspect, m3json
 
 HAS_ROLES = """
@@ -93,14 +93,12 @@ def test_imports_are_checked_after_a_setup_that_may_provide_them(tmp_path, scrip
     assert provided["passed"] and "imports absent" in lacking["harness_error"] and len(server.requests) == 1
 
 
-@uses_postgres
 def test_a_missing_dump_is_named_with_its_source(tmp_path, dead_url, postgres):
     suite_task(tmp_path, "standard", "a", mcp=["postgres"])
     said = m3inspect(*run_arguments(tmp_path, dead_url), env=postgres, code=2).stderr
     assert "storage.mcpmark.ai/postgres/lego.backup" in said and "pg_restore -d lego" in said
 
 
-@uses_postgres
 def test_trials_that_create_roles_do_not_collide_even_in_two_runs(tmp_path, scripted, postgres):
     npm_program("dbhub")
     create = Answer(calls=[("postgres__execute_sql", {"sql": "CREATE ROLE analyst"})])

@@ -31,6 +31,7 @@ async def test_the_tab_gives_the_error_and_the_shares_and_a_person_corrects_them
     assert not memory.folder.exists()
 
 
+@pytest.mark.encoder
 async def test_the_tab_draws_the_map_that_the_memory_would_give(tmp_path, memory):
     remember(memory.folder, "Read every code.", "old", "What?", snapshot("badge-privacy"))
     async with driven(failures(tmp_path, 1, image=shutil.copy(IMAGES / "ski-pass.png", tmp_path))) as app:

@@ -29,6 +29,7 @@ async def test_the_matrix_shows_the_authors_values_marks_and_bucket_mean(m3bench
         assert re.search(rf"6/6 +{two_digits(sum(m[2] for m in matches) / 6)}", app.text)
 
 
+@pytest.mark.encoder
 async def test_strong_weak_and_below_differ_without_colour_and_follow_the_thresholds(tmp_path):
     gold = record(call("s/a", symbol="AAPL"), call("s/b", n=1), call("s/c"))
     async with driven(pair(tmp_path, gold, record(call("s/a", symbol="MSFT"), call("s/b", n=1)))) as app:
