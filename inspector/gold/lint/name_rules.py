@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
-from inspector.core.jsontext import children, key_of, leaves, plain_key
-from inspector.core.schemas import server_of
+from inspector.core.jsontext import Path, children, key_of, leaves, plain_key
+from inspector.core.schemas import schema_of, server_of
+from inspector.core.text.embedded_images import fold_images
 from inspector.core.trajectory import file_name, label
 from inspector.facts.failures import has_failed
 from inspector.facts.resource_graph import ResourceUse, created_noun, is_file_name, stem
@@ -18,6 +19,8 @@ from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.linted_record import LintedRecord, use_instead
 
 _HANDLE_KEY = re.compile(r"(.{3,})(id|name)")
+_ID_KEY = re.compile(r"(^|[_-])(ids?|ID)$|[a-z](Ids?|IDs?)$")
+_ID = re.compile(r"(?=.*\d)[\w#-]{4,64}")
 _WORD = re.compile(r"\w+")
 _PATH = re.compile(r"(?<![\w./:<>{}~-])[\w./<>{}~-]{0,200}[\w/>}]")
 _QUOTED = r"""["'`“]([\w./-]+)["'`”]"""
@@ -73,6 +76,39 @@ def unknown_handle(task: LintedRecord) -> Iterator[LintFinding]:
             yield task.finding(message, first, use_instead(own, thing.name), own[0].path)
 
 
+def id_from_nowhere(task: LintedRecord) -> Iterator[LintFinding]:
+    """An id that no model could know. An image, or a result that was not kept, may have given any id."""
+    trajectory = task.trajectory
+    if (
+        trajectory.images
+        or not trajectory.question.strip()
+        or not any(call.result for call in trajectory.calls)
+    ):
+        return
+    given, known = _GivenNames(task), set[str]()
+    for n, call in enumerate(trajectory.calls):
+        for path, value in leaves(call.arguments):
+            if not _is_id(path, value) or (name := str(value)) in known:
+                continue
+            known.add(name)
+            # A call that creates something may choose its id.
+            if not (created_noun(call.name) or given.before(n, name) or name in _described(task, call.name)):
+                message = f"uses the id {name}, which is in neither the question nor an earlier result."
+                yield task.finding(message, n, path=path)
+        if call.result is None or fold_images(call.result) != call.result:
+            return
+
+
+def _is_id(path: Path, value: object) -> bool:
+    key = next((part for part in reversed(path) if isinstance(part, str)), "")
+    return type(value) in (str, int) and bool(_ID_KEY.search(key) and _ID.fullmatch(str(value)))
+
+
+def _described(task: LintedRecord, tool: str) -> str:
+    schema = schema_of(tool, task.schemas)
+    return schema.model_dump_json() if schema else ""
+
+
 def _created(task: LintedRecord) -> dict[tuple[str, str], list[_Created]]:
     """By server and noun. A server's id counts only if all results were kept, as any may give others."""
     calls, created = task.trajectory.calls, defaultdict(list)
@@ -100,7 +136,9 @@ class _GivenNames:
     """The names that the question and the results hold."""
 
     def __init__(self, task: LintedRecord) -> None:
-        self._texts = [task.instructions, *(call.result or "" for call in task.trajectory.calls)]
+        told = [task.instructions, *(turn.text for turn in task.trajectory.turns if turn.role != "agent")]
+        results = ((call.result or "").replace("\\n", " ") for call in task.trajectory.calls)
+        self._texts = ["\n".join(told), *results]
 
     @cached_property
     def _first_with(self) -> dict[str, int]:

@@ -58,6 +58,7 @@ TABLE: tuple[RecordRule | SetRule, ...] = (
     RecordRule("run-counter", "warning", flow_rules.run_counter),
     RecordRule("unknown-input", "error", flow_rules.unknown_input, is_fallback=True),
     RecordRule("unknown-handle", "error", name_rules.unknown_handle, is_fallback=True),
+    RecordRule("id-from-nowhere", "warning", name_rules.id_from_nowhere, is_fallback=True),
     RecordRule("ignored-instruction", "warning", name_rules.ignored_instruction, is_fallback=True),
     SetRule("shared-reply", "warning", set_rules.note_reply, set_rules.shared_reply),
     SetRule("same-task", "warning", set_rules.note_task, set_rules.same_task),

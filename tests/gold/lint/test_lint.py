@@ -262,3 +262,17 @@ def test_deleting_the_call_that_wrote_a_file_leaves_its_reader_dangling(tmp_path
         ("dangling-resource", "2b")
     ]
     assert m3json("lint", gold, "--rule", "secret") == []
+
+
+@pytest.mark.parametrize(
+    ("listed", "question", "rules"),
+    [
+        ('[{"id": "HS-20417"}]', "Cancel my stay.", ["id-from-nowhere"]),
+        ('[{"id": "HS-88351"}]', "Cancel my stay.", []),
+        ("[]", "Cancel stay hs-88351.", []),
+        (None, "Cancel my stay.", []),
+    ],
+)
+def test_an_id_must_come_from_the_question_or_a_result(tmp_path, listed, question, rules):
+    calls = call("s/list_stays", listed), call("s/cancel_stay", "ok", stay_id="HS-88351")
+    assert [one.rule for one in lint(tmp_path, record(*calls, id="cat", question=question))] == rules
