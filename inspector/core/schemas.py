@@ -43,6 +43,15 @@ def server_of(tool: str) -> str:
     return tool.partition("/")[0] if "/" in tool else ""
 
 
+def schema_of(name: str, schemas: Schemas) -> ToolSchema | None:
+    """A log may name a tool without its server, or as `mcp__server__tool`. A bare name must be unique."""
+    if name in schemas or "/" in name:
+        return schemas.get(name)
+    spelt = name.removeprefix("mcp__").replace("__", "/", 1)
+    found = [tool for known, tool in schemas.items() if known == spelt or known.partition("/")[2] == name]
+    return found[0] if len(found) == 1 else None
+
+
 def nearest_tool(name: str, schemas: Schemas) -> str | None:
     """The tool of which this seems a misspelling, or the name without its server."""
     whole = [known for known in schemas if known.partition("/")[2] == name]
@@ -53,7 +62,8 @@ def applicable_schemas(schemas: Schemas, tools: Collection[str]) -> Schemas:
     """The schemas if they describe any of the tools, else none: two servers can share a name."""
     servers = {server_of(name) for name in schemas}
     doubtful = (name for name in tools if server_of(name) in servers)
-    fits = any(name in schemas for name in tools) or any(nearest_tool(name, schemas) for name in doubtful)
+    fits = any(schema_of(name, schemas) for name in tools)
+    fits = fits or any(nearest_tool(name, schemas) for name in doubtful)
     return schemas if fits else {}
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.core.errors import InputError
-from inspector.core.schemas import server_of
+from inspector.core.schemas import schema_of, server_of
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, Step, Trajectory, place
 from inspector.execute.drift import ReplayedCall, compare_results
@@ -91,10 +91,11 @@ async def step_runner(
             async def run_step(calls: Sequence[Call]) -> list[Call]:
                 return [
                     call.model_copy(update={"result": outcome.result, "is_error": outcome.is_error})
-                    for call, outcome in zip(calls, await task_tools.step(calls), strict=True)
+                    for call, outcome in zip(calls, await task_tools.step(served(calls)), strict=True)
                 ]
 
-            yield run_step if await _allowed(task_tools, trajectory.calls, confirm) else None
+            served = await _with_servers(task_tools, trajectory.calls)
+            yield run_step if await _allowed(task_tools, served(trajectory.calls), confirm) else None
 
 
 def _host_for(settings: Settings, calls: Sequence[Call]) -> Host:
@@ -111,13 +112,24 @@ async def _replay(
     calls = [call for step in steps for call in step.calls]
     staged = await asyncio.to_thread(stage_images, trajectory.images, roots, folder)
     async with host.task_tools(folder) as task_tools:
-        if not await _allowed(task_tools, calls, confirm):
+        served = await _with_servers(task_tools, calls)
+        if not await _allowed(task_tools, served(calls), confirm):
             return None
-        outcomes = [outcome for step in steps for outcome in await task_tools.step(step.calls)]
+        outcomes = [outcome for step in steps for outcome in await task_tools.step(served(step.calls))]
     compared = await asyncio.to_thread(
         lambda: tuple(map(compare_results, range(len(calls)), calls, outcomes))
     )
     return Replay(compared, tuple(staged.problems))
+
+
+async def _with_servers(
+    task_tools: TaskTools, calls: Sequence[Call]
+) -> Callable[[Sequence[Call]], list[Call]]:
+    """For a log that names no server, a function that gives each call to the one server that has its tool."""
+    is_bare = bool(calls) and not any(server_of(call.name) for call in calls)
+    tools = {tool.name: tool for tool in await task_tools.schemas()} if is_bare else {}
+    found = {call.name: tool.name for call in calls if (tool := schema_of(call.name, tools))}
+    return lambda some: [call.model_copy(update={"name": found.get(call.name, call.name)}) for call in some]
 
 
 async def _allowed(task_tools: TaskTools, calls: Sequence[Call], confirm: Confirm) -> bool:

@@ -115,3 +115,11 @@ def test_replay_asks_before_a_tool_that_may_write_outside(tmp_path):
         with Terminal(command(*arguments), answers={b"[y/N]": f"{answer}\n"}) as terminal:
             assert terminal.wait() == 0
     assert mark.exists()
+
+
+def test_a_log_that_names_no_server_is_replayed_on_the_server_that_has_each_tool(recorded):
+    task = json.loads(recorded.read_text().splitlines()[0])
+    for one in (one for step in task["steps"] for one in step["calls"]):
+        one["name"] = one["name"].partition("/")[2]
+    [replayed] = m3json("replay", write(recorded.with_name("bare.jsonl"), task))["tasks"]
+    assert {one["status"] for one in replayed["calls"]} == {"same"}

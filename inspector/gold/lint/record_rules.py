@@ -6,7 +6,14 @@ from functools import cache, partial
 from itertools import accumulate
 
 from inspector.core.jsontext import Path, as_number, compact, pointer
-from inspector.core.schemas import FILE_NAME, applicable_schemas, nearest_tool, schema_violation, server_of
+from inspector.core.schemas import (
+    FILE_NAME,
+    applicable_schemas,
+    nearest_tool,
+    schema_of,
+    schema_violation,
+    server_of,
+)
 from inspector.core.text.credentials import REDACTED, redacted, substituted
 from inspector.core.text.secret_rules import Secret, secrets_in
 from inspector.core.trajectory import label
@@ -128,11 +135,12 @@ _REDACT_KEYS = Fix("redact the keys", _without_keys, "safe")
 
 
 def schema(task: LintedRecord) -> Iterator[LintFinding]:
-    """Checks the calls of the servers whose schemas were saved. A tool name without a server is an error."""
+    """Checks the calls of the servers whose schemas were saved. A record names all its servers, or none."""
     schemas = applicable_schemas(task.schemas, {call.name for call in task.trajectory.calls})
     servers = {server_of(name) for name in schemas}
+    names_servers = any(server_of(call.name) for call in task.trajectory.calls)
     for n, call in enumerate(task.trajectory.calls):
-        if tool := schemas.get(call.name):
+        if tool := schemas.get(call.name) if names_servers else schema_of(call.name, schemas):
             if call.arguments is not None and (fault := schema_violation(tool, call.arguments)):
                 yield task.finding(f"{call.name} refuses its arguments: {redacted(fault)}", n)
         elif server_of(call.name) in servers or (schemas and not server_of(call.name)):
