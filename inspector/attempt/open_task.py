@@ -100,9 +100,6 @@ class OpenTask:
             return self._row_numbers.get(LaneRow(cursor.gold), 0)
         return self._row_numbers.get(cursor, 0)
 
-    def row_for(self, mistake: Mistake) -> LaneRow:
-        return self.rows[self.row_of(self._place_of(mistake))]
-
     def nearest(self, cursor: LaneRow) -> LaneRow:
         """Where the cursor goes when the task has changed. A cell that a ruling is about keeps it."""
         gold = len(self.sides["gold"].calls) if "gold" in self.sides else 0

@@ -5,18 +5,21 @@ from typing import ClassVar, Literal
 from textual.binding import Binding
 
 from inspector.core.errors import InputError
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
+from inspector.gold.history import History
+from inspector.gold.undo import task_saves, undo_save
 from inspector.review.team_review import TeamReview
 from inspector.scoring.pair_overrides import ruling_on
-from inspector.tui.background import start_job
+from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
-from inspector.tui.review.save_undoing import choose_save_to_undo
+from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.state.navigation import next_unreviewed
 from inspector.tui.state.task_listing import DISPUTES, SortedFilter
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
-from inspector.tui.widgets.state_screen import ScreenKind
+from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
 
 _RULINGS: dict[str, Literal["pin", "forbid"] | None] = {"pinned": "pin", "forbidden": "forbid", "": None}
@@ -94,7 +97,7 @@ class VerdictKeys(KeyGroup):
 
     def action_undo_save(self) -> None:
         self.screen.show_tab("Review")
-        start_job(self.screen, "undo save", choose_save_to_undo, self.screen)
+        start_job(self.screen, "undo save", _choose_save_to_undo, self.screen)
 
     def action_rule(self, wanted: str) -> None:
         state = self.state
@@ -145,3 +148,32 @@ class VerdictKeys(KeyGroup):
         review, key = self._subject()
         earlier = review.note(key, self._note()).model_copy(update={"is_undo": True})
         self.state.annotate(summary, self.state.task.key, review.file, line, earlier)
+
+
+async def _choose_save_to_undo(screen: StateScreen) -> None:
+    """Undoes a saved change to the open task, as an edit that is then saved like any other."""
+    state = screen.state
+    editor, key = state.editor, state.gold_key
+    assert editor
+    if key in editor.changes:
+        raise InputError("this task has unsaved edits. Save them, or undo them with u.")
+    history = await in_thread(History, editor.saved)
+    saves = [one.save for one in task_saves(editor.saved, history, [key]) if one.can_undo]
+    if not saves:
+        raise InputError("this task has no saved change that can be undone.")
+    titles: dict[str, str] = {}
+    scopes: dict[str, tuple[str, list[Key] | None]] = {}
+    for save in reversed(saves):
+        what = f"{save.who}, {save.at[:10]}: {'; '.join(save.edits)}"
+        titles[save.save], scopes[save.save] = what, (save.save, [key])
+        if len(save.changes) > 1:
+            whole = f"{save.save} whole"
+            titles[save.save] = f"Only this task of {what}"
+            titles[whole], scopes[whole] = (
+                f"All {counted(len(save.changes), 'task')} of {what}",
+                (save.save, None),
+            )
+    if chosen := await screen.app.push_screen_wait(ChoiceScreen("Undo a save", titles)):
+        undo = undo_save(editor.gold, history, *scopes[chosen])
+        state.apply(undo.edit)
+        screen.app.push_screen(SaveScreen(editor))

@@ -58,7 +58,7 @@ async def test_one_key_each_accepts_a_value_frees_a_call_and_says_that_a_tool_re
         for kind, key in [("wrong-value", "a"), ("extra-change", "p"), ("missing-call", "d")]:
             task = app.state.task
             [mistake] = [one for one in task.diagnosis.mistakes if one.kind == kind]
-            app.state.select(task.row_for(mistake))
+            app.state.select(next(r for r in task.rows if mistake in task.mistakes_at(r) + task.doubts_at(r)))
             await app.press(key)
             await app.until(lambda: kind not in [m.kind for m in app.state.task.diagnosis.mistakes])  # noqa: B023
         await app.see("✓ right")
