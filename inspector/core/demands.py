@@ -1,4 +1,4 @@
-"""What a gold record demands of an attempt. Every call and value is demanded unless it is marked here.
+"""What a gold record demands of an attempt. Without marks, that is its changes and its answer.
 
 A native gold record spells the marks under the key `demands`, on a call and on the record:
 
@@ -48,6 +48,8 @@ class CallDemands(_Marks):
     """The call may be left out."""
     accepted: dict[Pointer, tuple[Any, ...]] = {}
     """Values that are right too, at any depth. The gold's own value is always right."""
+    accepted_arguments: tuple[dict[str, Any], ...] = ()
+    """Whole sets of arguments that are right too, for values that are right only together."""
     optional_arguments: tuple[Pointer, ...] = ()
     """Values that may be left out. When the model passes one, it must be right."""
     unchecked: tuple[Pointer, ...] = ()
@@ -69,8 +71,9 @@ class ToolSettings(CallDemands):
 class TaskDemands(_Marks):
     """What a gold record demands of the attempt as a whole."""
 
-    calls: Literal["all", "changes", "example"] = "all"
-    """Which gold calls must be made. `changes`: those that change something, as when a benchmark checks
+    calls: Literal["all", "changes", "example"] | None = None
+    """Which gold calls must be made. Without a mark: the changes, and the look-ups where nothing else shows
+    that the job was done. `all`: the look-ups too. `changes`: never a look-up, as when a benchmark checks
     the final state of a database. `example`: the calls are one of several ways to reach the goal."""
     further_calls: Literal["lookups", "none", "any"] = "lookups"
     """Which calls the model may make beyond the gold's."""
@@ -82,6 +85,8 @@ class TaskDemands(_Marks):
     """Replies that are right too, beside the record's own."""
     effects: dict[str, Effect] = {}
     """Tools whose effect a person has corrected for this task."""
+    accepted_attempts: tuple[dict[str, Any], ...] = ()
+    """Other attempts that are right too, each as `{"steps": […], "final_reply": "…"}`. One must match."""
 
 
 NO_CALL_MARKS = CallDemands()

@@ -1,56 +1,77 @@
-"""An attempt beside its gold, with what the rules need to know of both."""
+"""An attempt beside its gold, with what the checks need to know of both."""
 
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from itertools import accumulate
+from typing import Any, Literal
 
 from inspector.core.demands import CallDemands
-from inspector.core.jsontext import compact, key_of, plain_keys
+from inspector.core.jsontext import Path, compact, content_hash, key_of, leaves
 from inspector.core.schemas import Schemas
-from inspector.core.settings import RESULT_COUNT_KEYS, Settings
-from inspector.core.trajectory import Trajectory
+from inspector.core.settings import Settings
+from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
-from inspector.facts.effects import Effects, tool_settings
-from inspector.facts.failures import has_failed
-from inspector.facts.seen_records import SeenRecords
-from inspector.facts.targets import job_of, targets
-from inspector.facts.value_sources import holds, searchable
+from inspector.diagnosis.questions import Answer, AnsweredQuestion, Answers, Question
+from inspector.diagnosis.wording import as_evidence, excerpt, tool_name
+from inspector.diagnosis.working_files import working_files, working_pictures
+from inspector.facts.effects import CallEffect, Effects, instruction_of, is_acknowledgement, tool_settings
+from inspector.facts.failures import has_failed, may_have_failed
+from inspector.facts.targets import job_of, names_target, targets
+from inspector.facts.tool_names import hands_over
+from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.values.differences import Difference, differences, is_identical
 from inspector.values.leeway import Leeway
 
+Duty = Literal["demanded", "unless-reads", "perhaps-asked", "route", "free"]
+"""How much a gold call is demanded. `unless-reads`: nothing shows whether it is a change or a look-up.
+`perhaps-asked`: a look-up that may be what the user asked for. `route`: a look-up on the way to a change or
+the answer. `free`: it may be left out."""
+
 _SERVER_SEPARATOR = re.compile(r"__|[/.:]")
-_EMPTY_RESULTS = ("", "[]", "{}", "null")
+_NOTHING_FOUND = re.compile(
+    r'\W*(0|false|no \w+( \w+)?( found)?)?\W*|\{("\w+": ?(\[\]|0|null|""),? ?)+\}', re.I
+)
 
 
 class AttemptAndGold:
     """The two trajectories, each call's effect and demands, and the pairs of calls found so far."""
 
-    def __init__(self, gold: Trajectory, model: Trajectory, settings: Settings, schemas: Schemas) -> None:
+    def __init__(
+        self, gold: Trajectory, model: Trajectory, settings: Settings, schemas: Schemas, answers: Answers
+    ) -> None:
         self.gold, self.model, self.settings, self._schemas = gold, model, settings, schemas
+        self._answers = answers
+        self.answered: dict[str, AnsweredQuestion] = {}
+        """The answers that have been used, by their question's id."""
         self.demands = gold.demands
         self.question = gold.question or model.question
-        effects = Effects(settings, schemas, self.demands.effects)
         self.gold_tools = frozenset(call.name for call in gold.calls)
         self.model_tools = _in_gold_spelling(gold, model)
-        self.gold_effects = tuple(map(effects.of, gold.calls))
-        self.model_effects = tuple(
-            effects.of(call if call.name == tool else call.model_copy(update={"name": tool}))
-            for call, tool in zip(model.calls, self.model_tools, strict=True)
-        )
+        self._calls: dict[Side, tuple[Call, ...]] = {
+            "gold": gold.calls,
+            "model": tuple(
+                call if call.name == tool else call.model_copy(update={"name": tool})
+                for call, tool in zip(model.calls, self.model_tools, strict=True)
+            ),
+        }
+        self.gold_effects, self.model_effects = self._effects("gold"), self._effects("model")
         self.failed = frozenset(n for n, call in enumerate(model.calls) if has_failed(call))
         self.failed_in_gold = frozenset(n for n, call in enumerate(gold.calls) if has_failed(call))
         self.call_demands = tuple(self._with_settings(n) for n in range(len(gold.calls)))
         self.gold_things = NamedThings(gold, self.gold_effects, self.question)
         self.model_things = NamedThings(model, self.model_effects, self.question)
         self.conversation = self.model_things.sources.conversation
+        self.duties: tuple[Duty, ...] = ()
+        """One for each gold call. `duties.py` works them out, before the calls are paired."""
         self._compared: dict[tuple[int, int], tuple[object, list[Difference]]] = {}
-        self._seen_records = SeenRecords(model)
         self.partner: dict[int, int] = {}
         """The model's call that stands for a gold call."""
         self.stands_for: dict[int, int] = {}
+        self.regrouped: list[tuple[list[int], list[int]]] = []
+        """Gold calls, and other calls of the model that may do their job together."""
+        self.in_group: dict[Side, set[int]] = {"gold": set(), "model": set()}
         self.names = FreeNames(self.gold_things, self.model_things, self.partner, self.stands_for)
 
     @property
@@ -64,32 +85,94 @@ class AttemptAndGold:
         said = self.gold_things.sources.conversation
         return "\n".join(said.turns[n].text for n in said.user_turns) or self.question
 
+    @property
+    def is_example(self) -> bool:
+        """Whether the gold is one way among several: it is marked so, or is an attempt that merely passed."""
+        return self.demands.calls == "example" or (self.demands.calls is None and self.gold.passed is True)
+
     def pair(self, gold: int, model: int) -> None:
         self.partner[gold], self.stands_for[model] = model, gold
 
+    def answer_to(self, question: Question) -> Answer | None:
+        if (answer := self._answers.get(question.id) if self._answers else None) is not None:
+            self.answered[question.id] = AnsweredQuestion(question, answer)
+        return answer
+
+    def reads_question(self, side: Side, index: int) -> Question:
+        return reads_question(self._calls[side][index], self._schemas)
+
+    def is_code(self, side: Side, index: int) -> bool:
+        """Whether the call runs a command, a query or a script, which can do the job of any tool."""
+        instruction = instruction_of(self._calls[side][index])
+        return instruction is not None and instruction.is_code
+
     @cached_property
     def demanded(self) -> frozenset[int]:
-        """The gold calls that the model must make. Of look-ups that the gold repeats, the first is enough."""
-        demanded, asked = set(), set[tuple[str, str]]()
-        for n, call in enumerate(self.gold.calls):
-            if n in self.failed_in_gold or self.call_demands[n].optional:
-                continue
-            if not self.gold_effects[n].reads:
-                asked.clear()
-            elif self.demands.calls != "all":
-                continue
-            elif self.demands.further_calls != "none":
-                if (request := (call.name, compact(call.arguments))) in asked:
-                    continue
-                asked.add(request)
-            demanded.add(n)
-        return frozenset(demanded)
+        """The gold calls that the model must make, unless one of unknown effect turns out to only read."""
+        return frozenset(g for g, duty in enumerate(self.duties) if duty in ("demanded", "unless-reads"))
+
+    @cached_property
+    def turn_numbers(self) -> dict[Side, list[int]] | None:
+        """Each call's turn of the user, if the gold has turns and the user says the same in the attempt."""
+        ours = self.gold_things.sources.conversation
+        if not self.gold.turns or not ours.is_dialogue:
+            return None
+        said = [[one.turns[n].text.strip() for n in one.user_turns] for one in (ours, self.conversation)]
+        if len(said[1]) < 2 or any(a != b for a, b in zip(*said, strict=False)):
+            return None
+        return {"gold": ours.turn_numbers(), "model": self.conversation.turn_numbers()}
+
+    @cached_property
+    def working_pictures(self) -> dict[Side, set[int]]:
+        """The calls that only make a picture to look at, which is a look-up in two steps."""
+        return {"gold": working_pictures(self.gold_things), "model": working_pictures(self.model_things)}
+
+    @cached_property
+    def working_files(self) -> set[int]:
+        return working_files(self.model_things)
 
     @cached_property
     def paired_jobs(self) -> dict[tuple[str, str], int]:
         """The model's call for each `job_of` that it has done. To be read once the pairing is complete."""
-        done = (m for m in self.stands_for if m not in self.failed)
+        done = sorted(m for m in self.stands_for if m not in self.failed)
         return {job_of(self.model_tools[m], self.model.calls[m]): m for m in done}
+
+    @cached_property
+    def unpaired(self) -> list[int]:
+        """The model's calls that worked and stand for no gold call, once the pairing is complete."""
+        return [m for m in range(len(self.model.calls)) if m not in self.stands_for and m not in self.failed]
+
+    @cached_property
+    def unpaired_stamp(self) -> str:
+        """A hash of those calls, for the subject of a question that depends on them."""
+        return content_hash(
+            sorted({compact([self.model_tools[m], self.model.calls[m].arguments]) for m in self.unpaired})
+        )
+
+    @cached_property
+    def gold_runs_code(self) -> bool:
+        """Whether the gold does some of its work by commands, of which the model may need more or fewer."""
+        return any(not effect.reads and self.is_code("gold", g) for g, effect in enumerate(self.gold_effects))
+
+    @cached_property
+    def last_use_in_a_change(self) -> dict[str, int]:
+        """For each text and each part of a path, the last paired change of the model that passes it."""
+        changes = (m for m in sorted(self.stands_for) if not self.model_effects[m].reads)
+        given = ((m, value) for m in changes for _, value in leaves(self.model.calls[m].arguments))
+        return {part: m for m, value in given if isinstance(value, str) for part in value[:500].split("/")}
+
+    @cached_property
+    def calls_are_right(self) -> bool:
+        """Whether the model makes the gold's very calls, each look-up after as many changes as the gold."""
+        ours = [*accumulate(not effect.reads for effect in self.gold_effects)]
+        theirs = [*accumulate(m in self.stands_for and not e.reads for m, e in enumerate(self.model_effects))]
+        return all(
+            (m := self.partner.get(g)) is not None
+            and self.is_made_alike(g, m)
+            and (not self.gold_effects[g].reads or ours[g] == theirs[m])
+            for g, duty in enumerate(self.duties)
+            if duty != "free"
+        )
 
     @cached_property
     def calls_on(self) -> dict[str, list[int]]:
@@ -105,55 +188,60 @@ class AttemptAndGold:
         things = self.model_things.graph.resources
         return bool(self.model.images or self.gold.images) or any(one.kind == "image" for one in things)
 
+    def is_made_alike(self, gold: int, model: int) -> bool:
+        """Whether the model's call worked, and is shown to do what the gold call does."""
+        if model in self.failed:
+            return False
+        if self.model_tools[model] != self.gold.calls[gold].name:
+            return self.demands.further_calls != "none" and bool(self.shared_result(gold, model))
+        return all(one.is_harmless for one in self.differences(gold, model))
+
     def leeway(self, gold: int, model: int) -> Leeway:
-        ours, demands = self.gold.calls[gold], self.call_demands[gold]
-        schema = self._schemas.get(ours.name)
+        demands, effect = self.call_demands[gold], self.gold_effects[gold].effect
+        schema = self._schemas.get(self.gold.calls[gold].name)
+        free = maybe_free = frozenset[Path]()
         # A benchmark that checks every argument leaves no name to the model.
-        has_free_names = not demands.no_other_arguments
+        if not demands.no_other_arguments:
+            free, maybe_free = self.names.free(gold, model)
+            maybe_free |= self._own_ids(gold, model)
         return Leeway(
             demands,
-            None if self.gold_effects[gold].source == "guess" else self.gold_effects[gold].effect,
+            None if effect == "unknown" else effect,
             schema.input_schema if schema else {},
-            self.question,
-            self.names.free(gold, model) if has_free_names else frozenset(),
-            self.names.renamed(gold) | self.names.handed_out(gold, model) if has_free_names else {},
-            self.results_agree(gold, model),
-            partial(self._seen_records.restates, model),
+            self._user_text,
+            self._user_gave,
+            partial(self._result_gave, gold, model),
+            self._shows_sources(gold),
+            free,
+            maybe_free,
+            {} if demands.no_other_arguments else self.names.renamed(gold),
+            frozenset(file_name(image) for image in self.gold.images if not image.startswith("data:")),
+            self.shared_result(gold, model),
+            self.model.calls[model].result is not None and model not in self.failed,
         )
 
     def differences(self, gold: int, model: int) -> list[Difference]:
         ours, theirs = self.gold.calls[gold].arguments, self.model.calls[model].arguments
-        things = self.gold_things
-        if not things.made and not things.has_results and is_identical(ours, theirs):
+        renamed = self.names.renamed(gold)
+        if not renamed and is_identical(ours, theirs):
             return []
-        leeway = self.leeway(gold, model)
         # Pairing compares calls first. What it found holds unless later pairs have changed the names.
         names, found = self._compared.get((gold, model), (None, []))
-        if names != (leeway.free, leeway.renamed):
-            found = [*map(self._counting_every_digit, differences(ours, theirs, self.settings, leeway))]
-            self._compared[gold, model] = (leeway.free, leeway.renamed), found
+        if names != (now := (self.names.free(gold, model), renamed, self._own_ids(gold, model))):
+            found = differences(ours, theirs, self.settings, self.leeway(gold, model))
+            self._compared[gold, model] = now, found
         return found
 
-    def _counting_every_digit(self, one: Difference) -> Difference:
-        """A number that makes no pair suspect is still demanded, unless the user's own settings name it."""
-        tolerance, key = self.settings.suspect, key_of(one.path)
-        if not one.tolerated or one.kind != "number" or "minor_numbers" in tolerance.model_fields_set:
-            return one
-        if key not in plain_keys(tolerance.minor_numbers):
-            return one
-        is_count = key in plain_keys(RESULT_COUNT_KEYS)
-        return replace(one, matters=is_count, doubtful=not is_count, tolerated=False)
-
-    def results_agree(self, gold: int, model: int) -> bool:
-        """Two searches that both find nothing do not agree."""
+    def shared_result(self, gold: int, model: int) -> str:
+        """The data that two look-ups both returned. Two that find nothing, or only say `ok`, share none."""
         ours, theirs = self.gold.calls[gold].result, self.model.calls[model].result
-        if ours is None or theirs is None or model in self.failed:
-            return False
-        if ours.strip() in _EMPTY_RESULTS and self.gold_effects[gold].reads:
-            return False
-        return ours == theirs or _content(
-            self.names.translate(ours[:100_000], gold + 1) + ours[100_000:]
-        ) == _content(theirs)
+        if not (ours and theirs and self.gold_effects[gold].reads and self.model_effects[model].reads):
+            return ""
+        if ours != theirs and _content(self.names.translate(ours, gold)) != _content(theirs):
+            return ""
+        call = self.model.calls[model]
+        is_data = not (is_acknowledgement(theirs) or (len(theirs) < 200 and _NOTHING_FOUND.fullmatch(theirs)))
+        return theirs if is_data and model not in self.failed and not may_have_failed(call) else ""
 
     def has_seen(self, value: Any, before: int) -> bool | None:
         """Whether the prompt, a turn or a result before that call holds the value.
@@ -164,9 +252,65 @@ class AttemptAndGold:
             return True
         return None if before and self.model.calls[before - 1].result is None else False
 
+    def _effects(self, side: Side) -> tuple[CallEffect, ...]:
+        rules, effects = Effects(self.settings, self._schemas, self.demands.effects), []
+        for n, call in enumerate(self._calls[side]):
+            effect = rules.of(call)
+            if effect.source == "name" and self.demands.calls == "changes" and hands_over(call.name):
+                effect = CallEffect("reads", "gold")  # Only the data counts, and a hand-over changes none.
+            is_open = self._answers and effect.source in ("command", "name", "guess")
+            if is_open and _reads_id(call) in self._answers:
+                answer = self.answer_to(self.reads_question(side, n))
+                effect = CallEffect("reads" if answer and answer.acceptable else "changes", "answer")
+            effects.append(effect)
+        return tuple(effects)
+
+    @cached_property
+    def _user_text(self) -> str:
+        turns = (self.conversation.turns[n].text for n in self.conversation.user_turns)
+        return "\n".join(dict.fromkeys(filter(None, (self.request, *turns))))
+
+    @cached_property
+    def _searchable_user_text(self) -> str:
+        return searchable(f" {self._user_text}")
+
     @cached_property
     def _system_prompt(self) -> str:
         return searchable(self.conversation.system_prompt)
+
+    def _user_gave(self, value: Any) -> bool:
+        """Who names Ann has given `ann@example.com`."""
+        name = value.partition("@")[0] if isinstance(value, str) and "@" in value else value
+        return holds(self._searchable_user_text, name)
+
+    def _result_gave(self, gold: int, model: int, value: Any) -> bool:
+        sides = ((self.gold_things.sources, gold), (self.model_things.sources, model))
+        return is_telling(value) and any(sources.holding(value, before) for sources, before in sides)
+
+    def _shows_sources(self, gold: int) -> bool:
+        has_all = self.gold_things.has_results and gold <= self._first_without_result
+        return has_all and bool(self.request) and not self.has_image
+
+    @cached_property
+    def _first_without_result(self) -> int:
+        return next(
+            (g for g, call in enumerate(self.gold.calls) if call.result is None), len(self.gold.calls)
+        )
+
+    def _own_ids(self, gold: int, model: int) -> frozenset[Path]:
+        """Where the model passes an id that a change returned, of which the gold keeps no result."""
+        if gold <= self._first_without_result:
+            return frozenset()
+        sources, ours = self.model_things.sources, dict(leaves(self.gold.calls[gold].arguments))
+        return frozenset(
+            path
+            for path, value in leaves(self.model.calls[model].arguments)
+            if path in ours and ours[path] != value and names_target(key_of(path))
+            for first in sources.holding(value, model)[:1]
+            if first.source == "call" and not self.model_effects[first.index].reads
+            if (maker := self.stands_for.get(first.index, gold)) < gold and not self.gold.calls[maker].result
+            if not sources.holding(ours[path], model) and not holds(self._searchable_user_text, ours[path])
+        )
 
     def _with_settings(self, index: int) -> CallDemands:
         call = self.gold.calls[index]
@@ -180,12 +324,34 @@ class AttemptAndGold:
         return CallDemands(
             optional=tool.optional or own.optional,
             accepted=accepted,
+            accepted_arguments=(*tool.accepted_arguments, *own.accepted_arguments),
             optional_arguments=(*tool.optional_arguments, *own.optional_arguments),
             unchecked=(*tool.unchecked, *own.unchecked),
             unordered=(*tool.unordered, *own.unordered),
             loose_text=tool.loose_text or own.loose_text,
             no_other_arguments=tool.no_other_arguments or own.no_other_arguments,
         )
+
+
+def reads_question(call: Call, schemas: Schemas) -> Question:
+    """Asks whether the tool only reads, or for a tool of many uses whether this use of it does."""
+    instruction, schema = instruction_of(call), schemas.get(call.name)
+    given = f", given “{excerpt(instruction.text, 120)}”," if instruction else ""
+    evidence = [
+        ("The tool", f"{call.name}{f': {schema.description}' if schema and schema.description else ''}"),
+        ("A call's arguments", compact(call.arguments or {})),
+        ("Its result", call.result),
+    ]
+    text = f"Does {tool_name(call)}{given} only read, and change nothing?"
+    return Question("reads", _reads_subject(call), text, as_evidence(evidence))
+
+
+def _reads_subject(call: Call) -> Any:
+    return [call.name, instruction.text] if (instruction := instruction_of(call)) else call.name
+
+
+def _reads_id(call: Call) -> str:
+    return Question("reads", _reads_subject(call), "").id
 
 
 def _content(result: str) -> Any:

@@ -1,33 +1,30 @@
-"""Diagnoses one attempt against its gold."""
+"""Diagnoses one attempt against its gold: pairs the calls, runs the checks, and applies the answers."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from inspector.core.demands import TaskDemands
+from inspector.core.demands import KEY, TaskDemands
+from inspector.core.errors import InputError
 from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.checks.calls import call_pairs, call_roles
+from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.checks.table import findings
 from inspector.diagnosis.context import with_context
+from inspector.diagnosis.duties import duties_of
 from inspector.diagnosis.knock_ons import with_knock_ons
 from inspector.diagnosis.notes import notes_on
 from inspector.diagnosis.origins import with_origin
 from inspector.diagnosis.pairing import pair_calls
-from inspector.diagnosis.questions import AnsweredQuestion, Answers
-from inspector.diagnosis.results import Diagnosis, Mistake
-
-
-@dataclass(eq=False)
-class _Finding:
-    """A mistake or a doubt, with its place among the model's calls."""
-
-    position: float
-    mistake: Mistake
-    doubtful: bool = False
-    cause: "_Finding | None" = None
+from inspector.diagnosis.questions import Answers
+from inspector.diagnosis.regrouping import regroup
+from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
+from inspector.formats.fields import ShapeError
+from inspector.formats.native.m3bench import to_trajectory
+from inspector.values.differences import Difference
+from inspector.values.reasons import Reason
 
 
 def diagnose(
@@ -37,46 +34,13 @@ def diagnose(
     schemas: Schemas | None = None,
     answers: Answers | None = None,
 ) -> Diagnosis:
-    """Whether the model did what the gold demands. The recorded outcome is never read."""
-    attempt = paired_attempt(gold, model, settings, schemas)
-    pairs, roles = call_pairs(attempt), call_roles(attempt)
-    found = [] if model.harness_error else sorted(findings(attempt), key=lambda one: one.position)
-    if gold.demands.calls == "example":
-        # Another way may do as well, but giving up does not.
-        for one in found:
-            one.doubtful = one.doubtful or one.mistake.kind not in ("wrong-reply", "unfinished")
-    stop = next((one for one in found if one.mistake.kind == "unfinished"), None)
-    for one in found:
-        one.cause = one.cause or (
-            stop if stop and one.mistake.kind == "wrong-reply" and one.position > stop.position else None
-        )
-    answered = []
-    for one in list(found):
-        if (question := one.mistake.question) and (answer := (answers or {}).get(question.id)):
-            answered.append(AnsweredQuestion(question, answer))
-            one.doubtful = False
-            if answer.acceptable:
-                found.remove(one)
-    certain = [one for one in found if not one.doubtful]
-    index = {one: n for n, one in enumerate(certain)}
-    mistakes = [
-        replace(one.mistake, follows=index.get(one.cause)) if one.cause else one.mistake for one in certain
-    ]
-    doubts = [one.mistake for one in found if one.doubtful]
-    if model.harness_error:
-        summary = f"the attempt was lost through no fault of the model: {one_line(model.harness_error, 200)}"
-        doubts = [Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")]
-    return Diagnosis(
-        tuple(_explained(attempt, mistakes)) if mistakes else (),
-        tuple(doubts),
-        tuple(notes_on(attempt, pairs, roles, mistakes)),
-        pairs,
-        roles,
-        {"gold": attempt.gold_effects, "model": attempt.model_effects},
-        attempt.demanded,
-        is_lost=bool(model.harness_error),
-        answered=tuple(answered),
-    )
+    """Whether the model did what the gold demands. The attempt's recorded outcome is never read."""
+    found = _against_accepted(gold, model, settings, schemas, answers)
+    if answers and any(one.answer.is_judge for one in found.answered):
+        by_people = {name: answer for name, answer in answers.items() if not answer.is_judge}
+        without = _against_accepted(gold, model, settings, schemas, by_people)
+        return replace(found, rests_on_judge=without.status != found.status)
+    return found
 
 
 def diagnose_against_trial(
@@ -86,8 +50,8 @@ def diagnose_against_trial(
     schemas: Schemas | None = None,
     answers: Answers | None = None,
 ) -> Diagnosis:
-    """With a passing trial in place of the gold. Only its changes and its answer are demanded."""
-    gold = reference.model_copy(update={"demands": TaskDemands(calls="changes")})
+    """With a passing trial in place of the gold. It is an example, and no demand."""
+    gold = reference.model_copy(update={"demands": TaskDemands(), "passed": True})
     found = diagnose(gold, model, settings, schemas, answers)
     if reference.key == model.key:
         note = "There is no gold. This trial passed, and is the reference for the others of its task."
@@ -99,17 +63,198 @@ def diagnose_against_trial(
 
 
 def paired_attempt(
-    gold: Trajectory, model: Trajectory, settings: Settings | None = None, schemas: Schemas | None = None
+    gold: Trajectory,
+    model: Trajectory,
+    settings: Settings | None = None,
+    schemas: Schemas | None = None,
+    answers: Answers | None = None,
 ) -> AttemptAndGold:
     """The attempt with its calls paired. Its `leeway` compares any two calls as the diagnosis does."""
-    attempt = AttemptAndGold(gold, model, settings or Settings(), schemas or {})
+    attempt = AttemptAndGold(gold, model, settings or Settings(), schemas or {}, answers or {})
+    attempt.duties = duties_of(attempt)
     pair_calls(attempt)
+    regroup(attempt)
     return attempt
 
 
-def _explained(attempt: AttemptAndGold, mistakes: list[Mistake]) -> Iterator[Mistake]:
+def _against_accepted(
+    gold: Trajectory,
+    model: Trajectory,
+    settings: Settings | None,
+    schemas: Schemas | None,
+    answers: Answers | None,
+) -> Diagnosis:
+    """Against the gold's own calls or one of its accepted attempts, whichever the model comes nearest to."""
+    own = _diagnosed(paired_attempt(gold, model, settings, schemas, answers))
+    if own.status == "right" or own.is_lost or not gold.demands.accepted_attempts:
+        return own
+    tried = [
+        own,
+        *(_diagnosed(paired_attempt(one, model, settings, schemas, answers)) for one in _accepted(gold)),
+    ]
+    answered = tuple({one.question.id: one for found in tried for one in found.answered}.values())
+    number, best = min(enumerate(tried), key=lambda one: (len(one[1].mistakes), len(one[1].doubts)))
+    if best is own:
+        return replace(own, answered=answered)
+    # The screens draw the gold's own calls, so no index may point into another attempt.
+    mistakes, doubts = (
+        tuple(replace(one, gold_index=None, differences=()) for one in some)
+        for some in (best.mistakes, best.doubts)
+    )
+    notes = (
+        f"It is compared with the gold's accepted attempt {number}, which it is nearest to.",
+        *best.notes,
+    )
+    pairs = tuple(pair for pair in own.pairs if all(one.is_harmless for one in pair.differences))
+    return replace(
+        own,
+        mistakes=mistakes,
+        doubts=doubts,
+        notes=notes,
+        pairs=pairs,
+        roles=best.roles,
+        demanded=own.demanded & {pair.gold for pair in pairs},
+        answered=answered,
+    )
+
+
+def _accepted(gold: Trajectory) -> Iterator[Trajectory]:
+    """Each has the gold's question, images and marks, but for marks of its own."""
+    shared = gold.demands.model_copy(update={"accepted_attempts": ()}).spelled()
+    for number, record in enumerate(gold.demands.accepted_attempts, 1):
+        marks = record.get(KEY)
+        task = {"id": gold.id, "question": gold.question, "images": [*gold.images]}
+        try:
+            yield to_trajectory(task | record | {KEY: shared | (marks if isinstance(marks, dict) else {})})
+        except ShapeError as error:
+            raise InputError(f"the gold's accepted attempt {number} cannot be read: {error}") from None
+
+
+def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
+    lost = attempt.model.harness_error
+    found = [] if lost else sorted(findings(attempt), key=lambda one: one.position)
+    if attempt.is_example:
+        _as_against_an_example(attempt, found)
+    verdicts = _apply_answers(attempt, found)
+    certain = _with_route(attempt, found)
+    mistakes = tuple(_explained(attempt, certain))
+    doubts = [one.mistake for one in found if one.doubtful and not one.is_route]
+    if lost:
+        summary = f"the attempt was lost through no fault of the model: {one_line(lost, 200)}"
+        doubts = [Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")]
+    pairs = tuple(
+        CallPair(g, m, tuple(_as_decided(attempt, g, m, verdicts.get(g))))
+        for g, m in sorted(attempt.partner.items())
+    )
+    blamed = set(certain)
+    detours = [one.mistake for one in found if one.is_route and one not in blamed]
+    roles = _roles(attempt, {one.model_index for one in detours} - {one.model_index for one in mistakes})
+    return Diagnosis(
+        mistakes,
+        tuple(doubts),
+        tuple(notes_on(attempt, pairs, roles, mistakes or doubts, detours)),
+        pairs,
+        roles,
+        {"gold": attempt.gold_effects, "model": attempt.model_effects},
+        attempt.demanded | {one.gold_index for one in mistakes if one.gold_index is not None},
+        is_lost=bool(lost),
+        answered=tuple(attempt.answered.values()),
+    )
+
+
+def _as_against_an_example(attempt: AttemptAndGold, found: Sequence[Finding]) -> None:
+    """Another way may do as well. Giving up does not, and nor does another value on the very same way."""
+    changes = [g for g in attempt.demanded if not attempt.gold_effects[g].reads]
+    is_same_way = not any(
+        one.mistake.kind in ("missing-call", "extra-change", "wrong-tool") and not one.is_route
+        for one in found
+    )
+    is_closed = is_same_way and not attempt.gold_runs_code and not attempt.gold_things.made
+    shown = {"unfinished", "wrong-value"} if is_closed else {"unfinished"}
+    # What an attempt reports of its own work is no answer that another must give.
+    if is_closed or not changes or attempt.demands.calls == "example":
+        shown.add("wrong-reply")
+    for one in found:
+        one.doubtful = one.doubtful or one.mistake.kind not in shown
+
+
+def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> dict[int | None, Reason]:
+    """Drops what a yes accepts, and makes a mistake of what a no rejects. Gives the verdicts on values."""
+    kept, verdicts = [], {}
+    for one in found:
+        answer = attempt.answer_to(one.mistake.question) if one.mistake.question else None
+        if answer and one.mistake.kind == "wrong-value":
+            verdicts[one.mistake.gold_index] = (
+                Reason.ANSWERED_YES if answer.acceptable else Reason.ANSWERED_NO
+            )
+        if answer is None or not answer.acceptable:
+            one.doubtful = one.doubtful and answer is None
+            kept.append(one)
+    found[:] = kept
+    return verdicts
+
+
+def _as_decided(
+    attempt: AttemptAndGold, gold: int, model: int, answered: Reason | None
+) -> Iterator[Difference]:
+    for one in attempt.differences(gold, model):
+        if answered and not one.is_harmless and answered.verdict != one.verdict:
+            yield one.settled(answered)
+        else:
+            yield (
+                one.settled(Reason.REGROUPED) if one.is_mistake and gold in attempt.in_group["gold"] else one
+            )
+
+
+def _with_route(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Finding]:
+    """The mistakes, with the look-ups that led to them."""
+    certain = [one for one in found if not one.doubtful and not one.is_route]
+    if not certain or not any(one.is_route for one in found):
+        return certain
+    some = [one for one in found if one.is_route or not one.doubtful]
+    traced, last = _linked(attempt, some), certain[-1]
+    kept = {n for n, one in enumerate(some) if not one.is_route or _misled(attempt, one, last)}
+    for n in reversed(range(len(some))):
+        if n in kept and (cause := traced[n].follows) is not None:
+            kept.add(cause)
+    return [some[n] for n in sorted(kept)]
+
+
+def _misled(attempt: AttemptAndGold, look_up: Finding, last: Finding) -> bool:
+    """Whether a look-up that is shown to be another gave other data than the gold's, before a wrong reply."""
+    gold, model = look_up.mistake.gold_index, look_up.mistake.model_index
+    if look_up.doubtful or last.mistake.kind != "wrong-reply" or gold is None or model is None:
+        return False
+    results = attempt.gold.calls[gold].result, attempt.model.calls[model].result
+    return look_up.mistake.kind != "wrong-tool" and (results[0] != results[1] or results[0] is None)
+
+
+def _linked(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Mistake]:
+    index = {one: n for n, one in enumerate(found)}
+    mistakes = [
+        replace(one.mistake, follows=index.get(one.cause)) if one.cause else one.mistake for one in found
+    ]
+    return with_knock_ons(attempt, mistakes) if mistakes else []
+
+
+def _explained(attempt: AttemptAndGold, found: Sequence[Finding]) -> Iterator[Mistake]:
     """Each mistake with the one that it follows from, its wrong value's origin and what was said."""
     kinds: set[str] = set()
-    for mistake in with_knock_ons(attempt, mistakes):
+    for mistake in _linked(attempt, found):
         yield with_context(attempt, with_origin(attempt, mistake), mistake.kind not in kinds)
         kinds.add(mistake.kind)
+
+
+def _roles(attempt: AttemptAndGold, detours: set[int | None]) -> tuple[CallRole, ...]:
+    allows_more = attempt.demands.further_calls != "none"
+
+    def role(index: int) -> CallRole:
+        if index in attempt.failed:
+            return "failed"
+        if (index in attempt.stands_for and index not in detours) or index in attempt.in_group["model"]:
+            return "took-effect"
+        if allows_more and attempt.model_effects[index].reads:
+            return "look-up"
+        return "scratch" if allows_more and index in attempt.working_pictures["model"] else "extra"
+
+    return tuple(map(role, range(len(attempt.model.calls))))

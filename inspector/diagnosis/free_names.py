@@ -1,22 +1,22 @@
-"""Follows the names that a model may choose, such as output files, and the ids that a server hands out."""
+"""Follows the names that a model may choose, such as those of output files."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from inspector.core.jsontext import Path, key_of, leaves
 from inspector.core.trajectory import Call, Trajectory, file_name
+from inspector.diagnosis.issued_ids import IssuedIds
 from inspector.facts.effects import CallEffect
 from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, stem
 from inspector.facts.tool_names import name_words
-from inspector.facts.value_sources import ValueSources, holds, is_telling, searchable
-from inspector.values.list_items import identity
+from inspector.facts.value_sources import ValueSources, holds
 
 _NAME_IN_TEXT = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+")
 _OUTPUT_FOLDER_KEY = re.compile(r"(out|output|save)(path|dir|directory|folder)")
-_HANDED_OUT_KEY = re.compile(r"(id|ids|number|sha|token|handle|ref|reference|key|cursor|url|uri|ts)$")
+_OUTPUT_KEY = re.compile(r"out|save")
+_DOCUMENT = re.compile(r".*\.(pptx?|xlsx?|docx?|pdf|svg)", re.IGNORECASE)
+_OUTSIDE = re.compile(r"/(?!tmp/)|~|[a-zA-Z]:|(.*/)?\.\./")
 _PLACES_FILES = frozenset("move mv rename copy cp upload".split())
 _REMOTE_KEYS = frozenset("repo repository bucket host owner".split())
 
@@ -27,18 +27,20 @@ def is_local(call: Call) -> bool:
     return not keys & _REMOTE_KEYS and not _PLACES_FILES.intersection(name_words(call.name))
 
 
+def is_in_work_folder(file: Resource, work_dir: str) -> bool:
+    path = file.reference.removeprefix("file://").replace("\\", "/")
+    return not _OUTSIDE.match(path) or (bool(work_dir.strip("./")) and f"/{work_dir.strip('./')}/" in path)
+
+
 class NamedThings:
     """The files and handles of one trajectory, by the call that made them."""
 
     def __init__(self, trajectory: Trajectory, effects: Sequence[CallEffect], question: str) -> None:
         self.trajectory, self.effects = trajectory, effects
         self.sources = ValueSources(trajectory)
-        self.graph = ResourceGraph(trajectory, values=False)
         self.question = question.lower()
         self.has_results = any(call.result for call in trajectory.calls)
-        answered = (n for n, call in enumerate(trajectory.calls) if call.result or not effects[n].reads)
-        self.first_source = next(answered, len(effects))
-        """The index of the first call that can have been handed an id: it has a result, or is a change."""
+        self.graph = ResourceGraph(trajectory, values=False)
         self._free_places: dict[int, dict[Path, Resource | None]] = {}
         self.made: dict[int, list[Resource]] = {}
         self.named: dict[str, list[Resource]] = {}
@@ -111,42 +113,50 @@ class NamedThings:
 
 
 class FreeNames:
-    """Translates the gold's names into the model's, by the pairs of calls that are known so far."""
+    """Translates the gold's names and ids into the model's, by the pairs of calls that are known so far."""
 
     def __init__(
         self, gold: NamedThings, model: NamedThings, partners: Mapping[int, int], paired: Mapping[int, int]
     ) -> None:
         """`partners` gives the model's call for a gold call, and `paired` the reverse. Both grow."""
         self._gold, self._model, self._partners, self._paired = gold, model, partners, paired
+        self.ids = IssuedIds(gold.trajectory, gold.effects, gold.sources, model.trajectory, partners)
 
-    def free(self, gold: int, model: int) -> frozenset[Path]:
-        """The places in which these two calls may have different names."""
-        ours = self._gold.free_places(gold)
+    def free(self, gold: int, model: int) -> tuple[frozenset[Path], frozenset[Path]]:
+        """The places in which these two calls may have different names, and those in which they perhaps may.
+
+        Nothing depends on what a picture or a document is called, but much may on the name of `config.yaml`.
+        """
         theirs = {resource.named_at: resource for resource in self._model.made.get(model, ())}
-        free = {path for path, made in ours.items() if self._may_replace(made, theirs.get(path), model, path)}
+        free, perhaps = set[Path](), set[Path]()
+        for path, made in self._gold.free_places(gold).items():
+            if self._may_replace(made, theirs.get(path), model, path):
+                (free if self._is_mere_label(made, theirs.get(path), path) else perhaps).add(path)
         # The gold left the name to the tool, and the model chose one.
         given = self._gold.trajectory.calls[gold].arguments
-        unnamed = (
-            path
-            for path in self._model.free_places(model)
-            if isinstance(given, dict) and path[0] not in given
-        )
-        return frozenset(free.union(unnamed))
+        for path, made in self._model.free_places(model).items():
+            if isinstance(given, dict) and path[0] not in given and self._is_mere_label(made, made, path):
+                free.add(path)
+        return frozenset(free), frozenset(perhaps)
 
     def renamed(self, gold: int) -> dict[Path, Any]:
         """What the model must pass where a gold call names something that an earlier call made."""
-        if not self._gold.made:
+        if not self._gold.made and not self._gold.has_results:
             return {}
         own = {resource.named_at for resource in self._gold.made.get(gold, ())}
-        strings = (
-            (path, value)
-            for path, value in leaves(self._gold.trajectory.calls[gold].arguments)
-            if isinstance(value, str) and path not in own
-        )
-        return {path: new for path, value in strings if (new := self.translate(value, gold)) != value}
+        found = {}
+        for path, value in leaves(self._gold.trajectory.calls[gold].arguments):
+            if path not in own and type(value) in (str, int):
+                new = self.ids.own(value, key_of(path), gold)
+                if new == value and isinstance(value, str):
+                    new = self.translate(value, gold)
+                if new != value:
+                    found[path] = new
+        return found
 
     def translate(self, text: str, before: int) -> str:
-        """The gold's text with the model's names, as of the gold call of that index."""
+        """The gold's text with the model's names and ids, as of the gold call of that index."""
+        text = self.ids.translate(text, before) if self._gold.has_results else text
         if not self._gold.made:
             return text
         whole = self._counterpart(text, before) or self._counterpart(file_name(text), before)
@@ -162,36 +172,16 @@ class FreeNames:
             lambda m: other.name if (other := self._counterpart(m[0], before)) else m[0], text
         )
 
-    def handed_out(self, gold: int, model: int) -> dict[Path, Any]:
-        """The model's ids that its server handed out in the place of the gold's."""
-        found: dict[Path, Any] = {}
-        if not self._model.has_results or gold <= self._gold.first_source:
-            return found
-        theirs = dict(leaves(self._model.trajectory.calls[model].arguments))
-        for path, value in leaves(self._gold.trajectory.calls[gold].arguments):
-            if path not in theirs or not _HANDED_OUT_KEY.search(key_of(path)):
-                continue
-            if theirs[path] != value and self._is_counterpart_id(value, theirs[path], gold, model):
-                found[path] = theirs[path]
-            elif (own := self._own_id(value, gold, model)) is not None:
-                found[path] = own
-        return found
-
-    def _own_id(self, value: Any, gold: int, model: int) -> Any:
-        """The other id that the model was handed by the change which handed the gold this one, if any."""
-        if not self._gold.has_results or not is_telling(value):
-            return None
-        first = next(iter(self._gold.sources.holding(value, gold)), None)
-        if not first or first.source != "call" or self._gold.effects[first.index].reads:
-            return None
-        maker, made = self._gold.trajectory.calls[first.index], self._partners.get(first.index, model)
-        if made >= model or any(given == value for _, given in leaves(maker.arguments)):
-            return None
-        with suppress(ValueError, RecursionError):
-            theirs = dict(leaves(json.loads(self._model.trajectory.calls[made].result or "")))
-            own = [theirs.get(place) for place in _places_of(value, maker.result or "")]
-            return own[0] if own and value not in theirs.values() else None
-        return None
+    def _is_mere_label(self, ours: Resource | None, theirs: Resource | None, path: Path) -> bool:
+        if ours is None or not ours.is_file:
+            return ours is None or key_of(path) == "id"
+        is_output = _OUTPUT_KEY.match(key_of(path)) or is_image(ours.name) or _DOCUMENT.fullmatch(ours.name)
+        is_beside = theirs is None or ours.reference.removesuffix(ours.name) == theirs.reference.removesuffix(
+            theirs.name
+        )
+        return bool(is_output) and (
+            is_beside or bool(theirs and is_in_work_folder(theirs, self._model.trajectory.work_dir))
+        )
 
     def _may_replace(self, ours: Resource | None, theirs: Resource | None, model: int, path: Path) -> bool:
         if ours is None or not ours.is_file:
@@ -227,43 +217,3 @@ class FreeNames:
         if theirs and (theirs.name != name or (theirs.named_at and theirs.reference != ours.reference)):
             return theirs
         return None
-
-    def _is_counterpart_id(self, ours: Any, theirs: Any, gold: int, model: int) -> bool:
-        gold_calls, model_calls = self._gold.trajectory.calls, self._model.trajectory.calls
-        for seen in self._model.sources.holding(theirs, model):
-            source = self._paired.get(seen.index) if seen.source == "call" else None
-            if source is None or source >= gold:
-                continue
-            wanted, made = gold_calls[source], model_calls[seen.index]
-            reads = self._gold.effects[source].reads
-            if reads and (identity(wanted.arguments) != identity(made.arguments) or holds(seen.text, ours)):
-                continue
-            if wanted.result:
-                if _in_one_place(ours, wanted.result, theirs, made.result or ""):
-                    return True
-            elif not reads and not self._was_known(ours, theirs, seen.index, model):
-                return True
-        return False
-
-    def _was_known(self, ours: Any, theirs: Any, maker: int, model: int) -> bool:
-        """Whether one of the ids stands for something older than the call that is thought to have made it."""
-        given = leaves(self._model.trajectory.calls[maker].arguments)
-        return bool(
-            holds(self._gold.question, ours)
-            or self._model.sources.holding(ours, model)
-            or self._model.sources.holding(theirs, maker)
-            or any(value in (ours, theirs) for _, value in given)
-        )
-
-
-def _in_one_place(ours: Any, gold_result: str, theirs: Any, model_result: str) -> bool:
-    """Whether the model's result has its value where the gold's result has the gold's."""
-    with suppress(ValueError, RecursionError):
-        if places := set(_places_of(ours, gold_result)):
-            return not places.isdisjoint(_places_of(theirs, model_result))
-    gold_text, model_text = searchable(gold_result), searchable(model_result)
-    return holds(gold_text, ours) and not holds(model_text, ours) and not holds(gold_text, theirs)
-
-
-def _places_of(value: Any, result: str) -> Iterator[Path]:
-    return (path for path, leaf in leaves(json.loads(result)) if identity(leaf) == identity(value))

@@ -45,6 +45,8 @@ class _KnockOnTracer:
         self._gold_needs = attempt.gold_things.graph.needs()
         self._model_needs = attempt.model_things.graph.needs()
         self._traced_calls = 0
+        self._stop: int | None = None
+        self._too_early: dict[int | None, int] = {}
 
     def add(self, index: int, mistake: Mistake) -> Mistake:
         attempt = self._attempt
@@ -54,6 +56,8 @@ class _KnockOnTracer:
         ours, theirs = differing_values(mistake)
         causes = (
             mistake.follows,
+            self._stop if mistake.kind == "wrong-reply" else None,
+            self._too_early.get(mistake.model_index) if mistake.kind == "failed-call" else None,
             self._in_same_record(index, mistake),
             self._cause(mistake, ours, theirs, at),
             self._in_own_error(mistake, theirs, at),
@@ -63,7 +67,10 @@ class _KnockOnTracer:
             self._gold_calls.setdefault(mistake.gold_index, index)
         if mistake.model_index is not None:
             self._model_calls.setdefault(mistake.model_index, index)
+        if mistake.kind == "unfinished" and self._stop is None:
+            self._stop = index
         if mistake.awaited is not None:
+            self._too_early.setdefault(mistake.awaited, index)
             self._model_calls.setdefault(mistake.awaited, index)
             self._gold_calls.setdefault(attempt.stands_for[mistake.awaited], index)
         if mistake.kind == "wrong-value" and ours and theirs:

@@ -6,53 +6,62 @@ from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import label
 from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.checks.extra import is_users_own_step
 from inspector.diagnosis.results import CallPair, CallRole, Mistake
-from inspector.diagnosis.wording import argument_name, call_named, call_place, capitalised, failure
+from inspector.diagnosis.wording import argument_name, call_named, call_place, capitalised, failure, tool_name
 from inspector.facts.tool_names import ends_conversation
+from inspector.values.reasons import Reason
 
 _MOST_LISTED = 6
-_TOO_SMALL_TO_NOTE = (
-    "folder prefix",
-    "the same number",
-    "no arguments",
-    "the model's name for the same thing",
-)
+_TOO_SMALL_TO_NOTE = (Reason.EQUAL, Reason.STANDS_FOR, Reason.ANSWERED_YES)
 
 
 def notes_on(
-    attempt: AttemptAndGold, pairs: Sequence[CallPair], roles: Sequence[CallRole], mistakes: Sequence[Mistake]
+    attempt: AttemptAndGold,
+    pairs: Sequence[CallPair],
+    roles: Sequence[CallRole],
+    mistakes: Sequence[Mistake],
+    detours: Sequence[Mistake],
 ) -> Iterator[str]:
+    """Without a mistake, `mistakes` are the doubts. `detours` concern look-ups that are not demanded."""
     if not attempt.gold.calls:
         yield "The gold makes no call, so there is nothing to match."
-    if attempt.demands.calls == "example":
-        yield "The gold is one of several ways to the goal, so a missing or different call is only a doubt."
+    if attempt.is_example:
+        yield "The gold is one of several ways to the goal, so another way is a question and no mistake."
     yield from _harmless_calls(attempt, roles, {one.model_index for one in mistakes})
+    for one in detours[:_MOST_LISTED]:
+        yield f"Another route, which is no mistake in itself: {one.message[:1].lower()}{one.message[1:]}"
+    if len(detours) > _MOST_LISTED:
+        yield f"The route departs from the gold's in {counted(len(detours) - _MOST_LISTED, 'more place')}."
     for pair in pairs:
-        if (
-            pair.model in attempt.failed
-            or attempt.model_tools[pair.model] != attempt.gold.calls[pair.gold].name
-        ):
-            continue  # The whole call is the mistake.
+        if pair.model in attempt.failed:
+            continue
+        if attempt.model_tools[pair.model] != attempt.gold.calls[pair.gold].name:
+            if attempt.is_made_alike(pair.gold, pair.model):
+                other = tool_name(attempt.gold.calls[pair.gold])
+                named = capitalised(call_named(attempt.model, pair.model))
+                yield f"{named} gives the same data as the gold's {other}."
+            continue
         harmless: dict[str, list[str]] = {}
-        for one in pair.differences:
-            if one.is_harmless and one.note not in _TOO_SMALL_TO_NOTE:
-                harmless.setdefault(one.note, []).append(argument_name(one.path))
+        for difference in pair.differences:
+            if difference.is_harmless and difference.reason not in _TOO_SMALL_TO_NOTE:
+                harmless.setdefault(difference.note, []).append(argument_name(difference.path))
         for note, names in harmless.items():
             where = f"{', '.join(names[:_MOST_LISTED])} of {call_named(attempt.model, pair.model)}"
             yield f"No mistake in {where}: {note}."
+    if not mistakes and (tools := _taken_to_read(attempt)):
+        yield f"Going by the name alone, this takes {', '.join(tools)} to only read."
 
 
-def is_users_own_step(attempt: AttemptAndGold, model: int) -> bool:
-    """Whether the user made this extra call on their way to a goal that has several ways.
-
-    A tool that the gold calls too does not count, because one more call of it may undo the gold's.
-    """
-    is_example = attempt.demands.calls == "example"
-    return (
-        is_example
-        and attempt.model.calls[model].by_user
-        and attempt.model_tools[model] not in attempt.gold_tools
-    )
+def _taken_to_read(attempt: AttemptAndGold) -> list[str]:
+    """The tools on whose names a `right` rests: those of the calls that only one side makes."""
+    alike = {g: m for g, m in attempt.partner.items() if not attempt.differences(g, m)}
+    matched = {*alike.values(), *attempt.failed}
+    calls = [
+        *((call, attempt.model_effects[m]) for m, call in enumerate(attempt.model.calls) if m not in matched),
+        *((call, attempt.gold_effects[g]) for g, call in enumerate(attempt.gold.calls) if g not in alike),
+    ]
+    return sorted({tool_name(call) for call, effect in calls if effect == ("reads", "name")})
 
 
 def _harmless_calls(
@@ -80,7 +89,7 @@ def _harmless_calls(
     if own := [m for m, role in enumerate(roles) if role == "extra" and is_users_own_step(attempt, m)]:
         yield f"The user also makes {_listed(attempt, own)}, which the gold does not need."
     if scratch:
-        yield f"{capitalised(_listed(attempt, scratch))} only wrote working files that were never delivered."
+        yield f"{capitalised(_listed(attempt, scratch))} only made pictures to look at."
 
 
 def _listed(attempt: AttemptAndGold, calls: list[int]) -> str:

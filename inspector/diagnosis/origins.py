@@ -15,13 +15,13 @@ from inspector.facts.targets import targets
 from inspector.facts.value_sources import ReadText, holds, is_telling, searchable
 from inspector.values.equal_values import exact_number
 from inspector.values.list_items import identity
+from inspector.values.reasons import Reason
 from inspector.values.string_differences import changed_ranges
 
 _FIGURE_OR_ID = re.compile(r"(?:(?<![\w)])-)?\w*\d(?:\.\d|\w)*")
 _MOST_PIECES = 12
 _SHORT_RESULT = 80
 _MOST_WORDS_OF_A_VALUE = 3
-_GEOMETRY = ("wrong box", "wrong circle", "wrong point")
 
 
 def with_origin(attempt: AttemptAndGold, mistake: Mistake) -> Mistake:
@@ -78,11 +78,11 @@ def _origin(attempt: AttemptAndGold, mistake: Mistake) -> ValueOrigin | None:
     if own := _said_before(attempt, value, seen):
         said = f"{attempt.conversation.place(own.turn)}: {quoted(own.text, str(value))}"
         return ValueOrigin("nowhere", None, ended(f"The model brings {shown(value)} up itself, {said}"))
-    if mistake.label in _GEOMETRY:
+    if any(one.reason is Reason.ELSEWHERE for one in mistake.differences):
         # One coordinate turns up anywhere by chance.
         seen = [text for text in seen if all(holds(text.text, other) for other in values)]
         if not seen and has_image:
-            sentence = "No result gives these coordinates, so the model took them from the image."
+            sentence = "No result gives its coordinates, so the model took them from the image."
             return ValueOrigin("image", None, sentence)
     elif seen and re.fullmatch(r"\d\d|\d[05]0", str(value)):
         # A long result has most numbers of two digits by chance, and round ones of three.

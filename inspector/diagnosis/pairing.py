@@ -1,12 +1,15 @@
 """Decides which call of the model stands for which gold call. No encoder takes part."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, compact, leaves
 from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.facts.effects import CallEffect
+from inspector.facts.failures import may_have_failed
 from inspector.facts.targets import targets
 from inspector.facts.value_sources import is_telling
 from inspector.values.list_items import identity
@@ -15,48 +18,54 @@ from inspector.values.list_items import identity
 _MOST_COMBINATIONS = 64
 _MOST_SHARING_A_VALUE = 6
 _LONGEST_EXCHANGE = 100
+_WORD = re.compile(r"[^\W_]+")
 
 
 def pair_calls(attempt: AttemptAndGold) -> None:
-    """Fills `attempt.partner`. A call that worked goes before one that failed, and the same tool first."""
-    _pair_identical(attempt)
-    worked = [m for m in range(len(attempt.model.calls)) if m not in attempt.failed]
-    for models in (worked, sorted(attempt.failed)):
-        by_tool: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for g, call in enumerate(attempt.gold.calls):
-            if g in attempt.partner or g in attempt.failed_in_gold:
-                continue
-            if models is worked or g in attempt.demanded:
-                by_tool[call.name, attempt.gold_effects[g].reads][0].append(g)
-        for m in models:
-            if m not in attempt.stands_for:
-                by_tool[attempt.model_tools[m], attempt.model_effects[m].reads][1].append(m)
-        for golds, candidates in by_tool.values():
-            if golds and candidates:
-                _pair_nearest(attempt, golds, candidates)
+    """Fills `attempt.partner`: equal calls first, then the nearest of the same tool, then other tools."""
+    if attempt.turn_numbers:
+        _pair_identical(attempt, attempt.turn_numbers["gold"], attempt.turn_numbers["model"])
+    _pair_identical(attempt, [0] * len(attempt.gold.calls), [0] * len(attempt.model.calls))
+    by_tool: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for g, call in enumerate(attempt.gold.calls):
+        if g not in attempt.partner and g not in attempt.failed_in_gold:
+            by_tool[call.name, _only_queries(attempt.gold_effects[g])][0].append(g)
+    for m, tool in enumerate(attempt.model_tools):
+        if m not in attempt.stands_for:
+            by_tool[tool, _only_queries(attempt.model_effects[m])][1].append(m)
+    for golds, models in by_tool.values():
+        if golds and models:
+            _pair_nearest(attempt, golds, models)
     _pair_other_tools(attempt)
 
 
-def _pair_identical(attempt: AttemptAndGold) -> None:
+def _only_queries(effect: CallEffect) -> bool:
+    """A tool that runs commands is two tools: one that reads, and one that may change something."""
+    return effect == ("reads", "command")
+
+
+def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns: list[int]) -> None:
+    """A call that fails in the gold pairs with one that fails too."""
     waiting: dict[Hashable, list[int]] = defaultdict(list)
-    wanted = {call.name for call in attempt.gold.calls}
     for m, call in enumerate(attempt.model.calls):
-        if m not in attempt.failed and attempt.model_tools[m] in wanted:
+        tool = attempt.model_tools[m]
+        if tool in attempt.gold_tools and m not in attempt.stands_for and not may_have_failed(call):
             blanks = dict.fromkeys(attempt.model_things.free_places(m))
-            waiting[attempt.model_tools[m], _signature(call.arguments, blanks)].append(m)
+            waiting[tool, model_turns[m], m in attempt.failed, _signature(call.arguments, blanks)].append(m)
     # A tool with other accepted values needs the full search, as a call may then suit several gold calls.
     flexible = {
         call.name
         for call, demands in zip(attempt.gold.calls, attempt.call_demands, strict=True)
-        if demands.accepted
+        if demands.accepted or demands.accepted_arguments
     }
-    for demanded in (True, False):
+    for is_free in (False, True):
         last_change = 0
         for g, call in enumerate(attempt.gold.calls):
-            if (g in attempt.demanded) != demanded or call.name in flexible or g in attempt.failed_in_gold:
+            if (attempt.duties[g] == "free") != is_free or call.name in flexible or g in attempt.partner:
                 continue
             replaced = attempt.names.renamed(g) | dict.fromkeys(attempt.gold_things.free_places(g))
-            if same := waiting.get((call.name, _signature(call.arguments, replaced))):
+            sign = call.name, gold_turns[g], g in attempt.failed_in_gold, _signature(call.arguments, replaced)
+            if same := waiting.get(sign):
                 # A look-up that the model makes twice counts on the side of a change where the gold has it.
                 m = same.pop(min(bisect_left(same, last_change), len(same) - 1))
                 attempt.pair(g, m)
@@ -70,57 +79,68 @@ def _signature(arguments: Any, replaced: Mapping[Path, Any]) -> Hashable:
 
 
 def _pair_nearest(attempt: AttemptAndGold, golds: list[int], models: list[int]) -> None:
-    """Pairs as many calls as can be without a mistake, and then the others with the fewest mistakes."""
+    """Pairs as many calls as can be without a mistake, and then the others with the fewest mistakes.
+
+    A failed call keeps its gold call unless a call that is left over has replaced it.
+    """
     costs = {
         (g, m): cost
         for g, candidates in _candidates(attempt, golds, models).items()
         for m, cost in _costs(attempt, g, candidates)
     }
+    ranked = sorted(costs, key=lambda pair: (attempt.duties[pair[0]] == "free", costs[pair], pair))
     faultless: dict[int, list[int]] = defaultdict(list)
-    for (g, m), cost in sorted(costs.items(), key=lambda item: item[1]):
-        if cost[0] == 0:
+    for g, m in ranked:
+        if costs[g, m].wrong == 0 and m not in attempt.failed:
             faultless[g].append(m)
     holders: dict[int, int] = {}
-    for g in sorted(golds, key=lambda g: g not in attempt.demanded):
+    for g in sorted(golds, key=lambda g: attempt.duties[g] == "free"):
         _assign(g, faultless, holders, set())
-    for m, g in holders.items():
+    chosen = {g: m for m, g in holders.items()}
+    for g, m in ranked:
+        is_wanted = attempt.duties[g] != "free" or not (attempt.gold_effects[g].reads or m in attempt.failed)
+        if is_wanted and g not in chosen and m not in holders:
+            chosen[g], holders[m] = m, g
+    for g, m in ranked:
+        is_left = m not in holders and m not in attempt.failed and chosen.get(g) in attempt.failed
+        if is_left and (not attempt.gold_effects[g].reads or costs[g, m].wrong < 1 or m > chosen[g]):
+            chosen[g], holders[m] = m, g
+    for g, m in chosen.items():
         attempt.pair(g, m)
-    is_call_for_call = len(golds) == len(models)
-    for g, m in sorted(costs, key=lambda pair: (pair[0] not in attempt.demanded, costs[pair], pair)):
-        if g in attempt.partner or m in attempt.stands_for:
-            continue
-        if (
-            g in attempt.demanded
-            or not attempt.gold_effects[g].reads
-            or (is_call_for_call and _is_repeat(attempt, g))
-        ):
-            attempt.pair(g, m)
 
 
-def _is_repeat(attempt: AttemptAndGold, gold: int) -> bool:
-    """Whether a gold look-up is spared only because the gold has made it before.
+class _Cost(NamedTuple):
+    """How far a call is from a gold call. Each field counts only where those before it are equal."""
 
-    Any other look-up that the gold does not demand cannot be made wrongly.
-    """
-    return attempt.demands.calls == "all" and not attempt.call_demands[gold].optional
+    wrong: float
+    """A doubt counts less than a mistake, and another record more."""
+    in_other_turn: bool
+    has_failed: bool
+    unlike: float
 
 
-def _costs(
-    attempt: AttemptAndGold, gold: int, models: Iterable[int]
-) -> Iterator[tuple[int, tuple[float, float]]]:
-    """Each of the model's calls, with how many of its arguments are wrong, and then how much of them."""
-    call = attempt.gold.calls[gold]
-    acted_on, size = targets(call)[:1], len([*leaves(call.arguments)])
+def _costs(attempt: AttemptAndGold, gold: int, models: Iterable[int]) -> Iterator[tuple[int, _Cost]]:
+    call, turns = attempt.gold.calls[gold], attempt.turn_numbers
+    acted_on, words = targets(call)[:1], _words(call.arguments)
     for model in models:
-        found = attempt.differences(gold, model)
-        # Two calls on different records are further apart than two on one record.
-        weights = {
-            one.path[:1]: 0.4 if one.doubtful else 4 if str(one.gold) in acted_on else 1
-            for one in found
-            if not one.is_harmless
-        }
-        # Past a half, the few values that still agree do so by chance.
-        yield model, (sum(weights.values()), min(0.5, len(found) / size))
+        made, weights = attempt.model.calls[model], dict[Path, float]()
+        for one in attempt.differences(gold, model):
+            is_near = not one.is_mistake or one.kind == "renamed"
+            weight = 0 if one.is_harmless else 0.4 if is_near else 4 if str(one.gold) in acted_on else 1
+            # An argument that is left out, or has no word of the gold's, says nothing for the pair.
+            if weight == 0.4 and one.kind != "cosmetic" and _words(one.gold).isdisjoint(_words(one.model)):
+                weight = 0.9 if one.gold_path else 0.1
+            weights[one.path[:1]] = max(weight, weights.get(one.path[:1], 0))
+        theirs = _words(made.arguments)
+        wrong = sum(weights.values()) + 0.05 * may_have_failed(made)
+        is_apart = turns is not None and turns["gold"][gold] != turns["model"][model]
+        # The few words that still agree beyond this do so by chance.
+        unlike = min(0.8, 1 - len(words & theirs) / max(1, len(words | theirs)))
+        yield model, _Cost(wrong, is_apart, model in attempt.failed, unlike)
+
+
+def _words(value: Any) -> set[str]:
+    return {word for _, leaf in leaves(value) for word in _WORD.findall(str(leaf)[:500].lower())}
 
 
 def _assign(gold: int, options: Mapping[int, list[int]], holders: dict[int, int], tried: set[int]) -> bool:
@@ -148,12 +168,17 @@ def _candidates(attempt: AttemptAndGold, golds: list[int], models: list[int]) ->
 
 
 def _pair_other_tools(attempt: AttemptAndGold) -> None:
-    """Pairs a gold call that is left with a call of another tool that was given much the same values."""
-    golds = [g for g in sorted(attempt.demanded) if g not in attempt.partner]
+    """Pairs a gold call that is left with a call of another tool that has much the same values or result."""
+    golds = [g for g, duty in enumerate(attempt.duties) if duty != "free" and g not in attempt.partner]
     models = [m for m in range(len(attempt.model.calls)) if m not in attempt.stands_for]
     holders = _holders(attempt, _without_repeats(attempt, models)) if golds else {}
     ranked = []
+    by_result = {attempt.model.calls[m].result: m for m in models} if golds else {}
     for g in golds:
+        if (same := by_result.get(attempt.gold.calls[g].result)) is not None and attempt.shared_result(
+            g, same
+        ):
+            ranked.append((False, -2.0, g, same))
         values = _gold_values(attempt, g)
         telling = (value for value in values if is_telling(_plain(value)))
         for m in {m for value in telling for m in holders.get(value, ())[:_MOST_SHARING_A_VALUE]}:
@@ -174,7 +199,7 @@ def _is_meant_for(attempt: AttemptAndGold, gold: int, model: int, share: float) 
     if attempt.model_tools[model] == wanted.name:
         return False
     if effects[0].reads != effects[1].reads:
-        return share == 1 and any(effect.source == "guess" for effect in effects)
+        return share == 1 and any(effect.effect == "unknown" for effect in effects)
     fewer, more = sorted((targets(wanted), targets(attempt.model.calls[model])), key=len)
     if effects[0].reads or not fewer:
         return share > 0.5

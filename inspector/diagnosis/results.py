@@ -27,7 +27,7 @@ MistakeKind = Literal[
 ]
 CallRole = Literal["took-effect", "look-up", "scratch", "failed", "extra"]
 """What a model's call did. `took-effect`: it stands for a gold call, rightly or not. `look-up`: a harmless
-look-up beyond the gold's. `scratch`: it wrote a working file that was never delivered. `failed`: it changed
+look-up beyond the gold's. `scratch`: it made a picture only to look at it. `failed`: it changed
 nothing. `extra`: any other call beyond the gold's."""
 
 
@@ -106,6 +106,8 @@ class Diagnosis:
     """Whether the attempt broke off through no fault of the model, which makes it `unsure`."""
     answered: tuple[AnsweredQuestion, ...] = ()
     """The answers that decided a doubt or overruled a mistake."""
+    rests_on_judge: bool = False
+    """Whether the status would be another without the judges' answers."""
 
     @property
     def status(self) -> Status:
@@ -122,14 +124,6 @@ class Diagnosis:
         """Every question on whose answer this diagnosis depends, open or not, by its id."""
         raised = [one.question for one in (*self.mistakes, *self.doubts)]
         return {one.id: one for one in (*raised, *(one.question for one in self.answered)) if one}
-
-    @property
-    def rests_on_judge(self) -> bool:
-        """Whether the status would be another without the judges' answers."""
-        by_judge = {one.question for one in self.answered if one.answer.is_judge}
-        if self.mistakes:
-            return all(mistake.question in by_judge for mistake in self.mistakes)
-        return bool(by_judge) and not self.doubts
 
     @property
     def first(self) -> Mistake | None:

@@ -1,13 +1,15 @@
 """Puts calls and values into the words of a diagnosis's messages."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from inspector.core.jsontext import Path
+from inspector.core.jsontext import Path, compact
 from inspector.core.text.credentials import Masker, redacted
+from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call, Trajectory, label, short_name
+from inspector.diagnosis.questions import Evidence
 from inspector.facts.targets import target_of
 from inspector.values.differences import Difference
 from inspector.values.string_differences import changed_ranges
@@ -16,6 +18,7 @@ _LONGEST_VALUE = 80
 _LONGEST_ARGUMENT = 60
 _LONGEST_ERROR = 160
 _LONGEST_SECRET = 400
+_LONGEST_EVIDENCE = 2000
 _CONTEXT = 25
 _MOST_ARGUMENTS = 4
 _MOST_LISTED = 3
@@ -123,10 +126,10 @@ def difference_clause(one: Difference) -> str:
         return f"{model} is passed as {name}, where the gold passes it as {argument_name(one.path)}"
     if one.gold == "":
         return f"{name} is {model}, where the gold leaves it empty"
-    if one.kind == "type" and isinstance(one.model, str) and one.gold is not None:
+    if isinstance(one.model, str) and not isinstance(one.gold, str | None):
         return f"{name} is the text “{excerpt(one.model, _LONGEST_VALUE)}”, where the gold has {gold}"
-    if one.note.startswith("in the model's names"):
-        return f"{name} is {model}, but {one.note}"
+    if one.expected is not None:
+        return f"{name} is {model}, but in the model's names it should be {shown(one.expected)}"
     return f"{name} is {model}, where the gold has {gold}"
 
 
@@ -144,3 +147,20 @@ def capitalised(clause: str) -> str:
 def ended(text: str) -> str:
     """The text with a full stop, unless it ends a sentence already."""
     return text if text.rstrip("”\"'").endswith((".", "!", "?", "…")) and text.endswith("”") else f"{text}."
+
+
+def as_evidence(items: Iterable[tuple[str, Any]]) -> tuple[Evidence, ...]:
+    """Labelled texts or JSON values, without secrets. Those that are None or empty are left out."""
+    texts = [
+        (label, fold_images(one if isinstance(one, str) else compact(one)))
+        for label, one in items
+        if one is not None
+    ]
+    # Different secrets get different masks, so that whoever answers can see that they differ.
+    mask = Masker((text[: 2 * _LONGEST_EVIDENCE] for _, text in texts), environment=False, numbered=True)
+    return tuple(Evidence(label, _cut(text, mask)) for label, text in texts if text)
+
+
+def _cut(text: str, mask: Masker) -> str:
+    kept = mask(text[: 2 * _LONGEST_EVIDENCE])[:_LONGEST_EVIDENCE]
+    return kept if len(text) <= _LONGEST_EVIDENCE else f"{kept}… (cut from {len(text):,} characters)"

@@ -1,73 +1,106 @@
-"""Reads from a shell command or an SQL statement whether it looks something up or changes something."""
+"""Reads from a shell command, SQL, GraphQL or an HTTP request whether it reads or changes something.
+
+A text only reads if every part of it is understood to. None stands for one that is not understood in full.
+"""
 
 import re
 import shlex
 from collections.abc import Iterable
 
 from inspector.core.demands import Effect
+from inspector.facts.tool_names import is_verb_of_change
 
 _SQL_NOISE = re.compile(r"'(?:[^']|'')*'|\"[^\"]*\"|--[^\n]*|/\*.*?\*/", re.DOTALL)
-_SQL_READS = frozenset("select with show describe desc explain values table pragma".split())
-_SQL_NEUTRAL = frozenset("begin start commit rollback end use set".split())
-_SQL_CHANGES = frozenset(
-    "insert update delete merge replace create drop alter truncate grant revoke copy vacuum comment".split()
+_SQL_READS = frozenset("select with show describe desc explain values".split())
+_SQL_CHANGES = frozenset("insert update delete merge replace create drop alter truncate grant revoke".split())
+_SQL_INNER_CHANGE = re.compile(r"\b(insert\s+into|update\s+\S+\s+set|delete\s+from)\b")
+# What may stand before a bracket. Any other function may change something, as `setval` does.
+_SQL_HARMLESS = frozenset(
+    """select from where and or not in on as by join exists any all over values union having when then else
+    using filter between count sum avg min max abs round floor ceil coalesce nullif ifnull cast lower upper
+    length trim substr substring concat replace extract date now strftime date_trunc date_part to_char rank
+    dense_rank row_number lag lead string_agg array_agg group_concat numeric decimal varchar""".split()
 )
-_SQL_INNER_CHANGE = re.compile(r"\b(insert\s+into|update\s+\S+\s+set|delete\s+from|into\s+\w)|^\s*pragma.*=")
 
 _READING_PROGRAMS = frozenset(
-    """[ awk basename cat cd cmp column cut date df diff dig dirname du echo egrep false fd file find free
-    grep head hexdump hostname id jq less ls lsof man md5sum more netstat nl od ping printenv printf ps pwd
-    pytest readlink realpath rg sed seq sha256sum sleep sort stat strings tac tail test top tr tree true type
-    uname uniq uptime wc whereis which whoami xxd curl""".split()
+    """[ basename cat cd cmp column cut df diff dirname du echo egrep false file find free grep head hexdump
+    id jq ls md5sum nl od printenv printf ps pwd readlink realpath rg seq sha256sum sleep sort stat strings
+    tac tail test tr tree true uname uptime wc whereis which whoami""".split()
 )
-_CHANGING_PROGRAMS = frozenset(
-    """chgrp chmod chown cp dd gunzip gzip install kill killall ln mkdir mount mv patch pkill reboot rm rmdir
-    rsync scp shred shutdown tee touch truncate unlink unzip useradd userdel wget zip""".split()
-)
-_CHANGING_OPTIONS = {
-    "sed": r"-[a-zA-Z]*i.*|--in-place.*",
-    "find": r"-delete|-fprint.*",
-    "sort": r"-o|--output.*",
-    "curl": r"-[dFToO]|--(data.*|form|json|upload-file|output)|(-X)?(POST|PUT|PATCH|DELETE)",
+_ACTING_OPTIONS = {
+    "find": r"-(delete|exec|ok|fls|fprint).*",
+    "sort": r"-\w*o.*|--.*",
+    "tree": r"-o",
+    "rg": r"--pre.*",
 }
-# For programs such as git, docker and kubectl.
-_READING_SUBCOMMANDS = frozenset(
-    """blame describe diff freeze get grep images info inspect list log logs ls ls-files ps rev-parse search
-    show status version view --version --help""".split()
+_CHANGING_PROGRAMS = frozenset(
+    "chmod chown cp dd kill killall ln mkdir mv pkill reboot rm rmdir shred tee".split()
 )
-_CHANGING_SUBCOMMANDS = frozenset(
-    """add apply checkout clean clone commit create delete init install merge mv pull push rebase remove reset
-    restart restore revert rm start stash stop switch uninstall update upgrade""".split()
+_READING_COMMANDS = re.compile(
+    r"git (status|log|diff|show|blame|grep|ls-files|rev-parse|stash list)( (?!--output)\S+)*"
+    r"|git (branch|remote|tag)( (-[avr]+|--list|--show-current))*"
+    r"|(docker (ps|images|logs|inspect)|kubectl (get|describe|logs)|(pip3?|npm) (list|show|ls))( .*)?"
+    r"|sed -n [\d,$]+p( [^-]\S*)*|uniq( -\w+)*|date( \+\S+)?|\S+ --version"
 )
-_WRAPPERS = frozenset("sudo env time timeout nohup xargs command exec do then else if while ! { }".split())
-_SHELLS = frozenset({"bash", "sh", "zsh"})
+_CHANGING_COMMANDS = re.compile(
+    r"git (commit|push|merge|rebase|reset|revert|rm|mv|clean)\b.*|docker (rm|rmi|stop|kill|push)\b.*"
+    r"|kubectl (apply|create|delete|scale)\b.*|sed( \S+)* (-i|--in-place).*|find .* -delete\b.*"
+    r"|curl .*(-X ?|--request[ =])(PUT|PATCH|DELETE)\b.*"
+)
+_REHEARSAL = re.compile(r"--dry-run.*|--help|-n")
 _LONGEST = 20_000
 
 
 def sql_effect(sql: str) -> Effect | None:
-    """None if the text is not SQL that is known here."""
-    effects: list[Effect | None] = []
-    for statement in _SQL_NOISE.sub(" x ", sql[:_LONGEST]).lower().split(";"):
-        if not (first := re.search("[a-z]+", statement)):
-            continue
-        if first[0] in _SQL_READS:
-            only_plans = first[0] == "explain" and "analyze" not in statement
-            effects.append("changes" if _SQL_INNER_CHANGE.search(statement) and not only_plans else "reads")
-        else:
-            effects.append(
-                "changes" if first[0] in _SQL_CHANGES else "reads" if first[0] in _SQL_NEUTRAL else None
-            )
-    return _overall(effects) if effects else None
+    statements = _SQL_NOISE.sub(" x ", sql[:_LONGEST]).lower().split(";")
+    effects = [_statement_effect(one) for one in statements if re.search("[a-z]", one)]
+    # Dialects disagree on where a text with a backslash or a dollar quote ends.
+    is_read_whole = effects and len(sql) <= _LONGEST and not re.search(r"\\'|\$\w*\$|/\*!", sql)
+    return _overall(effects if is_read_whole else [*effects, None])
 
 
 def shell_effect(command: str) -> Effect | None:
-    """None if it runs a program that can do anything, such as a script."""
-    return _overall(_program_effect(words) for words in _simple_commands(command))
+    effects = [_program_effect(words) for words in _simple_commands(command)]
+    hides_more = len(command) > _LONGEST or re.search(r"\$\(|`|[<>]\(", command)
+    return _overall([*effects, None] if hides_more else effects)
+
+
+def graphql_effect(query: str) -> Effect | None:
+    if re.match(r"\s*mutation\b[^{]*\{", query):
+        return "changes"
+    return "reads" if re.match(r"\s*(query\b[^{]*)?\{\s*\w", query) and "mutation" not in query else None
+
+
+def http_effect(method: str, url: str) -> Effect | None:
+    """Searches are often posted, and some links act when they are merely opened."""
+    if method.upper() in ("PUT", "PATCH", "DELETE"):
+        return "changes"
+    words = re.findall(
+        "[a-z]+", url.lower().partition("//")[2].partition("/")[2] or url.lower() * ("//" not in url)
+    )
+    acts = any(is_verb_of_change(word) or word in ("logout", "confirm", "action") for word in words)
+    return "reads" if method.upper() in ("GET", "HEAD") and not acts else None
 
 
 def _overall(effects: Iterable[Effect | None]) -> Effect | None:
     found = set(effects)
     return "changes" if "changes" in found else None if None in found else "reads"
+
+
+def _statement_effect(statement: str) -> Effect | None:
+    words = re.findall("[a-z_]+", statement)
+    if words[0] not in _SQL_READS:
+        return "changes" if words[0] in _SQL_CHANGES and not {"temp", "temporary"} & {*words[:2]} else None
+    if words[0] == "explain" and "analyze" not in words and "analyse" not in words:
+        return "reads"
+    if _SQL_INNER_CHANGE.search(statement):
+        return "changes"
+    functions = re.findall(r"(?<!\w)(\w+)\s*\(", statement)
+    return (
+        "reads"
+        if _SQL_HARMLESS.issuperset(functions) and not {"into", "update", "nextval"} & {*words}
+        else None
+    )
 
 
 def _simple_commands(command: str) -> list[list[str]]:
@@ -83,9 +116,9 @@ def _simple_commands(command: str) -> list[list[str]]:
     commands: list[list[str]] = [[]]
     writes = []
     for before, word in zip(["", *words], words, strict=False):
-        if before in (">", ">>", "&>", "&>>", ">|") and not word.startswith("/dev/"):
-            writes.append(["tee", word])
-        elif word == "-exec" or (word and not word.strip("();|&\n`")):
+        if ">" in before and not before.strip("<>&|") and word not in ("/dev/null", "1", "2"):
+            writes.append(["?" if word.startswith("/tmp/") else "tee", word])
+        elif word and not word.strip("();|&\n`"):
             commands.append([])
         else:
             commands[-1].append(word)
@@ -93,22 +126,17 @@ def _simple_commands(command: str) -> list[list[str]]:
 
 
 def _program_effect(words: list[str]) -> Effect | None:
-    start = next(
-        (n for n, w in enumerate(words) if w not in _WRAPPERS and not re.match(r"\w+=|[-\d]", w)), None
-    )
-    if start is None or words[start][:1] == "#" or words[start] in ("for", "done", "fi"):
-        return "reads"
-    program, arguments = words[start].rpartition("/")[2], words[start + 1 :]
-    if program in _SHELLS and len(arguments) == 2 and re.fullmatch("-l?c", arguments[0]):
+    program, arguments = re.sub(r"^(/usr)?/bin/", "", words[0]), words[1:]
+    if program in ("sudo", "time", "xargs") and arguments:
+        return _program_effect(arguments) if len(words) < 100 else None
+    if program in ("bash", "sh", "zsh") and len(arguments) == 2 and re.fullmatch("-l?c", arguments[0]):
         return shell_effect(arguments[1])
-    if program in _CHANGING_PROGRAMS:
-        return "changes"
+    line = " ".join([program, *arguments])[:2000]
+    if program in _CHANGING_PROGRAMS or _CHANGING_COMMANDS.fullmatch(line):
+        return None if any(map(_REHEARSAL.fullmatch, arguments)) else "changes"
     if program in _READING_PROGRAMS:
-        options = _CHANGING_OPTIONS.get(program)
-        return "changes" if options and any(re.fullmatch(options, word) for word in arguments) else "reads"
-    if program in ("psql", "mysql", "sqlite3", "duckdb") and arguments:
-        return sql_effect(arguments[-1])
-    for word in arguments[:3]:
-        if word in _READING_SUBCOMMANDS or word in _CHANGING_SUBCOMMANDS:
-            return "reads" if word in _READING_SUBCOMMANDS else "changes"
-    return None
+        options = _ACTING_OPTIONS.get(program)
+        return None if options and any(re.fullmatch(options, word) for word in arguments) else "reads"
+    if program == "curl" and all(re.fullmatch(r"-[sSLIif]+|https?://\S+", word) for word in arguments):
+        return _overall(http_effect("GET", word) for word in arguments if word[0] != "-")
+    return "reads" if len(line) < 2000 and _READING_COMMANDS.fullmatch(line) else None

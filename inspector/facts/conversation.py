@@ -143,6 +143,11 @@ class Conversation:
         end = bisect_right(self.user_turns, call, key=lambda n: self.turns[n].calls_before)
         return self.user_turns[end - 1] if end else None
 
+    def turn_numbers(self) -> list[int]:
+        """For each call, how often the user has spoken before it."""
+        starts = [self.turns[n].calls_before for n in self.user_turns]
+        return [bisect_right(starts, call) for call in range(len(self._trajectory.calls))]
+
     def place(self, turn: int) -> str:
         """`the user's turn 3`, or for a turn of the model `after the user's turn 3`."""
         number = self._user_turn_numbers[turn]

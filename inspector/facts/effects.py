@@ -1,5 +1,7 @@
-"""Decides whether a call looks something up or changes something."""
+"""Decides whether a call only reads or changes something, or says that nothing shows which."""
 
+import json
+import re
 import shlex
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,41 +11,63 @@ from inspector.core.demands import Effect, ToolSettings
 from inspector.core.jsontext import leaves, plain_key
 from inspector.core.schemas import Schemas, server_of
 from inspector.core.settings import Settings
-from inspector.core.trajectory import Call, ToolSchema, short_name
-from inspector.facts.commands import shell_effect, sql_effect
-from inspector.facts.tool_names import GESTURES, effect_in_name, effect_of_verb, name_words
-from inspector.values.code_differences import is_sql
+from inspector.core.trajectory import Call, short_name
+from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
+from inspector.facts.failures import has_failed
+from inspector.facts.tool_names import RENDERS, effect_in_name, is_idle, is_verb_of_change, name_words
+from inspector.values.string_differences import is_sql
 
 _SHELL_WORDS = frozenset("bash shell sh terminal cmd command commands exec execute run powershell".split())
-_SQL_WORDS = frozenset("sql query statement execute exec db database".split())
-_COMMAND_KEYS = frozenset("sql statement query command cmd commands".split())
-_ACTION_KEYS = ("action", "operation", "method", "command", "op")
+_QUERY_WORDS = frozenset("sql query statement execute exec db database graphql cypher".split())
+_CODE_KEYS = ("sql", "statement", "command", "cmd", "commands", "code", "script", "function", "javascript")
+_ACTION_KEYS = ("action", "operation", "method", "op", "command", "mode")
+_OUTPUT_KEY = re.compile(r"(out|output|save)(path|file|filename|to)")
+_DONE = r"ok(ay)?|done|success(ful)?|succeeded|sent|saved|set|true|none|null|accepted|completed?|queued"
+_ACKNOWLEDGEMENT = re.compile(
+    rf"\W*({_DONE}|exit code:? 0|(cre|upd)ated|deleted)?\W*"
+    r"|.{0,80}\b(successfully|(has|have) been \w+ed)\b.{0,80}",
+    re.IGNORECASE,
+)
+_LONGEST_ACKNOWLEDGEMENT = 200
 
 
 class CallEffect(NamedTuple):
-    """Whether a call looks something up or changes something, and what says so."""
+    """Whether a call only reads or changes something, and what says so."""
 
-    effect: Effect
-    source: Literal["gold", "settings", "annotation", "command", "name", "description", "guess"]
+    effect: Literal["reads", "changes", "unknown"]
+    source: Literal["gold", "settings", "answer", "annotation", "command", "name", "guess"]
 
     @property
     def reads(self) -> bool:
         return self.effect == "reads"
 
+    @property
+    def is_shown_change(self) -> bool:
+        return self.effect == "changes"
+
     def __str__(self) -> str:
+        if self.effect == "unknown":
+            return "may read or change something"
         return f"{'only reads' if self.reads else 'changes something'}, {_EFFECT_SOURCES[self.source]}"
+
+
+class Instruction(NamedTuple):
+    """An argument that tells a tool of many uses what to do: a command, a script or an action's name."""
+
+    text: str
+    effect: Effect | None
+    is_code: bool = True
 
 
 _EFFECT_SOURCES = {
     "gold": "as the gold record says",
     "settings": "as the settings say",
+    "answer": "as an answer says",
     "annotation": "as its server says",
     "command": "going by its command",
     "name": "going by its name",
-    "description": "going by its description",
-    "guess": "which is a guess",
 }
-_GUESS = CallEffect("changes", "guess")
+_UNKNOWN = CallEffect("unknown", "guess")
 
 
 class Effects:
@@ -61,16 +85,17 @@ class Effects:
         schema = self._schemas.get(call.name)
         if schema and schema.read_only:
             return CallEffect("reads", "annotation")
-        arguments = call.arguments if isinstance(call.arguments, dict) else {"command": call.arguments}
-        arguments = {plain_key(key): value for key, value in arguments.items()}
-        if by_command := _command_effect(call.name, arguments):
-            return by_command
+        if instruction := instruction_of(call):
+            return CallEffect(instruction.effect, "command") if instruction.effect else _UNKNOWN
         # A server that marks no tool as read-only has simply not said.
-        if schema and server_of(call.name) in self._annotating_servers:
+        if schema and server_of(schema.name) in self._annotating_servers:
             return CallEffect("changes", "annotation")
-        if effect := "reads" if _adds_numbers(call.name, arguments) else effect_in_name(call.name):
-            return CallEffect(effect, "name")
-        return _action_effect(call.name, arguments) or _described_effect(schema) or _GUESS
+        if is_idle(call.name):
+            return CallEffect("reads", "name")
+        effect = effect_in_name(call.name)
+        if effect is None and (RENDERS.intersection(name_words(call.name)[:1]) or _names_output(call)):
+            effect = "changes"
+        return CallEffect(effect, "name") if effect and not _belies(call, effect) else _UNKNOWN
 
     @cached_property
     def _annotating_servers(self) -> set[str]:
@@ -82,55 +107,88 @@ def tool_settings(settings: Settings, tool: str) -> ToolSettings | None:
     return settings.tools.get(tool) or settings.tools.get(short_name(tool))
 
 
-def _command_effect(tool: str, arguments: dict[str, Any]) -> CallEffect | None:
-    if _COMMAND_KEYS.isdisjoint(arguments):
+def instruction_of(call: Call) -> Instruction | None:
+    """None for a tool that does one thing, so that its name tells the effect of every call."""
+    given = call.arguments if isinstance(call.arguments, dict) else {"command": call.arguments}
+    texts = {plain_key(key): value for key, value in given.items() if value and isinstance(value, str | list)}
+    by_name, words = effect_in_name(call.name), set(name_words(call.name))
+    for key in (*_CODE_KEYS, "query"):
+        if key in texts and (code := _code(key, texts[key], words, by_name)):
+            # `save_query` and `export` do more than to run what they are given.
+            only_runs = by_name == "reads" or (by_name is None and words & (_QUERY_WORDS | _SHELL_WORDS))
+            return code if only_runs or code.effect == "changes" else code._replace(effect=None)
+    if by_name == "changes":
         return None
-    words = set(name_words(tool))
-    for key in ("sql", "statement", "query", "command"):
-        text = arguments.get(key)
-        if (
-            isinstance(text, str)
-            and (key == "sql" or (words & _SQL_WORDS and (is_sql(text) or "sql" in words)))
-            and (effect := sql_effect(text))
-        ):
-            return CallEffect(effect, "command")
-    command = next((arguments[key] for key in ("command", "cmd", "commands") if key in arguments), None)
-    if isinstance(command, list) and all(isinstance(word, str) for word in command):
-        command = "\n".join(command) if "commands" in arguments else shlex.join(command)
-    if isinstance(command, str) and command.strip():
-        if words & _SHELL_WORDS:
-            effect = shell_effect(command)
-            return CallEffect(effect, "command") if effect else _GUESS
-        # An editor tool takes one word, such as `view` or `insert`.
-        if command.isidentifier() and (effect := effect_in_name(command)):
-            return CallEffect(effect, "command")
+    url = next((texts[key] for key in ("url", "uri", "endpoint") if isinstance(texts.get(key), str)), None)
+    if isinstance(url, str) and ("method" in texts or by_name == "reads"):
+        method = str(texts.get("method", "GET"))
+        if (effect := http_effect(method, url)) != by_name:
+            return Instruction(f"{method} {url}", effect)
+    for key in _ACTION_KEYS:
+        if isinstance(action := texts.get(key), str) and len(action) < 40:
+            effect = "reads" if is_idle(action) else effect_in_name(action)
+            if by_name is None and key != "mode":
+                return Instruction(action, effect, is_code=False)
+            if effect == "changes" or (key in ("action", "operation") and effect is None):
+                return Instruction(action, None, is_code=False)
     return None
 
 
-def _action_effect(tool: str, arguments: dict[str, Any]) -> CallEffect | None:
-    """A tool such as `manage_files` or `http_request` is told what to do by an argument."""
-    for key in () if GESTURES.intersection(name_words(tool)) else _ACTION_KEYS:
-        action = arguments.get(key)
-        if isinstance(action, str) and len(action) < 40 and (effect := effect_in_name(action)):
-            return CallEffect(effect, "command")
-    return None
-
-
-def _described_effect(schema: ToolSchema | None) -> CallEffect | None:
-    """A description mostly opens with the tool's verb: "Gets the …", "Delete a …"."""
-    verb = "".join(name_words(schema.description[:40].replace("/", " "))[:1]) if schema else ""
-    # As a tool's name, `return` sends goods back.
-    if verb in ("return", "returns"):
-        return CallEffect("reads", "description")
-    effect = (
-        effect_of_verb(verb)
-        or effect_of_verb(verb.removesuffix("s"))
-        or effect_of_verb(verb.removesuffix("es"))
+def is_acknowledgement(result: str) -> bool:
+    """Whether a result says no more than that the call went through: `ok`, `{"sent": true}`."""
+    if len(result) > _LONGEST_ACKNOWLEDGEMENT or result.strip() == "[]":
+        return False
+    try:
+        fields = json.loads(result) if result.startswith("{") else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not fields:
+        return _ACKNOWLEDGEMENT.fullmatch(result.strip()) is not None
+    return all(
+        bool(re.search(rf"({_DONE}|ed|status|result)$", str(path[-1]).lower()))
+        if value is True
+        else isinstance(value, str) and _ACKNOWLEDGEMENT.fullmatch(value) is not None
+        for path, value in leaves(fields)
     )
-    return CallEffect(effect, "description") if effect else None
 
 
-def _adds_numbers(tool: str, arguments: dict[str, Any]) -> bool:
-    """Whether this `add` is a calculator's."""
-    values = [value for _, value in leaves(arguments)] if name_words(tool) == ("add",) else []
-    return len(values) > 1 and all(type(one) in (int, float) for one in values)
+def _code(key: str, value: Any, words: set[str], by_name: Effect | None) -> Instruction | None:
+    if isinstance(value, list):
+        parts = [*map(str, value)]
+        value = "\n".join(parts) if key == "commands" else shlex.join(parts)
+    if key == "sql" or (key in ("statement", "query", "command") and words & _QUERY_WORDS and is_sql(value)):
+        return Instruction(value, sql_effect(value))
+    if key in ("query", "statement"):
+        if effect := graphql_effect(value):
+            return Instruction(value, effect)
+        is_code = is_sql(value) or (words & _QUERY_WORDS and "search" not in words)
+        return Instruction(value, sql_effect(value) if words & {"sql"} else None) if is_code else None
+    if key in ("command", "cmd", "commands") and words & _SHELL_WORDS:
+        return Instruction(value, shell_effect(value))
+    # One word under `code` or `command` is a product's code or an action's name, and no program.
+    is_program = by_name != "changes" and not re.fullmatch(r"[\w.-]+", value)
+    return Instruction(value, None) if is_program else None
+
+
+def _names_output(call: Call) -> bool:
+    given = call.arguments if isinstance(call.arguments, dict) else {}
+    return any(value and _OUTPUT_KEY.fullmatch(plain_key(key)) for key, value in given.items())
+
+
+def _belies(call: Call, effect: Effect) -> bool:
+    """Whether the arguments or the result of a call speak against what its name says."""
+    given = call.arguments if isinstance(call.arguments, dict) else {}
+    flags = [name_words(key) for key, value in given.items() if value is True]
+    if effect == "changes":
+        is_sum = name_words(call.name) == ("add",) and all(
+            type(one) in (int, float) for one in given.values()
+        )
+        return is_sum or any({"dry", "preview"}.intersection(words) for words in flags)
+    if any(is_verb_of_change(word) or word in ("fix", "archive") for words in flags for word in words):
+        return True
+    if any(plain_key(key).startswith(("replace", "newstr", "newtext")) for key in given) or _names_output(
+        call
+    ):
+        return True
+    result = call.result or ""
+    return result.strip() not in ("", "{}", "null") and is_acknowledgement(result) and not has_failed(call)

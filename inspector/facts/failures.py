@@ -23,6 +23,7 @@ _TROUBLE = re.compile(
     r"|错误|失败|エラー|ошибка",
     re.IGNORECASE,
 )
+_LONG_ERROR = re.compile(r'^\s*\{\s*"errors?": ?(\[\s*)?["{]|"(success|ok)": ?false|"isError": ?true')
 _HINTS = ("error", "Error", "false", "fail", "Fail", "FAIL", "ERROR", "declined", "message", "code", "Code")
 _ABOUT_AN_ERROR = re.compile(
     r".*(error|message|code|status|details?|type|reason|description|hint|requestid|traceid|retry|timestamp"
@@ -47,6 +48,8 @@ def may_have_failed(call: Call) -> bool:
 def _outcome(call: Call) -> _Outcome:
     if call.is_error or not call.result:
         return "failed" if call.is_error else "worked"
+    if len(call.result) > _LONGEST_ERROR and _LONG_ERROR.search(f"{call.result[:100]}{call.result[-100:]}"):
+        return "unclear"
     return _of_result(call.result[: _LONGEST_ERROR + 1], call.is_error is None)
 
 

@@ -3,7 +3,6 @@
 Records do not declare this, so it is inferred from the names of tools and arguments and from results.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,10 +10,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from inspector.core.jsontext import Path, as_number, key_of, leaves
+from inspector.core.jsontext import Path, key_of, leaves
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.trajectory import Trajectory, file_name, place, short_name
 from inspector.facts.failures import has_failed
+from inspector.facts.value_sources import ValueSources, is_telling
 
 _IMAGE_ENDINGS = "png|jpe?g|gif|webp|bmp|tiff?"
 _OTHER_ENDINGS = "svg|pdf|pptx?|xlsx?|docx?|csv|tsv|txt|md|jsonl?|html?|xml|ya?ml|db|sqlite3?|zip|mp[34]|wav"
@@ -79,7 +79,6 @@ class ResourceGraph:
 
     def __init__(self, trajectory: Trajectory, values: bool = True) -> None:
         """Tracing `values` from results to arguments takes most of the time."""
-        self._traces_values = values
         self.trajectory = trajectory
         self.resources: list[Resource] = []
         self._files: dict[str, Resource] = {}
@@ -88,8 +87,7 @@ class ResourceGraph:
         self._silent_readers: dict[str, list[int]] = {}
         """By a file's stem, the calls of earlier steps that read it, named no output and kept no result."""
         self._values: dict[tuple[int, str], Resource] = {}
-        self._results: list[tuple[int, _SearchableResult]] = []
-        self._given = _SearchableResult(trajectory.question if values else "")
+        self._sources = ValueSources(trajectory) if values else None
         self._leaves = [list(leaves(call.arguments)) for call in trajectory.calls]
         for image in trajectory.images:
             if not image.startswith("data:"):
@@ -197,15 +195,18 @@ class ResourceGraph:
             thing := parallel_things.get(noun[1]) or self._things.get(noun[1])
         ):
             self._address(use, thing)
-        elif self._results and not self._traced(use, value) and isinstance(value, str):
+        elif self._sources and not self._traced(use, value) and isinstance(value, str):
             # The numbers of a formula, such as "2.4 + 3.15".
             for number in _NUMBER.findall(value) if _FORMULA.fullmatch(value) else ():
                 self._traced(use, float(number) if "." in number else int(number))
 
     def _traced(self, use: ResourceUse, value: Any) -> bool:
         """Notes the use if the value is from a result, and not from the question or that call itself."""
-        source = next((n for n, result in reversed(self._results) if result.holds(value)), None)
-        if source is None or self._given.holds(value) or any(value == own for _, own in self._leaves[source]):
+        seen = self._sources.holding(value, use.call) if self._sources and is_telling(value) else []
+        results = (one.index for one in reversed(seen) if one.source == "call")
+        source = next((n for n in results if not has_failed(self.trajectory.calls[n])), None)
+        is_given = any(one.source == "turn" and not one.since for one in seen)
+        if source is None or is_given or any(value == own for _, own in self._leaves[source]):
             return False
         if (source, name := str(value)) not in self._values:
             self._values[source, name] = self._add(Resource("value", name, "", source))
@@ -229,35 +230,13 @@ class ResourceGraph:
                 self._silent_readers.setdefault(stem(value), []).append(n)
 
     def _result(self, n: int, text: str) -> None:
-        if not self._traces_values and not _ENDING.search(text):
+        if not _ENDING.search(text):
             return
         text = fold_images(text[: 200 * _SEARCHED])
         text = text if len(text) <= 2 * _SEARCHED else f"{text[:_SEARCHED]} {text[-_SEARCHED:]}"
         for reference in islice(_mentions(text), _MOST_MENTIONS):
             if file_name(reference) not in self._files:
                 self._files[file_name(reference)] = self._add(_file(reference, n))
-        if self._traces_values:
-            self._results = [*self._results[-_MOST_EARLIER_CALLS:], (n, _SearchableResult(text))]
-
-
-class _SearchableResult:
-    """A text that later calls may take values from. Short ones would be found there by chance."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text.casefold()
-        self._numbers = {float(number) for number in _NUMBER.findall(text)}
-
-    def holds(self, value: Any) -> bool:
-        if (number := as_number(value)) is not None:
-            return (abs(number) > 10 or not number.is_integer()) and number in self._numbers
-        if not isinstance(value, str) or not 3 <= len(value) <= 200:
-            return False
-        spellings = {value.casefold(), json.dumps(value)[1:-1].casefold()}
-        return any(
-            spelling in self._text
-            and re.search(rf"(?:(?<!\w)|(?<=\\n)){re.escape(spelling)}(?!\w)", self._text)
-            for spelling in spellings
-        )
 
 
 def stem(reference: str) -> str:

@@ -11,7 +11,7 @@ from inspector.core.trajectory import Key, label
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.scoring.explanation.explanation import CallComparison, Explanation
 from inspector.values.differences import Difference
-from inspector.values.string_differences import Kind
+from inspector.values.reasons import Kind
 
 Outcome = Literal["unmatched", "weak", "suspect", "strong"]
 

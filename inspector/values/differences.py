@@ -1,52 +1,69 @@
-"""The differences between two calls' arguments, leaf by leaf, and which of them are mistakes."""
+"""The one comparison of two calls' arguments, leaf by leaf: same, different or unknown, and why."""
 
-import json
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inspector.core.jsontext import Path, as_number, compact, key_of, plain_keys, pointer
-from inspector.core.settings import RESULT_COUNT_KEYS, Settings
+from inspector.core.jsontext import Path, compact, key_of, leaves, plain_keys, pointer
+from inspector.core.settings import Settings
 from inspector.values.geometry import shape_of
 from inspector.values.leeway import Leeway, accepted_at, is_marked
-from inspector.values.list_items import are_records, identity, is_permutation, pair_items
-from inspector.values.scalar_differences import Nearness, compare_scalars, nearness
-from inspector.values.string_differences import Kind
+from inspector.values.list_items import identity, pair_items
+from inspector.values.reasons import Comparison, Kind, Reason, Verdict
+from inspector.values.scalar_differences import compare_scalars, compare_shapes
+from inspector.values.string_differences import is_often_picked, is_prose
 
 _NO_LEEWAY = Leeway()
-_EMPTY: tuple[Any, ...] = (None, "", [], {})
-_FIRST_PAGE = (("page", 1), ("offset", 0))
-_REORDERED = "the same items in another order"
+# Two records can well have one short result, such as `{"status": "shipped"}`.
+_SHORT_RESULT = 40
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One value that differs. A side that lacks the value has no path. Equal values are `cosmetic`."""
+    """One value that is not written as the gold's is. A side that lacks the value has no path."""
 
     kind: Kind
     gold_path: Path | None
     model_path: Path | None
     gold: Any
     model: Any
-    matters: bool
-    """Whether it makes a strong pair suspect."""
-    note: str
-    tolerated: bool = False
-    """Whether the settings, or equal results, excuse it."""
-    doubtful: bool = False
-    """Whether rules cannot tell if it does harm, as with reworded prose."""
+    reason: Reason
+    detail: str = ""
+    other_path: Path | None = None
+    """For one of two swapped values, the path of the other."""
+    expected: Any = None
+    """The gold's value in the model's own names and ids, where that is another."""
+    is_unseen: bool = False
+    """Whether the encoder never saw it, so that it played no part in a similarity."""
 
     @property
     def path(self) -> Path:
         return self.gold_path if self.gold_path is not None else self.model_path or ()
 
     @property
+    def verdict(self) -> Verdict:
+        return self.reason.verdict
+
+    @property
+    def note(self) -> str:
+        return self.detail or self.reason.words
+
+    @property
     def is_mistake(self) -> bool:
-        return self.matters and not self.doubtful
+        return self.verdict == "different"
 
     @property
     def is_harmless(self) -> bool:
-        return not self.matters and not self.doubtful
+        return self.verdict == "same"
+
+    @property
+    def matters(self) -> bool:
+        """Whether it makes a strong pair suspect."""
+        return self.is_mistake or (self.is_unseen and not self.is_harmless)
+
+    def settled(self, reason: Reason) -> "Difference":
+        """With a reason that overrules its own."""
+        return replace(self, reason=reason, detail="" if reason.verdict == "same" else self.note)
 
 
 def differences(gold: Any, model: Any, settings: Settings, leeway: Leeway = _NO_LEEWAY) -> list[Difference]:
@@ -54,10 +71,14 @@ def differences(gold: Any, model: Any, settings: Settings, leeway: Leeway = _NO_
     if not leeway.renamed and is_identical(gold, model):
         return []
     if gold in (None, {}) and model in (None, {}):
-        return [_equal((), (), gold, model, "no arguments")] if gold != model else []
-    finder = _DifferenceFinder(settings, leeway)
-    found = finder.compare({} if gold is None else gold, {} if model is None else model, (), (), None)
-    return [_settled_by_results(one, leeway) for one in finder.with_swaps(list(found))]
+        return [Difference("cosmetic", (), (), gold, model, Reason.EQUAL)] if gold != model else []
+    finder, theirs = _DifferenceFinder(settings, leeway), {} if model is None else model
+    found = _with_swaps(finder.compare({} if gold is None else gold, theirs, (), (), None))
+    if _are_same(found):
+        return found
+    if any(_are_same(finder.compare(one, theirs, (), (), None)) for one in leeway.demands.accepted_arguments):
+        return [one.settled(Reason.MARKED) for one in found]
+    return [one.settled(reason) if (reason := _overruling(one, leeway)) else one for one in found]
 
 
 def is_identical(gold: Any, model: Any) -> bool:
@@ -73,30 +94,51 @@ def is_ignored(path: Path, settings: Settings) -> bool:
     return bool(ignored and path) and (path[-1] in ignored or pointer(path) in ignored)
 
 
-def _equal(at: Path | None, to: Path | None, gold: Any, model: Any, note: str) -> Difference:
-    return Difference("cosmetic", at, to, gold, model, False, note)
+def difference_json(one: Difference) -> dict[str, Any]:
+    record = {"path": pointer(one.path), "kind": one.kind, "gold": one.gold, "model": one.model}
+    if one.model_path is not None and one.model_path != one.path:
+        record["model_path"] = pointer(one.model_path)
+    return record | {
+        "verdict": one.verdict,
+        "reason": str(one.reason),
+        "matters": one.matters,
+        "note": one.note,
+    }
 
 
-def _is_json_text(gold: Any, model: Any) -> bool:
-    """Whether one is a list or an object, and the other is its JSON in a string, which servers decode."""
-    text, value = (gold, model) if isinstance(gold, str) else (model, gold)
-    try:
-        return isinstance(text, str) and isinstance(value, dict | list) and json.loads(text) == value
-    except (ValueError, RecursionError):
-        return False
+def _are_same(found: list[Difference]) -> bool:
+    return all(one.is_harmless for one in found)
 
 
-def _settled_by_results(one: Difference, leeway: Leeway) -> Difference:
-    # A change often answers "done" whatever it was given, which says nothing of an added argument.
-    if (
-        one.doubtful
-        and leeway.results_agree
-        and (leeway.effect == "reads" or one.kind in ("text", "cosmetic"))
-    ):
-        return replace(
-            one, matters=False, doubtful=False, tolerated=True, note=f"{one.note}; the results agree"
-        )
-    return one
+def _overruling(one: Difference, leeway: Leeway) -> Reason | None:
+    """What the call as a whole shows of a difference that its values leave standing."""
+    if one.is_harmless:
+        return None
+    if leeway.demands.no_other_arguments:
+        return None if one.is_mistake else Reason.NOT_ACCEPTED
+    if leeway.shared_result:
+        is_chance = one.is_mistake and len(leeway.shared_result) < _SHORT_RESULT
+        return Reason.NEAR if is_chance else Reason.EQUAL_RESULTS
+    return Reason.FREE_CHOICE if one.is_mistake and one.path in leeway.maybe_free else None
+
+
+def _with_swaps(found: list[Difference]) -> list[Difference]:
+    """Marks as swapped each two values that the model put in each other's place."""
+    waiting: dict[Hashable, list[int]] = {}
+    for n, one in enumerate(found):
+        if one.kind not in ("number", "text", "type") or isinstance(one.gold, bool) or one.is_harmless:
+            continue
+        ours, theirs = identity(one.gold), identity(one.model)
+        if ours == theirs or not waiting.get((theirs, ours)):
+            waiting.setdefault((ours, theirs), []).append(n)
+            continue
+        m = waiting[theirs, ours].pop(0)
+        for this, other in ((n, found[m].path), (m, one.path)):
+            detail = f"exchanged with {pointer(other)}"
+            found[this] = replace(
+                found[this], kind="swapped", reason=Reason.SWAPPED, detail=detail, other_path=other
+            )
+    return found
 
 
 class _DifferenceFinder:
@@ -104,200 +146,162 @@ class _DifferenceFinder:
 
     def __init__(self, settings: Settings, leeway: Leeway) -> None:
         self._settings, self._leeway, self._demands = settings, leeway, leeway.demands
-        self._minor = plain_keys(settings.suspect.minor_numbers)
-        self._is_exact = leeway.demands.no_other_arguments
-        if self._is_exact:
-            self._minor = frozenset()
-        elif leeway.effect == "changes" and "minor_numbers" not in settings.suspect.model_fields_set:
-            # What a change calls its `limit` is data, not the size of a page.
-            self._minor -= plain_keys(RESULT_COUNT_KEYS)
 
-    def compare(self, gold: Any, model: Any, at: Path, to: Path, shape: Nearness | None) -> list[Difference]:
-        """`shape` tells of the shapes that the two values are part of."""
+    def compare(
+        self, gold: Any, model: Any, at: Path, to: Path, shape: Comparison | None
+    ) -> list[Difference]:
+        """`shape` compares the shapes that the two values are part of."""
         if is_ignored(at, self._settings):
             return []
         if at in self._leeway.renamed:
-            return self._renamed(gold, model, at, to)
-        may_hold_renamed = self._leeway.renamed and isinstance(gold, dict | list)
-        if not may_hold_renamed and is_identical(gold, model):
+            expected = self._leeway.renamed[at]
+            found = [
+                replace(one, gold=gold, expected=expected) for one in self._values(expected, model, at, to)
+            ]
+            if _are_same(found):
+                return [Difference("cosmetic", at, to, gold, model, Reason.STANDS_FOR)] * (gold != model)
+        elif not (self._leeway.renamed and isinstance(gold, dict | list)) and is_identical(gold, model):
             return []
-        found = list(self._values(gold, model, at, to, shape))
-        is_equal = all(one.kind == "cosmetic" and one.is_harmless for one in found)
-        excuse = "" if is_equal else self._excuse(model, at, to)
-        return [_equal(at, to, gold, model, excuse)] if excuse else found
+        else:
+            found = list(self._values(gold, model, at, to, shape))
+        excuse = None if _are_same(found) else self._excuse(model, at, to)
+        return [Difference("cosmetic", at, to, gold, model, *excuse)] if excuse else found
 
-    def with_swaps(self, found: list[Difference]) -> list[Difference]:
-        """Marks as swapped each two values that the model put in each other's place."""
-        waiting: dict[Hashable, list[int]] = {}
-        for n, one in enumerate(found):
-            if one.kind not in ("number", "text", "type") or isinstance(one.gold, bool):
-                continue
-            ours, theirs = identity(one.gold), identity(one.model)
-            if not waiting.get((theirs, ours)):
-                waiting.setdefault((ours, theirs), []).append(n)
-                continue
-            m = waiting[theirs, ours].pop(0)
-            minor = all(self._is_minor(found[k].gold, found[k].path) for k in (n, m))
-            for this, other in ((n, m), (m, n)):
-                note = f"exchanged with {pointer(found[other].path)}"
-                found[this] = replace(
-                    found[this], kind="swapped", matters=not minor, note=note, tolerated=minor, doubtful=False
-                )
-        return found
-
-    def _excuse(self, model: Any, at: Path, to: Path) -> str:
+    def _excuse(self, model: Any, at: Path, to: Path) -> tuple[Reason, str] | None:
         """Why the model's value is right although it is not the gold's, if it is."""
         if is_marked(at, self._demands.unchecked):
-            return "the gold accepts any value"
+            return Reason.MARKED, "the gold accepts any value"
         if at in self._leeway.free:
-            return "a name that the model may choose"
+            return Reason.STANDS_FOR, "a name that the model may choose"
         for value in accepted_at(self._demands, at):
-            if all(one.is_harmless for one in self._values(value, model, at, to, None)):
-                return "an accepted value"
-        return ""
-
-    def _renamed(self, gold: Any, model: Any, at: Path, to: Path) -> list[Difference]:
-        expected = self._leeway.renamed[at]
-        found = list(self._values(expected, model, at, to, None))
-        if all(one.is_harmless for one in found):
-            return (
-                [_equal(at, to, gold, model, "the model's name for the same thing")] if gold != model else []
-            )
-        if excuse := self._excuse(model, at, to):
-            return [_equal(at, to, gold, model, excuse)]
-        note = f"in the model's names it should be {expected}"
-        return [replace(one, gold=gold, note=one.note if one.doubtful else note) for one in found]
+            if _are_same(list(self._values(value, model, at, to))):
+                return Reason.MARKED, "an accepted value"
+        return None
 
     def _values(
-        self, gold: Any, model: Any, at: Path, to: Path, shape: Nearness | None
+        self, gold: Any, model: Any, at: Path, to: Path, shape: Comparison | None = None
     ) -> Iterator[Difference]:
-        if not self._is_exact and _is_json_text(gold, model):
-            yield _equal(at, to, gold, model, "the same value as JSON text")
-        elif isinstance(gold, dict) and isinstance(model, dict):
+        if isinstance(gold, dict) and isinstance(model, dict):
             yield from self._objects(gold, model, at, to)
         elif isinstance(gold, list) and isinstance(model, list):
-            yield from self._lists(gold, model, at, to, shape or self._nearness(gold, model, at, to))
+            yield from self._lists(gold, model, at, to, shape or self._shapes(gold, model, at, to))
         elif (gold != model or type(gold) is not type(model)) and repr(gold) != repr(model):
-            shape, minor = shape or self._nearness(gold, model, at, to), self._is_minor(gold, at)
-            kind, matters, note, doubtful = compare_scalars(gold, model, at, shape, minor, self._leeway)
-            tolerated = kind != "cosmetic" and not matters and not doubtful
-            yield Difference(kind, at, to, gold, model, matters, note, tolerated, doubtful)
+            shape = shape or self._shapes(gold, model, at, to)
+            kind, reason, detail = compare_scalars(
+                gold, model, at, shape, self._settings.suspect, self._leeway
+            )
+            yield Difference(kind, at, to, gold, model, reason, detail)
 
     def _objects(
         self, gold: dict[str, Any], model: dict[str, Any], at: Path, to: Path
     ) -> Iterator[Difference]:
         shape = shape_of(gold, at)
-        apart = self._nearness(gold, model, at, to) if shape else None
+        apart = self._shapes(gold, model, at, to) if shape else None
         extra = [key for key in model if key not in gold and not is_ignored((*to, key), self._settings)]
         spare: dict[Hashable, list[str]] = {}
         for key in extra:
             spare.setdefault(identity(model[key]), []).append(key)
-        reordered, renamed = self._reordered_columns(gold, model), set()
+        renamed = set()
         for key, value in gold.items():
             path = (*at, key)
             if is_ignored(path, self._settings):
                 continue
-            if key in reordered:
-                yield _equal(path, (*to, key), value, model[key], _REORDERED)
-            elif key in model:
-                yield from self.compare(
-                    value, model[key], path, (*to, key), apart if shape and key in shape.fields else None
-                )
-            elif (missing := self._missing(value, path)).kind != "cosmetic" and spare.get(identity(value)):
+            if key in model:
+                part_of = apart if shape and key in shape.fields else None
+                yield from self.compare(value, model[key], path, (*to, key), part_of)
+            elif not (missing := self._missing(value, path)).is_harmless and spare.get(identity(value)):
                 renamed.add(name := spare[identity(value)].pop(0))
-                note = f"the model calls it {name}"
-                yield replace(missing, kind="renamed", model_path=(*to, name), model=model[name], note=note)
+                # A tool that took the call may know the argument under both names.
+                known = self._leeway.schema_at(at).get("properties")
+                is_known = name in known if isinstance(known, dict) else self._leeway.has_worked
+                reason = Reason.ONE_SIDED if is_known else Reason.NOT_ACCEPTED
+                yield Difference(
+                    "renamed", path, (*to, name), value, model[name], reason, f"the model calls it {name}"
+                )
             else:
                 yield missing
         yield from (self._extra(model[key], (*at, key), (*to, key)) for key in extra if key not in renamed)
 
-    def _reordered_columns(self, gold: dict[str, Any], model: dict[str, Any]) -> list[str]:
-        """Lists that belong together, such as labels and values, are the columns of records.
-
-        Gives the keys of those that the model reordered alike. A lone list counts only if it holds ids.
-        """
-        lists = [
-            key
-            for key, value in gold.items()
-            if isinstance(value, list) and isinstance(model.get(key), list) and len(value) == len(model[key])
-            if not any(isinstance(item, dict | list) for item in value)
-        ]
-        if not (moved := [key for key in lists if is_permutation(gold[key], model[key])]):
-            return []
-        columns = [key for key in lists if len(gold[key]) == len(gold[moved[0]])]
-        has_labels = any(isinstance(gold[key][0], str) for key in columns)
-        if self._is_exact or not (has_labels if len(columns) > 1 else key_of(tuple(columns)).endswith("ids")):
-            return []
-        rows = (
-            [list(row) for row in zip(*(side[key] for key in columns), strict=True)] for side in (gold, model)
-        )
-        return [key for key in moved if key in columns] if is_permutation(*rows) else []
-
     def _lists(
-        self, gold: list[Any], model: list[Any], at: Path, to: Path, shape: Nearness | None
+        self, gold: list[Any], model: list[Any], at: Path, to: Path, shape: Comparison | None
     ) -> Iterator[Difference]:
-        any_order = is_marked(at, self._demands.unordered) or (are_records(gold) and are_records(model))
+        any_order = is_marked(at, self._demands.unordered)
         pairs = pair_items(gold, model, any_order)
         found = []
         for ours, theirs in pairs:
             if ours is not None and theirs is not None:
                 found += self.compare(gold[ours], model[theirs], (*at, ours), (*to, theirs), shape)
             elif ours is not None:
-                found.append(self._missing(gold[ours], (*at, ours)))
+                found.append(self._lacking_item(gold[ours], (*at, ours)))
             elif theirs is not None:
-                # An optional argument is often spelt out, but one more item changes what is asked for.
-                matters = model[theirs] not in _EMPTY and not self._is_minor(model[theirs], to)
+                is_closed = all(self._is_fixed(item, at) for item in gold or [None])
+                reason = Reason.OTHER_VALUE if is_closed else Reason.FREE_CHOICE
                 found.append(
-                    Difference("extra", None, (*to, theirs), None, model[theirs], matters, "one more item")
+                    Difference("extra", None, (*to, theirs), None, model[theirs], reason, "one more item")
                 )
-        if not found and any(ours != theirs for ours, theirs in pairs):
-            found.append(_equal(at, to, gold, model, _REORDERED))
+        order = [theirs for ours, theirs in pairs if ours is not None and theirs is not None]
+        if order != sorted(order) and not any(one.is_mistake for one in found):
+            reason = Reason.MARKED if any_order else Reason.ORDER
+            found.append(Difference("cosmetic", at, to, gold, model, reason, Reason.ORDER.words))
         yield from found
 
+    def _lacking_item(self, item: Any, path: Path) -> Difference:
+        if (missing := self._missing(item, path)).is_harmless or not self._is_fixed(item, path):
+            return missing
+        return replace(missing, reason=Reason.OTHER_VALUE)
+
+    def _is_fixed(self, item: Any, path: Path) -> bool:
+        """Whether the user or a result put the item into the gold's list."""
+        leeway, key = self._leeway, key_of(path)
+        if not leeway.request:
+            return True
+        values = [value for _, value in leaves(item)]
+        if is_often_picked(key) or (isinstance(item, str) and is_prose(item, key)):
+            return any(map(leeway.user_gave, values))
+        return any(map(leeway.is_fixed, values))
+
     def _missing(self, value: Any, path: Path) -> Difference:
-        if is_marked(path, (*self._demands.optional_arguments, *self._demands.unchecked)):
-            return _equal(path, None, value, None, "an optional argument")
+        if is_marked(path, (*self._demands.optional_arguments, *self._demands.unchecked)) or self._is_minor(
+            path
+        ):
+            return Difference("cosmetic", path, None, value, None, Reason.MARKED, "an optional argument")
         if path in self._leeway.free:
-            return _equal(path, None, value, None, "a name that the model may leave to the tool")
-        if self._is_default(value, path):
-            return _equal(path, None, value, None, "the tool's default")
-        is_unset = value in _EMPTY or (key_of(path), value) in _FIRST_PAGE
-        needed = self._is_exact or not (is_unset or self._is_minor(value, path))
-        return Difference("missing", path, None, value, None, needed, "the model leaves it out", not needed)
+            detail = "a name that the model may leave to the tool"
+            return Difference("cosmetic", path, None, value, None, Reason.STANDS_FOR, detail)
+        required = self._leeway.schema_at(path[:-1]).get("required")
+        is_required = isinstance(required, list) and path[-1] in required
+        reason = Reason.NOT_ACCEPTED if is_required else self._against_default(value, path, is_golds=True)
+        if reason.verdict == "same":
+            return Difference("cosmetic", path, None, value, None, reason)
+        return Difference("missing", path, None, value, None, reason, "the model leaves it out")
 
     def _extra(self, value: Any, at: Path, to: Path) -> Difference:
-        if excuse := self._excuse(value, at, to) or (self._is_default(value, at) and "the tool's default"):
-            return _equal(None, to, None, value, excuse)
-        has_default = "default" in self._leeway.schema_at(at)
-        is_unset = value in _EMPTY or (
-            not has_default and (value is False or (key_of(at), value) in _FIRST_PAGE)
-        )
-        is_harmless = not self._is_exact and (is_unset or self._is_minor(value, at))
-        matters = self._is_exact or (has_default and self._leeway.effect == "changes" and not is_harmless)
-        doubtful = not matters and not is_harmless
-        if doubtful and self._leeway.restates(to):
-            return Difference("extra", None, to, None, value, False, "copied from a look-up", tolerated=True)
-        return Difference(
-            "extra", None, to, None, value, matters, "only the model passes it", is_harmless, doubtful
+        if excuse := self._excuse(value, at, to) or (self._is_minor(at) and (Reason.MARKED, "")):
+            return Difference("cosmetic", None, to, None, value, *excuse)
+        if (reason := self._against_default(value, at, is_golds=False)).verdict == "same":
+            return Difference("cosmetic", None, to, None, value, reason)
+        return Difference("extra", None, to, None, value, reason, "only the model passes it")
+
+    def _against_default(self, value: Any, path: Path, is_golds: bool) -> Reason:
+        """The side that leaves an argument out passes the schema's default, where there is one."""
+        if "default" not in (schema := self._leeway.schema_at(path)):
+            return Reason.ONE_SIDED
+        gold, model = (value, schema["default"]) if is_golds else (schema["default"], value)
+        found = list(self._values(gold, model, path, path))
+        if _are_same(found):
+            return Reason.DEFAULT
+        is_asked_for = is_golds and (not self._leeway.request or self._leeway.user_gave(value))
+        return (
+            Reason.OTHER_VALUE if is_asked_for and any(one.is_mistake for one in found) else Reason.ONE_SIDED
         )
 
-    def _nearness(self, gold: Any, model: Any, at: Path, to: Path) -> Nearness | None:
-        if self._is_exact:
+    def _is_minor(self, path: Path) -> bool:
+        """Whether the user's own settings say that the argument only pages or styles."""
+        tolerance = self._settings.suspect
+        is_set = "minor_numbers" in tolerance.model_fields_set and not self._demands.no_other_arguments
+        return is_set and key_of(path) in plain_keys(tolerance.minor_numbers)
+
+    def _shapes(self, gold: Any, model: Any, at: Path, to: Path) -> Comparison | None:
+        if self._demands.no_other_arguments or not (shape := shape_of(gold, at)):
             return None
-        return nearness(shape := shape_of(gold, at), shape and shape_of(model, to), self._settings.suspect)
-
-    def _is_default(self, value: Any, path: Path) -> bool:
-        schema = self._leeway.schema_at(path)
-        return "default" in schema and identity(schema["default"]) == identity(value)
-
-    def _is_minor(self, value: Any, path: Path) -> bool:
-        return key_of(path) in self._minor and (
-            isinstance(value, bool | list) or as_number(value) is not None
-        )
-
-
-def difference_json(one: Difference) -> dict[str, Any]:
-    record = {"path": pointer(one.path), "kind": one.kind, "gold": one.gold, "model": one.model}
-    if one.model_path is not None and one.model_path != one.path:
-        record["model_path"] = pointer(one.model_path)
-    return record | {"matters": one.matters, "note": one.note}
+        return compare_shapes(shape, shape_of(model, to), self._settings.suspect)

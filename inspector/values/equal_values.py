@@ -42,22 +42,12 @@ def exact_number(value: Any) -> Decimal | None:
     return number if number.is_finite() else None
 
 
-def same_moment(gold: str, model: str) -> bool:
-    """Whether both spell one date or time, as `2024-05-20` and `May 20, 2024` do."""
-    ours = _moments(gold)
-    theirs = _moments(model) if ours else []
-    # 05/06/2024 has two readings, and 06/05/2024 has the same two. One writer uses one of them.
-    if len(ours) == len(theirs) == 2:
-        return ours == theirs
-    return any(moment in theirs for moment in ours)
-
-
-def same_arithmetic(gold: str, model: str, key: str) -> bool:
-    """Whether both are formulas with one value. Variables are tried with several numbers."""
+def same_arithmetic(gold: str, model: str, key: str) -> bool | None:
+    """Whether two formulas have one value, or None if they are none. Variables get several numbers."""
     if not (_FORMULA_KEY.search(key) or _PLAINLY_ARITHMETIC.search(gold)):
-        return False
+        return None
     if max(len(gold), len(model)) > _LONGEST_FORMULA:
-        return False
+        return None
     try:
         ours, theirs = (
             ast.parse(text.strip().removeprefix("=").replace("^", "**"), mode="eval").body
@@ -68,7 +58,7 @@ def same_arithmetic(gold: str, model: str, key: str) -> bool:
             for trial in range(8)
         )
     except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError):
-        return False
+        return None
 
 
 def _evaluate(node: ast.expr, trial: int) -> float:
@@ -78,8 +68,8 @@ def _evaluate(node: ast.expr, trial: int) -> float:
     )
 
 
-def _moments(text: str) -> list[datetime | time]:
-    """Each date or time that the text can mean."""
+def moments(text: str) -> list[datetime | time]:
+    """Each date or time that the text can mean. 05/06/2024 can mean two."""
     text = " ".join(text.split())
     if not 3 <= len(text) <= 50 or not _MAY_BE_MOMENT.search(text):
         return []

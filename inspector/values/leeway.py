@@ -1,4 +1,4 @@
-"""What is known about a pair of calls that makes some differences between their arguments harmless."""
+"""What is known about a pair of calls that decides what a difference between their arguments means."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,20 +10,38 @@ from inspector.core.jsontext import Path, pointer
 
 @dataclass(frozen=True)
 class Leeway:
-    """The allowances for one pair of calls, which the diagnosis fills in. By default there are none."""
+    """What the diagnosis knows of one pair of calls. By default that is nothing."""
 
     demands: CallDemands = NO_CALL_MARKS
     effect: Effect | None = None
     schema: Mapping[str, Any] = field(default_factory=dict)
     """The tool's input schema, for its defaults."""
-    question: str = ""
+    request: str = ""
+    """All that the user said."""
+    user_gave: Callable[[Any], bool] = lambda value: False
+    result_gave: Callable[[Any], bool] = lambda value: False
+    shows_sources: bool = False
+    """Whether the record shows all that the gold's values can have come from. A value from an image, or
+    from a result that was not kept, is given although it is found nowhere."""
     free: frozenset[Path] = frozenset()
     """Places where the model may choose its own name."""
+    maybe_free: frozenset[Path] = frozenset()
+    """Places where the model's own name or id may stand for the gold's, though nothing shows that."""
     renamed: Mapping[Path, Any] = field(default_factory=dict)
     """What the model must pass in a place, because it chose or was handed another name earlier."""
-    results_agree: bool = False
-    restates: Callable[[Path], bool] = lambda path: False
-    """Whether a value of the model's only repeats what a look-up said of the record that holds it."""
+    images: frozenset[str] = frozenset()
+    """The file names of the task's own images, which lie in another folder on each machine."""
+    shared_result: str = ""
+    """The data that both calls returned, if they are look-ups."""
+    has_worked: bool = False
+    """Whether the model's call has a result that is no error."""
+
+    def gave(self, value: Any) -> bool:
+        return self.user_gave(value) or self.result_gave(value)
+
+    def is_fixed(self, value: Any) -> bool:
+        """Whether the model was not free to pick another value than this one of the gold's."""
+        return not self.shows_sources or self.gave(value)
 
     def schema_at(self, path: Path) -> Mapping[str, Any]:
         schema: Any = self.schema

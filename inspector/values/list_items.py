@@ -18,7 +18,7 @@ _MOST_ITEM_PAIRS = 250_000
 
 
 def identity(value: Any) -> Hashable:
-    """Equal for values that are the same but for spelling."""
+    """Equal for values that are alike but for spelling. It pairs them, and does not show them the same."""
     if isinstance(value, dict):
         return frozenset((key, identity(item)) for key, item in value.items())
     if isinstance(value, list):
@@ -41,24 +41,22 @@ def is_permutation(gold: Iterable[Any], model: Iterable[Any]) -> bool:
     return ours != theirs and Counter(ours) == Counter(theirs)
 
 
-def are_records(items: list[Any]) -> bool:
-    """Whether each item is an object, and they are not the places or points of a route."""
-    shapes = (shape_of(item) for item in items)
-    is_route = all(shape and shape.kind in ("place", "point") for shape in shapes) and not _drawn(items)
-    return all(isinstance(item, dict) for item in items) and not is_route
-
-
 def pair_items(gold: list[Any], model: list[Any], any_order: bool) -> ItemPairs:
-    """Shapes pair with their nearest, and with `any_order` items pair with their most alike.
+    """Shapes pair with their nearest, and records and texts with their most alike.
 
-    Other items pair by position, around what was inserted or left out.
+    Unless `any_order` is set, numbers pair by position, around what was inserted or left out.
     """
     if len(gold) * len(model) > _MOST_ITEM_PAIRS:
-        return list(zip_longest(range(len(gold)), range(len(model))))
+        if not is_permutation(gold, model):
+            return list(zip_longest(range(len(gold)), range(len(model))))
+        places: dict[Hashable, list[int]] = {}
+        for m in reversed(range(len(model))):
+            places.setdefault(identity(model[m]), []).append(m)
+        return [(g, places[identity(item)].pop()) for g, item in enumerate(gold)]
     if (ours := _drawn(gold)) and (theirs := _drawn(model)):
         ranked = sorted((distance(a, b), g, m) for g, a in enumerate(ours) for m, b in enumerate(theirs))
         return _first_come([(g, m) for _, g, m in ranked], len(gold), len(model))
-    if any_order:
+    if any_order or all(isinstance(item, dict | list | str) for item in gold) or is_permutation(gold, model):
         gold_leaves, model_leaves = ([_leaves(item) for item in items] for items in (gold, model))
         alike = sorted(
             (-_likeness(a, b), abs(g - m), g, m)

@@ -1,95 +1,137 @@
 """Tells how two single values of an argument differ: numbers, truth values, strings, or a shape's parts."""
 
+import json
 import math
 import re
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
-from inspector.core.jsontext import Path, key_of
+from inspector.core.jsontext import Path, key_of, plain_keys
 from inspector.core.settings import Tolerance
 from inspector.values.equal_values import exact_number
 from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
-from inspector.values.string_differences import StringDifference, compare_strings, is_prose
+from inspector.values.reasons import Comparison, Reason
+from inspector.values.string_differences import compare_strings, is_often_picked
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
 _LOOSE = re.compile(r"[ ,./\-_*^]")
+_IDENTIFIER_KEY = re.compile(r"(^id|[^aiou]id|ids|number|code|isbn|sku|zip|phone|account|^ts)$")
+# Such a number is worked out from others, so it is fixed although no text holds it.
+_WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NEAR_POINT = 25
 
 
-class Nearness(NamedTuple):
-    """Whether two shapes are within the settings' tolerance, and how far apart they are in words."""
-
-    near: bool
-    note: str
-
-
-def nearness(gold: Shape | None, model: Shape | None, tolerance: Tolerance) -> Nearness | None:
+def compare_shapes(gold: Shape | None, model: Shape | None, tolerance: Tolerance) -> Comparison | None:
+    """Near shapes are the same only by a tolerance that the user has set."""
     if gold is None or model is None or gold.kind != model.kind:
         return None
+    apart = distance(gold, model)
     if gold.kind == "point":
-        return Nearness(False, f"points {distance(gold, model):,.4g} apart")
-    if gold.kind == "place":
-        km = distance(gold, model)
-        apart = f"{km * 1000:.0f} m" if km < 1 else f"{km:,.1f} km" if km < 100 else f"{km:,.0f} km"
-        return Nearness(km <= tolerance.place_km, f"places {apart} apart")
-    shared = overlap(gold, model)
-    noun = "boxes" if gold.kind == "box" else "circles"
-    return Nearness(shared >= tolerance.box_overlap, f"{noun} overlap {int(shared * 100 + 1e-9)}%")
+        is_near, setting, detail = apart <= _NEAR_POINT, "", f"{apart:,.4g} apart"
+    elif gold.kind == "place":
+        far = f"{apart * 1000:.0f} m" if apart < 1 else f"{apart:,.{int(apart < 100)}f} km"
+        is_near, setting, detail = apart <= tolerance.place_km, "place_km", f"{far} apart"
+    else:
+        shared = overlap(gold, model)
+        detail = f"{int(shared * 100 + 1e-9)}% overlap" if shared else "no overlap"
+        is_near, setting = shared >= tolerance.box_overlap, "box_overlap"
+    near = Reason.MARKED if setting in tolerance.model_fields_set else Reason.NEAR
+    elsewhere = Reason.OTHER_PLACE if gold.kind == "place" else Reason.ELSEWHERE
+    return Comparison("number", near if is_near else elsewhere, detail)
 
 
 def compare_scalars(
-    gold: Any, model: Any, path: Path, shape: Nearness | None, minor: bool, leeway: Leeway
-) -> StringDifference:
-    """`shape` tells of the shapes that the values are part of. `minor` values only page or style."""
-    ours, theirs = exact_number(gold), exact_number(model)
-    both_strings = isinstance(gold, str) and isinstance(model, str)
-    # As two strings, 1.10 and 1.1 can be different versions.
-    if ours is not None and theirs is not None and not (both_strings and "version" in key_of(path)):
-        return _numbers(ours, theirs, shape, minor)
-    if both_strings and shape:
-        if gold.replace(" ", "") == model.replace(" ", ""):
-            return StringDifference("cosmetic", False, "spacing")
-        return StringDifference("number", not shape.near, shape.note)
-    if both_strings:
-        return _strings(gold, model, path, leeway)
-    if isinstance(gold, bool) and isinstance(model, bool):
-        return StringDifference("text", not minor, "styling" if minor else "the opposite")
-    is_spelt = {type(gold), type(model)} == {bool, str} and str(gold).lower() == str(model).lower()
-    if is_spelt and not leeway.demands.no_other_arguments:
-        return StringDifference("cosmetic", False, "the same truth value")
+    gold: Any, model: Any, path: Path, shape: Comparison | None, tolerance: Tolerance, leeway: Leeway
+) -> Comparison:
+    """`shape` compares the shapes that the values are part of."""
+    key, ours, theirs = key_of(path), exact_number(gold), exact_number(model)
+    has_text = isinstance(gold, str) or isinstance(model, str)
+    both_texts = isinstance(gold, str) and isinstance(model, str)
+    if both_texts and leeway.demands.loose_text:
+        if _loose(gold) == _loose(model):
+            return Comparison("cosmetic", Reason.MARKED, "letter case, spacing or punctuation")
+        return Comparison("text", Reason.NOT_ACCEPTED)
+    if ours is not None and theirs is not None:
+        if ours == theirs and has_text:
+            return Comparison("cosmetic", Reason.SPELLING if both_texts else Reason.OTHER_TYPE)
+        is_float = isinstance(gold, float) and isinstance(model, float)
+        if ours == theirs or (is_float and math.isclose(gold, model, rel_tol=5e-16)):
+            return Comparison("cosmetic", Reason.EQUAL, "the same number")
+        is_identifier = both_texts or _IDENTIFIER_KEY.search(key) is not None
+        return shape or _numbers(ours, theirs, key, is_identifier, tolerance, leeway)
     if shape:
-        return StringDifference("type", not shape.near, shape.note)
-    was, now = (_TYPE_NAMES.get(type(value), "number") for value in (gold, model))
-    return StringDifference("number" if was == now else "type", True, f"{was} became {now}")
-
-
-def _numbers(gold: Decimal, model: Decimal, shape: Nearness | None, minor: bool) -> StringDifference:
-    is_fraction = gold != gold.to_integral_value() or model != model.to_integral_value()
-    if gold == model or (is_fraction and math.isclose(gold, model, rel_tol=1e-14)):
-        return StringDifference("cosmetic", False, "the same number")
-    other_sign = gold != 0 != model and (gold < 0) != (model < 0)
-    if shape and not (shape.near and gold == -model):
-        return StringDifference("number", not shape.near, shape.note)
-    if minor and not other_sign:
-        return StringDifference("number", False, "paging or styling")
-    note = "the opposite sign" if gold == -model else f"off by {float(model - gold):+,.6g}"
-    return StringDifference("number", True, note)
-
-
-def _strings(gold: str, model: str, path: Path, leeway: Leeway) -> StringDifference:
-    key = key_of(path)
-    if leeway.demands.loose_text and _loose(gold) == _loose(model):
-        return StringDifference("cosmetic", False, "letter case, spacing or punctuation")
-    found = compare_strings(gold, model, key, leeway.question)
-    if leeway.demands.loose_text:
-        return StringDifference(
-            "text" if found.kind == "cosmetic" else found.kind, True, "not an accepted text"
+        return shape
+    if both_texts:
+        return compare_strings(gold, model, key, leeway)
+    if isinstance(gold, bool) and isinstance(model, bool):
+        words = re.findall(r"[A-Z]?[a-z]{3,}", str(next((p for p in path[::-1] if isinstance(p, str)), "")))
+        is_given = any(map(leeway.user_gave, words))
+        reason = _minor(key, is_given, tolerance, leeway) or _picked_unless(
+            is_given or not leeway.shows_sources
         )
-    # A change stores a short value as it is spelt, so "economy" and "basic economy" are two values.
-    is_stored = leeway.effect == "changes" and found.note == "reworded" and not is_prose(gold, key)
-    if found.doubtful and (is_stored or "enum" in leeway.schema_at(path)):
-        return StringDifference("text", True, "another value")
-    return found
+        return Comparison("text", reason, "the opposite")
+    if _is_other_type(gold, model):
+        return Comparison("type" if [gold] == model or [model] == gold else "cosmetic", Reason.OTHER_TYPE)
+    was, now = (_TYPE_NAMES.get(type(value), "number") for value in (gold, model))
+    # A name may stand for a number, and one structure for another.
+    is_plain = not has_text and not any(one is None or isinstance(one, dict | list) for one in (gold, model))
+    reason = (
+        Reason.OTHER_VALUE
+        if is_plain or not (leeway.has_worked or None in (gold, model))
+        else Reason.REWORDED
+    )
+    return Comparison("number" if was == now else "type", reason, f"{was} became {now}")
+
+
+def _numbers(
+    gold: Decimal, model: Decimal, key: str, is_identifier: bool, tolerance: Tolerance, leeway: Leeway
+) -> Comparison:
+    detail = "the opposite sign" if gold == -model else f"off by {float(model - gold):+,.6g}"
+    if is_identifier or abs(gold) >= 10**9:
+        detail = "another identifier"
+    elif _is_rounded(gold, model):
+        return Comparison("number", Reason.NEAR, "rounded")
+    spelt = _NUMBER_WORDS[int(gold)] if gold in range(len(_NUMBER_WORDS)) else ""
+    is_given = leeway.user_gave(f"{gold:f}") or leeway.user_gave(spelt)
+    if gold != -model and (minor := _minor(key, is_given, tolerance, leeway)):
+        return Comparison("number", minor, "paging or styling")
+    is_fixed = is_given or gold == -model or not leeway.request or bool(_WORKED_OUT_KEY.search(key))
+    if not is_fixed and not is_often_picked(key):
+        is_fixed = leeway.is_fixed(f"{gold:f}")
+    return Comparison("number", _picked_unless(is_fixed), detail if is_fixed else "")
+
+
+def _minor(key: str, is_given: bool, tolerance: Tolerance, leeway: Leeway) -> Reason | None:
+    """For a value that only pages or styles: by the user's own settings, or by a guess at its key."""
+    if key not in plain_keys(tolerance.minor_numbers) or leeway.demands.no_other_arguments:
+        return None
+    if "minor_numbers" in tolerance.model_fields_set:
+        return Reason.MARKED
+    return None if is_given else Reason.FREE_CHOICE
+
+
+def _picked_unless(is_fixed: bool) -> Reason:
+    return Reason.OTHER_VALUE if is_fixed else Reason.FREE_CHOICE
+
+
+def _is_rounded(gold: Decimal, model: Decimal) -> bool:
+    """Whether one is the other rounded to two decimals or more."""
+    coarse, fine = sorted((gold, model), key=lambda number: -int(number.as_tuple().exponent))
+    exponent = int(coarse.as_tuple().exponent)
+    return exponent <= -2 and abs(fine - coarse) <= Decimal(1).scaleb(exponent) / 2
+
+
+def _is_other_type(gold: Any, model: Any) -> bool:
+    """Whether one is the other as JSON text, or as the only item of a list."""
+    if [gold] == model or [model] == gold:
+        return True
+    text, value = (gold, model) if isinstance(gold, str) else (model, gold)
+    try:
+        return isinstance(text, str) and json.loads(text.lower() if type(value) is bool else text) == value
+    except (ValueError, RecursionError):
+        return False
 
 
 def _loose(text: str) -> str:

@@ -1,88 +1,77 @@
-"""Tells how two strings differ, and whether that would change what a tool does."""
+"""Tells how two unequal strings differ: as dates, paths, code, prose or plain values."""
 
 import difflib
 import re
-from collections import Counter
-from itertools import product
-from typing import Literal, NamedTuple
+from datetime import datetime, time
 
 from inspector.core.text.safe_text import one_line
-from inspector.values.code_differences import compare_code, is_code
-from inspector.values.equal_values import same_arithmetic, same_moment
-from inspector.values.prose import (
-    FILLERS,
-    changed_fact,
-    changed_negation,
-    fold,
-    is_identifier,
-    stem,
-    words_of,
-)
+from inspector.values.equal_values import MONTHS, exact_number, moments, same_arithmetic
+from inspector.values.leeway import Leeway
+from inspector.values.prose import changed_fact, fold, is_identifier, stem, words_of
+from inspector.values.reasons import Comparison, Reason
 
-Kind = Literal["missing", "extra", "renamed", "type", "number", "text", "swapped", "cosmetic"]
 Ranges = list[tuple[int, int]]
 
-_DIRECTIONS = frozenset(
-    "to from into onto towards than per before after over under above below minus by without not "
-    "nach à vers - / ^ ** < > <= >= -> => → ← 到 至".split()
-)
 _QUERY_KEY = re.compile(r"^q$|(query|queries|keywords?|search|searchterms?|topic)$")
 _PROSE_KEY = re.compile(
-    r"(text|texts|content|body|message|summary|description|notes?|comment|thought|title|subject|caption"
-    r"|prompt|question|answer|explanation|instructions?|element)$"
+    r"(text|texts|contents?|body|message|summary|description|notes?|comment|thought|title|subject|caption"
+    r"|prompt|question|answer|explanation|instructions?|element|resolution)$"
+)
+_CODE_KEY = re.compile(
+    r"sql\w*|statement|commands?|cmd|code|script|function|\w*expression|formula|pattern|regex"
 )
 _PATH_KEY = re.compile(r"(path|paths|file|files|filename|dir|directory|folder|source|destination)$")
-_IDENTIFIER_KEY = re.compile(
-    r"(^id|[^aiou]id|ids|code|ticker|symbol|isbn|sku|url|uri|path|paths|email|date)$"
+_PICKED_KEY = re.compile(
+    r"idempoten|nonce|uuid|requestid|clienttoken|correlation|seed|duration|timeout|priority|temperature$"
+    r"|colou?r|font|style|theme|emoji|icon|format|sort|branch|^head$|slug|reason|label|^tags$|^name$"
+)
+_SQL = re.compile(
+    r"\s*(select\s.*\bfrom\s|select\s+([\d(*]|\w+\()|with\s+\w+.*\bas\s*\(|insert\s+into\s|update\s+\S+\s+set\s"
+    r"|delete\s+from\s|(create|drop|alter|truncate)\s+(\w+\s+){0,3}(table|index|view|function|schema)\b)",
+    re.IGNORECASE | re.DOTALL,
 )
 _FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
-_IMAGE_NAME = re.compile(r".*\.(png|jpe?g|gif|webp|bmp|tiff?)")
 _ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
-_ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
-# Scripts from Armenian on, and emoji: an English vocabulary holds few of their words.
-_BEYOND_VOCABULARY = (("\u0530", "\u1cff"), ("\u2600", "\u27bf"), ("\u2e80", "\U0010ffff"))
 _TOKEN = re.compile(r"\w+|[^\w\s]")
+_CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
+_SEPARATORS = re.compile(r"[\s,;:!?\"'“”‘’#()@/._-]+")
+_NEGATION = re.compile(r" (not|never)\b|n['’]t\b")
+_FROM_TO = re.compile(r"\bfrom (.+) to (.+)")
 _SENTENCE_WORDS = 5
-_LONG_TEXT_WORDS = 12
+_LONGEST_COMPARED = 20_000
 _MOST_TOKEN_PAIRS = 250_000
 
 
-class StringDifference(NamedTuple):
-    """The kind of a difference and a few words on it. `Difference` explains `matters` and `doubtful`."""
+def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparison:
+    """`key` is the argument's name, in `plain_key` spelling."""
+    if (ours := moments(gold)) and (theirs := moments(model)):
+        return _dates(ours, theirs, gold in leeway.request, leeway)
+    if (is_equal := same_arithmetic(gold, model, key)) is not None:
+        if not is_equal:
+            return Comparison("text", Reason.OTHER_VALUE, "arithmetic with another value")
+        # A change stores the formula itself.
+        reason = Reason.OTHER_CODE if leeway.effect == "changes" else Reason.EQUAL
+        return Comparison("cosmetic", reason, "equal arithmetic")
+    is_query, is_respelt = _QUERY_KEY.search(key), fold(gold) == fold(model)
+    if not is_query and (is_respelt or is_prose(gold, key)) and _is_dictated(gold, model, key, leeway):
+        return Comparison("text", Reason.DICTATED)
+    if is_respelt:
+        what = "letter case" if gold.casefold() == model.casefold() else "spacing or accents"
+        return Comparison("cosmetic", Reason.SPELLING, what)
+    if is_sql(gold) or (_CODE_KEY.fullmatch(key) and not re.fullmatch(r"[\w.-]+", gold)):
+        return _code(gold, model, leeway)
+    if paths := _paths(gold, model, key, leeway):
+        return paths
+    if _words(gold) == _words(model) and gold.strip()[:1] not in "+-":
+        return Comparison("cosmetic", Reason.SPELLING, "punctuation")
+    is_one_word = len(gold.split()) == len(model.split()) == 1
+    if is_prose(gold, key) and not (is_one_word and (is_query or leeway.effect != "changes")):
+        return _prose(gold, model, bool(is_query), leeway)
+    return _plain_values(gold, model, key, leeway)
 
-    kind: Kind
-    matters: bool
-    note: str
-    doubtful: bool = False
 
-
-def compare_strings(gold: str, model: str, key: str, question: str = "") -> StringDifference:
-    """How two unequal strings differ. `key` is the argument's name, in `plain_key` spelling."""
-    if fold(gold) == fold(model):
-        same = gold.casefold() == model.casefold()
-        return StringDifference("cosmetic", False, "letter case" if same else "spacing or accents")
-    if same_moment(gold, model):
-        return StringDifference("cosmetic", False, "the same date or time")
-    if same_arithmetic(gold, model, key):
-        return StringDifference("cosmetic", False, "equal arithmetic")
-    if folders := _other_folder(gold, model, key):
-        return folders
-    if is_code(gold, key):
-        return _CODE_DIFFERENCES[compare_code(gold, model, key)]
-    gold_words, model_words = _words(gold), _words(model)
-    if gold_words == model_words and gold_words:
-        return StringDifference("cosmetic", False, "punctuation")
-    if sorted(gold_words) == sorted(model_words) and gold_words:
-        return _reordering(gold_words, model_words) or _other_word_order(gold, model, key)
-    if len(gold_words) == 1 == len(model_words) and _pieces(gold) == _pieces(model):
-        return StringDifference("swapped", True, "parts in another order")
-    if _IDENTIFIER_KEY.search(key) or (len(gold_words) == 1 and is_identifier(gold.strip())):
-        return StringDifference("text", True, "another identifier")
-    if not model_words:
-        return StringDifference("text", True, "empty")
-    if not _QUERY_KEY.search(key) and _is_quoted(gold, question):
-        return StringDifference("text", True, "the question dictates this text")
-    return _changed_meaning(gold, model, question) or _rewording(gold, model, key, question)
+def is_sql(text: str) -> bool:
+    return _SQL.match(text, 0, 2000) is not None
 
 
 def is_prose(text: str, key: str) -> bool:
@@ -90,9 +79,14 @@ def is_prose(text: str, key: str) -> bool:
     return bool(_PROSE_KEY.search(key) or _QUERY_KEY.search(key)) or len(text.split()) >= _SENTENCE_WORDS
 
 
+def is_often_picked(key: str) -> bool:
+    """Whether models mostly make such a value up, so that only the user's own words fix it."""
+    return _PICKED_KEY.search(key) is not None
+
+
 def essence(text: str) -> str:
     """Equal for strings that differ in case, spacing or a folder prefix."""
-    name = _as_path(text).rpartition("/")[2]
+    name = _as_path(fold(text)).rpartition("/")[2]
     return name if _FILE_NAME.fullmatch(name) and "://" not in text else fold(text)
 
 
@@ -114,121 +108,206 @@ def changed_ranges(gold: str, model: str) -> tuple[Ranges, Ranges]:
     )
 
 
-_CODE_DIFFERENCES = {
-    "same": StringDifference("cosmetic", False, "the same code in another layout"),
-    "reordered": StringDifference("swapped", True, "parts in another order"),
-    "changed": StringDifference("text", True, "other code"),
-    "rewritten": StringDifference("text", True, "other code, which may do the same", doubtful=True),
-}
-
-
 def _words(text: str) -> list[str]:
-    bare = (word.lstrip("(\"'“‘").rstrip(".,;:!?)\"'”’") for word in fold(text).split())
-    return [word for word in bare if word]
+    return [word for word in _SEPARATORS.split(fold(text)) if word]
 
 
-def _pieces(text: str) -> list[str]:
-    return sorted(_TOKEN.findall(fold(text)))
+def _other(is_fixed: bool, detail: str = "") -> Comparison:
+    return (
+        Comparison("text", Reason.OTHER_VALUE, detail) if is_fixed else Comparison("text", Reason.FREE_CHOICE)
+    )
+
+
+def _is_dictated(gold: str, model: str, key: str, leeway: Leeway) -> bool:
+    """Whether the user gives the gold's text in quotation marks, or plainly letter for letter.
+
+    That goes for a password, an id of mixed case, and a word to write in capitals.
+    Whether a closing full stop or line break belongs to the quotation cannot be told.
+    """
+    text = gold.strip().rstrip(".,")
+    if (
+        not text
+        or text == model.strip().rstrip(".,")
+        or text not in leeway.request
+        or leeway.effect == "reads"
+    ):
+        return False
+    if re.search(rf"(?<!\w)[\"'“‘`「«]{re.escape(text)}[.,]?[\"'”’`」»](?!\w)", leeway.request):
+        return True
+    is_mixed_id = key.endswith("id") and re.search(r"[a-z][A-Z].*\d|\d.*[a-z][A-Z]", text)
+    if is_mixed_id or key.endswith(("password", "passphrase", "secret", "token")):
+        return True
+    return key in ("text", "texts") and text.isalpha() and text.isupper() and leeway.user_gave(text)
+
+
+def _dates(
+    ours: list[datetime | time], theirs: list[datetime | time], is_quoted: bool, leeway: Leeway
+) -> Comparison:
+    if len(set(ours)) == len(set(theirs)) == 1 and ours[0] == theirs[0]:
+        return Comparison("cosmetic", Reason.INSTANT)
+    if ours == theirs or (len(ours) != len(theirs) and any(one in theirs for one in ours)):
+        return Comparison("cosmetic", Reason.SPELLING, "a date that can be read in two ways")
+    gold, model = ours[0], theirs[0]
+    if isinstance(gold, datetime) and isinstance(model, datetime):
+        if gold.date() != model.date():
+            return _other(is_quoted or _is_day_given(gold, leeway), "another day")
+        has_one_zone = (gold.tzinfo is None) != (model.tzinfo is None)
+        if time() in (gold.time(), model.time()) or (has_one_zone and gold.time() == model.time()):
+            return Comparison("text", Reason.ONE_SIDED, "only one side gives a time or its zone")
+    hour, minute = gold.hour, f"[:.]{gold.minute:02}" + ("" if gold.minute else "| ?[ap]\\.?m| o'clock")
+    said = re.search(rf"(?<![\d:.])0?({hour}|{hour % 12 or 12})({minute})", leeway.request, re.IGNORECASE)
+    # "After 2 pm" leaves the hour to the model.
+    is_bound = said and re.search(
+        r"(?i)(after|before|between|by|around|until|and) $", leeway.request[: said.start()]
+    )
+    return _other(not leeway.request or bool(said and not is_bound), "another time")
+
+
+def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
+    month, day = MONTHS[gold.month - 1][:3], rf"0?{gold.day}(st|nd|rd|th)?"
+    spelt = rf"\b({month}\w*\.? {day}|{day} (of )?{month}\w*|{gold:%A}|today|tomorrow|yesterday)\b"
+    if (
+        not leeway.request
+        or gold.date().isoformat() in leeway.request
+        or re.search(spelt, leeway.request, re.I)
+    ):
+        return True
+    if gold.time() != time():
+        return False  # A result that lists times offers them to choose from.
+    return leeway.is_fixed(gold.date().isoformat())
 
 
 def _as_path(text: str) -> str:
-    return fold(text).removeprefix("file://").replace("\\", "/").rstrip("/")
+    return text.removeprefix("file://").replace("\\", "/").rstrip("/").removeprefix("./")
 
 
-def _other_folder(gold: str, model: str, key: str) -> StringDifference | None:
-    """How two paths with the same last part differ, or None if the strings are no such paths."""
-    a, b = sorted((_as_path(gold).removeprefix("./"), _as_path(model).removeprefix("./")), key=len)
-    name = a.rpartition("/")[2]
-    if "://" in a + b or not name or name != b.rpartition("/")[2] or "\n" in gold + model:
+def _paths(gold: str, model: str, key: str, leeway: Leeway) -> Comparison | None:
+    """None if the strings are no paths. Without a file's ending, BTC/USDT would pass for one."""
+    ours, theirs = _as_path(gold), _as_path(model)
+    name = ours.rpartition("/")[2]
+    is_path = _PATH_KEY.search(key) or _ROOTED.match(gold) or _FILE_NAME.fullmatch(name.lower())
+    if (
+        not is_path
+        or "/" not in gold + model
+        or "://" in ours + theirs
+        or (" " in gold and is_prose(gold, key))
+    ):
         return None
-    is_file, named_path = _FILE_NAME.fullmatch(name), _PATH_KEY.search(key)
-    # Without a file's ending, BTC/USDT and ETH/USDT would pass for one file in two folders.
-    if not (named_path or _ROOTED.match(b) or (is_file and " " not in a + b)):
-        return None
-    is_tail = f"/{b}".endswith(f"/{a.lstrip('/')}")
-    both_absolute = _ABSOLUTE.match(a) and _ABSOLUTE.match(b)
-    if a == b or (is_tail and (_ABSOLUTE.match(b) or _IMAGE_NAME.fullmatch(name))):
-        return StringDifference("cosmetic", False, "folder prefix")
-    if is_file and both_absolute and a.split("/")[-2] == b.split("/")[-2]:
-        return StringDifference("cosmetic", False, "folder prefix")
+    if gold.removeprefix("./") == model.removeprefix("./"):
+        return Comparison("cosmetic", Reason.EQUAL, "the same path")
+    short, long = sorted((ours, theirs), key=len)
+    is_tail = short in ("", ".") or f"/{long}".endswith(f"/{short.lstrip('/')}")
+    if name in leeway.images and name == theirs.rpartition("/")[2]:
+        if is_tail or ours.split("/")[-2:] == theirs.split("/")[-2:]:
+            return Comparison("cosmetic", Reason.STANDS_FOR)
+        return Comparison("text", Reason.PATH_PREFIX, "another folder")
     if is_tail:
-        return StringDifference("cosmetic", False, "folder prefix", doubtful=True)
-    return StringDifference("text", True, "another folder") if is_file else None
+        return Comparison("cosmetic", Reason.PATH_PREFIX)
+    # A folder may stand for the file that is to go into it.
+    if (
+        f"/{short}/" in f"/{long}"
+        and long.count("/") - short.count("/") == 1
+        and key.startswith(("dest", "to"))
+    ):
+        return Comparison("text", Reason.PATH_PREFIX, "a folder and a file in it")
+    lost = [part for part in ours.split("/") if part not in theirs.split("/")]
+    if [*map(fold, ours.split("/"))] == [*map(fold, theirs.split("/"))]:
+        return Comparison("cosmetic", Reason.SPELLING)
+    is_fixed = leeway.is_fixed(ours) or any(leeway.gave(part) for part in lost if part)
+    return _other(is_fixed, "another file" if name in lost else "another folder")
 
 
-def _is_quoted(text: str, question: str) -> bool:
-    """Whether the question gives this very text in quotation marks."""
-    text, question = fold(text).rstrip("."), fold(question)
-    marks = product("\"'“‘`", ("", "."), "\"'”’`")
-    return text in question and any(f"{start}{text}{stop}{end}" in question for start, stop, end in marks)
+def _code(gold: str, model: str, leeway: Leeway) -> Comparison:
+    """Code is shown to differ only where all of it is equal but for a given value or a lost condition."""
+    ours, theirs = (_CODE_TOKEN.findall(text.rstrip("; \n")[:_LONGEST_COMPARED]) for text in (gold, model))
+    if is_sql(gold):
+        ours, theirs = ([one if one[0] == "'" else one.lower() for one in side] for side in (ours, theirs))
+        if ours[0] in ("update", "delete") and "where" in ours and theirs == ours[: ours.index("where")]:
+            return Comparison("text", Reason.OTHER_FACT, "the condition is left out")
+    if ours == theirs:
+        return Comparison("cosmetic" if len(gold) < _LONGEST_COMPARED else "text", Reason.OTHER_CODE)
+    unlike = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
+    if len(ours) == len(theirs) and len(unlike) == 1:
+        if is_sql(gold) and {*unlike[0]} == {"<", ">"}:
+            return Comparison("text", Reason.OTHER_FACT, _became(*unlike[0]))
+        was, now = (token.strip("'\"") for token in unlike[0])
+        is_literal = unlike[0][0][0] == "'" and is_sql(gold) and "%" not in was + now
+        if (is_literal or is_identifier(was)) and was[:1] != "-" and ours[0] == theirs[0]:
+            is_changed = (
+                compare_strings(was, now, "", leeway).reason.verdict == "different" if was != now else False
+            )
+            if is_changed and (leeway.gave(was) or not leeway.request):
+                return Comparison("text", Reason.OTHER_FACT, _became(was, now))
+    return Comparison("text", Reason.OTHER_CODE)
 
 
-def _reordering(gold: list[str], model: list[str]) -> StringDifference | None:
-    """The change of meaning, if any, when the same words come in another order."""
-    if not any(character.isalpha() for word in gold for character in word):
-        return StringDifference("swapped", True, "numbers in another order")
-    for direction in sorted(_DIRECTIONS.intersection(gold).intersection(model)):
-        at, to = gold.index(direction), model.index(direction)
-        moved_left = Counter(model[:to]) - Counter(gold[:at])
-        moved_right = Counter(gold[:at]) - Counter(model[:to])
-        if moved_left.keys() - _DIRECTIONS and moved_right.keys() - _DIRECTIONS:
-            return StringDifference("swapped", True, f"the two sides of “{direction}” are exchanged")
-    return None
+def _prose(gold: str, model: str, is_query: bool, leeway: Leeway) -> Comparison:
+    """Prose is shown to differ only by one fact in the place of another, or a plain negation."""
+    if not model.strip():
+        return Comparison("text", Reason.OTHER_VALUE, "empty")
+    gold, model = gold[:_LONGEST_COMPARED], model[:_LONGEST_COMPARED]
+    plain = [" ".join(_words(text)) for text in (gold, model)]
+    routes = [_FROM_TO.search(text) for text in plain]
+    if (
+        routes[0]
+        and routes[1]
+        and routes[0][1] != routes[0][2]
+        and routes[0].groups() == routes[1].groups()[::-1]
+    ):
+        return Comparison("swapped", Reason.SWAPPED, "the two sides of “to” are exchanged")
+    (ours, noes), (theirs, their_noes) = (_NEGATION.subn("", fold(text)) for text in (gold, model))
+    if ours == theirs and abs(noes - their_noes) == 1:
+        return Comparison("text", Reason.OTHER_FACT, "only one side says “not”")
+    gold_words, model_words = words_of(gold, leeway.request), words_of(model, leeway.request)
+    if changed := changed_fact(gold_words, model_words):
+        was, now = changed
+        unlike = [a for a, b in zip(gold_words, model_words, strict=False) if a.meaning != b.meaning]
+        if len(gold_words) == len(model_words) and all(word.kind for word in unlike):
+            is_shown = leeway.is_fixed(was.text) and not _may_name_one_thing(was.text, now.text)
+        else:
+            is_figure = exact_number(was.text) is not None or is_identifier(was.text)
+            is_shown = is_figure and not is_query and leeway.user_gave(was.text) and not leeway.gave(now.text)
+        return Comparison(
+            "text", Reason.OTHER_FACT if is_shown else Reason.REWORDED, _became(was.text, now.text)
+        )
+    if plain[0] != plain[1] and sorted(plain[0].split()) == sorted(plain[1].split()):
+        return Comparison("cosmetic", Reason.REWORDED, "word order")
+    return Comparison("text", Reason.REWORDED)
 
 
-def _other_word_order(gold: str, model: str, key: str) -> StringDifference:
-    if changed_fact(words_of(gold), words_of(model)):
-        return StringDifference("swapped", True, "numbers in another order")
-    return StringDifference("cosmetic", False, "word order", doubtful=not _QUERY_KEY.search(key))
+def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison:
+    """An identifier, a name or a choice."""
+    if _may_name_one_thing(gold, model):
+        return Comparison("text", Reason.REWORDED, "may be another name for the same thing")
+    spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
+    is_fixed = not leeway.request or any(map(leeway.user_gave, spellings))
+    if not is_fixed and not (is_often_picked(key) and leeway.effect != "reads"):
+        is_fixed = leeway.is_fixed(gold) or (gold.lower() in ("yes", "no") and leeway.user_gave(key))
+    # Of two phrases with a word in common, one may be the other in more or fewer words.
+    if is_fixed and " " in gold and " " in model and not re.search(r"\d", gold):
+        is_fixed = leeway.gave(model) or not leeway.request or set(_words(gold)).isdisjoint(_words(model))
+    return _other(is_fixed, "another identifier" if " " not in gold and is_identifier(gold) else "")
 
 
-def _changed_meaning(gold: str, model: str, question: str) -> StringDifference | None:
-    ours, theirs = words_of(gold, question), words_of(model, question)
-    if changed := changed_fact(ours, theirs):
-        was, now = (one_line(word.text, 24) for word in changed)
-        return StringDifference("text", True, f"“{was}” became “{now}”")
-    if negation := changed_negation(ours, theirs):
-        return StringDifference("text", True, f"only one side says “{negation}”")
-    # A query that gained or lost a word can have its ends exchanged too.
-    names = {word.meaning for word in ours if word.kind} | _DIRECTIONS
-    gold_words, model_words = _words(gold), _words(model)
-    shared = set(gold_words) & set(model_words)
-    if len(gold_words) > _SENTENCE_WORDS:
-        shared &= names
-    a, b = ([word for word in words if word in shared] for words in (gold_words, model_words))
-    if a != b and len(a) == len(b) and len(gold_words) <= _LONG_TEXT_WORDS and _DIRECTIONS.intersection(a):
-        return _reordering(a, b)
-    return None
+def _may_name_one_thing(gold: str, model: str) -> bool:
+    """As with a short form, a translation, or a name and an id: `NYC`, `Paris, France`, `東京`, `C01`."""
+    (short, few), (long, many) = sorted(
+        ((fold(text), re.findall(r"[^\s,@/#:.-]+", fold(text))) for text in (gold, model)),
+        key=lambda one: len(one[0]),
+    )
+    if not few or (_FILE_NAME.fullmatch(short) and _FILE_NAME.fullmatch(long)):
+        return False
+    if (set(few) <= set(many) and len(few) < len(many)) or [*map(stem, few)] == [*map(stem, many)]:
+        return bool(re.search(r"[^\W\d]", short)) or " " in long or len(many) - len(few) == 1
+    if any(re.search(r"[\d@]", text) for text in (short, long)):
+        if " " in short and " " in long:
+            return re.findall(r"\d+", short) == re.findall(r"\d+", long)
+        return not all(re.search(r"[\d@]", text) for text in (short, long)) and len(short) != len(long)
+    letters = iter(long)
+    is_short_form = short[0] == long[0] and all(letter in letters for letter in short if letter.isalpha())
+    is_code_for = len(short) <= 3 and len(long) > 4 and (gold.isupper() or model.isupper())
+    return long.isascii() != short.isascii() or (long.isascii() and (is_short_form or is_code_for))
 
 
-def _rewording(gold: str, model: str, key: str, question: str) -> StringDifference:
-    ours, theirs = _content_words(gold), _content_words(model)
-    lost = [word for root, word in ours.items() if root not in theirs]
-    gained = [word for root, word in theirs.items() if root not in ours]
-    is_short = max(len(ours), len(theirs)) <= 2
-    is_unrelated = is_short and not ours.keys() & theirs.keys()
-    # A query of one word names a thing. In other words, it may describe the same thing.
-    is_description = bool(_QUERY_KEY.search(key)) and len(ours) + len(theirs) > 2
-    may_be_synonym = is_description and gold.isascii() and fold(gold) not in fold(question)
-    doubtful = (is_prose(gold, key) and (may_be_synonym or not is_unrelated)) or not (lost and gained)
-    if _is_beyond_vocabulary("".join(lost + gained)):
-        is_sentence = is_prose(gold, key) and len(gold) > _SENTENCE_WORDS
-        return StringDifference("text", True, "words that the encoder may not know", doubtful or is_sentence)
-    if lost and gained and len(gold.split()) <= _LONG_TEXT_WORDS:
-        note = f"“{one_line(lost[0], 24)}” became “{one_line(gained[0], 24)}”"
-        return StringDifference("text", True, "reworded" if doubtful and not is_short else note, doubtful)
-    if figure := next((word for word in lost if word[0].isdigit()), None):
-        return StringDifference("text", True, f"the number {one_line(figure, 24)} is left out", doubtful)
-    if is_unrelated and (lost or gained or not is_prose(gold, key)):
-        return StringDifference("text", True, "another value")
-    return StringDifference("text", False, "reworded", doubtful=True)
-
-
-def _is_beyond_vocabulary(text: str) -> bool:
-    return any(first <= letter <= last for letter in set(text) for first, last in _BEYOND_VOCABULARY)
-
-
-def _content_words(text: str) -> dict[str, str]:
-    """The words that carry meaning, by their stems."""
-    words = _words(text)
-    return {stem(word): word for word in [word for word in words if word not in FILLERS] or words}
+def _became(was: str, now: str) -> str:
+    return f"“{one_line(was, 24)}” became “{one_line(now, 24)}”"

@@ -5,10 +5,10 @@ from inspector.formats.native.m3bench import to_trajectory
 from tests.support import record
 
 
-def diagnosed(gold, model, settings=None, schemas=None):
+def diagnosed(gold, model, settings=None, schemas=None, answers=None):
     """Each side is a record, or a list of its steps."""
     sides = (side if isinstance(side, dict) else record(*side) for side in (gold, model))
-    return diagnose(*map(to_trajectory, sides), settings, schemas)
+    return diagnose(*map(to_trajectory, sides), settings, schemas, answers)
 
 
 def outline(diagnosis):

@@ -1,7 +1,10 @@
 """Missing, extra, failed and misplaced calls, free names, and knock-ons."""
 
+import json
+
 import pytest
 
+from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from tests.diagnosis.attempts import demanding, diagnosed, outline
 from tests.support import call, record
@@ -44,17 +47,44 @@ def test_no_further_calls_makes_a_look_up_a_mistake():
     assert outline(diagnosed(gold, [LOOK, CANCEL])) == [("extra-call", 0, None)]
 
 
-def test_a_gold_look_up_is_demanded_unless_it_is_marked():
-    assert outline(diagnosed([LOOK, CANCEL], [CANCEL])) == [("missing-call", None, None)]
-    assert diagnosed([demanding(LOOK, optional=True), CANCEL], [CANCEL]).status == "right"
+def test_a_look_up_is_demanded_where_the_gold_has_nothing_else_or_says_so():
+    missing = [("missing-call", None, None)]
+    assert outline(diagnosed([LOOK], [])) == missing
+    assert outline(diagnosed(record(LOOK, CANCEL, demands={"calls": "all"}), [CANCEL])) == missing
+    assert diagnosed([demanding(LOOK, optional=True)], []).status == "right"
     assert diagnosed(record(LOOK, CANCEL, demands={"calls": "changes"}), [CANCEL]).status == "right"
 
 
-def test_a_look_up_that_the_gold_repeats_need_not_be_repeated_but_must_not_go_wrong():
-    other = call("shop/get_order", order_id="W200")
+def test_a_look_up_that_fed_no_change_may_be_what_the_user_asked_for():
+    fed, weather = call("shop/list_orders", '["W100"]'), call("sky/get_weather", "Rain", city="Oslo")
+    assert diagnosed([fed, CANCEL], [CANCEL]).status == "right"
+    assert [one.kind for one in diagnosed([weather, CANCEL], [CANCEL]).questions] == ["missing"]
+
+
+def stock(tool, item, count):
+    found = call(tool, f'{{"item": "{item}", "left": {count}}}', item=item)
+    return record(found, question="How many A100 are left?", final_reply=f"There are {count} left.")
+
+
+def test_with_the_right_answer_another_route_is_a_note():
+    found = diagnosed(stock("shop/get_stock", "A100", 37), stock("shop/search", "a100 stock", 37))
+    assert found.status == "right"
+    assert "the model never calls get_stock" in " ".join(found.notes)
+
+
+def test_with_a_wrong_answer_the_look_up_that_led_there_is_the_first_mistake():
+    found = diagnosed(stock("shop/get_stock", "A100", 37), stock("shop/get_stock", "A200", 52))
+    assert outline(found) == [("wrong-value", 0, None), ("wrong-reply", None, 0)]
+
+
+def test_a_right_that_rests_on_names_says_which_tools_it_took_to_read():
+    assert "this takes get_order to only read" in diagnosed([CANCEL], [LOOK, CANCEL]).notes[-1]
+    declared = Settings(tools={"get_order": {"effect": "reads"}})
+    assert "name" not in " ".join(diagnosed([CANCEL], [LOOK, CANCEL], declared).notes)
+
+
+def test_a_look_up_that_the_gold_repeats_need_not_be_repeated():
     assert diagnosed([LOOK, LOOK], [LOOK]).status == "right"
-    assert outline(diagnosed([LOOK, LOOK], [other, LOOK])) == [("wrong-value", 0, None)]
-    assert diagnosed([LOOK, LOOK], [other, LOOK, LOOK]).status == "right"
 
 
 def test_a_change_beyond_an_optional_one_is_an_extra_change():
@@ -74,7 +104,7 @@ def test_a_retry_that_works_is_no_mistake():
         ('{"success": false, "order": "W100"}', "right"),
         ("ValueError: the order is locked", "right"),
         ("Failed to cancel W100.", "right"),
-        ('{"order": "W100", "status": "cancelled", "error": "the refund is late"}', "wrong"),
+        ('{"order": "W100", "status": "cancelled", "error": "the refund is late"}', "unsure"),
         ('{"error": null}', "wrong"),
     ],
 )
@@ -102,15 +132,73 @@ def test_a_failed_try_at_one_change_does_not_stand_for_another():
     assert outline(diagnosed([seats, bags], [failing(seats), seats])) == [("missing-call", None, None)]
 
 
-def test_another_tool_with_the_same_values_is_one_mistake():
-    assert outline(diagnosed([CANCEL], [call("shop/refund_order", order_id="W100")])) == [
-        ("wrong-tool", 0, None)
+@pytest.mark.parametrize(
+    "model",
+    [
+        [
+            call("shop/update_order", order_id="W100", state="void"),
+            call("shop/cancel_order", order_id="W200"),
+        ],
+        [call("shop/cancel_orders", order_ids=["W100", "W200"])],
+        [call("shop/cancel_order", order_id=["W100", "W200"])],
+        [call("bash", command="shopctl void W100 W200")],
+    ],
+)
+def test_another_tool_or_a_batch_that_may_do_the_job_is_one_question(model):
+    found = diagnosed([CANCEL, call("shop/cancel_order", order_id="W200")], model)
+    assert [one.kind for one in found.questions] == ["other-calls"]
+
+
+def test_a_call_that_is_split_in_two_is_one_question():
+    def pay(*amounts):
+        return [call("bank/send_money", account_id="A17", amount=amount) for amount in amounts]
+
+    def label(*lists):
+        return [call("desk/add_labels", ticket_id="T17", labels=labels) for labels in lists]
+
+    assert [one.kind for one in diagnosed(label(["a", "b"]), label(["a"], ["b"])).questions] == [
+        "other-calls"
     ]
+    assert diagnosed(pay(100), pay(60, 40)).status == "unsure"
+    assert diagnosed(pay(100), pay(60, 60)).status == "wrong"
+
+
+def test_another_change_to_the_same_record_is_one_mistake():
+    other = call("shop/move_order", order_id="W100", street="High St", city="Oslo", zip="0150")
+    assert outline(diagnosed([CANCEL], [other])) == [("wrong-tool", 0, None)]
+
+
+def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
+    first, second = (call("shop/update_order", order_id="W100", size=size) for size in (2, 3))
+    assert diagnosed([second], [first, second]).status == "unsure"
+    assert diagnosed([second], [second, first]).status == "wrong"
+    move = call("files/move_file", source="a.pdf", destination="2024/a.pdf")
+    assert diagnosed([move], [call("files/create_directory", path="2024"), move]).status == "unsure"
+    assert diagnosed([move], [call("files/create_directory", path="junk"), move]).status == "wrong"
+
+
+def test_a_result_that_may_be_an_error_and_a_half_done_command_are_questions():
+    declined = CANCEL | {"result": '{"order": "W100", "status": "failed"}'}
+    assert [one.kind for one in diagnosed([CANCEL], [declined]).questions] == ["worked"]
+    broken = failing(call("bash", command="rm -r build && make"))
+    assert [one.kind for one in diagnosed([CANCEL], [broken, CANCEL]).questions] == ["half-done"]
+    assert diagnosed([CANCEL], [failing(call("bash", command="rm build")), CANCEL]).status == "right"
+
+
+def test_equal_and_near_calls_pair_first_and_failed_ones_too_where_nothing_replaced_them():
+    gold = [call("food/get_facts", food=food) for food in ("onion", "carrot")]
+    model = [
+        call("food/get_facts", food="blueberry"),
+        failing(gold[0]),
+        call("food/get_facts", name="overview carrot"),
+    ]
+    assert [pair[:2] for pair in diagnosed(gold, model[1:]).pairs] == [(0, 0), (1, 1)]
+    assert diagnosed(gold, [model[0], model[2], gold[0]]).pair_of("gold", 1).model == 1
 
 
 def test_a_tool_may_be_spelt_with_or_without_its_server():
     assert diagnosed([CANCEL], [call("mcp__shop__cancel_order", order_id="W100")]).status == "right"
-    assert diagnosed([CANCEL], [call("bank/cancel_order", order_id="W100")]).status == "wrong"
+    assert diagnosed([CANCEL], [call("bank/cancel_order", order_id="W100")]).status == "unsure"
 
 
 def test_the_order_counts_only_where_it_matters():
@@ -120,10 +208,63 @@ def test_the_order_counts_only_where_it_matters():
         edit | {"arguments": {"order_id": "W100", "note": "gift"}},
         call("shop/edit_order", order_id="W100", size=3),
     )
-    assert diagnosed([edit, note], [note, edit]).status == "right"
+    assert diagnosed([edit, note], [note, edit]).status == "unsure"
+    assert diagnosed(record(edit, note, demands={"any_order": True}), [note, edit]).status == "right"
     assert diagnosed([edit, again], [again, edit]).status == "unsure"
     found = diagnosed([edit, CANCEL], [CANCEL, failing(edit)])
     assert outline(found) == [("wrong-order", 0, None), ("failed-call", 1, 0)]
+
+
+@pytest.mark.parametrize(
+    "gold",
+    [
+        [call("git/commit", message="Fix"), call("git/push", remote="origin")],
+        [call("page/type", ref="e3", text="5"), call("page/click", ref="e9")],
+        [call("files/move_file", source="a.txt", to="b.txt"), call("files/delete_file", path="a.txt")],
+    ],
+)
+def test_changes_in_another_order_that_may_depend_on_each_other_are_a_question(gold):
+    assert [one.kind for one in diagnosed(gold, gold[::-1]).questions] == ["order"]
+
+
+def test_a_change_belongs_to_its_users_turn_and_a_look_up_may_come_earlier():
+    def talk(*steps, second_turn):
+        turns = [("What now?", 0), ("Show it and cancel it.", second_turn)]
+        said = [{"role": "user", "text": text, "after_step": step} for text, step in turns]
+        return record(*steps, turns=said)
+
+    gold = talk(LOOK, CANCEL, second_turn=0)
+    assert diagnosed(gold, talk(LOOK, CANCEL, second_turn=1)).status == "right"
+    assert [one.label for one in diagnosed(gold, talk(LOOK, CANCEL, second_turn=2)).mistakes] == [
+        "wrong turn"
+    ]
+
+
+def test_a_log_without_replies_has_not_stopped_early():
+    gold = record(CANCEL, final_reply="Done.")
+    assert diagnosed(gold, [CANCEL]).status == "right"
+    assert outline(diagnosed(gold, [LOOK])) == [("missing-call", None, None)]
+
+
+def test_one_accepted_attempt_that_matches_is_enough():
+    refund, voucher = call("shop/refund_card", card="C7", cents=900), call("shop/send_voucher", code="V20")
+    gold = record(CANCEL, refund, demands={"accepted_attempts": [{"steps": [{"calls": [voucher]}]}]})
+    assert diagnosed(gold, [CANCEL, refund]).status == "right"
+    found = diagnosed(gold, [voucher])
+    assert (found.status, found.roles) == ("right", ("took-effect",))
+    assert "accepted attempt 1" in found.notes[0]
+    assert diagnosed(gold, [CANCEL, voucher]).status == "wrong"
+
+
+def test_an_accepted_attempt_that_cannot_be_read_is_named():
+    with pytest.raises(InputError, match="accepted attempt 1"):
+        diagnosed(record(CANCEL, demands={"accepted_attempts": [{"steps": 5}]}), [])
+
+
+def test_an_attempt_that_merely_passed_is_an_example():
+    passed = record(CANCEL, passed=True)
+    assert diagnosed(passed, [CANCEL, call("mail/send", to="ana")]).status == "unsure"
+    assert diagnosed(passed, [call("shop/cancel_order", order_id="W200")]).status == "wrong"
 
 
 def test_a_gold_that_is_one_of_several_ways_only_raises_doubts_unless_the_model_gives_up():
@@ -139,7 +280,7 @@ def test_a_lost_attempt_is_unsure_and_blames_nobody():
 
 def crop_and_read(name, read=None, question="Read the label."):
     crop = call("images/crop", input_path="shelf.png", x1=0, y1=0, x2=9, y2=9, output_path=name)
-    return record(crop, call("ocr/read", path=read or name), question=question, final_reply=f"See {name}.")
+    return record(crop, call("ocr/read", path=read or name), question=question)
 
 
 def test_an_output_file_may_have_any_name():
@@ -175,22 +316,47 @@ def test_an_id_that_a_server_hands_out_is_followed(used, expected):
 @pytest.mark.parametrize(
     ("path", "then", "reply", "expected"),
     [
-        ("notes.txt", [], "", "right"),
+        ("notes.txt", [], "", "unsure"),
         ("/etc/notes.txt", [], "", "wrong"),
         ("notes.txt", [], "See notes.txt.", "wrong"),
         ("notes.txt", [call("mail/send", attachment="notes.txt")], "", "wrong"),
     ],
 )
-def test_a_working_file_is_no_change_unless_it_is_delivered(path, then, reply, expected):
+def test_an_extra_file_is_a_question_unless_it_is_delivered(path, then, reply, expected):
     model = record(LOOK, call("files/write_file", path=path, content="x"), *then, final_reply=reply)
     assert diagnosed([LOOK], model).status == expected
+
+
+def test_an_extra_crop_that_is_only_looked_at_is_no_change():
+    crop = call("images/crop", input_path="shelf.png", x1=0, y1=0, x2=9, y2=9, output_path="part.png")
+    found = diagnosed([CANCEL], [crop, call("ocr/read", path="part.png"), CANCEL])
+    assert (found.status, found.roles[0]) == ("right", "scratch")
+
+
+@pytest.mark.parametrize("result", ['{{"ticket": {{"id": "{}"}}}}', "Opened ticket {}."])
+@pytest.mark.parametrize(("told", "expected"), [("T-7731", "right"), ("T-1200", "wrong")])
+def test_an_issued_id_is_followed_inside_prose(result, told, expected):
+    def ticket(made, told):
+        opened = call("desk/create_ticket", result.format(made), title="Leak")
+        return [opened, call("mail/send", "ok", body=f"Ticket {told} is open.")]
+
+    assert diagnosed(ticket("T-1200", "T-1200"), ticket("T-7731", told)).status == expected
+
+
+def test_another_record_in_the_same_place_of_a_list_is_no_issued_id():
+    def delete_first(*people):
+        found = json.dumps([{"id": number, "name": name} for number, name in people])
+        return [call("crm/list_people", found), call("crm/delete_person", "ok", id=people[0][0])]
+
+    assert diagnosed(delete_first((101, "Ana")), delete_first((102, "Bob"))).status == "wrong"
+    assert diagnosed(delete_first((101, "Ana")), delete_first((907, "Ana"))).status == "right"
 
 
 def priced(code, price, copies=2):
     return record(
         call("shop/find", f'{{"price": {price}}}', code=code),
         call("shop/pay", amount=price, copies=copies),
-        final_reply=f"I paid {price}.",
+        question="Buy two copies.",
     )
 
 
@@ -200,7 +366,6 @@ def test_a_value_from_a_spoilt_result_follows_and_an_unrelated_one_does_not():
         (("code",), None),
         (("amount",), 0),
         (("copies",), None),
-        (None, 1),
     ]
     assert (found.mistakes[1].origin.source, found.mistakes[1].origin.index) == ("call", 0)
 

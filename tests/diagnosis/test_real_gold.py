@@ -91,7 +91,7 @@ def other_box(arguments):
 
 
 @pytest.mark.parametrize(("plant", "fewest"), [(other_identifier, 200), (other_sign, 100), (other_box, 50)])
-def test_a_planted_mistake_is_the_first_mistake(tasks, plant, fewest):
+def test_where_every_call_is_demanded_a_planted_mistake_is_the_only_one(tasks, plant, fewest):
     planted, missed = 0, {}
     for task in tasks:
         for index, call in enumerate(calls_of(task)):
@@ -99,7 +99,7 @@ def test_a_planted_mistake_is_the_first_mistake(tasks, plant, fewest):
                 model = copy.deepcopy(task)
                 for path, value in values.items():
                     reduce(getitem, path[:-1], calls_of(model)[index]["arguments"])[path[-1]] = value
-                found = diagnosed(task, model)
+                found = diagnosed(task | {"demands": {"calls": "all"}}, model)
                 planted += 1
                 places = [(one.kind, one.model_index, one.path in values) for one in found.mistakes]
                 if places != [("wrong-value", index, True)]:

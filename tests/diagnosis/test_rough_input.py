@@ -9,6 +9,7 @@ from inspector.core.settings import Settings
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import visible
 from inspector.core.trajectory import Key
+from inspector.diagnosis.questions import Answer
 from inspector.diagnosis.report import run_json
 from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.sheets import run_sheet, task_sheet
@@ -126,7 +127,7 @@ def any_attempt(seed):
     )
     rng.shuffle(made)
     demands = {
-        "calls": rng.choice(["all", "all", "changes", "example"]),
+        "calls": rng.choice([None, None, "all", "changes", "example"]),
         "further_calls": rng.choice(["lookups", "lookups", "none", "any"]),
         "reply_holds": some(rng, text, 1),
     }
@@ -155,6 +156,15 @@ def check(sides):
     attempt = DiagnosedAttempt(Key("t"), found, True)
     assert run_json([attempt])["attempts"][0]["status"] == found.status
     assert [*run_sheet([attempt], TERMINAL), *task_sheet([attempt], TERMINAL)]
+
+
+def test_answers_end_every_unsure():
+    for seed in range(SEEDS // 3):
+        rng, sides, answers = random.Random(seed), any_attempt(seed), {}
+        while (found := diagnosed(*sides, answers=answers)).status == "unsure":
+            assert all(one.question and one.question.id not in answers for one in found.doubts)
+            answers[found.questions[0].id] = Answer(rng.random() < 0.8, "a test")
+        assert all(one.question.text.endswith("?") for one in found.mistakes)
 
 
 def test_any_gold_is_right_against_itself():

@@ -4,12 +4,36 @@ import pytest
 
 from inspector.core.settings import Settings
 from inspector.core.trajectory import ToolSchema
+from inspector.values.differences import differences
+from inspector.values.reasons import Reason
 from tests.diagnosis.attempts import demanding, diagnosed
 from tests.support import call, record
 
 
-def status(key, gold, model, tool="shop/update_record", **fields):
-    return diagnosed(record(call(tool, **{key: gold}), **fields), [call(tool, **{key: model})]).status
+def status(key, gold, model, tool="shop/update_record", question=None):
+    """Unless the question says otherwise, the user gives the gold's value."""
+    question = question or f"Make {key} {gold} please."
+    sides = (record(call(tool, "ok", **{key: value}), question=question) for value in (gold, model))
+    return diagnosed(*sides).status
+
+
+@pytest.mark.parametrize(
+    ("key", "gold", "model"),
+    [
+        ("date", "2024-05-20", "May 20, 2024"),
+        ("date", "2024-05-20", "20 May 2024"),
+        ("day", "2024-05-20", "05/20/2024"),
+        ("start", "2024-05-20T15:00:00Z", "2024-05-20T17:00:00+02:00"),
+        ("start", "2024-05-20T15:00:00", "2024-05-20 15:00"),
+        ("time", "15:00", "3 PM"),
+        ("time", "09:30", "9:30 am"),
+        ("amount", 5, 5.0),
+        ("amount", 0.3, 0.1 + 0.2),
+        ("path", "./src/a.py", "src/a.py"),
+    ],
+)
+def test_one_value_in_two_spellings_is_right(key, gold, model):
+    assert status(key, gold, model) == "right"
 
 
 @pytest.mark.parametrize(
@@ -18,17 +42,8 @@ def status(key, gold, model, tool="shop/update_record", **fields):
         ("expression", "2 * (a + b)", "a * 2 + b * 2"),
         ("expression", "2 * (150 + 20)", "150*2 + 20*2"),
         ("expression", "152 + 103", "103+152"),
-        ("date", "2024-05-20", "May 20, 2024"),
-        ("date", "2024-05-20", "20 May 2024"),
-        ("day", "2024-05-20", "05/20/2024"),
-        ("start", "2024-05-20T15:00:00Z", "2024-05-20T17:00:00+02:00"),
-        ("start", "2024-05-20T15:00:00", "2024-05-20 15:00"),
-        ("time", "15:00", "3 PM"),
-        ("time", "09:30", "9:30 am"),
         ("amount", 1200, "1,200"),
         ("amount", 5, "5.0"),
-        ("amount", 5, 5.0),
-        ("amount", 0.3, 0.1 + 0.2),
         ("active", True, "true"),
         ("city", "São Paulo", "sao paulo"),
         ("tags", ["a", "b"], '["a", "b"]'),
@@ -36,10 +51,58 @@ def status(key, gold, model, tool="shop/update_record", **fields):
         ("rows", [{"id": 1, "n": 2}, {"id": 3, "n": 4}], [{"id": 3, "n": 4}, {"id": 1, "n": 2}]),
         ("sql", "UPDATE t SET a = 1 WHERE b = 'x'", "update t set a=1 where b='x';"),
         ("path", "./media/a.png", "/data/run/media/a.png"),
+        ("version", "1.10", "1.1"),
+        ("day", "2024-05-06", "05/06/2024"),
+        ("city", "New York", "NYC"),
+        ("zip", "02139", 2139),
+        ("city", "Paris", "Paris, France"),
+        ("stops", ["Lyon", "Turin"], ["Turin", "Lyon"]),
+        ("command", "git push", "git push --force"),
+        ("content", "a:\n  b: 1", "a:\nb: 1"),
     ],
 )
-def test_one_value_in_two_spellings_is_right(key, gold, model):
-    assert status(key, gold, model) == "right"
+def test_what_only_looks_alike_is_a_question_although_both_calls_say_ok(key, gold, model):
+    assert status(key, gold, model) == "unsure"
+
+
+def test_a_look_up_of_equal_arithmetic_is_the_same():
+    assert status("expression", "2 * (a + b)", "a * 2 + b * 2", "math/calculate") == "right"
+
+
+@pytest.mark.parametrize(
+    ("key", "gold", "model"),
+    [
+        ("title", "Sync", "Weekly meeting"),
+        ("start", "2025-03-03T10:00", "2025-03-03T14:00"),
+        ("idempotency_key", "7f3a-11", "b2c9-42"),
+        ("minutes", 30, 45),
+        ("notify", True, False),
+    ],
+)
+def test_a_value_that_the_model_was_free_to_pick_is_a_question(key, gold, model):
+    assert status(key, gold, model, question="Set up a meeting on 3 March.") == "unsure"
+
+
+def test_a_value_that_a_result_gave_is_not_free():
+    def booking(room):
+        return [call("inn/list_rooms", '[{"room": "R204"}]'), call("inn/book", "ok", room=room)]
+
+    assert diagnosed(booking("R204"), booking("R310")).status == "wrong"
+
+
+def test_each_difference_has_a_verdict_and_a_typed_reason():
+    gold, model = {"at": "15:00", "city": "Oslo", "nights": 2}, {"at": "3 PM", "city": "oslo", "nights": 3}
+    assert [(one.verdict, one.reason) for one in differences(gold, model, Settings())] == [
+        ("same", Reason.INSTANT),
+        ("unknown", Reason.SPELLING),
+        ("different", Reason.OTHER_VALUE),
+    ]
+
+
+@pytest.mark.parametrize("key", ["barcode", "order_number", "reading"])
+def test_an_identifier_is_never_off_by_some_amount(key):
+    [one] = differences({key: "2000000000015"}, {key: "2000000000039"}, Settings())
+    assert one.note == "another identifier"
 
 
 @pytest.mark.parametrize("tool", ["shop/update_record", "shop/get_record"])
@@ -56,11 +119,9 @@ def test_one_value_in_two_spellings_is_right(key, gold, model):
         ("expression", "2 * (3 + 4)", "2 * 3 + 4"),
         ("date", "2024-05-06", "2024-06-05"),
         ("date", "05/06/2024", "06/05/2024"),
-        ("start", "2024-05-20T15:00:00Z", "2024-05-20T15:00:00+02:00"),
+        ("start", "2024-05-20 15:00Z", "2024-05-20T15:00:00+02:00"),
         ("time", "3 AM", "3 PM"),
         ("phone", "555-0100", "556-0101"),
-        ("zip", "02139", 2139),
-        ("version", "1.10", "1.1"),
         ("account", 12345678901234567890, 12345678901234567891),
         ("amount", 100.0, 100.01),
         ("order_id", "#W123", "#W124"),
@@ -71,7 +132,6 @@ def test_one_value_in_two_spellings_is_right(key, gold, model):
         ("cabin", "economy", "business"),
         ("active", True, False),
         ("active", True, 1.5),
-        ("stops", ["Lyon", "Turin"], ["Turin", "Lyon"]),
         ("path", "/home/a/notes.txt", "/home/b/notes.txt"),
         ("sql", "SELECT a FROM t WHERE b > 5", "SELECT a FROM t WHERE b < 5"),
     ],
@@ -88,8 +148,9 @@ def test_another_sign_digit_or_identifier_is_a_mistake(tool, key, gold, model):
         ("Refund of 40 euros approved for Ana.", "Ana's refund of 45 euros was approved.", "wrong"),
         ("Refund of 40 euros approved for Ana.", "Refund of 40 euros approved for Bea.", "wrong"),
         ("The customer is eligible for a refund.", "The customer is not eligible for a refund.", "wrong"),
-        ("The customer is eligible for a refund.", "This customer isn't eligible for any refund.", "wrong"),
-        ("Please call me on Monday about it.", "Ring me about it on Tuesday, please.", "wrong"),
+        ("The customer is eligible for a refund.", "This customer isn't eligible for any refund.", "unsure"),
+        ("Please call me on Monday about it.", "Ring me about it on Tuesday, please.", "unsure"),
+        ("Please call me on Monday about it.", "Please call me on Tuesday about it.", "wrong"),
         ("Note the customer is eligible for a refund.", "The customer is eligible for a refund.", "unsure"),
         ("Do not ship the parcel before payment.", "Hold the parcel until it is paid for.", "unsure"),
     ],
@@ -126,7 +187,7 @@ def test_a_text_that_the_question_dictates_is_not_free():
 
 
 def test_other_styling_is_a_doubt_and_the_settings_can_excuse_any_number():
-    assert status("font_size", 20, 24) == "unsure"
+    assert status("font_size", 20, 24, question="Label it.") == "unsure"
     gold, model = ([call("web/search", limit=limit)] for limit in (5, 10))
     assert diagnosed(gold, model, Settings(suspect={"minor_numbers": ["limit"]})).status == "right"
 
@@ -135,21 +196,21 @@ def test_a_default_of_the_schema_may_be_left_out_or_spelt_out():
     properties = {"units": {"default": "metric"}}
     schemas = {"s/get": ToolSchema(name="s/get", input_schema={"properties": properties})}
     spelt, bare, other = (
-        [call("s/get", city="Oslo", **units)] for units in ({"units": "metric"}, {}, {"units": "us"})
+        [call("s/get", city="Oslo", **units)] for units in ({"units": "metric"}, {}, {"units": "imperial"})
     )
     assert diagnosed(spelt, bare, schemas=schemas).status == "right"
     assert diagnosed(bare, spelt, schemas=schemas).status == "right"
-    assert diagnosed(other, bare, schemas=schemas).status == "wrong"
-    assert diagnosed(spelt, bare).status == "wrong"
+    assert diagnosed(record(*other, question="In imperial units?"), bare, schemas=schemas).status == "wrong"
+    assert diagnosed(spelt, bare).status == "unsure"
 
 
 @pytest.mark.parametrize(
     ("demands", "model", "without"),
     [
         ({"accepted": {"/city": ["Roma"]}}, {"city": "Roma", "tags": ["a", "b"]}, "wrong"),
-        ({"optional_arguments": ["/city"]}, {"tags": ["a", "b"]}, "wrong"),
+        ({"optional_arguments": ["/city"]}, {"tags": ["a", "b"]}, "unsure"),
         ({"unchecked": ["/city"]}, {"city": "Oslo", "tags": ["a", "b"]}, "wrong"),
-        ({"unordered": ["/tags"]}, {"city": "Rome", "tags": ["b", "a"]}, "wrong"),
+        ({"unordered": ["/tags"]}, {"city": "Rome", "tags": ["b", "a"]}, "unsure"),
     ],
 )
 def test_a_mark_in_the_gold_or_the_settings_excuses_a_difference(demands, model, without):
@@ -176,24 +237,27 @@ def test_a_benchmark_that_checks_every_argument_allows_no_other():
     assert message == "In call 1 (get), live is the text “true”, where the gold has true."
 
 
-@pytest.mark.parametrize(("price", "expected"), [(71, "right"), (99, "unsure")])
-def test_details_copied_from_a_look_up_into_a_list_do_no_harm(price, expected):
-    found = '[{"train_id": "T1", "prices": {"first": 71}}, {"train_id": "T2", "prices": {"first": 99}}]'
-    model = [call("s/search", found), call("s/book", trains=[{"train_id": "T1", "price": price}])]
-    assert diagnosed([call("s/book", trains=[{"train_id": "T1"}])], model).status == expected
+def test_values_that_are_accepted_together_are_right_only_together():
+    def convert(source, target):
+        return call("s/get_distance", source=source, target=target)
+
+    gold = [demanding(convert("km", "mi"), accepted_arguments=[{"source": "mi", "target": "km"}])]
+    assert diagnosed(gold, [convert("mi", "km")]).status == "right"
+    assert diagnosed(gold, [convert("mi", "mi")]).status == "wrong"
 
 
-def test_a_box_is_one_mistake_and_a_near_box_is_none():
+def test_a_box_is_one_mistake_and_a_near_box_is_a_question():
     def crop(x):
         return [call("images/crop", input_path="a.png", x1=x, y1=0, x2=x + 100, y2=100)]
 
-    assert diagnosed(crop(0), crop(4)).status == "right"
+    assert diagnosed(crop(0), crop(4)).status == "unsure"
+    assert diagnosed(crop(0), crop(4), Settings(suspect={"box_overlap": 0.8})).status == "right"
     assert [one.message for one in diagnosed(crop(0), crop(200)).mistakes] == [
-        "In call 1 (crop) on a.png, the box has x1 200, x2 300, where the gold has x1 0, x2 100 "
-        "(boxes overlap 0%). No result gives these coordinates, so the model took them from the image."
+        "In call 1 (crop) on a.png, the model cropped another region (no overlap). "
+        "No result gives its coordinates, so the model took them from the image."
     ]
 
 
 def test_a_list_names_all_that_it_lacks_in_one_mistake():
-    found = diagnosed([call("s/remove", tags=["a", "b", "c", "d"])], [call("s/remove", tags=["b"])])
-    assert [one.summary for one in found.mistakes] == ["tags lacks a, c and d"]
+    found = diagnosed([call("s/remove", seats=["a", "b", "c", "d"])], [call("s/remove", seats=["b"])])
+    assert [one.summary for one in found.mistakes] == ["seats lacks a, c and d"]

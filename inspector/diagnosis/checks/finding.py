@@ -1,16 +1,15 @@
 """What a check finds, and the question that goes with it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inspector.core.jsontext import compact
-from inspector.core.text.credentials import Masker
+from inspector.core.trajectory import Side
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.questions import Evidence, Question
+from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
-
-_LONGEST_EVIDENCE = 2000
+from inspector.diagnosis.wording import as_evidence, call_place
 
 
 @dataclass(eq=False)
@@ -23,6 +22,8 @@ class Finding:
     doubtful: bool = False
     cause: "Finding | None" = None
     """The finding that it follows from, where the check itself knows."""
+    is_route: bool = False
+    """It concerns a look-up that is not demanded, so it counts only if it led to another mistake."""
 
 
 def question(
@@ -34,16 +35,37 @@ def question(
     )
 
 
-def as_evidence(items: Iterable[tuple[str, Any]]) -> tuple[Evidence, ...]:
-    """Labelled texts or JSON values, without secrets. Those that are None or empty are left out."""
-    texts = [
-        (label, one if isinstance(one, str) else compact(one)) for label, one in items if one is not None
-    ]
-    # Different secrets get different masks, so that whoever answers can see that they differ.
-    mask = Masker((text[: 2 * _LONGEST_EVIDENCE] for _, text in texts), environment=False, numbered=True)
-    return tuple(Evidence(label, _cut(text, mask)) for label, text in texts if text)
+def call_evidence(attempt: AttemptAndGold, side: Side, indices: Iterable[int]) -> Iterator[tuple[str, Any]]:
+    """Each of the calls with its arguments, and its result."""
+    trajectory = attempt.gold if side == "gold" else attempt.model
+    for n in indices:
+        call = trajectory.calls[n]
+        yield f"The {side}'s {call_place(trajectory, n)}", f"{call.name} {compact(call.arguments or {})}"
+        yield "Its result", call.result
 
 
-def _cut(text: str, mask: Masker) -> str:
-    kept = mask(text[: 2 * _LONGEST_EVIDENCE])[:_LONGEST_EVIDENCE]
-    return kept if len(text) <= _LONGEST_EVIDENCE else f"{kept}… (cut from {len(text):,} characters)"
+def call_subject(attempt: AttemptAndGold, side: Side, indices: Iterable[int]) -> list[Any]:
+    """The calls as part of a question's subject."""
+    if side == "gold":
+        return [[attempt.gold.calls[n].name, attempt.gold.calls[n].arguments or {}] for n in indices]
+    return [[attempt.model_tools[n], attempt.model.calls[n].arguments or {}] for n in indices]
+
+
+def weighed(attempt: AttemptAndGold, gold: int, finding: Finding) -> Finding:
+    """A finding on a gold call, given how much that call is demanded."""
+    duty = attempt.duties[gold]
+    if duty == "unless-reads" and not attempt.is_code("gold", gold):
+        finding.mistake = replace(finding.mistake, question=attempt.reads_question("gold", gold))
+    finding.doubtful |= duty in ("unless-reads", "perhaps-asked")
+    finding.is_route = duty == "route" or (duty == "free" and attempt.gold_effects[gold].reads)
+    model = attempt.partner.get(gold)
+    if model is None or model in attempt.failed or not (finding.is_route or duty == "perhaps-asked"):
+        return finding
+    # What stands for a look-up may do more than to look.
+    effect = attempt.model_effects[model]
+    if not effect.reads and model not in attempt.working_pictures["model"]:
+        finding.is_route = False
+        if effect.effect == "unknown":
+            finding.mistake = replace(finding.mistake, question=attempt.reads_question("model", model))
+            finding.doubtful = True
+    return finding

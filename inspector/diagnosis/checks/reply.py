@@ -9,7 +9,6 @@ from inspector.core.jsontext import compact
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, question
-from inspector.diagnosis.order import wrong_orders
 from inspector.diagnosis.replies.comparison import Objection
 from inspector.diagnosis.replies.objections import objection_to
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, around, asks
@@ -113,7 +112,7 @@ def _gold_replies(attempt: AttemptAndGold, exchange: Exchange, translated: bool 
         return []
     done = [n for n in range(exchange.calls.stop) if n not in attempt.failed_in_gold]
     sources = _sources(exchange.request or attempt.question, gold.calls, attempt.gold_effects, done)
-    changes = any(_changes(attempt.gold_effects[n]) for n in done if n in exchange.calls)
+    changes = any(attempt.gold_effects[n].is_shown_change for n in done if n in exchange.calls)
     if translated:
         texts = [attempt.names.translate(text, len(gold.calls)) for text in texts]
         sources = sources._replace(
@@ -130,17 +129,13 @@ def _model_sources(attempt: AttemptAndGold) -> Sources:
 
 def _sources(request: str, calls: Sequence[Call], effects: Sequence[CallEffect], done: list[int]) -> Sources:
     changes = [calls[n] for n in done if not effects[n].reads]
-    looked_up = [calls[n] for n in done if not _changes(effects[n])]
+    looked_up = [calls[n] for n in done if not effects[n].is_shown_change]
     return Sources(
         request,
         " ".join(searchable(compact(call.arguments)) for call in changes),
-        " ".join(searchable(calls[n].result or "") for n in done if _changes(effects[n])),
+        " ".join(searchable(calls[n].result or "") for n in done if effects[n].is_shown_change),
         " ".join(searchable(call.result or "") for call in looked_up),
     )
-
-
-def _changes(effect: CallEffect) -> bool:
-    return effect.effect == "changes" and effect.source != "guess"
 
 
 def _one_answer(attempt: AttemptAndGold) -> Iterator[Finding]:
@@ -233,12 +228,7 @@ def _may_be_live(attempt: AttemptAndGold, was: Term | None) -> bool:
     if attempt.model_things.sources.holding(_value(was), len(model), rounded=True):
         return False
     other = any(model[m].result and gold[g].result != model[m].result for g, m in attempt.partner.items())
-    return (
-        other
-        and all(doubtful for _, doubtful in wrong_orders(attempt))
-        and attempt.demanded <= attempt.partner.keys()
-        and not any(one.is_mistake for pair in attempt.partner.items() for one in attempt.differences(*pair))
-    )
+    return other and attempt.calls_are_right
 
 
 def _deciding_results(

@@ -107,5 +107,5 @@ def explain(
     workspace: Workspace, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds
 ) -> Explanation:
     gold, model = workspace.both_sides(run, key)
-    leeway = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas).leeway
+    leeway = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas, workspace.answers).leeway
     return Explanation(gold, model, alignment, thresholds, workspace.settings, leeway)

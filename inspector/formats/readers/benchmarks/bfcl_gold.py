@@ -11,7 +11,7 @@ from inspector.core.demands import CallDemands, TaskDemands
 from inspector.formats.fields import Record, ShapeError, as_text, filled, pointer_to, require
 from inspector.formats.logs.python_calls import python_calls
 
-EXACT_CALLS = TaskDemands(further_calls="none", any_order=True).spelled()
+EXACT_CALLS = TaskDemands(calls="all", further_calls="none", any_order=True).spelled()
 
 ParameterNames = Callable[[str], list[str]]
 

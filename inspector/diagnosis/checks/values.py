@@ -1,0 +1,200 @@
+"""Checks the arguments of each call that stands for a gold call."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from inspector.core.jsontext import Path, pointer
+from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
+from inspector.diagnosis.questions import Question
+from inspector.diagnosis.results import Mistake
+from inspector.diagnosis.wording import (
+    argument_name,
+    as_evidence,
+    call_named,
+    call_place,
+    capitalised,
+    difference_clause,
+    ended,
+    last_key,
+    listed,
+    shown,
+    tool_name,
+)
+from inspector.facts.targets import targets
+from inspector.facts.tool_names import name_words
+from inspector.values.differences import Difference
+from inspector.values.geometry import Shape, shape_of
+from inspector.values.leeway import accepted_at
+from inspector.values.reasons import Reason
+
+_SHORT_TEXT_WORDS = 4
+_SHORT_LIST = 6
+_MOST_IN_EVIDENCE = 10
+_DONE_TO_REGION = {"crop": "cropped", "blur": "blurred", "draw": "marked", "zoom": "zoomed in on"}
+
+
+def wrong_values(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """Each value that is not shown to be the gold's. A box is one value, and so are two swapped ones."""
+    for g, m in sorted(attempt.partner.items()):
+        if m in attempt.failed or g in attempt.in_group["gold"]:
+            continue
+        if attempt.model_tools[m] != attempt.gold.calls[g].name:
+            continue
+        if not (found := [one for one in attempt.differences(g, m) if not one.is_harmless]):
+            continue
+        groups: dict[object, list[Difference]] = {}
+        for one in found:
+            groups.setdefault(_group_of(one, attempt.gold.calls[g].arguments), []).append(one)
+        asked = _question(attempt, g, m, found)
+        for group in groups.values():
+            is_doubt = not any(one.is_mistake for one in group)
+            yield weighed(attempt, g, Finding(m, _mistake(attempt, g, m, group, asked), is_doubt))
+
+
+def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Difference]) -> Question:
+    """One question for all of a call's values, since two of them may be right only together."""
+    wanted, names = attempt.gold.calls[gold], listed([*dict.fromkeys(last_key(one.path) for one in found)])
+    evidence = [
+        *(("Difference", difference_clause(one)) for one in found[:_MOST_IN_EVIDENCE]),
+        *call_evidence(attempt, "gold", [gold]),
+        *call_evidence(attempt, "model", [model]),
+    ]
+    if all(one.reason is Reason.OTHER_TYPE for one in found):
+        types = sorted(
+            [pointer(one.path), type(one.gold).__name__, type(one.model).__name__] for one in found
+        )
+        text = f"Does {tool_name(wanted)} take {names} in the model's type as well as in the gold's?"
+        return Question("types", [wanted.name, types], text, as_evidence(evidence))
+    theirs = {pointer(one.path): [one.model_path and pointer(one.model_path), one.model] for one in found}
+    text = f"Is the model's call of {tool_name(wanted)} acceptable, though it differs in {names}?"
+    return question(attempt, "values", [call_subject(attempt, "gold", [gold]), theirs], text, evidence)
+
+
+def _shape_around(one: Difference, arguments: Any) -> Shape | None:
+    if not (one.gold_path and one.model_path):
+        return None
+    shape = shape_of(_at(arguments, one.gold_path[:-1]), one.gold_path[:-1])
+    return shape if shape and one.gold_path[-1] in shape.fields else None
+
+
+def _group_of(one: Difference, arguments: Any) -> object:
+    if _shape_around(one, arguments):
+        return "shape", one.path[:-1]
+    if one.other_path is not None:
+        return frozenset({one.path, one.other_path})
+    if one.path and isinstance(one.path[-1], int):
+        return one.kind, one.path[:-1]
+    return one.gold_path, one.model_path
+
+
+def _mistake(
+    attempt: AttemptAndGold, gold: int, model: int, group: Sequence[Difference], asked: Question
+) -> Mistake:
+    first, call, wanted = group[0], attempt.model.calls[model], attempt.gold.calls[gold]
+    label, summary, remark, who = f"wrong {last_key(first.path)}", difference_clause(first), "", ""
+    if first.model_path is None or first.gold_path is None:
+        label = f"{'missing' if first.model_path is None else 'extra'} {last_key(first.path)}"
+    shape = _shape_around(first, wanted.arguments)
+    if shape and first.reason in (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR):
+        label, who = f"wrong {shape.kind}", "the model "
+        summary = _shape_clause(shape, first, call.name)
+    elif first.other_path is not None and len(group) == 2:
+        label = f"swapped {last_key(first.path)}"
+        names = [argument_name(one.model_path or one.path) for one in group]
+        summary = f"{names[0]} and {names[1]} are swapped: {difference_clause(first)}"
+    elif first.reason is Reason.ORDER:
+        label, summary = "other order", f"{argument_name(first.path)} has the gold's items in another order"
+    elif whole := _whole_lists(attempt, gold, model, first):
+        summary = whole
+    elif len(group) > 1 and isinstance(first.path[-1], int):
+        summary = _list_clause(group)
+    elif len(group) > 1:
+        summary = listed([*map(difference_clause, group)])
+    elif _is_worth_saying(first):
+        remark = f" ({first.note})"
+    if others := [
+        shown(one) for one in accepted_at(attempt.call_demands[gold], first.path) if one not in ("", [])
+    ]:
+        remark += f". The gold also accepts {listed(others)}" if len(group) == 1 else ""
+    outputs = {made.name for made in attempt.model_things.made.get(model, ())}
+    acted_on = [
+        name
+        for name in targets(call)[:1]
+        if all(name not in str(one.model) for one in group) and name not in outputs
+    ]
+    where = f"{call_named(attempt.model, model)}{f' on {shown(acted_on[0])}' if acted_on else ''}"
+    return Mistake(
+        "wrong-value",
+        label,
+        summary,
+        ended(capitalised(f"in {where}, {who}{summary}{remark}")),
+        wanted.name,
+        gold,
+        model,
+        call_place(attempt.model, model),
+        first.path,
+        first.gold,
+        first.model,
+        differences=tuple(group),
+        question=asked,
+    )
+
+
+def _shape_clause(shape: Shape, one: Difference, tool: str) -> str:
+    """`cropped another region (no overlap)`."""
+    is_region = shape.kind in ("box", "circle")
+    verb = next((_DONE_TO_REGION[word] for word in name_words(tool) if word in _DONE_TO_REGION), "chose")
+    which = "a slightly different" if one.reason is Reason.NEAR else "another"
+    where = f" for {argument_name(one.model_path[:-1])}" if one.model_path and one.model_path[:-1] else ""
+    did = f"{verb} {which} region" if is_region else f"chose {which} {shape.kind}"
+    return f"{did}{where} ({one.note})"
+
+
+def _is_worth_saying(one: Difference) -> bool:
+    """Whether the note on two texts tells more than the texts do, which it does not for short ones."""
+    if not (isinstance(one.gold, str) and isinstance(one.model, str)):
+        return False
+    if one.reason is Reason.OTHER_VALUE or one.kind == "renamed":
+        return False
+    return one.reason is not Reason.OTHER_FACT or len(one.gold.split()) > _SHORT_TEXT_WORDS
+
+
+def _whole_lists(attempt: AttemptAndGold, gold: int, model: int, one: Difference) -> str:
+    """Two short lists of numbers that differ in length, where `lacks 1 and 1` would say little."""
+    path = one.path[:-1]
+    lists = (
+        _at(attempt.model.calls[model].arguments, path),
+        _at(attempt.gold.calls[gold].arguments, path),
+    )
+    is_short = all(
+        isinstance(items, list)
+        and len(items) <= _SHORT_LIST
+        and all(type(item) in (int, float) for item in items)
+        for items in lists
+    )
+    if not is_short or None not in (one.gold_path, one.model_path):
+        return ""
+    return f"{argument_name(path)} is {shown(lists[0])}, where the gold has {shown(lists[1])}"
+
+
+def _list_clause(group: Sequence[Difference]) -> str:
+    """Words several differences of one kind between two lists."""
+    first = group[0]
+    name = argument_name((first.model_path or first.path)[:-1])
+    if first.model_path is None:
+        return f"{name} lacks {listed([shown(one.gold) for one in group])}"
+    if first.gold_path is None:
+        return f"{name} also holds {listed([shown(one.model) for one in group])}, which the gold does not"
+    theirs, ours = (listed([shown(one.model) for one in group]), listed([shown(one.gold) for one in group]))
+    return f"{name} holds {theirs}, where the gold has {ours}"
+
+
+def _at(value: Any, path: Path) -> Any:
+    """The value at a path, or None if there is none."""
+    try:
+        for part in path:
+            value = value[part]
+    except (LookupError, TypeError):
+        return None
+    return value

@@ -1,0 +1,75 @@
+"""What a question depends on, and how its answer decides."""
+
+from inspector.diagnosis.questions import Answer
+from tests.diagnosis.attempts import diagnosed, outline
+from tests.support import call, record
+
+CANCEL = call("shop/cancel_order", order_id="W100")
+YES, NO = Answer(True, "a test"), Answer(False, "a test")
+
+
+def answered(gold, model, answer):
+    """The diagnosis once the question on its first finding has this answer."""
+    return diagnosed(gold, model, answers={diagnosed(gold, model).first.question.id: answer})
+
+
+def test_whether_a_tool_only_reads_is_one_question_for_every_task():
+    first = diagnosed([CANCEL], [call("kb", query="refunds"), call("kb", query="fees"), CANCEL])
+    other = diagnosed(record(id="u", question="Hello?"), [call("kb", query="hours")])
+    assert [one.text for one in first.questions] == ["Does kb only read, and change nothing?"]
+    assert first.questions == other.questions
+
+
+def test_each_script_is_asked_about_on_its_own():
+    scripts = [call("bash", command=f"python {name}.py") for name in ("report", "wipe")]
+    assert len(diagnosed([], scripts).questions) == 2
+
+
+def test_a_no_to_only_reads_makes_an_extra_change():
+    model = [call("kb", query="refunds"), CANCEL]
+    assert answered([CANCEL], model, YES).roles == ("look-up", "took-effect")
+    assert answered([CANCEL], model, YES).status == "right"
+    found = answered([CANCEL], model, NO)
+    assert outline(found) == [("extra-change", 0, None)]
+    assert found.first.message.endswith("a change that the gold does not make.")
+
+
+def test_a_yes_can_raise_the_next_question():
+    gold = [call("kb", query="hours"), CANCEL]
+    assert [one.kind for one in diagnosed(gold, [CANCEL]).questions] == ["reads"]
+    assert [one.kind for one in answered(gold, [CANCEL], YES).questions] == ["missing"]
+    assert outline(answered(gold, [CANCEL], NO)) == [("missing-call", None, None)]
+
+
+def test_one_question_covers_all_of_a_calls_values():
+    def convert(source, target):
+        return [call("s/set_units", source=source, target=target)]
+
+    gold, swapped = convert("km", "mi"), convert("mi", "km")
+    answers = {diagnosed(gold, swapped).first.question.id: YES}
+    assert diagnosed(gold, swapped, answers=answers).status == "right"
+    assert diagnosed(gold, convert("mi", "mi"), answers=answers).status == "wrong"
+
+
+def sent(text, question="Tell Ana that we are late."):
+    return record(call("mail/send", "queued as 17", text=text), question=question)
+
+
+def test_a_question_on_values_holds_the_request_both_values_and_their_results():
+    [asked] = diagnosed(sent("We are late."), sent("Sorry, we run behind.")).questions
+    for part in ("Tell Ana that we are late.", "We are late.", "Sorry, we run behind.", "queued as 17"):
+        assert part in asked.in_full
+    assert diagnosed(sent("We are late.", "Be blunt."), sent("Sorry, we run behind.")).questions != (asked,)
+
+
+def test_an_answer_turns_unknown_into_same_or_different():
+    sides = sent("We are late."), sent("Sorry, we run behind.")
+    for answer, status, verdict in ((YES, "right", "same"), (NO, "wrong", "different")):
+        found = answered(*sides, answer)
+        assert (found.status, [one.verdict for one in found.pairs[0].differences]) == (status, [verdict])
+
+
+def test_a_status_rests_on_a_judge_only_if_it_would_be_another_without():
+    by_judge = Answer(False, "a judge", is_judge=True)
+    assert answered([CANCEL], [call("kb"), CANCEL], by_judge).rests_on_judge
+    assert not answered([CANCEL], [CANCEL, CANCEL], by_judge).rests_on_judge
