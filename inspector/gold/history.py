@@ -66,7 +66,8 @@ class StoredChange(_HistoryModel):
                 f"this save removed a secret from task {self.key}, and the shared history does not hold it, "
                 f"so nothing was undone. It is not in {history_secrets.private_folder()} either: only the "
                 "person who saved has it there, and releases up to 0.2.0 did not keep it. Undo on that "
-                "person's machine, or put the value back with `edit --set`."
+                "person's machine, or put the value back with `edit --set`. Other saves can be undone with "
+                "--task or --save."
             )
         before = unmarked(self.before, known)
         if fingerprint(current) != self.after_fingerprint and len(before) == len(current):

@@ -7,7 +7,7 @@ if the save removed it, in the state folder of the person who saved.
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
@@ -59,8 +59,8 @@ def marked(records: Records, secrets: Iterable[str]) -> tuple[list[str], Spellin
         kept, at = [], 0
         for one in found:
             spelling = written[starts[one.start()] : starts[one.end()]]
-            spellings[_mark(spelling)] = spelling
-            kept += [written[at : starts[one.start()]], _mark(spelling)]
+            spellings[_spelling_mark(spelling)] = spelling
+            kept += [written[at : starts[one.start()]], _spelling_mark(spelling)]
             at = starts[one.end()]
         return "".join([*kept, written[at:]])
 
@@ -87,12 +87,15 @@ def held_by(current: Records, versions: Sequence[str]) -> Spellings:
     known = marked(current, true_secrets(current, ()))[1]
     for version in (version for version in versions if marks_in([version]) - known.keys()):
         for text in current:
-            known |= {_mark(spelling): spelling for spelling in _at_marks(version, _text(text))}
+            known |= {
+                _spelling_mark(spelling): spelling
+                for spelling in _at_marks(version, _text(text), _spelling_mark)
+            }
         # The file may have been formatted anew.
         strings = [(path, leaf) for path, leaf in leaves(json.loads(version)) if isinstance(leaf, str)]
         for now in (dict(leaves(parsed(text))) for text in current):
             for path, string in strings:
-                for secret in _at_marks(string, now.get(path)):
+                for secret in _at_marks(string, now.get(path), _mark):
                     known.setdefault(_mark(secret), _spelled(secret))
     if wanted - known.keys():
         for _, found in secrets_in([*map(parsed, current)]):
@@ -109,7 +112,7 @@ def kept_privately(marks: Iterable[str]) -> Spellings:
     found = {}
     for mark in marks:
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            if _mark(spelling := json.loads(_place(mark).read_bytes())["text"]) == mark:
+            if _spelling_mark(spelling := json.loads(_place(mark).read_bytes())["text"]) == mark:
                 found[mark] = spelling
     return found
 
@@ -130,7 +133,7 @@ def _spelled(secret: str) -> str:
     return encodable(json.dumps(secret, ensure_ascii=False))[1:-1]
 
 
-def _at_marks(string: str, now: Any) -> Iterator[str]:
+def _at_marks(string: str, now: Any, mark_of: Callable[[str], str]) -> Iterator[str]:
     """What `now` has where the string has marks, as far as the hashes agree."""
     first, *parts = MARK.split(string)
     if not (parts and isinstance(now, str) and now.startswith(first)):
@@ -141,12 +144,17 @@ def _at_marks(string: str, now: Any) -> Iterator[str]:
         for _ in range(_MOST_TRIES):
             if (end := now.find(part, end + 1) if part else len(now)) < 0:
                 return
-            if _mark(now[at:end]) == mark:
+            if mark_of(now[at:end]) == mark:
                 break
         else:
             return
         yield now[at:end]
         at = end + len(part)
+
+
+def _spelling_mark(spelling: str) -> str:
+    """A spelling with escapes must not share its mark with a secret that has those very backslashes."""
+    return _mark(f"\0{spelling}" if "\\" in spelling else spelling)
 
 
 @lru_cache(maxsize=4096)

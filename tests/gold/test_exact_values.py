@@ -11,6 +11,7 @@ from inspector.core.trajectory import Call, Key
 from inspector.formats.opening import open_run
 from inspector.gold.candidates import add_candidates
 from inspector.gold.carrying.carry import take_rerun
+from inspector.gold.edits.edit_operations import merge_steps
 from inspector.images.roots import Roots
 from tests.endpoints import Answer, in_turn, model_table
 from tests.made_up_secrets import NO_SECRETS, SECRETS, made_up
@@ -149,3 +150,21 @@ def test_a_candidate_keeps_its_own_image_where_another_has_the_same_name(tmp_pat
             Roots([out]).resolve(image).path.read_bytes()
             == (tmp_path / "run" / folder / "shot.png").read_bytes()
         )
+
+
+def test_merged_steps_keep_the_lists_and_texts_of_both():
+    task = record(call("s/a"), call("s/b"))
+    task["steps"][0] |= {"images": ["a.png"], "thought": "One.", "note": None}
+    task["steps"][1] |= {"images": ["b.png"], "thought": "Two.", "note": "Kept."}
+    [step] = merge_steps(0, task)["steps"]
+    assert (step["images"], step["thought"], step["note"]) == (["a.png", "b.png"], "One.\n\nTwo.", "Kept.")
+
+
+def test_a_password_with_escapes_comes_back_in_each_of_its_spellings(gold):
+    arguments = SECRETS["password with a quotation mark"][0]
+    original = write(gold, record(call(**arguments), call(result=json.dumps(arguments)))).read_bytes()
+    patch = [{"op": "replace", "path": "/steps/0/calls/0/arguments/password", "value": "REDACTED"}]
+    (file := gold.with_name("patch.json")).write_text(json.dumps(patch))
+    m3inspect("edit", gold, "--task", "t", "--patch", file)
+    m3inspect("edit", gold, "--undo")
+    assert gold.read_bytes() == original

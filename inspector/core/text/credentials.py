@@ -78,6 +78,8 @@ def masked(value: _Json) -> _Json:
 
 def redacted(value: _Json) -> _Json:
     """`masked`, but for the user's environment. It is equal on every machine, so it can be cached."""
+    if next(secrets_in(value), None) is None:
+        return value
     return Masker([value], environment=False).within(value)
 
 

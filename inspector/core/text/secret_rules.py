@@ -26,6 +26,7 @@ class Secret(NamedTuple):
 
 
 SHORTEST = 4
+_SHORT = 8_000
 
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"
 _OUTSIDE_BASE64 = r"(?:(?<![A-Za-z0-9+/])|(?<=\\[nrt]))({})(?![A-Za-z0-9+/])"
@@ -67,9 +68,8 @@ _NAME_END = (
     r"|sig(?:nature)?|appid|cookies?|sess(?:ion)?(?:_?id)?)"
 )
 _NAMED = re.compile(
-    _NAME_END + r"""(?P<link>(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,20}(?:=>|:=|:(?:\*\*)?|=(?!=)|%3D)[ \t]{0,20}"""
+    _NAME_END + r"""(?P<link>(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,20}(?:=>|:=|:(?:\*\*)?|=(?!=)|%3d)[ \t]{0,20}"""
     r"|>|(?: is| to| was)?:? {1,3})",
-    re.IGNORECASE | re.ASCII,
 )
 _NAME_START = re.compile(r"(?:(?<!\\)|(?![nrt]))[\w-]*\Z", re.ASCII)
 _VALUE = re.compile(
@@ -126,7 +126,9 @@ def secrets_in(value: Any, path: Path = (), name: str = "") -> Iterator[tuple[Pa
     """Each recognised secret in a JSON value, with the place of the string that holds it."""
     if isinstance(value, str):
         if len(value) >= SHORTEST:
-            yield from ((path, secret) for secret in dict.fromkeys([*_in_text(value), *named(name, value)]))
+            in_text = _in_short_text(value) if len(value) < _SHORT else [*_in_text(value)]
+            for secret in dict.fromkeys([*in_text, *named(name, value)]) if in_text or _kind(name) else ():
+                yield path, secret
     elif isinstance(value, dict):
         # Lists of headers, cookies and variables are often written as {"name": …, "value": …}.
         label = "value" in value and (value.get("name") or value.get("key"))
@@ -163,13 +165,20 @@ def shaped(text: str) -> Iterator[Secret]:
                     yield Secret(re.sub(r"(?:\s|\\{1,4}[nr]){1,20}\Z", "", found), "shape")
 
 
+@lru_cache(maxsize=1024)
+def _in_short_text(text: str) -> tuple[Secret, ...]:
+    """Kept, since names, roles and system prompts recur in every record."""
+    return tuple(_in_text(text))
+
+
 def _in_text(text: str) -> Iterator[Secret]:
     yield from shaped(text)
-    lowered = text.lower()
+    # This is the one letter whose small form is longer, which would shift the places.
+    lowered = text.replace("İ", "I").lower()
     if len(text) < 200 and not _ANY_HINT.search(lowered):
         return
     if any(end in lowered for end in _NAME_ENDS):
-        yield from _after_names(text)
+        yield from _after_names(text, lowered)
     for hint, pattern in _BEFORE_PASSWORD.items():
         at, before = 0, re.compile(pattern) if hint in lowered else None
         while before and (found := before.search(text, at)):
@@ -187,9 +196,9 @@ def _in_text(text: str) -> Iterator[Secret]:
             yield Secret(value, "name")
 
 
-def _after_names(text: str) -> Iterator[Secret]:
+def _after_names(text: str, lowered: str) -> Iterator[Secret]:
     at = 0
-    while found := _NAMED.search(text, at):
+    while found := _NAMED.search(lowered, at):
         at, link = found.end(), found["link"]
         start = _NAME_START.search(text, max(0, found.start() - 30), found.start())
         begin = start.start() if start else found.start()

@@ -158,14 +158,16 @@ def split_step(index: int, record: Record) -> Record:
 
 
 def merge_steps(step: int, record: Record) -> Record:
-    """The step, which counts from 0, takes in the next. Its other fields are kept, and texts are joined."""
+    """The step, which counts from 0, takes in the next. Its other fields stay; texts and lists are joined."""
     steps = record.get("steps") or []
     if not 0 <= step < len(steps) - 1:
         raise InputError(f"no step follows step {step + 1}, so there is nothing to merge.")
     first, second = steps[step], steps.pop(step + 1)
     for name, value in second.items():
-        if name == "calls":
+        if name == "calls" or (isinstance(value, list) and isinstance(first.get(name), list)):
             first[name] = (first.get(name) or []) + (value or [])
+        elif first.get(name) is None:
+            first[name] = value
         elif (
             name != "step"
             and isinstance(value, str)
@@ -173,8 +175,6 @@ def merge_steps(step: int, record: Record) -> Record:
             and first[name] != value
         ):
             first[name] = f"{first[name]}\n\n{value}".strip()
-        else:
-            first.setdefault(name, value)
     return renumber(record)
 
 
