@@ -4,6 +4,7 @@ import errno
 import os
 import resource
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -30,7 +31,9 @@ def test_standard_output_on_a_full_disk(run, arguments):
 
 
 def test_a_scratch_copy_that_does_not_fit():
-    done = m3process("demo", code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (500, 500))
+    # Under the limit, Python would leave cut-off bytecode behind.
+    done = m3process("demo", code=2, env={"PYTHONDONTWRITEBYTECODE": "1"}, preexec_fn=limit)
     assert "file too large. Free some space" in done.stderr
 
 
