@@ -34,8 +34,13 @@ def compare_and_write(
     rules: GateRules,
     files: Mapping[str, Path | None],
     force: bool,
+    query: str | None = None,
 ) -> ComparedRuns:
     """`files` has a path for each kind of report to write."""
+    if query:
+        from inspector.api.filtering import filtered
+
+        workspace = filtered(workspace, reporter, query, thresholds)
     task = None if task is None else find_compared_task(workspace, task)
     if task is not None and rules:
         workspace = workspace.choosing([task])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
 from inspector.core.errors import InputError, unreadable
 from inspector.core.storage.disk import decode_text
@@ -39,6 +40,7 @@ def diagnose_run(
     trial: int | str | None,
     answers: Path | None,
     floors: "Sequence[Floor]",
+    query: str | None = None,
 ) -> RunDiagnosis:
     """Stores the file of `answers` first."""
     if answers:
@@ -47,6 +49,11 @@ def diagnose_run(
     keys = workspace.keys(run) if task is None else find_trials(run, task, trial, workspace.gold)
     if task is not None:
         workspace = workspace.choosing([keys[0].id])
+    if query:
+        from inspector.api.filtering import filtered
+
+        workspace = filtered(workspace, reporter, query, Thresholds())
+        keys = [key for key in keys if workspace.is_chosen(key.id)]
     reporter.opened(workspace, "diagnosed")
     attempts = diagnose_attempts(workspace, reporter, task, trial)
     if not floors:

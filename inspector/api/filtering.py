@@ -10,10 +10,13 @@ from inspector.api.review_session import ReviewSession, ReviewStatus
 from inspector.api.task_overview import TaskOverview, task_overview
 from inspector.api.task_result import ScoringRequest, TaskResult, task_results
 from inspector.attempt.transcript.search import find_in_record
+from inspector.core.errors import InputError
+from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
-from inspector.formats.run import Run
+from inspector.formats.run import Run, listed
 from inspector.gold.lint.finding import LintFinding
 from inspector.workspace.task_filter import OVERVIEW_TAGS, REVIEW_TAGS, SCORE_TAGS, TaskFilter
+from inspector.workspace.task_lookup import find_trials
 from inspector.workspace.workspace import Workspace
 
 
@@ -51,8 +54,45 @@ class KnownTasks(NamedTuple):
         return round(getattr(result.score, name), 6) if result and result.score.gold_calls else None
 
 
-def matching_keys(
-    workspace: Workspace, run: Run, task_filter: TaskFilter, thresholds: Thresholds, reporter: Reporter
+def filtered(workspace: Workspace, reporter: Reporter, query: str, thresholds: Thresholds) -> Workspace:
+    """Limited to the tasks of which some attempt in some run matches, each with all of its trials."""
+    runs = workspace.scored_runs()
+    tasks = {key.id for run in runs for key in _matching(workspace, run, query, thresholds, reporter)}
+    for run in runs:
+        if tasks.isdisjoint(run.ids):
+            raise _no_match(run, query)
+    total = len({task for file in workspace.files for task in file.ids if workspace.is_chosen(task)})
+    reporter.note(f"filter: {len(tasks):,} of {counted(total, 'task')}")
+    return workspace.choosing(tasks)
+
+
+def matching_attempts(
+    workspace: Workspace,
+    reporter: Reporter,
+    query: str,
+    thresholds: Thresholds,
+    task: str | None,
+    trial: int | str | None,
+) -> list[Key]:
+    """Those of the first run, or of its `task` and `trial`. Raises InputError if there is none."""
+    run = workspace.scored_runs()[0]
+    own = set(run.summaries)
+    if task is not None:
+        own = set(find_trials(run, task, trial, workspace.gold))
+        workspace = workspace.choosing(key.id for key in own)
+    found = (key for key in _matching(workspace, run, query, thresholds, reporter) if key in own)
+    if not (keys := [key for key in found if trial is None or str(key.trial) == str(trial)]):
+        raise _no_match(run, query)
+    reporter.note(f"filter: {listed(keys, 10)}")
+    return keys
+
+
+def _no_match(run: Run, query: str) -> InputError:
+    return InputError(f"{run.path}: no attempt matches the filter `{query}`.")
+
+
+def _matching(
+    workspace: Workspace, run: Run, query: str, thresholds: Thresholds, reporter: Reporter
 ) -> list[Key]:
     """The run's attempts that match, and then the gold's tasks that the run lacks and that match."""
     gold, reviews = workspace.gold, ReviewSession(None, False, workspace.files[0].path)
@@ -87,4 +127,5 @@ def matching_keys(
     overview = cache(partial(task_overview, workspace, run if workspace.runs else None))
     absent = {key: summary for key, summary in reviewed.summaries.items() if key.id not in run.ids}
     facts = KnownTasks(overview, lambda key: results().get(key), status, has_phrase)
-    return task_filter.matching(run.summaries | absent, facts)
+    chosen = {key: one for key, one in (run.summaries | absent).items() if workspace.is_chosen(key.id)}
+    return TaskFilter(query).matching(chosen, facts)

@@ -49,6 +49,7 @@ def diagnose(
     trial: int | str | None = None,
     answers: File | None = None,
     fail_under: Floors = None,
+    filter: str | None = None,
     config: File | None = None,
     strict: bool = False,
     format: str | None = None,
@@ -60,7 +61,7 @@ def diagnose(
 
     task, floors = chosen_task(task, trial), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, task=task)
-    return diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors).as_json()
+    return diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors, filter).as_json()
 
 
 def score(
@@ -68,6 +69,7 @@ def score(
     *,
     task: str | int | Sequence[str | int] | None = None,
     gold: Attempts | None = None,
+    filter: str | None = None,
     config: File | None = None,
     encoder: File | None = None,
     tau_weak: float = Thresholds.weak,
@@ -90,7 +92,7 @@ def score(
     tasks = [task] if isinstance(task, str | int) else task or []
     workspace = choose_tasks(workspace, [*map(str, tasks)])
     return score_and_check(
-        workspace, AS_WARNINGS, thresholds, missing == "zero", floors, as_path(output_dir), force
+        workspace, AS_WARNINGS, thresholds, missing == "zero", floors, as_path(output_dir), force, filter
     ).as_json()
 
 
@@ -105,6 +107,7 @@ def show(
     force: bool = False,
     media: Sequence[File] | File = (),
     gold: Attempts | None = None,
+    filter: str | None = None,
     config: File | None = None,
     encoder: File | None = None,
     tau_weak: float = Thresholds.weak,
@@ -124,7 +127,9 @@ def show(
     thresholds, task = Thresholds(tau_weak, tau_strong), chosen_task(task, None)
     reading = ReadOptions(strict, format, encoding)
     workspace = open_workspace([run], gold, reading, config, pair_by, encoder, task, media)
-    shown = show_task(workspace, AS_WARNINGS, thresholds, task, trial, not transcript, as_path(html), force)
+    shown = show_task(
+        workspace, AS_WARNINGS, thresholds, task, trial, not transcript, as_path(html), force, filter
+    )
     return shown.as_json(transcript, side)
 
 
@@ -167,6 +172,7 @@ def compare(
     force: bool = False,
     media: Sequence[File] | File = (),
     gold: Attempts | None = None,
+    filter: str | None = None,
     config: File | None = None,
     encoder: File | None = None,
     tau_weak: float = Thresholds.weak,
@@ -191,7 +197,7 @@ def compare(
     named = {"html": html, "markdown": markdown, "junit": junit, "csv": csv, "trials_csv": trials_csv}
     files = {kind: as_path(path) for kind, path in named.items()}
     found = compare_and_write(
-        workspace, AS_WARNINGS, thresholds, by, chosen_task(task, None), rules, files, force
+        workspace, AS_WARNINGS, thresholds, by, chosen_task(task, None), rules, files, force, filter
     )
     AS_WARNINGS.warnings(found.report.gate.warnings if found.report.gate else ())
     return found.as_json()

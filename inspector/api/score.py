@@ -46,8 +46,13 @@ def score_and_check(
     floors: "Sequence[Floor]",
     output_dir: Path | None,
     force: bool,
+    query: str | None = None,
 ) -> ScoredRun:
     """Scores the first run, and writes the M³-Bench authors' result files to `output_dir`."""
+    if query:
+        from inspector.api.filtering import filtered
+
+        workspace = filtered(workspace, reporter, query, thresholds)
     reporter.opened_to_score(workspace)
     if not workspace.shared_keys(run := workspace.scored_runs()[0]):
         raise InputError(f"{run.path}: none of the chosen tasks is both in the run and in the gold.")

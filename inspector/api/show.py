@@ -60,15 +60,21 @@ def show_task(
     needs_gold: bool,
     html: Path | None,
     force: bool,
+    query: str | None = None,
 ) -> ShownTask:
-    """Writes the attempt as a page to `html`. A file with one task needs no `task`."""
+    """Writes the attempt as a page to `html`. A file with one task needs no `task`, nor does a filter."""
     run, output, explanation = workspace.scored_runs()[0], None, None
     if needs_gold:
         reporter.opened_to_score(workspace)
     else:
         reporter.name_gold(workspace)
         reporter.warnings(run.warnings)
-    key = choose_task(run, task, trial, workspace.gold)
+    if query:
+        from inspector.api.filtering import matching_attempts
+
+        key = matching_attempts(workspace, reporter, query, thresholds, task, trial)[0]
+    else:
+        key = choose_task(run, task, trial, workspace.gold)
     if html:
         from inspector.attempt.html.finding import reserve_finding, write_finding
 

@@ -9,6 +9,7 @@ from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     FILE,
     RunOptions,
+    filter_option,
     json_option,
     media_option,
     replace_option,
@@ -33,6 +34,7 @@ from inspector.compare.task_trials import trials_of
     metavar="ID",
     help="Show this task's trials, and where failing ones go astray. A gate checks only it.",
 )
+@filter_option
 @click.option("--heat-map", is_flag=True, help="Also print every task's value in every run.")
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", default=10, show_default=True, help="Rows of a list."
@@ -58,6 +60,7 @@ def command(
     options: RunOptions,
     by: str | None,
     task: str | None,
+    query: str | None,
     heat_map: bool,
     top: int,
     fail_on_regression: RegressionRule | None,
@@ -75,7 +78,7 @@ def command(
         option_rules.warn_unused("without --html", "--media")
     thresholds, workspace = options.thresholds, options.open(runs, media, to_compare=True)
     rules = GateRules(fail_on_regression, fail_under)
-    found = compare_and_write(workspace, ON_STDERR, thresholds, by, task, rules, files, force)
+    found = compare_and_write(workspace, ON_STDERR, thresholds, by, task, rules, files, force, query)
     if as_json:
         print_json(found.as_json())
     else:

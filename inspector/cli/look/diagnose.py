@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.api.diagnose import diagnose_run
-from inspector.cli.options.common import FILE, RunOptions, json_option, run_argument, unaligned_run_options
+from inspector.cli.options.common import (
+    FILE,
+    RunOptions,
+    filter_option,
+    json_option,
+    run_argument,
+    unaligned_run_options,
+)
 from inspector.cli.options.gate import floors_option, report_gate
 from inspector.cli.options.rules import needs
 from inspector.cli.output import ON_STDERR, print_all, print_json
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
 @run_argument
 @click.option("--task", metavar="ID", help="Only this task, with every mistake of each of its trials.")
 @click.option("--trial", metavar="N", help="Only this trial of the task.")
+@filter_option
 @click.option(
     "--answers", type=FILE, help='Store answers to the questions first: lines of {"id", "answer", "by"}.'
 )
@@ -35,6 +43,7 @@ if TYPE_CHECKING:
 def command(
     run: Path,
     task: str | None,
+    query: str | None,
     trial: str | None,
     answers: Path | None,
     fail_under: "list[Floor]",
@@ -44,7 +53,7 @@ def command(
     """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
     needs("--trial", "--task")
     workspace = options.open([run])
-    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under)
+    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under, query)
     if as_json:
         print_json(found.as_json())
     else:

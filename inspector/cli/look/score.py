@@ -10,6 +10,7 @@ from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import (
     FILE,
     RunOptions,
+    filter_option,
     json_option,
     replace_option,
     run_argument,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @click.command("score")
 @run_argument
 @click.option("--task", metavar="ID", multiple=True, help="Only this task. Can be repeated.")
+@filter_option
 @run_options
 @click.option(
     "--missing",
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 def command(
     run: Path,
     task: tuple[str, ...],
+    query: str | None,
     options: RunOptions,
     missing: str,
     fail_under: "list[Floor]",
@@ -56,7 +59,7 @@ def command(
     thresholds, workspace = options.thresholds, options.open([run])
     workspace = choose_tasks(workspace, task)
     found = score_and_check(
-        workspace, ON_STDERR, thresholds, missing == "zero", fail_under, output_dir, force
+        workspace, ON_STDERR, thresholds, missing == "zero", fail_under, output_dir, force, query
     )
     if as_json:
         print_json(found.as_json())

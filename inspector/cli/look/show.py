@@ -17,6 +17,7 @@ from inspector.cli.options.common import (
     ALIGNMENT_FLAGS,
     FILE,
     RunOptions,
+    filter_option,
     json_option,
     media_option,
     replace_option,
@@ -34,8 +35,13 @@ from inspector.workspace.task_lookup import find_trials
 
 @click.command("show")
 @run_argument
-@click.option("--task", metavar="ID", help="The task to show. Needed unless the file has only one.")
+@click.option(
+    "--task",
+    metavar="ID",
+    help="The task to show. [default: the only one, or the first that --filter matches]",
+)
 @click.option("--trial", metavar="N", help="Which of the task's trials. [default: the first]")
+@filter_option
 @click.option("--results", is_flag=True, help="Add results, reasoning, replies and resources.")
 @click.option("--transcript", is_flag=True, help="Print the whole attempt in order. It needs no gold.")
 @click.option("--side", type=click.Choice(SIDES), help="Whose transcript to print. [default: model]")
@@ -48,6 +54,7 @@ from inspector.workspace.task_lookup import find_trials
 def command(
     run: Path,
     task: str | None,
+    query: str | None,
     trial: str | None,
     results: bool,
     transcript: bool,
@@ -65,7 +72,7 @@ def command(
     option_rules.excludes("--find", "--transcript", "--html")
     if find is not None:
         option_rules.warn_unused("with --find", "--results", "--media", *ALIGNMENT_FLAGS)
-        _show_excerpts(run, task, trial, find, options, as_json)
+        _show_excerpts(run, task, trial, query, find, options, as_json)
         return
     if transcript or as_json:
         option_rules.warn_unused("with --transcript" if transcript else "with --json", "--results")
@@ -73,7 +80,7 @@ def command(
         option_rules.warn_unused("with --transcript", *ALIGNMENT_FLAGS, "--media")
     thresholds, workspace = options.thresholds, options.open([run], media)
     needs_gold = not transcript and (as_json or not html)
-    shown = show_task(workspace, ON_STDERR, thresholds, task, trial, needs_gold, html, force)
+    shown = show_task(workspace, ON_STDERR, thresholds, task, trial, needs_gold, html, force, query)
     if as_json:
         print_json(shown.as_json(transcript, side))
     elif transcript:
@@ -109,7 +116,13 @@ def _print_transcript(shown: ShownTask, side: Side | None) -> None:
 
 
 def _show_excerpts(
-    run: Path, task: str | None, trial: str | None, phrase: str, options: RunOptions, as_json: bool
+    run: Path,
+    task: str | None,
+    trial: str | None,
+    query: str | None,
+    phrase: str,
+    options: RunOptions,
+    as_json: bool,
 ) -> None:
     if not phrase.strip():
         raise click.UsageError("--find needs a text to look for.")
@@ -118,6 +131,10 @@ def _show_excerpts(
     file = workspace.scored_runs()[0]
     ON_STDERR.warnings(file.warnings)
     keys = list(file.summaries) if task is None else find_trials(file, task, trial, workspace.gold)
+    if query:
+        from inspector.api.filtering import matching_attempts
+
+        keys = matching_attempts(workspace, ON_STDERR, query, options.thresholds, task, trial)
     excerpts = find_excerpts(file, keys, phrase)
     if as_json:
         print_json([excerpt.as_json() for excerpt in excerpts])

@@ -19,6 +19,12 @@ FILE = click.Path(path_type=Path, readable=False)
 ALIGNMENT_FLAGS = ("--encoder", "--tau-weak", "--tau-strong")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+filter_option = click.option(
+    "--filter",
+    "query",
+    metavar="TERMS",
+    help="Only the tasks that match, as in the app: 'is:wrong type:travel tool:crop recall<0.5 -word'.",
+)
 media_option = click.option(
     "--media",
     multiple=True,
