@@ -67,4 +67,4 @@ def lack_of_space(error: BaseException) -> InputError | None:
             place = error.filename or "the output or a temporary file"
             return InputError(f"cannot write {place}: {cause.lower()}. Free some space, and try again.")
     earlier = error.__cause__ or error.__context__
-    return earlier and lack_of_space(earlier)
+    return lack_of_space(earlier) if earlier else None
