@@ -51,7 +51,7 @@ def export_warnings(
         if any(one.severity == "error" and one.rule != "secret" for one in findings.get(key, ())):
             with_errors.append(key)
     said = {
-        "A key or token is exported as it is in {}. `lint --rule secret` shows where.": with_key,
+        "The export will hold a key or token, in {}. `lint --rule secret` shows where.": with_key,
         "One of your own keys becomes REDACTED in {}.": with_own_key,
         "Lint finds errors in {}. `lint` lists them.": with_errors,
     }

@@ -114,7 +114,7 @@ def test_right_attempts_are_right_against_the_export_and_doubtful_records_are_na
     for task in tasks:
         m3inspect("review", gold, "--task", task["id"], "--verdict", "verify")
     said = m3inspect("review", gold, "--export", tmp_path / "export.jsonl").stderr
-    assert said.index("as it is in login, map") < said.index("errors in broken") < said.index("Wrote 9")
+    assert said.index("key or token, in login, map") < said.index("errors in broken") < said.index("Wrote 9")
     assert (tmp_path / "export.jsonl").read_bytes() == gold.read_bytes()
     run = write(tmp_path / "run.jsonl", *TASKS)
     found = m3json("diagnose", run, "--gold", tmp_path / "export.jsonl")["attempts"]

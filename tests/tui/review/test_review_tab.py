@@ -139,7 +139,7 @@ async def test_a_task_with_a_key_is_named_before_it_is_exported(tmp_path, monkey
     gold = write(tmp_path / "gold.jsonl", record(call(key="gh" + "p_" + "a1B2" * 9), id="map"))
     async with driven(gold, size=LARGE) as app:
         await app.press("v", "P", "e")
-        await app.see("exported as it is in map")
+        await app.see("key or token, in map")
         assert not (tmp_path / "gold-verified.jsonl").exists()
         await app.press("y", "enter")
         await app.see("Wrote 1 verified record")
