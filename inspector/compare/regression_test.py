@@ -25,6 +25,7 @@ _SIMULATIONS = 300
 _MARGIN = 2 * sqrt(POWER * (1 - POWER) / _SIMULATIONS)
 _MOST_SHARED_QUESTIONS = 8
 _WEIGHT_STEPS = 12
+_MOST_CELLS = 3_000_000
 
 
 class TaskCounts(NamedTuple):
@@ -84,6 +85,9 @@ def chance_of_drop(tasks: Iterable[TaskCounts]) -> float:
     weights = {one: round(_WEIGHT_STEPS * share / least) for one, share in shares.items()}
     unit = gcd(*weights.values())
     size = 1 + sum(weights[one] // unit * one.trials_after * times for one, times in mixed.items())
+    if size * len(mixed) > _MOST_CELLS:
+        return _approximate_chance(mixed)
+    size = 1 << size.bit_length()
     spectrum, seen = np.ones(size // 2 + 1, complex), 0
     for one, times in mixed.items():
         step, successes = weights[one] // unit, one.before + one.after
@@ -124,6 +128,17 @@ def fisher_test(first: Sequence[bool], second: Sequence[bool]) -> float:
     """Fisher's exact test, two-sided: the chance of so uneven a split of the successes between two groups."""
     ways = _ways(len(first), len(second), sum(first) + sum(second))
     return sum(count for count in ways if count <= ways[sum(first)]) / sum(ways)
+
+
+def _approximate_chance(tasks: Counter[TaskCounts]) -> float:
+    """By the normal distribution, which is close for the many tasks that make the exact sum slow."""
+    variance = 0.0
+    for one, times in tasks.items():
+        trials, successes = one.trials_before + one.trials_after, one.before + one.after
+        variance += (
+            times * successes * (trials - successes) / (one.trials_before * one.trials_after * (trials - 1))
+        )
+    return NormalDist(0, sqrt(variance)).cdf(sum(one.gain * times for one, times in tasks.items()))
 
 
 def _ways(first: int, second: int, successes: int) -> list[int]:

@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import binom, binomtest, fisher_exact
 
 import inspector
+from inspector.compare import regression_test
 from inspector.compare.regression_test import TaskCounts, chance_of_drop, trials_to_decide
 from tests.compare.runs import trials_run
 
@@ -42,6 +43,16 @@ def test_it_is_the_sign_test_with_one_trial_and_fishers_with_one_task():
     assert chance_of_drop(tasks) == pytest.approx(binomtest(480, 1020, alternative="less").pvalue)
     expected = fisher_exact([[4, 7], [8, 1]], "less").pvalue
     assert chance_of_drop([TaskCounts(8, 9, 4, 11)]) == pytest.approx(expected)
+
+
+def test_the_approximation_for_large_runs_is_close_to_the_count(monkeypatch):
+    rng = random.Random(3)
+    sizes = [(rng.randint(1, 4), rng.randint(1, 4)) for _ in range(300)]
+    tasks = [TaskCounts(rng.randint(0, n), n, rng.randint(0, m), m) for n, m in sizes]
+    tasks += [TaskCounts(1, 1, 0, 1)] * 15
+    exact = chance_of_drop(tasks)
+    monkeypatch.setattr(regression_test, "_MOST_CELLS", 0)
+    assert exact != chance_of_drop(tasks) == pytest.approx(exact, abs=0.01) and 0.01 < exact < 0.5
 
 
 def share_found(rates, trials, rng, times=500):

@@ -6,9 +6,11 @@ import pytest
 
 import inspector
 from inspector.core.trajectory import Key
+from inspector.judge.scores import JudgeScores
 from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.workspace import Workspace
 from tests.support import call, m3inspect, m3json, record, write
+from tests.tui.driver import LARGE, driven
 
 pytestmark = pytest.mark.filterwarnings("ignore::inspector.InspectorWarning")
 
@@ -89,3 +91,18 @@ def test_a_verdict_stays_with_its_record_when_the_id_is_repeated(run):
     [file] = Workspace.open([write(run, attempt("W"), attempt("R"))]).runs
     store = AnnotationStore(file)
     assert [store.verdicts(file, key).outcome for key in store.judged(file)] == ["rejected", "verified"]
+
+
+def test_a_judges_answer_stays_with_its_record_when_the_id_is_repeated(run):
+    m3inspect("judge", write(run, attempt("R")))
+    workspace = Workspace.open([write(run, attempt("W"), attempt("R"))])
+    scores = JudgeScores(workspace, workspace.runs[0])
+    assert [scores.judged(Key("a", n))["completion"].score for n in (1, 2)] == [None, 1]
+
+
+async def test_the_app_counts_both_and_shows_the_official_scores_of_the_last(run):
+    async with driven(run, size=LARGE) as app:
+        await app.see("1 right  1 wrong")
+        await app.see("recall 1.00")
+        await app.until(lambda: len(app.state.scores.results) == 2)
+        assert app.state.scores.totals.official.recall == 1

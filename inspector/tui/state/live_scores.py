@@ -81,6 +81,8 @@ class LiveScores:
         """Brings these tasks up to date, ahead of those that are waiting."""
         loop, self._has_started, self.request = asyncio.get_running_loop(), True, scoring
         self._downloaded = None
+        if scoring:
+            self.totals.skip_in_scores(scoring.run.superseded)
 
         def report(news: float | str) -> None:
             if not loop.is_closed():

@@ -18,6 +18,7 @@ class RunTotals:
         self._results: dict[str, dict[Key, TaskResult]] = {}
         self._official, self._reviewed = (list(NO_SUMS) for _ in range(2))
         self._with_review = 0
+        self._superseded = frozenset[Key]()
         self._outcomes: dict[str, Counter[bool]] = {}
         self._pass_rates = 0.0
 
@@ -55,7 +56,16 @@ class RunTotals:
             self._results[key.id] = trials
             self._add(trials, 1)
 
+    def skip_in_scores(self, superseded: frozenset[Key]) -> None:
+        """The official scores take only the last record of a repeated id."""
+        if superseded != self._superseded:
+            for sign in (-1, 1):
+                for trials in self._results.values():
+                    self._add(trials, sign)
+                self._superseded = superseded
+
     def _add(self, trials: dict[Key, TaskResult], sign: int) -> None:
+        trials = {key: result for key, result in trials.items() if key not in self._superseded}
         scores = [(result.score, result.reviewed or result.score) for result in trials.values()]
         for sums, own in zip((self._official, self._reviewed), zip(*scores, strict=True), strict=False):
             # Rounded, so that taking a task away again leaves no dust below zero.
