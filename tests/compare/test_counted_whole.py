@@ -15,7 +15,7 @@ TASKS = [f"t{n}" for n in range(10)]
 
 
 def attempt(task, order="A1", **fields):
-    return record(call("s/refund", "ok", order_id=order), id=task, **fields)
+    return record(call("s/refund", "ok", order_id=order), id=task, question="Refund order A1.", **fields)
 
 
 def lost(task, **fields):

@@ -21,7 +21,8 @@ def attempt(letter, trial=None):
     """R is right, W wrong and L lost."""
     if letter == "L":
         return record(id="a", trial=trial, harness_error="the endpoint was down")
-    return record(call("s/refund" if letter == "R" else "s/delete", order_id="A1"), id="a", trial=trial)
+    calls = [call("s/cancel_order", "ok", order_id="A1")] * (letter == "R")
+    return record(*calls, id="a", trial=trial, question="Cancel order A1.")
 
 
 @pytest.fixture
