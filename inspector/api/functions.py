@@ -61,7 +61,9 @@ def diagnose(
 
     task, floors = chosen_task(task, trial), _floors(fail_under)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, task=task)
-    return diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors, filter).as_json()
+    found = diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors, filter)
+    AS_WARNINGS.warnings(found.gate.warnings if found.gate else ())
+    return found.as_json()
 
 
 def score(
@@ -91,9 +93,11 @@ def score(
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, encoder)
     tasks = [task] if isinstance(task, str | int) else task or []
     workspace = choose_tasks(workspace, [*map(str, tasks)])
-    return score_and_check(
+    found = score_and_check(
         workspace, AS_WARNINGS, thresholds, missing == "zero", floors, as_path(output_dir), force, filter
-    ).as_json()
+    )
+    AS_WARNINGS.warnings(found.gate.warnings if found.gate else ())
+    return found.as_json()
 
 
 def show(

@@ -8,7 +8,7 @@ from inspector.compare.report import ComparisonReport
 from inspector.compare.trials import Trial
 from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import one_line
-from inspector.core.trajectory import Trajectory, label
+from inspector.core.trajectory import SIDES, Trajectory, label
 from inspector.diagnosis.engine import diagnose_against_trial
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.formats.check_result import verdict_of
@@ -54,7 +54,9 @@ def find_divergence(
     `against_gold` has the passing and the failing trial's own diagnoses. A mistake in the second decides.
     """
     rows = tuple(_rows(passing, failing, between))
-    mistake = between.first
+    # Of mere doubts, one on a change explains a failure better than one on a thought or an unknown tool.
+    on_changes = (one for one in between.doubts if not between.mistakes and _is_on_change(one, between))
+    mistake = next(on_changes, between.first)
     left_out = mistake.gold_index if mistake else None
     if against_gold and (own := against_gold[1]).first and (own.mistakes or not between.mistakes):
         mistake = own.first
@@ -66,6 +68,11 @@ def find_divergence(
     elif left_out is not None:
         at = next(n for n, row in enumerate(rows) if row.passing == left_out)
     return Divergence(passing, failing, rows, mistake, at)
+
+
+def _is_on_change(doubt: Mistake, between: Diagnosis) -> bool:
+    calls = zip(SIDES, (doubt.gold_index, doubt.model_index), strict=True)
+    return any(n is not None and between.effects[side][n].is_shown_change for side, n in calls)
 
 
 def _rows(passing: Trajectory, failing: Trajectory, between: Diagnosis) -> Iterator[AlignedCalls]:

@@ -176,6 +176,12 @@ def test_an_eval_that_broke_off_fails(tmp_path, status, passes):
     assert inspector.compare(log, fail_under="pass@1=1")["gate"]["passed"] == passes
 
 
+@pytest.mark.parametrize("function", [inspector.diagnose, inspector.score, inspector.compare])
+def test_a_gate_warns_that_embedded_gold_cannot_show_missing_tasks(tmp_path, function):
+    with pytest.warns(inspector.InspectorWarning, match="shrinks with it"):
+        function(run_of(tmp_path, RIGHT[0] | {"embedded_gold": RIGHT[0]}), fail_under="right=1")
+
+
 def test_outcomes_need_no_calls(tmp_path):
     run = run_of(tmp_path, chat("t0", {"type": "new_kind", "name": "rm"}, passed=True))
     assert inspector.compare(run, fail_under="pass@1=1")["gate"]["passed"]

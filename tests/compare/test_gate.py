@@ -71,7 +71,9 @@ def test_a_harmful_call_fails_without_outcomes_and_each_worse_task_is_named_with
     assert found["runs"][1]["pass_at"] == {} and found["runs"][1]["right"] == 0
     assert found["changes"][0]["basis"] == "diagnosis" and not found["improvements"]
     worse = {one["id"]: one["first_mistake"]["message"] for one in found["regressions"]}
-    assert worse.keys() == {task["id"] for task in found["tasks"] if task["runs"][0]["right"]}
+    assert worse.keys() == {
+        task["id"] for task in found["tasks"] if task["runs"][0]["right"] + task["runs"][0]["unsure"]
+    }
     assert sum("ZZ9ZZ9" in message for message in worse.values()) >= 10
 
     [suite] = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
