@@ -21,6 +21,11 @@ pytest_plugins = ["tests.endpoints", "tests.mcp_servers", "tests.real_parts", "t
 SHARED = ROOT.parent / "shared"
 
 
+def pytest_collection_finish():
+    """The imported modules stay to the end, so the collector need not look at them."""
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """In CI, a skip is a failure: every real part must be there."""

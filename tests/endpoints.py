@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -220,6 +221,18 @@ def local_models(tmp_path_factory):
         "--dtype",
         "float32",
     ]
-    # More threads only fight the other workers for the cores.
-    with serving(command, port, tmp_path_factory.mktemp("models") / "log", {"OMP_NUM_THREADS": "1"}):
+    with serving(command, port, tmp_path_factory.mktemp("models") / "log"):
         yield f"http://127.0.0.1:{port}/v1"
+
+
+@pytest.fixture(scope="session")
+def vision_model(tmp_path_factory):
+    """The folder of the real vision model, set to see an image whole. As published, it reads 17 tiles."""
+    from huggingface_hub import snapshot_download
+
+    published = snapshot_download(VISION_MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+    folder = shutil.copytree(published, tmp_path_factory.mktemp("vision") / "model", copy_function=os.symlink)
+    settings = json.loads((file := folder / "preprocessor_config.json").read_text())
+    file.unlink()
+    file.write_text(json.dumps(settings | {"do_image_splitting": False}))
+    return str(folder)

@@ -18,8 +18,6 @@ from tests.released.scripted import copy_stored, scripted_model
 from tests.support import ROOT, program
 from tests.terminal import Terminal
 
-pytestmark = pytest.mark.xdist_group("install")
-
 # The demo shows this only once the encoder has run.
 SCORED = "overlap 0%"
 ARGUMENTS = {
@@ -85,6 +83,8 @@ def install(tmp_path_factory):
         "M3INSPECT_STATE_DIR": str(folder / "state"),
         "PYTHONPATH": None,
         "VIRTUAL_ENV": None,
+        # Python compiles the few modules that are imported; pip would compile every library whole.
+        "PIP_COMPILE": "false",
         "SCRIPTED_KEY": "none",
     }
     line = re.search(r"^```sh\n(.*)", (ROOT / "README.md").read_text(encoding="utf-8"), re.M)[1]

@@ -4,6 +4,8 @@ import pytest
 
 from tests.formats.mutations import FOLDERS, OWN, real_files, trial
 
+pytestmark = pytest.mark.search
+
 
 @pytest.mark.parametrize("name", [*OWN, *FOLDERS])
 def test_a_damaged_file_loads_or_is_refused_clearly(tmp_path, name):

@@ -111,12 +111,15 @@ def test_failures_are_retried_or_unscored_and_the_others_still_count(run, script
         return answers.get(request.body["model"]) or (flaky.pop() if flaky else "\\boxed{1}")
 
     endpoint = scripted(handler)
-    judges(run.parent, endpoint.url, "gpse", timeout=2)
+    judges(run.parent, endpoint.url, "gpse")
+    patient = (settings := run.parent / "m3inspect.toml").read_text()
+    settings.write_text(patient.replace("[models.s]", "[models.s]\ntimeout = 0.1"))
     task = judge(run, "--task", "a")["pre_id"]["a"]
     assert (task["final"], task["info_grounding"]) == (0.1, 1)
     _, prose, slow, error = task["judges"]
     assert (prose["score"], prose["reply"]) == (None, "I liked it.")
-    assert "no answer within 2 s" in slow["problem"] and "HTTP 500" in error["problem"]
+    assert "no answer within 0.1 s" in slow["problem"] and "HTTP 500" in error["problem"]
+    settings.write_text(patient)
     endpoint.requests.clear()
     answers.clear()
     judge(run, "--task", "a")

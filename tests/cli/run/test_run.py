@@ -7,7 +7,7 @@ import time
 import pytest
 from PIL import Image, ImageDraw
 
-from tests.endpoints import CHAT_MODEL, VISION_MODEL, Answer, in_turn, model_table
+from tests.endpoints import CHAT_MODEL, Answer, in_turn, model_table
 from tests.mcp_servers import TROUBLE, is_running, settings_with
 from tests.support import command, m3inspect, m3json, write
 from tests.terminal import Terminal
@@ -111,11 +111,11 @@ def test_a_real_model_makes_a_call_that_is_executed(tmp_path, local_models):
     assert record["usage"]["input_tokens"] > 0
 
 
-def test_a_real_vision_model_answers_about_the_tasks_image(tmp_path, local_models):
+def test_a_real_vision_model_answers_about_the_tasks_image(tmp_path, local_models, vision_model):
     image = Image.new("RGB", (256, 256), "white")
     ImageDraw.Draw(image).ellipse((40, 40, 216, 216), "red")
     image.save(tmp_path / "c.png")
-    table = model_table("m", local_models, model=VISION_MODEL, max_tokens=20, temperature=0, timeout=900)
+    table = model_table("m", local_models, model=vision_model, max_tokens=20, temperature=0, timeout=900)
     settings_with(tmp_path, None, table, toolbox=["math"])
     m3inspect(
         *arguments(tmp_path, {"id": "t", "question": "What colour is the circle?", "image": "c.png"}), "--yes"
