@@ -88,3 +88,20 @@ def offline(tmp_path) -> dict[str, str]:
     """The environment of a machine with no model and no network."""
     empty = str(tmp_path / "empty")
     return {"HF_HUB_OFFLINE": "1", "HF_HOME": empty, "HF_HUB_CACHE": empty, "M3INSPECT_CACHE_DIR": empty}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def image_features_once():
+    """The image encoder takes a third of a second for an image, and many commands show it the same few."""
+    from inspector.lessons.retrieval.dino import Dino  # Not at the top: NumPy must find its variables set.
+
+    known, compute = {}, Dino.features
+
+    def features(self, image):
+        if (key := (image.size, image.mode, hash(image.tobytes()))) not in known:
+            known[key] = compute(self, image)
+        return known[key].copy()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dino, "features", features)
+        yield

@@ -227,12 +227,12 @@ def local_models(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def vision_model(tmp_path_factory):
-    """The folder of the real vision model, set to see an image whole. As published, it reads 17 tiles."""
+    """The folder of the real vision model, set to read an image as 5 tiles. As published, it reads 17."""
     from huggingface_hub import snapshot_download
 
     published = snapshot_download(VISION_MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
     folder = shutil.copytree(published, tmp_path_factory.mktemp("vision") / "model", copy_function=os.symlink)
     settings = json.loads((file := folder / "preprocessor_config.json").read_text())
     file.unlink()
-    file.write_text(json.dumps(settings | {"do_image_splitting": False}))
+    file.write_text(json.dumps(settings | {"size": {"longest_edge": 1024}}))
     return str(folder)

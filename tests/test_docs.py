@@ -12,10 +12,12 @@ from pathlib import Path
 
 import pytest
 
+from inspector.cli.main import commands
 from inspector.core.settings import load_settings
 from scripts.reference import pages
 from tests.endpoints import model_table
 from tests.formats import logs
+from tests.in_process import call_main
 from tests.mcp_servers import npm_program
 from tests.support import ROOT, m3inspect, program
 from tests.terminal import Terminal
@@ -46,6 +48,23 @@ def typed(line, folder, env, seconds=300):
         if terminal.shows_before_the_end("? help", seconds):
             terminal.send("q")
         assert terminal.wait() == 0 and b"Traceback" not in terminal.written, f"{line}\n{terminal.text}"
+
+
+def run_line(line, folder, env):
+    """In this process, unless the line needs a shell, opens the app, or asks before it starts."""
+    name, *words = shlex.split(line, comments=True)
+    is_plain = name == "m3inspect" and not re.search(r"[|<>$&;`]", line)
+    if is_plain and words[0] in set(commands.list_commands(None)) - {"open", "demo"}:
+        arguments = [one for word in words for one in expanded(word, folder)]
+        done = call_main(arguments, env, folder, "")
+        if not (done.returncode == 2 and "--yes" in done.stderr):
+            assert done.returncode == 0 and "Traceback" not in done.stderr, f"{line}\n{done.stderr}"
+            return
+    typed(line, folder, env)
+
+
+def expanded(word, folder):
+    return [str(path.relative_to(folder)) for path in sorted(folder.glob(word))] if "*" in word else [word]
 
 
 def answer(request):
@@ -94,7 +113,7 @@ def test_the_commands_run(page, clone):
         env["M3INSPECT_CACHE_DIR"] = str(clone / "cache")
     for line in lines(page):
         if not line.startswith(SET_UP):
-            typed(line, clone, env)
+            run_line(line, clone, env)
 
 
 @each(lambda page: blocks(page, "python"))
