@@ -191,6 +191,8 @@ def test_each_way_in_which_bfcl_keeps_an_answer(tmp_path, task, result, status):
 def test_a_bfcl_score_file_of_another_run_or_cut_short_is_named(tmp_path):
     [warning] = open_run(path := bfcl_project(tmp_path, total=9)).warnings
     assert "covers 9 results, not these 3" in warning
+    run = open_run(bfcl_project(tmp_path, total=2))
+    assert [run.trajectory(key).passed for key in run.summaries] == [None, False, None]
     save_lines(next(tmp_path.rglob("*_score.json")), [{"correct_count": 1, "total_count": 3}])
     read, _, [warning] = opened(path)
     assert read.passed is None and "do not add up" in warning

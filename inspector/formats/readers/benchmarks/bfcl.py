@@ -47,24 +47,28 @@ def recognises(value: Any, origin: SourceFile) -> bool:
 
 
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
-    related, results = RelatedFiles(origin), 0
+    related, is_all_scored = RelatedFiles(origin), True
+    if (scored := related.scored_count()) is not None:
+        items = list(items)
+        results = sum(isinstance(value, dict) and "result" in value for value, _ in items)
+        is_all_scored = scored >= results
+        if results and scored != results:
+            unlisted = "counts as passed" if is_all_scored else "has no outcome"
+            origin.shortfalls.append(
+                f"its score file covers {scored:,} results, not these {results:,}. "
+                f"A result that it does not list as a failure {unlisted}."
+            )
     for number, (value, line) in enumerate(items):
         with origin.at(line):
             require(value, dict, "the record")
             task = text_at(value, "id") or numbered_id(origin.path, number)
             if "result" in value:
-                results += 1
-                yield JsonItem(_result(value, task, related, origin), line)
+                yield JsonItem(_result(value, task, related, origin, is_all_scored), line)
             elif "ground_truth" in value:
                 gold = _gold(value["ground_truth"], task, related)
                 yield JsonItem({"id": task, "type": _category(task)} | gold, line)
             else:
                 raise ShapeError("the record has neither `result` nor `ground_truth`, so it is not BFCL's.")
-    if results and (scored := related.scored_count()) not in (None, results):
-        origin.shortfalls.append(
-            f"its score file covers {scored:,} results, not these {results:,}. "
-            "A result that it does not list as a failure counts as passed."
-        )
 
 
 def _category(task: str) -> str:
@@ -91,7 +95,9 @@ def _question_turns(question: Any) -> list[list[Any]]:
     return question if all(isinstance(turn, list) for turn in question) else [question]
 
 
-def _result(value: Record, task: str, related: RelatedFiles, origin: SourceFile) -> Record:
+def _result(
+    value: Record, task: str, related: RelatedFiles, origin: SourceFile, is_all_scored: bool
+) -> Record:
     builder, result = RecordBuilder(origin), value["result"]
     is_lost = isinstance(result, str) and result.startswith(_LOST)
     is_multi_turn = bool(result) and isinstance(result, list) and all(isinstance(one, list) for one in result)
@@ -123,7 +129,7 @@ def _result(value: Record, task: str, related: RelatedFiles, origin: SourceFile)
         without(value, "result", "inference_log", *_MEASURES) | filled(**{EMBEDDED_GOLD: gold}),
         id=task,
         type=_category(task),
-        passed=passed,
+        passed=passed if is_all_scored or failure else None,
         harness_error=result if is_lost else "",
         verification={"output": why_failed(failure)} if failure else None,
     )
