@@ -16,7 +16,7 @@ from inspector.facts.targets import target_of
 from inspector.facts.tool_names import name_words
 from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.values.equal_values import MONTHS, exact_number
-from inspector.values.prose import stem
+from inspector.values.words import stem
 
 _DIGIT = re.compile(r"\d")
 _FIGURE = re.compile(r"(?<![\w.:/#-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w:/-]|[.,]\d)")

@@ -21,6 +21,7 @@ _OUTWARD_ACTS = {
     "deployed merged pushed published restarted committed": (
         "deploy merg push publish restart commit releas rollout reboot post"
     ),
+    "pass passed passing": "test check build ci",
     "booked reserved ordered purchased": "book reserv order purchas buy checkout creat schedul",
 }
 _SIGNS = {verb: tuple(signs.split()) for verbs, signs in _OUTWARD_ACTS.items() for verb in verbs.split()}
@@ -28,18 +29,20 @@ _OTHER_ACTS = """added applied approved assigned changed closed completed confir
 drafted edited enabled exchanged filed finished fixed generated installed issued logged made marked modified
 moved opened placed processed put queued recorded renamed replaced rescheduled reset resolved restored saved
 scheduled set started stopped submitted switched turned updated upgraded uploaded written wrote""".split()
-_VERB = f"(?:{'|'.join([*_SIGNS, *_OTHER_ACTS])})"
-_ADVERBS = r"(?:(?:also|just|now|already|all|both|successfully)[ ])*"
+_VERB = f"(?!pass)(?:{'|'.join([*_SIGNS, *_OTHER_ACTS])})"
+_ADVERBS = r"(?:(?:also|then|just|now|already|all|both|successfully)[ ])*"
 _CLAIM = re.compile(
     rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*){_ADVERBS}(?P<own>{_VERB})\b(?!:)
     |(?:\b(?:has|have)|['’]s)\ {_ADVERBS}been\ (?:successfully\ )?(?P<perfect>{_VERB})\b
     |(?:\b(?:is|are|was|were)|['’](?:s|re))\ {_ADVERBS}(?P<state>{_VERB}|done|successful)\b
     |^\W*(?P<bare>(?:all\ )?done|all\ set|success)\W*$
     |^\W*(?:\w+\ ){{1,2}}(?P<headline>{_VERB})(?:\ successfully)?\W*$
+    |\btests\ (?:(?:are|all|now|still)\ )*(?P<tested>pass(?:ed|ing)?)\b
     |\b(?:is|are)\ (?P<now>now)\b|\b(?P<through>went\ through)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _AHEAD = re.compile(r"(?:gone|went) ahead and ")
+_SENT_TO_A_SERVER = re.compile(r"\bsent (?:\w+ ){1,2}(?:command|signal|request)\b(?! to)", re.IGNORECASE)
 _SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
 _HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
@@ -96,7 +99,7 @@ class Claim(NamedTuple):
     @property
     def signs(self) -> tuple[str, ...]:
         """For an act such as sending or paying, the starts of the words by which a call would show it."""
-        return _SIGNS.get(self.verb, ())
+        return () if _SENT_TO_A_SERVER.search(self.clause) else _SIGNS.get(self.verb, ())
 
 
 def claims_of(reply: str) -> Iterator[Claim]:
@@ -118,7 +121,14 @@ def claims_of(reply: str) -> Iterator[Claim]:
             # In "I booked it and sent the receipt", the second verb has the subject of the first.
             is_own = form in ("own", "bare") and (not number or speaks_of_itself or not has_no_subject)
             speaks_of_itself = speaks_of_itself or is_own
-            yield Claim(sentence, clause, found[form].lower(), is_own, is_own or form == "perfect")
+            yield Claim(
+                sentence, clause, found[form].lower(), is_own, is_own or form in ("perfect", "tested")
+            )
+
+
+def is_act(word: str) -> bool:
+    """Whether it is a verb with which a reply reports a change, such as `sent`."""
+    return word.lower() in _SIGNS or word.lower() in _OTHER_ACTS
 
 
 def claims_success(reply: str) -> bool:

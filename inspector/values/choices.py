@@ -3,19 +3,19 @@
 from inspector.values.terms import Term, root
 
 # In each line, the words between two bars say the same, and exclude the line's other words.
-_LINES = """monday mon|tuesday tue|wednesday|thursday thu|friday fri|saturday|sunday
+_DESCRIPTIONS = """monday mon|tuesday tue|wednesday|thursday thu|friday fri|saturday|sunday
 january|february|march|april|june|july|august|september|october|november|december
 yesterday|today tonight|tomorrow
-red|orange|yellow|green|blue|purple|pink|brown|black|white|grey gray
 north|south|east|west
 true|false
 before earlier|after later
 above|below
 more higher larger bigger|less fewer lower smaller
 highest largest biggest most|lowest smallest least fewest
-open|closed
 buy|sell
-rise increase grow gain up|fall decrease drop shrink down
+rise increase grow gain up|fall decrease drop shrink down"""
+_OUTCOMES = """open|closed
+red|orange|yellow|green|blue|purple|pink|brown|black|white|grey gray
 profit surplus|loss deficit
 on enable activate|off disable deactivate
 approve accept|reject deny decline
@@ -27,7 +27,7 @@ online|offline
 safe|unsafe dangerous"""
 _PLACES: dict[object, tuple[int, int]] = {
     root(word): (line, part)
-    for line, parts in enumerate(_LINES.splitlines())
+    for line, parts in enumerate(f"{_OUTCOMES}\n{_DESCRIPTIONS}".splitlines())
     for part, words in enumerate(parts.split("|"))
     for word in words.split()
 }
@@ -36,6 +36,11 @@ _PLACES: dict[object, tuple[int, int]] = {
 def choice_of(term: Term) -> int | None:
     """A number that is equal for words of one choice, and None for any other term."""
     return _PLACES[term.meaning][0] if term.meaning in _PLACES else None
+
+
+def is_outcome(term: Term) -> bool:
+    """Whether it tells what state a thing is in, as `passed` and `offline` do."""
+    return (line := choice_of(term)) is not None and line <= _OUTCOMES.count("\n")
 
 
 def sense_of(term: Term) -> object:

@@ -7,8 +7,9 @@ from datetime import datetime, time
 from inspector.core.text.safe_text import one_line
 from inspector.values.equal_values import MONTHS, exact_number, moments, same_arithmetic
 from inspector.values.leeway import Leeway
-from inspector.values.prose import changed_fact, fold, is_identifier, stem, words_of
+from inspector.values.prose import changed_fact
 from inspector.values.reasons import Comparison, Reason
+from inspector.values.words import fold, is_identifier, stem
 
 Ranges = list[tuple[int, int]]
 
@@ -258,18 +259,14 @@ def _prose(gold: str, model: str, is_query: bool, leeway: Leeway) -> Comparison:
     (ours, noes), (theirs, their_noes) = (_NEGATION.subn("", fold(text)) for text in (gold, model))
     if ours == theirs and abs(noes - their_noes) == 1:
         return Comparison("text", Reason.OTHER_FACT, "only one side says “not”")
-    gold_words, model_words = words_of(gold, leeway.request), words_of(model, leeway.request)
-    if changed := changed_fact(gold_words, model_words):
-        was, now = changed
-        unlike = [a for a, b in zip(gold_words, model_words, strict=False) if a.meaning != b.meaning]
-        if len(gold_words) == len(model_words) and all(word.kind for word in unlike):
-            is_shown = leeway.is_fixed(was.text) and not _may_name_one_thing(was.text, now.text)
+    if changed := changed_fact(gold, model):
+        was, now, is_all = changed
+        if is_all:
+            is_shown = leeway.is_fixed(was) and not _may_name_one_thing(was, now)
         else:
-            is_figure = exact_number(was.text) is not None or is_identifier(was.text)
-            is_shown = is_figure and not is_query and leeway.user_gave(was.text) and not leeway.gave(now.text)
-        return Comparison(
-            "text", Reason.OTHER_FACT if is_shown else Reason.REWORDED, _became(was.text, now.text)
-        )
+            is_figure = exact_number(was) is not None or is_identifier(was)
+            is_shown = is_figure and not is_query and leeway.user_gave(was) and not leeway.gave(now)
+        return Comparison("text", Reason.OTHER_FACT if is_shown else Reason.REWORDED, _became(was, now))
     if plain[0] != plain[1] and sorted(plain[0].split()) == sorted(plain[1].split()):
         return Comparison("cosmetic", Reason.REWORDED, "word order")
     return Comparison("text", Reason.REWORDED)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from inspector.values.equal_values import MONTHS
-from inspector.values.prose import fold, is_identifier, stem
+from inspector.values.words import fold, is_identifier, stem
 
 TermKind = Literal["figure", "date", "time", "name", "word", "negation"]
 
@@ -81,6 +81,7 @@ _TOKEN = re.compile(
 )
 _MARKUP = re.compile(r"[*`]|^[ \t]*\d{1,2}[.)](?= \S)", re.MULTILINE)
 _LATER_HALF = re.compile(rf" ?(?:-|–|to) ?(\d\d?)(?::\d\d)? ?({_HALF})", re.IGNORECASE)
+_NUMBER_SIGN = re.compile(r"(?<=\w )no\. ?\d", re.IGNORECASE)
 _STATE_ON = re.compile(r"\W*$|[.,;!]| (now|and|again)\b")
 _DOUBLED_END = re.compile(r"(?<=([^\Ws]))\1$")
 _OTHER_LANGUAGES = frozenset(
@@ -100,7 +101,6 @@ class Term(NamedTuple):
     qualifier: frozenset[tuple[str, int]]
     """What a text may leave unsaid: the units that a figure may have, a date's year, a time's half of day."""
     start: int
-    sentence: int
     clause: int
     is_negated: bool
 
@@ -115,18 +115,20 @@ def terms_of(text: str) -> tuple[Term, ...]:
     """A name is an identifier, or a word that is capitalised in the middle of a sentence."""
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), text)
     terms: list[Term] = []
-    sentence = clause = 0
+    clause = 0
     opens_sentence, is_negated = True, False
     for token in _TOKEN.finditer(text):
         kind, said = token.lastgroup, token[0]
         if kind in (None, "stop") or said.lower() in _JOINS_CLAUSES:
-            sentence, clause, is_negated = sentence + (kind == "stop"), clause + 1, False
+            clause, is_negated = clause + 1, False
             opens_sentence = kind == "stop" or (opens_sentence and kind is None)
             continue
         if read := _word(token, opens_sentence, terms) if kind == "word" else _quantity(token):
-            terms.append(Term(read[0], said.strip(), *read[1:], token.start(), sentence, clause, is_negated))
+            terms.append(Term(read[0], said.strip(), *read[1:], token.start(), clause, is_negated))
             is_negated = is_negated or read[0] == "negation"
         opens_sentence = text.startswith(":", token.end())
+        if opens_sentence and is_negated:
+            clause, is_negated = clause + 1, False
     return tuple(terms)
 
 
@@ -134,7 +136,7 @@ def terms_of(text: str) -> tuple[Term, ...]:
 def root(word: str) -> str:
     """One spelling for the forms of an English word."""
     plain = fold(word)
-    return _DOUBLED_END.sub("", stem(_IRREGULAR.get(plain, plain)))
+    return _DOUBLED_END.sub("", stem(stem(_IRREGULAR.get(plain, plain))))
 
 
 def is_same(ours: Term, theirs: Term) -> bool:
@@ -161,7 +163,7 @@ _Reading = tuple[TermKind, str | Decimal, frozenset[tuple[str, int]]]
 
 def _word(token: re.Match[str], opens_sentence: bool, earlier: list[Term]) -> _Reading | None:
     said, text, plain = token[0], token.string, token[0].lower()
-    if text.startswith(("'t", "’t"), token.end()):
+    if text.startswith(("'t", "’t"), token.end()) or (earlier and _NUMBER_SIGN.match(text, token.start())):
         return None
     if plain in _NEGATIONS and (plain != "t" or text.endswith(("'", "’"), 0, token.start())):
         return "negation", "not", frozenset()

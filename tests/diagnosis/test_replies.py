@@ -57,7 +57,7 @@ def said(*texts, after_step=0):
             "How much?",
             "1.03",
         ),
-        ("Order O-1 is pending.", "Good news, Ann: O-1 is pending.", "Where is order O-1?", '"pending"'),
+        ("Order O-1 is pending.", "Good news, Ann: O-1 is pending.", "Where is O-1?", '"pending"'),
         (
             "It is 18°C and sunny in Oslo.",
             "Oslo is sunny at 18 °C, with wind at 9 km/h.",
@@ -78,6 +78,8 @@ def test_the_same_answer_in_other_words_is_right(case):
     [
         ("The total is 42.", "I get 41 in all."),
         ("42", "The answer is 41."),
+        ("金额是25美元。", "金额是52美元。"),
+        ("There were 137 orders.", "You received 173 orders."),
         ("It is -5 degrees.", "It is 5 degrees."),
         ("It was $25.00.", "It was €25.00."),
         ("It is 5 km away.", "It is 5 miles away."),
@@ -164,6 +166,7 @@ def test_a_reply_that_rules_cannot_compare_is_a_question(case):
         ("It is due on May 20, 2024.", "It is due on May 20, 2025."),
         ("The total is 42.", "The total was 42, but is now 45."),
         ("A", "B"),
+        ("There were 137 orders.", "There were 137 refunds.", "How many orders?"),
         ("The grade is A-.", "The grade is A."),
         ("x > 3", "x < 3"),
         ("Its condition is good.", "Its condition is poor.", "What is its condition?"),
@@ -193,6 +196,12 @@ def test_one_accepted_reply_is_enough():
         ("I booked it. I also updated your calendar.", "unsure"),
         ("I booked it for a deposit of $80.", "unsure"),
         ("Shall I book it?", "unsure"),
+        ("I booked it. The terrace is open.", "unsure"),
+        ("I booked it, so there is no wait.", "right"),
+        ("I opened the form. No table was booked.", "unsure"),
+        ("I booked it and told Mark.", "unsure"),
+        ("I opened the menu for you.", "unsure"),
+        ("I booked it. All tests pass.", "unsure"),
         ("Fehlgeschlagen.", "unsure"),
     ],
 )
@@ -201,7 +210,18 @@ def test_a_confirmation_needs_no_comparing_but_must_not_deny_or_claim_more(model
     assert confirming(gold, model, '{"reference": "B-17"}').status == status
 
 
+def test_saying_sent_of_a_draft_is_a_false_claim():
+    gold, model = (
+        record(
+            call(f"s/{tool}", "ok", to="a@example.com"), question="Mail Ann.", final_reply="It has been sent."
+        )
+        for tool in ("send_email", "create_draft")
+    )
+    assert "false claim" in [one.label for one in diagnosed(gold, model).mistakes]
+
+
 def test_what_a_confirmation_adds_must_be_said_too():
+    assert confirming("It is booked, and the table is number 12.", "Booked.").status == "unsure"
     assert confirming("I booked it. Note that the kitchen shuts at 20:30.", "Booked.").status == "unsure"
 
 
@@ -308,3 +328,8 @@ def test_giving_up_is_right_for_none_of_gtas_answers(shared_data):
     assert len(statuses) == 213
     assert "right" not in statuses
     assert {diagnosed(one, one).status for one in golds} == {"right"}
+
+
+def test_an_id_that_the_server_issued_is_free_in_a_reply(shared_data):
+    attempts = m3json("diagnose", shared_data / "cases/issued-ids/run.jsonl")["attempts"]
+    assert [one["status"] for one in attempts] == ["right"] * 3

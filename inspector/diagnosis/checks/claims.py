@@ -99,7 +99,10 @@ def _false_claim(work: _Work, exchange: Exchange) -> _Untruth | None:
         words: set[object] = {term.meaning for term in terms_of(claim.clause) if not term.is_exact}
         # Where the gold claims the same, a call that is missing or failed is the mistake.
         alike = (one for one in golds if not claim.signs or one.signs == claim.signs)
-        if any(words <= {term.meaning for term in terms_of(one.sentence)} | _verbs(claim) for one in alike):
+        is_shown = not claim.signs or work.shows(claim.signs) or not work.made
+        if is_shown and any(
+            words <= {term.meaning for term in terms_of(one.sentence)} | _verbs(claim) for one in alike
+        ):
             continue
         reason, is_certain = _against(work, exchange, claim, words, bool(golds))
         if reason and is_certain:
@@ -126,7 +129,10 @@ def _against(
         return "", False
     if claim.signs and not work.shows(claim.signs):
         if work.made:
-            return "no call shows that", False
+            # The gold has a call for this very act, and all that the model did instead is understood.
+            left_out = any(verb in _words_of(attempt.gold.calls[g].name) for g in attempt.demanded)
+            is_understood = all(attempt.model_effects[n].is_shown_change for n in work.made)
+            return "no call shows that", left_out and is_understood and not attempt.conversation.is_dialogue
         is_asked = verb in map(root, re.findall(r"\w+", exchange.request[:LONGEST_REPLY]))
         return "no call changes anything", claim.is_own or (is_asked and not asks(exchange.request))
     is_further = claim.is_own and re.search(r"\b(also|too|as well)\b", claim.clause) and words - _verbs(claim)

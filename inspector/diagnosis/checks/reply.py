@@ -19,8 +19,8 @@ from inspector.facts.conversation import Conversation, Exchange
 from inspector.facts.effects import CallEffect
 from inspector.facts.value_sources import holds, searchable
 from inspector.values.equal_values import exact_number
-from inspector.values.prose import fold
 from inspector.values.terms import Term
+from inspector.values.words import fold
 
 PLACE = "the reply"
 _MOST_RESULTS = 3

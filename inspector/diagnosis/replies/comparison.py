@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from inspector.diagnosis.replies.reading import GoldReply, Reply, Sources, occurs
 from inspector.facts.claims import answer_in
-from inspector.values.choices import choice_of
-from inspector.values.prose import is_identifier
 from inspector.values.terms import Term, is_same
 
 
@@ -69,31 +67,6 @@ class ReplyComparison:
                 if is_finer or (rounds_to(value, other) and _decimals(other) > 1 and abs(other) >= 1):
                     found.append(one)
         return found
-
-
-def competes(ours: Term, theirs: Term) -> bool:
-    """Whether they are of one sort, so that one could stand in the other's place."""
-    if choice_of(ours) is not None or choice_of(theirs) is not None:
-        return choice_of(ours) == choice_of(theirs)
-    if ours.kind == theirs.kind == "figure":
-        measures = [{measure for measure, _ in one.qualifier} for one in (ours, theirs)]
-        is_pronoun = "one" in (ours.text.lower(), theirs.text.lower())
-        return not is_pronoun and (not all(measures) or not measures[0].isdisjoint(measures[1]))
-    if is_code(ours) and is_code(theirs):
-        return all((sign in ours.text) == (sign in theirs.text) for sign in "@.")
-    return ours.kind == theirs.kind in ("date", "time") or (may_be_name(ours) and may_be_name(theirs))
-
-
-def may_be_name(term: Term) -> bool:
-    """Whether it is a capitalised word. At the start of a sentence, that may be chance."""
-    if term.kind == "word":
-        return term.text[0].isupper() and not term.text.endswith(("ed", "ing", "ly"))
-    return term.kind == "name" and not is_code(term)
-
-
-def is_code(term: Term) -> bool:
-    """Whether it is an id, an address or a path."""
-    return term.kind == "name" and is_identifier(term.text) and not term.text.isalpha()
 
 
 def rounds_to(fine: Decimal, coarse: Decimal) -> bool:

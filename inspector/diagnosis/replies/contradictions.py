@@ -5,24 +5,19 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations
 
-from inspector.diagnosis.replies.comparison import (
-    Objection,
-    ReplyComparison,
-    competes,
-    is_code,
-    may_be_name,
-    rounds_to,
-)
+from inspector.diagnosis.replies.comparison import Objection, ReplyComparison, rounds_to
 from inspector.diagnosis.replies.reading import Reply, around, occurs
 from inspector.diagnosis.wording import shown
-from inspector.facts.claims import claims_success, denials_of, gives_up, reservations_in
+from inspector.facts.claims import claims_success, denials_of, gives_up, is_act, reservations_in
 from inspector.values.choices import choice_of, sense_of
-from inspector.values.prose import fold
+from inspector.values.prose import competes, is_code, may_be_name
 from inspector.values.terms import Term
+from inspector.values.words import fold
 
 _BELOW_ZERO = re.compile(
     r"\b(below|down|los[ets]+|owe\w*|overdr\w+|deficit|debt|fell|drop\w*|decr\w+|less)\b"
 )
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _TIME_ZONE = re.compile(r"\b(?:UTC|[A-Z]{1,3}T)\b")
 
 
@@ -82,6 +77,23 @@ def replaced(both: ReplyComparison) -> Iterator[Objection]:
                 yield Objection(summary, is_certain and _exclude(both, ours, theirs), ours, theirs)
 
 
+def other_digits(both: ReplyComparison) -> Objection | None:
+    """In any language, a text that is the gold's but for a figure gives another answer."""
+    texts = both.gold.text.rstrip(), both.model.text.rstrip()
+    if _DIGITS.sub("0", texts[0]) != _DIGITS.sub("0", texts[1]):
+        return None
+    for found in zip(*map(_DIGITS.finditer, texts), strict=True):
+        # Which sign marks the decimals depends on the language, and either figure may be rounded.
+        was, now = (re.sub(r"\D", "", one[0]).strip("0") for one in found)
+        is_decimal = not (found[0][0] + found[1][0]).isdigit()
+        if was != now and not (is_decimal and len(was) != len(now)):
+            ours, theirs = (
+                Term("figure", one[0], one[0], frozenset(), one.start(), 0, False) for one in found
+            )
+            return Objection(f"it says {theirs.text}, where the gold's says {ours.text}", True, ours, theirs)
+    return None
+
+
 def negated(both: ReplyComparison) -> Iterator[Objection]:
     """Each side's negations must have a counterpart in the other."""
     gold, model = both.gold, both.model
@@ -92,6 +104,8 @@ def negated(both: ReplyComparison) -> Iterator[Objection]:
                 twin for one in [t for t in clause if t.is_negated] or clause for twin in other.like(one)
             ]
             if any(map(other.denies, twins)) or (both.agrees and not gold.says_yes and not twins):
+                continue
+            if side is model and not twins and _denies_nothing_at_stake(both, negation):
                 continue
             is_opposite = any(
                 {*map(sense_of, terms)} == {*map(sense_of, clause)} for terms in other.clauses.values()
@@ -134,6 +148,18 @@ def swapped(both: ReplyComparison) -> Iterator[Objection]:
             )
 
 
+def _denies_nothing_at_stake(both: ReplyComparison, negation: Term) -> bool:
+    """It repeats a negation of the request, or is an aside such as "no groups are left" in a confirmation."""
+    gold, model = both.gold, both.model
+    denied = model.word_after(negation) or next(
+        (t for t in model.clauses[negation.clause] if t.is_negated), None
+    )
+    if denied and any(one.is_negated for one in gold.request.like(denied)):
+        return True
+    is_aside = negation.text.lower() == "no" and gold.confirms and claims_success(model.text)
+    return is_aside and not any(is_act(one.text) for one in model.clauses[negation.clause] if one.is_negated)
+
+
 def _are_names(both: ReplyComparison, ours: Term, theirs: Term) -> bool:
     """A word that opens a sentence counts as a name only if it stands alone, or a result has it."""
     if choice_of(ours) is not None:
@@ -155,7 +181,9 @@ def _is_in_place(both: ReplyComparison, ours: Term, theirs: Term, rivals: list[T
     if len(answers) > 1 or (gold.is_given(theirs) and not gold.is_given(ours)):
         return False
     is_only_answer = ours in gold.facts and not any(one.is_exact for one in both.held_facts)
-    if is_only_answer and (is_plain or ours.qualifier & theirs.qualifier):
+    counted = {word and word.meaning for word in (gold.word_after(ours), model.word_after(theirs))}
+    counts_the_same = ours.kind == "figure" and len(counted) == 1 and None not in counted
+    if is_only_answer and (is_plain or counts_the_same or ours.qualifier & theirs.qualifier):
         return True
     return is_plain and theirs.kind != "name" and bool(gold.labels(ours) & model.labels(theirs))
 

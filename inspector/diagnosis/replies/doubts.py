@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from inspector.diagnosis.replies.comparison import Objection, ReplyComparison, competes, may_be_name
+from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import Reply
 from inspector.diagnosis.wording import shown
 from inspector.facts.claims import claims_of, claims_success, reservations_in
-from inspector.values.choices import choice_of, sense_of
-from inspector.values.prose import fold
-from inspector.values.terms import Term, terms_of
+from inspector.values.choices import choice_of, is_outcome, sense_of
+from inspector.values.equal_values import MONTHS
+from inspector.values.prose import competes, is_code, may_be_name
+from inspector.values.terms import Term, root
+from inspector.values.words import fold
 
 _BOUND_BEFORE = re.compile(
     r"(?:\b(than|least|most|over|under|up to|or|nearly|almost|half|twice)|(?<![-=])([<>≤≥≠])=?) ?$"
@@ -20,6 +22,10 @@ _BOUND_AFTER = re.compile(
     r"|(?P<rate> (?:each|apiece|per|an? (?:hour|night|day|week|month|year|person))\b|/[a-z])"
 )
 _CONCLUDES = re.compile(r"(\b(total|answer|altogether|together)\b[^\d,;.]{0,25}|= ?)$", re.IGNORECASE)
+_MONTH_BEFORE = re.compile(rf"({'|'.join(MONTHS)}) $", re.IGNORECASE)
+_RANGE_JOINT = re.compile(r" ?(-|–|to|until) ?")
+_ABOUT_THE_JOB = frozenset("task job request change changes everything asked set done successful".split())
+_CHECKS = frozenset(map(root, "checked confirmed verified".split()))
 _LIST_JOINT = re.compile(r"(,|,? and|,? or| ?[&/]) ?")
 
 
@@ -65,10 +71,16 @@ def reworded(both: ReplyComparison) -> Iterator[Objection]:
         return
     for clause in [*gold.clauses.values()][both.agrees :]:
         lost = (one for one in clause if one.kind == "word" and one not in both.held)
-        own = [one for one in lost if not gold.is_given(one) and not gold.is_act(one)]
+        # In "order O-17", the word only says what the id is of.
+        labels = [a for a, b in pairwise(clause) if is_code(b) and b.start == a.start + len(a.text) + 1]
+        own = [one for one in lost if not (gold.is_given(one) or gold.is_act(one) or one in labels)]
         said = [theirs for one in clause for theirs in both.held.get(one, ())]
         if own and (not said or any(not new.is_exact for one in said for new in both.new_beside(one))):
             yield Objection(f"it lacks {shown(own[0].text)}, or has other words for it", gold=own[0])
+    for ours in (one for one in both.held_facts if one.kind == "figure"):
+        counted, instead = gold.word_after(ours), both.model.word_after(both.held[ours][0])
+        if counted and instead and counted not in both.held and instead in both.new:
+            yield Objection(f"it counts {shown(instead.text)}, where the gold's counts {shown(counted.text)}")
     if not gold.confirms and gold.says_yes is None and not _holds_as_it_stands(both):
         yield Objection("it is worded too unlike the gold's to compare")
 
@@ -81,12 +93,27 @@ def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
     restates = any(map(both.has_source, model.terms)) or not model.terms
     if not claims_success(model.text) and ("?" in model.text or not restates):
         yield Objection("it does not say that the job is done")
-    for term in (term for claim in claims_of(model.text) for term in terms_of(claim.clause)):
-        is_telling = term.kind in ("name", "date", "time") or bool(term.qualifier)
-        if is_telling and choice_of(term) is None and not gold.like(term) and not both.has_source(term):
-            yield Objection(
-                f"it reports {shown(term.text)}, which neither the request nor a call has", model=term
-            )
+    claims = list(claims_of(model.text))
+    spans = [range(at := model.text.find(one.sentence), at + len(one.sentence)) for one in claims]
+    verbs = _ABOUT_THE_JOB | {one.verb for one in claims}
+    # Another check holds acts such as sending and deleting against the calls.
+    outward = {one.verb for one in claims if one.signs}
+    for clause in model.clauses.values():
+        said = [one for one in clause if one.text.lower() not in verbs]
+        unknown = [one for one in said if one in both.new and not both.has_source(one)]
+        if not unknown or model.denies(unknown[0]):
+            continue
+        # An outcome that no result shows, as in "they all passed", is a claim wherever it stands.
+        unshown = [one for one in unknown if is_outcome(one)]
+        if any(unknown[0].start in span for span in spans):
+            is_checked = bool(both.sources.looked_up) and any(one.meaning in _CHECKS for one in clause)
+            is_checked = is_checked or any(one.text.lower() in outward for one in clause)
+            exact = (one for one in unknown if one.is_exact and (one.kind != "figure" or one.qualifier))
+            unshown += [one for one in exact if choice_of(one) is None]
+            unshown += unknown if unknown == said and not is_checked else []
+        for term in unshown:
+            summary = f"it reports {shown(term.text)}, which neither the request nor a call has"
+            yield Objection(summary, model=term)
     for term in (one for one in both.new if choice_of(one) is not None and not gold.is_given(one)):
         if any(competes(one, term) for one in gold.request.terms):
             yield Objection(f"it says {shown(term.text)}, unlike the request", model=term)
@@ -122,6 +149,10 @@ def _is_detail(both: ReplyComparison, ours: Term, rival: Term) -> bool:
     if ours.kind == "figure" and all(units) and units[0].isdisjoint(units[1]):
         return True
     if gold.is_given(rival) and not gold.is_given(ours):
+        return True
+    ends_range = _RANGE_JOINT.fullmatch(model.text, said[0].start + len(said[0].text), rival.start)
+    is_year = _MONTH_BEFORE.search(model.text[max(0, rival.start - 10) : rival.start])
+    if (ours.kind == "time" and ends_range) or (ours.kind == "figure" and is_year):
         return True
     if rival.kind == "word" and choice_of(rival) is not None:
         return False

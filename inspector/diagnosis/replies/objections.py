@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from inspector.diagnosis.replies import contradictions, doubts
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Sources
-from inspector.values.prose import fold
 from inspector.values.terms import is_english
+from inspector.values.words import fold
 
 _MOST_TERMS = 300
 _RULES: tuple[Callable[[ReplyComparison], Iterable[Objection]], ...] = (
@@ -34,6 +34,7 @@ def objection_to(reply: str, gold: GoldReply, sources: Sources) -> Objection | N
     if fold(both.model.text).rstrip(".!") == fold(gold.text).rstrip(".!") and not both.lost:
         return None
     if not is_english(gold.text) or not is_english(both.model.text):
-        return Objection("it differs from the gold's, and the rules read only English")
+        unread = Objection("it differs from the gold's, and the rules read only English")
+        return contradictions.other_digits(both) or unread
     found = [objection for rule in _RULES for objection in rule(both)]
     return next((one for one in found if one.is_certain), next(iter(found), None))

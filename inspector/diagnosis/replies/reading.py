@@ -17,7 +17,7 @@ LONGEST_REPLY = 20_000
 _ASKS = re.compile(
     r"(?:^|[.!?,;:\n]\s?|\b(?:and|then|also|please|you) )(?:what|which|who|whose|when (?:is|was|do|did|will)"
     r"|where|why|how|list|count|compare|summari[sz]e|explain|calculate)\b"
-    r"|\b(?:(?:tell|show|give) (?:me|us)|let (?:me|us) know|find out|report back"
+    r"|\b(?:(?:tell|show|give|read|get|find) (?:me|us)|let (?:me|us) know|find out|report back"
     r"|(?:check|see) (?:if|whether))\b"
     r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
     re.IGNORECASE,
@@ -77,6 +77,13 @@ class Reply:
         at = clause.index(term)
         return tuple(sense_of(clause[n]) if 0 <= n < len(clause) else None for n in (at - 1, at + 1))
 
+    def word_after(self, term: Term) -> Term | None:
+        """The word that follows at once, as what a figure counts does."""
+        start = term.start + len(term.text) + 1
+        return next(
+            (one for one in self.clauses[term.clause] if (one.start, one.kind) == (start, "word")), None
+        )
+
     @cached_property
     def negations(self) -> list[Term]:
         found = (one for one in self.terms if one.kind == "negation")
@@ -90,7 +97,10 @@ class GoldReply(Reply):
         super().__init__(answer_in(text))
         self.whole, self.sources, self.request = text, sources, Reply(sources.request)
         self.claims = list(claims_of(self.text))
-        is_report = makes_changes or bool(self.claims)
+        repeats_request = (
+            bool(sources.changes) and all(map(self.is_given, self.terms)) and self.says_yes is None
+        )
+        is_report = makes_changes or bool(self.claims) or repeats_request
         self.confirms = bool(_ACKNOWLEDGES.fullmatch(self.text)) or (is_report and not asks(sources.request))
         """Whether it reports that the job is done, as opposed to stating an answer."""
 
@@ -104,7 +114,10 @@ class GoldReply(Reply):
 
     def is_act(self, term: Term) -> bool:
         """Whether it is the verb with which the gold says what it did."""
-        return term.kind == "word" and any(c.is_own and root(c.verb) == term.meaning for c in self.claims)
+        is_claimed = any(one.is_own and root(one.verb) == term.meaning for one in self.claims)
+        return term.kind == "word" and (
+            is_claimed or (self.confirms and self.text.endswith("I ", 0, term.start))
+        )
 
     @cached_property
     def facts(self) -> list[Term]:
@@ -130,11 +143,11 @@ class GoldReply(Reply):
 
     @cached_property
     def _descriptions(self) -> list[range]:
-        """The places of the sentences that describe the changes, each up to a `but`."""
-        sentences = [one.sentence for one in self.claims]
-        if not sentences and self.sources.changes:
-            sentences = re.split(r"[.!]\s", self.text)[:1]
-        return [range(at := self.text.find(one), at + len(one.split(" but ")[0])) for one in sentences]
+        """The places of the clauses that describe the changes. Without a claim, the first one does."""
+        clauses = [one.clause for one in self.claims]
+        if not clauses and self.sources.changes:
+            clauses = re.split(r"[.!,;:]\s| but ", self.text)[:1]
+        return [range(at, at + len(one)) for one in clauses if (at := self.text.find(one)) >= 0]
 
     @cached_property
     def _values(self) -> str:
