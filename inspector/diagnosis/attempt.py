@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from inspector.core.demands import CallDemands
 from inspector.core.jsontext import Path, compact, content_hash, key_of, leaves
-from inspector.core.schemas import Schemas
+from inspector.core.schemas import Schemas, schema_of
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
@@ -198,7 +198,7 @@ class AttemptAndGold:
 
     def leeway(self, gold: int, model: int) -> Leeway:
         demands, effect = self.call_demands[gold], self.gold_effects[gold].effect
-        schema = self._schemas.get(self.gold.calls[gold].name)
+        schema = schema_of(self.gold.calls[gold].name, self._schemas)
         free = maybe_free = frozenset[Path]()
         # A benchmark that checks every argument leaves no name to the model.
         if not demands.no_other_arguments:
@@ -335,7 +335,7 @@ class AttemptAndGold:
 
 def reads_question(call: Call, schemas: Schemas) -> Question:
     """Asks whether the tool only reads, or for a tool of many uses whether this use of it does."""
-    instruction, schema = instruction_of(call), schemas.get(call.name)
+    instruction, schema = instruction_of(call), schema_of(call.name, schemas)
     given = f", given “{excerpt(instruction.text, 120)}”," if instruction else ""
     evidence = [
         ("The tool", f"{call.name}{f': {schema.description}' if schema and schema.description else ''}"),

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import Effect, ToolSettings
 from inspector.core.jsontext import leaves, plain_key
-from inspector.core.schemas import Schemas, server_of
+from inspector.core.schemas import Schemas, schema_of, server_of
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, short_name
 from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
@@ -82,7 +82,7 @@ class Effects:
             return CallEffect(effect, "gold")
         if (tool := tool_settings(self._settings, call.name)) and tool.effect:
             return CallEffect(tool.effect, "settings")
-        schema = self._schemas.get(call.name)
+        schema = schema_of(call.name, self._schemas)
         if schema and schema.read_only:
             return CallEffect("reads", "annotation")
         if instruction := instruction_of(call):

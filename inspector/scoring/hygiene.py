@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Literal, get_args
 
-from inspector.core.schemas import Schemas, applicable_schemas, schema_violation, server_of
+from inspector.core.schemas import Schemas, applicable_schemas, schema_of, schema_violation, server_of
 from inspector.core.trajectory import Call, Trajectory
 from inspector.facts.failures import has_failed
 
@@ -32,7 +32,7 @@ def call_status(call: Call, schemas: Schemas) -> Status:
         return "success"
     words = (call.result or "")[:_READ].lower()
     by_words = next((status for status, pattern in _BY_WORDS.items() if re.search(pattern, words)), None)
-    tool = schemas.get(call.name)
+    tool = schema_of(call.name, schemas)
     if by_words == "unknown_tool" or (
         not tool and any(server_of(name) == server_of(call.name) for name in schemas)
     ):
