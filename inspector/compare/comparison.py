@@ -166,7 +166,8 @@ class RunComparison:
     @cached_property
     def causes(self) -> list[list[Cause]]:
         """For each run, its first mistakes in groups, the largest first."""
-        return [find_causes(run.diagnosed(self.listed_tasks)) for run in self.runs]
+        runs = [run.diagnosed(self.listed_tasks) for run in self.runs]
+        return [find_causes(own, [other for other in runs if other is not own]) for own in runs]
 
     @cached_property
     def by_type(self) -> dict[str, list[dict[str, float]]]:

@@ -16,7 +16,7 @@ from inspector.core.jsontext import content_hash
 from inspector.core.storage.cache import by_chunks
 from inspector.core.text.credentials import without_own_keys
 from inspector.core.trajectory import Key, Trajectory
-from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.diagnosis.results import AttemptProfile, Diagnosis, Mistake
 from inspector.formats.run import Run
 from inspector.judge.scores import JudgeScores, official_scores
 from inspector.scoring.hygiene import hygiene_of
@@ -95,7 +95,9 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
             assert found is not None
             first = found.first and {name: getattr(found.first, name) for name in _KEPT_FIELDS}
             trial = Trial.diagnosed(key, found)
-            yield json.dumps([found.status, without_own_keys(first), trial.questions, trial.rests_on_judge])
+            yield json.dumps(
+                [found.status, without_own_keys(first), trial.questions, trial.rests_on_judge, found.profile]
+            )
 
     schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
     answers = sorted((name, one.acceptable, one.is_judge) for name, one in workspace.answers.items())
@@ -105,11 +107,12 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
 
 
 def _restored(key: Key, cached: str) -> Trial:
-    status, first, questions, rests_on_judge = json.loads(cached)
+    status, first, questions, rests_on_judge, (task_type, *tools) = json.loads(cached)
     found: tuple[Mistake, ...] = ()
     if first:
         found = (Mistake(**first | {"path": None if first["path"] is None else tuple(first["path"])}),)
     diagnosis = Diagnosis(mistakes=found) if status == "wrong" else Diagnosis(doubts=found)
+    diagnosis = replace(diagnosis, profile=AttemptProfile(task_type, *map(tuple, tools)))
     return Trial(key, diagnosis=diagnosis, questions=questions, rests_on_judge=rests_on_judge)
 
 

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import short_name
+from inspector.diagnosis.profiles import SharedTrait, Traits, in_most, majority_of
 from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, MistakeKind, Status
+from inspector.diagnosis.wording import listed, shown
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class Cause:
     path: str | None
     """A JSON Pointer, with `*` for the index into a list if the attempts differ in it."""
     attempts: tuple[DiagnosedAttempt, ...]
+    shared: SharedTrait | None = None
+    """What all of the attempts have in common, and the run's others mostly lack."""
+    contested: tuple[str, ...] = ()
+    """The tasks in which most of the open runs depart from the gold in one way."""
 
     @property
     def failed(self) -> int:
@@ -36,14 +43,27 @@ class Cause:
         return [*by_task.values()][:most]
 
     @property
+    def remarks(self) -> list[str]:
+        """What the attempts share, and whether the gold may be wrong, in sentences."""
+        found = [self.shared.sentence] if self.shared else []
+        if self.contested:
+            tasks = f"task{'s' * (len(self.contested) > 1)} {listed([*map(shown, self.contested)])}"
+            found.append(
+                f"The gold may be wrong: most of the runs depart from it in the same way in {tasks}."
+            )
+        return found
+
+    @property
     def title(self) -> str:
         """`wrong value  book_flight /cabin`."""
         place = " ".join(filter(None, (short_name(self.tool or ""), self.path)))
         return f"{self.kind.replace('-', ' ')}  {place}".strip()
 
 
-def find_causes(attempts: Iterable[DiagnosedAttempt]) -> list[Cause]:
-    """The cause that spoils most attempts comes first."""
+def find_causes(
+    attempts: Sequence[DiagnosedAttempt], other_runs: Sequence[Iterable[DiagnosedAttempt]] = ()
+) -> list[Cause]:
+    """The cause that spoils most attempts comes first. Other runs of the same tasks may contest the gold."""
     groups: dict[tuple[MistakeKind, str | None, str | None], list[DiagnosedAttempt]] = {}
     for attempt in attempts:
         if attempt.diagnosis.mistakes:
@@ -54,12 +74,33 @@ def find_causes(attempts: Iterable[DiagnosedAttempt]) -> list[Cause]:
                 else pointer(tuple("*" if isinstance(p, int) else p for p in first.path))
             )
             groups.setdefault((first.kind, first.tool, any_item), []).append(attempt)
+    traits, votes = Traits(attempts), [_votes(run) for run in other_runs]
     causes = []
     for (kind, tool, any_item), group in groups.items():
         paths = {attempt.diagnosis.mistakes[0].path for attempt in group}
         only = paths.pop() if len(paths) == 1 else None
-        causes.append(Cause(kind, tool, pointer(only) if only else any_item, tuple(group)))
+        path, contested = pointer(only) if only else any_item, _contested(group, votes)
+        causes.append(Cause(kind, tool, path, tuple(group), traits.shared_by(group, tool), contested))
     return sorted(causes, key=lambda cause: (-len(cause.attempts), cause.passed, cause.title))
+
+
+def _votes(run: Iterable[DiagnosedAttempt]) -> dict[str, list[str]]:
+    """For each task, the departures from the gold that most of the run's trials make."""
+    trials: dict[str, list[tuple[str, ...]]] = {}
+    for key, diagnosis, _ in run:
+        if not diagnosis.is_lost:
+            trials.setdefault(key.id, []).append(diagnosis.profile.departures)
+    return {task: in_most(own) for task, own in trials.items()}
+
+
+def _contested(group: list[DiagnosedAttempt], votes: list[dict[str, list[str]]]) -> tuple[str, ...]:
+    """As for `lint`, it takes more than half of the runs that have the task, and at least two."""
+    tasks = []
+    for task, own in _votes(group).items():
+        runs = [own, *(run[task] for run in votes if task in run)]
+        if max(Counter(chain(*runs)).values(), default=0) >= majority_of(len(runs)):
+            tasks.append(task)
+    return tuple(tasks)
 
 
 def count_statuses(attempts: Iterable[DiagnosedAttempt]) -> dict[Status, int]:

@@ -18,6 +18,7 @@ from inspector.diagnosis.knock_ons import with_knock_ons
 from inspector.diagnosis.notes import notes_on
 from inspector.diagnosis.origins import with_origin
 from inspector.diagnosis.pairing import pair_calls
+from inspector.diagnosis.profiles import profile_of
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.regrouping import regroup
 from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
@@ -36,6 +37,7 @@ def diagnose(
 ) -> Diagnosis:
     """Whether the model did what the gold demands. The attempt's recorded outcome is never read."""
     found = _against_accepted(gold, model, settings, schemas, answers)
+    found = replace(found, profile=profile_of(found, gold, model))
     if answers and any(one.answer.is_judge for one in found.answered):
         by_people = {name: answer for name, answer in answers.items() if not answer.is_judge}
         without = _against_accepted(gold, model, settings, schemas, by_people)

@@ -99,6 +99,9 @@ def cause_json(cause: Cause) -> dict[str, Any]:
         "attempts": len(cause.attempts),
         "failed": cause.failed,
         "passed": cause.passed,
+        "shared": cause.shared and cause.shared._asdict(),
+        "contested": list(cause.contested),
+        "remarks": cause.remarks,
         "examples": [
             {"id": one.key.id, "trial": one.key.trial, "message": one.diagnosis.mistakes[0].message}
             for one in cause.examples(_MOST_EXAMPLES)

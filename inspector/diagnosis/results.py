@@ -82,6 +82,18 @@ class CallPair(NamedTuple):
     differences: tuple[Difference, ...]
 
 
+class AttemptProfile(NamedTuple):
+    """What an attempt can have in common with others, for the causes of a run."""
+
+    type: str = ""
+    demanded: tuple[str, ...] = ()
+    """The tools of the gold calls that the model had to make."""
+    omitted: tuple[str, ...] = ()
+    """The tools of those that it left out."""
+    departures: tuple[str, ...] = ()
+    """For each mistake of its own, a sign that is equal in any attempt that makes the same."""
+
+
 @dataclass(frozen=True)
 class Diagnosis:
     """Whether one attempt was right. It knows nothing of the attempt's recorded outcome."""
@@ -100,6 +112,7 @@ class Diagnosis:
     """One for each call of each side."""
     demanded: frozenset[int] = frozenset()
     """The gold calls that the model had to make."""
+    profile: AttemptProfile = field(default_factory=AttemptProfile)
     reference: Key | None = None
     """The passing trial that stood in for the gold."""
     is_lost: bool = False

@@ -128,6 +128,7 @@ def cause_lines(cause: Cause, palette: Palette, examples: int = 2) -> Iterator[T
         (one_line(cause.title), "bold"),
         (outcomes, palette.muted),
     )
+    yield from (Text(remark, palette.suspect) for remark in cause.remarks)
     for attempt in cause.examples(examples):
         yield Text.assemble(
             (f"{one_line(str(attempt.key), 60)}  ", palette.model), attempt.diagnosis.mistakes[0].message

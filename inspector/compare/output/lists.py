@@ -57,6 +57,12 @@ def cause_tables(report: ComparisonReport, most: int | None = None) -> list[Repo
                 f"{cause.attempts[0].key}: {cause.attempts[0].diagnosis.mistakes[0].summary}",
             ],
             most,
+        )._replace(
+            note=" ".join(
+                f"{' '.join(cause.title.split()).capitalize()}: {' '.join(cause.remarks)}"
+                for cause in comparison.causes[run][:most]
+                if cause.remarks
+            )
         )
         for run in comparison.order
     ]

@@ -2,18 +2,17 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from inspector.core.jsontext import as_number, compact
 from inspector.core.text.credentials import redacted
 from inspector.core.trajectory import Trajectory, place
 from inspector.diagnosis.engine import diagnose
+from inspector.diagnosis.profiles import departures_of, in_most, majority_of
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import call_with_arguments, tool_name
-from inspector.facts.targets import targets
 from inspector.gold.edits import edit_operations, marks
 from inspector.gold.edits.change import Record
 from inspector.gold.lint.finding import Fix, LintFinding
@@ -43,15 +42,15 @@ def models_disagree(task: LintedRecord) -> Iterator[LintFinding]:
     runs = [
         trials for run in task.attempts if (trials := [_diagnosed(task, t) for t in run if _has_a_say(t)])
     ]
-    majority = max(2, len(runs) // 2 + 1)
-    votes, passing_votes = Counter[Hashable](), Counter[Hashable]()
-    examples: dict[Hashable, _Departure] = {}
+    majority = majority_of(len(runs))
+    votes, passing_votes = Counter[str](), Counter[str]()
+    examples: dict[str, _Departure] = {}
     for trials in runs:
         made = [(attempt, _departures(attempt)) for attempt in trials]
         for _, departures in made:
             examples = departures | examples
-        votes.update(_in_most([own.keys() for _, own in made]))
-        passing_votes.update(_in_most([own.keys() if one.trajectory.outcome else () for one, own in made]))
+        votes.update(in_most([own.keys() for _, own in made]))
+        passing_votes.update(in_most([own.keys() if one.trajectory.outcome else () for one, own in made]))
     shared = [(sign, count) for sign, count in votes.items() if count >= majority]
     for sign, count in shared:
         finding = _finding(task, examples[sign], f"{count} of {len(runs)} runs")
@@ -78,34 +77,9 @@ def _passes_though_wrong(attempt: _Attempt) -> bool:
     return bool(attempt.trajectory.outcome and attempt.diagnosis.mistakes)
 
 
-def _in_most(trials: Sequence[Collection[Hashable]]) -> list[Hashable]:
-    counts = Counter(sign for signs in trials for sign in signs)
-    return [sign for sign, count in counts.items() if 2 * count > len(trials)]
-
-
-def _departures(attempt: _Attempt) -> dict[Hashable, _Departure]:
-    """By a sign that is equal where two attempts did the same. Knock-ons say nothing of their own.
-
-    A call that is left out counts however the attempt ended: one model refuses it, another hands over.
-    """
-    found: dict[Hashable, _Departure] = {}
-    for one in attempt.diagnosis.mistakes:
-        call = None if one.model_index is None else attempt.trajectory.calls[one.model_index]
-        if one.kind == "unfinished" or (one.follows is not None and one.kind != "missing-call"):
-            continue
-        what: Hashable = None
-        if one.kind == "wrong-value":
-            what = tuple((d.path, d.model_path and _plain(d.model)) for d in one.differences)
-        elif one.kind == "wrong-reply":
-            what = _plain(one.gold), _plain(one.model)
-        elif call and one.kind in ("extra-change", "extra-call", "wrong-tool"):
-            what = call.name, tuple(targets(call)) or _plain(call.arguments)
-        found.setdefault((one.kind, one.gold_index, what), _Departure(one, attempt))
-    return found
-
-
-def _plain(value: object) -> Hashable:
-    return number if (number := as_number(value)) is not None else compact(value).casefold()
+def _departures(attempt: _Attempt) -> dict[str, _Departure]:
+    found = departures_of(attempt.diagnosis, attempt.trajectory)
+    return {sign: _Departure(mistake, attempt) for sign, mistake in found.items()}
 
 
 def _finding(task: LintedRecord, departure: _Departure, who: str) -> LintFinding:

@@ -14,12 +14,15 @@ from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import short_name
 from inspector.diagnosis.causes import Cause, find_causes
 from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.formats.run import Run
+from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.state_screen import StateScreen
+from inspector.workspace.workspace import Workspace
 
 _GROUPED_AT_ONCE = 500
 _BAR_WIDTH = 10
@@ -27,6 +30,17 @@ _BAR_WIDTH = 10
 
 def _group_of(cause: Cause | None) -> object:
     return cause and (cause.kind, cause.tool, cause.path)
+
+
+def _diagnose_others(workspace: Workspace, own: Run | None, tasks: set[str]) -> list[list[DiagnosedAttempt]]:
+    runs = []
+    for run in (run for run in workspace.runs if run is not own):
+        attempts = []
+        for key in (key for key in workspace.shared_keys(run) if key.id in tasks):
+            checkpoint()
+            attempts += workspace.diagnose_all(run, [key])
+        runs.append(attempts)
+    return runs
 
 
 class CauseList(LineList):
@@ -42,12 +56,13 @@ class CauseList(LineList):
         self.shows_doubts = False
         self._causes: list[Cause] = []
         self._grouped = 0
+        self._other_runs: list[list[DiagnosedAttempt]] = []
 
     @property
     def cause(self) -> Cause | None:
         return self._causes[self._at] if self._causes else None
 
-    def redraw(self, changed: Changed) -> None:
+    def redraw(self, changed: Changed, is_recount: bool = False) -> None:
         state, before = self.state, _group_of(self.cause) if self._at else None
         # Grouping a very large run takes a moment, so while it is being read that is done rarely.
         read = len(state.scores.overviews)
@@ -57,12 +72,19 @@ class CauseList(LineList):
             and _GROUPED_AT_ONCE < read < 2 * self._grouped
         ):
             return
-        self._grouped, self._causes = read, find_causes(self._attempts())
+        self._grouped, self._causes = read, find_causes(attempts := self._attempts(), self._other_runs)
+        if len(state.workspace.runs) > 1 and not state.scores.reading.remaining and not is_recount:
+            spoilt_tasks = {one.key.id for one in attempts if one.diagnosis.mistakes}
+            start_job(self, "other runs", self._ask_other_runs, spoilt_tasks)
         spoilt = counted(sum(len(cause.attempts) for cause in self._causes), "attempt")
         title = f"Why {spoilt} may be wrong" if self.shows_doubts else f"Why {spoilt} went wrong"
         self.border_title = Text(title)
         self.border_subtitle = Text(one_line(f"filter: {state.filter.query}") if state.filter.query else "")
         self.choose(next((n for n, cause in enumerate(self._causes) if _group_of(cause) == before), 0))
+
+    async def _ask_other_runs(self, tasks: set[str]) -> None:
+        self._other_runs = await in_thread(_diagnose_others, self.state.workspace, self.state.run, tasks)
+        self.redraw(Changed.ALL, is_recount=True)
 
     def count(self) -> int:
         return len(self._causes)
@@ -87,6 +109,7 @@ class CauseList(LineList):
         outcomes = Text.assemble(
             (f" {cause.failed:,} failed" if cause.failed else "", palette.muted),
             (f" {cause.passed:,} passed" if cause.passed else "", palette.suspect),
+            (" gold in doubt" if cause.contested else "", palette.suspect),
             " ",
         )
         place = Text.assemble(
@@ -154,7 +177,7 @@ class CausesScreen(StateScreen):
     DEFAULT_CSS = """
     CausesScreen CauseList { height: 3fr; }
     CausesScreen AttemptList { height: 2fr; }
-    CausesScreen > Static { height: 4; padding: 0 1; }
+    CausesScreen > Static { height: 6; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("enter", "enter", "mistakes.open", "Go to the attempts, then open one", "open"),
@@ -181,7 +204,13 @@ class CausesScreen(StateScreen):
     def on_attempt_list_attempt_selected(self) -> None:
         attempt = self.query_one(AttemptList).attempt
         message = one_line(attempt.diagnosis.mistakes[0].message, 2000) if attempt else ""
-        self.query_one(Static).update(Text(message), layout=False)
+        cause = self.query_one(CauseList).cause
+        remarks = (
+            [Text(remark, self.query_one(CauseList).palette.suspect) for remark in cause.remarks]
+            if cause
+            else []
+        )
+        self.query_one(Static).update(Text("\n").join([*remarks, Text(message)]), layout=False)
 
     def action_doubts(self) -> None:
         causes = self.query_one(CauseList)

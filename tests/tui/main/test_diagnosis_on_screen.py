@@ -8,6 +8,7 @@ import pytest
 from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Key
 from tests.conftest import SHARED
+from tests.diagnosis.test_causes import contested_runs
 from tests.support import SLOPPY, call, pair, record, write
 from tests.tui.driver import LARGE, driven
 
@@ -106,6 +107,15 @@ async def test_the_causes_hold_missing_and_extra_calls_and_obey_the_filter(tmp_p
         await app.press("escape", "/", *"tool:cancel", "enter", "x")
         await app.see("Why 1 attempt went wrong")
         assert "missing call" not in app.text
+
+
+async def test_a_cause_that_the_other_open_runs_share_puts_the_gold_in_doubt(tmp_path):
+    async with driven(*contested_runs(tmp_path), encoder="lexical") as app:
+        await app.press("x")
+        await app.see("gold in doubt")
+        assert app.text.count("gold in doubt") == 1
+        await app.press("down")
+        await app.see("The gold may be wrong")
 
 
 async def test_n_passes_over_look_ups_and_knock_ons():
