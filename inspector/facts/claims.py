@@ -30,13 +30,17 @@ drafted edited enabled exchanged filed finished fixed generated installed issued
 moved opened placed processed put queued recorded renamed replaced rescheduled reset resolved restored saved
 scheduled set started stopped submitted switched turned updated upgraded uploaded written wrote""".split()
 _VERB = f"(?!pass)(?:{'|'.join([*_SIGNS, *_OTHER_ACTS])})"
+_CLAIM_WORDS = frozenset(
+    map(str.encode, [*_SIGNS, *_OTHER_ACTS, *"done success successful now went".split()])
+)
+_LETTERS_ONLY = bytes(n if chr(n).isalpha() else ord(" ") for n in range(256))
 _ADVERBS = r"(?:(?:also|then|just|now|already|all|both|successfully)[ ])*"
 _CLAIM = re.compile(
-    rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*){_ADVERBS}(?P<own>{_VERB})\b(?!:)
+    rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*+){_ADVERBS}(?P<own>{_VERB})\b(?!:)
     |(?:\b(?:has|have)|['’]s)\ {_ADVERBS}been\ (?:successfully\ )?(?P<perfect>{_VERB})\b
     |(?:\b(?:is|are|was|were)|['’](?:s|re))\ {_ADVERBS}(?P<state>{_VERB}|done|successful)\b
-    |^\W*(?P<bare>(?:all\ )?done|all\ set|success)\W*$
-    |^\W*(?:\w+\ ){{1,2}}(?P<headline>{_VERB})(?:\ successfully)?\W*$
+    |^\W*+(?P<bare>(?:all\ )?done|all\ set|success)\W*$
+    |^\W*+(?:\w+\ ){{1,2}}(?P<headline>{_VERB})(?:\ successfully)?\W*$
     |\btests\ (?:(?:are|all|now|still)\ )*(?P<tested>pass(?:ed|ing)?)\b
     |\b(?:is|are)\ (?P<now>now)\b|\b(?P<through>went\ through)""",
     re.IGNORECASE | re.VERBOSE,
@@ -104,8 +108,8 @@ class Claim(NamedTuple):
 
 def claims_of(reply: str) -> Iterator[Claim]:
     """Questions, conditions, promises and denials claim nothing."""
-    for sentence in sentences_of(reply):
-        if sentence.endswith("?"):
+    for sentence in sentences_of(reply) if _may_claim(reply) else ():
+        if sentence.endswith("?") or not _may_claim(sentence):
             continue
         speaks_of_itself = False
         for number, clause in enumerate(map(str.strip, _CLAUSE_END.split(_AHEAD.sub("", sentence)))):
@@ -124,6 +128,13 @@ def claims_of(reply: str) -> Iterator[Claim]:
             yield Claim(
                 sentence, clause, found[form].lower(), is_own, is_own or form in ("perfect", "tested")
             )
+
+
+def _may_claim(text: str) -> bool:
+    """A quick test that spares most texts the pattern."""
+    return not _CLAIM_WORDS.isdisjoint(
+        text.lower().encode("ascii", "replace").translate(_LETTERS_ONLY).split()
+    )
 
 
 def is_act(word: str) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 
 import pytest
 
@@ -333,3 +334,15 @@ def test_giving_up_is_right_for_none_of_gtas_answers(shared_data):
 def test_an_id_that_the_server_issued_is_free_in_a_reply(shared_data):
     attempts = m3json("diagnose", shared_data / "cases/issued-ids/run.jsonl")["attempts"]
     assert [one["status"] for one in attempts] == ["right"] * 3
+
+
+def test_any_mix_of_figures_signs_and_words_gets_a_status_and_is_right_against_itself():
+    words = (
+        "I sent not no yes No. 3 -4 $5 5% 10:30 3pm May 2024-05-20 99:99 Ana O-1 , . and or on : ’t 金 ½ ٣ k"
+    )
+    rng = random.Random(1)
+    for _ in range(300):
+        gold, model = (" ".join(rng.choices(words.split(), k=rng.randint(1, 7))) for _ in "12")
+        found = against(gold, model)
+        assert all(one.question for one in found.mistakes + found.doubts)
+        assert against(gold, gold).status == "right"

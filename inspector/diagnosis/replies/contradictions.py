@@ -18,6 +18,7 @@ _BELOW_ZERO = re.compile(
     r"\b(below|down|los[ets]+|owe\w*|overdr\w+|deficit|debt|fell|drop\w*|decr\w+|less)\b"
 )
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_MOST_LOST = 20
 _TIME_ZONE = re.compile(r"\b(?:UTC|[A-Z]{1,3}T)\b")
 
 
@@ -56,7 +57,10 @@ def yes_for_no(both: ReplyComparison) -> Iterator[Objection]:
 def replaced(both: ReplyComparison) -> Iterator[Objection]:
     """It lacks a figure, a name or a word of a choice, and has another of its sort."""
     gold, model = both.gold, both.model
-    for ours in both.lost:
+    lost = [one for one in both.lost if one.kind != "word" or may_be_name(one) or choice_of(one) is not None]
+    if len(lost) > _MOST_LOST:
+        yield Objection(f"it lacks {len(lost)} of the figures and names in the gold's")
+    for ours in lost[:_MOST_LOST]:
         rivals = [one for one in both.new if competes(ours, one) and _are_names(both, ours, one)]
         # A figure that is right in one place may be repeated in another's.
         rivals += [
@@ -65,7 +69,7 @@ def replaced(both: ReplyComparison) -> Iterator[Objection]:
             for one in theirs[1:]
             if one.is_exact and competes(ours, one) and gold.neighbours(ours) == model.neighbours(one)
         ]
-        for theirs in sorted(rivals, key=lambda one: one.qualifier != ours.qualifier):
+        for theirs in sorted(rivals, key=lambda one: one.qualifier != ours.qualifier)[:_MOST_LOST]:
             is_choice, is_flipped = choice_of(ours) is not None, gold.denies(ours) != model.denies(theirs)
             if is_choice and is_flipped and both.agrees:
                 continue

@@ -1,6 +1,7 @@
 """The table of what can be objected to a reply. One that meets no objection is shown to be right."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain, islice
 
 from inspector.diagnosis.replies import contradictions, doubts
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
@@ -9,13 +10,17 @@ from inspector.values.terms import is_english
 from inspector.values.words import fold
 
 _MOST_TERMS = 300
-_RULES: tuple[Callable[[ReplyComparison], Iterable[Objection]], ...] = (
+_MOST_OBJECTIONS = 30
+_Rule = Callable[[ReplyComparison], Iterable[Objection]]
+_CONTRADICTIONS: tuple[_Rule, ...] = (
     contradictions.gave_up,
     contradictions.yes_for_no,
     contradictions.replaced,
     contradictions.negated,
-    doubts.lacking,
     contradictions.swapped,
+)
+_DOUBTS: tuple[_Rule, ...] = (
+    doubts.lacking,
     doubts.rival_answers,
     doubts.qualified,
     doubts.unconfirmed,
@@ -36,5 +41,6 @@ def objection_to(reply: str, gold: GoldReply, sources: Sources) -> Objection | N
     if not is_english(gold.text) or not is_english(both.model.text):
         unread = Objection("it differs from the gold's, and the rules read only English")
         return contradictions.other_digits(both) or unread
-    found = [objection for rule in _RULES for objection in rule(both)]
-    return next((one for one in found if one.is_certain), next(iter(found), None))
+    found = list(islice((one for rule in _CONTRADICTIONS for one in rule(both)), _MOST_OBJECTIONS))
+    certain = (one for one in found if one.is_certain)
+    return next(chain(certain, found, (one for rule in _DOUBTS for one in rule(both))), None)

@@ -22,8 +22,8 @@ _ASKS = re.compile(
     r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
     re.IGNORECASE,
 )
-_YES_OR_NO = re.compile(r"\W*(?:(yes|yep|yeah)\b|(no|nope)(?=\s*[^\w\s]|\s*$))", re.IGNORECASE)
-_ACKNOWLEDGES = re.compile(r"\W*(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"\W*+(?:(yes|yep|yeah)\b|(no|nope)(?=\s*[^\w\s]|\s*$))", re.IGNORECASE)
+_ACKNOWLEDGES = re.compile(r"\W*+(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
 _KEYS = re.compile(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
 # "Nothing else was changed" and "no errors" deny nothing that was asked for.
 _HARMLESS_TO_DENY = frozenset(map(root, "else other further issue problem error worry".split()))
