@@ -8,6 +8,7 @@ import inspect
 import re
 import sys
 from functools import cache, wraps
+from multiprocessing.process import BaseProcess
 from types import CodeType
 
 import pytest
@@ -28,13 +29,20 @@ PARTS = {
     "browser": ("Chromium", {"page_facts"}),
     "mcp": ("an MCP server in a process of its own", {"npm_program", "trouble", "TROUBLE"}),
     "process": ("Python in a process of its own", {"executable", "offline", "run_arguments"}),
-    "data": ("the real runs in ../shared", {"m3bench", "shared_data", "real_logs"}),
+    "data": ("the real runs in ../shared", {"m3bench", "shared_data", "real_logs", "SHARED", "TAU_BENCH"}),
     "search": ("a long random search for crashes", set()),
 }
 # One worker runs all the tests of such a part, so that it is started once.
 _STARTED_ONCE = ("install", "model", "database")
 # `m3inspect` starts a process only for the `offline` fixture, and the editor is a script of three lines.
 _QUICK_HELPERS = {"m3inspect", "replacing_editor"}
+# What gives away a real part in a test without a mark.
+_METHODS = (
+    (MiniLMEncoder, "embed", "encoder"),
+    (TransformerEncoder, "embed", "encoder"),
+    (Dino, "__init__", "encoder"),
+    (BaseProcess, "start", "process"),
+)
 _PROGRAMS = {
     "process": r"-m (inspector|scripts)|(import|from) inspector",
     "mcp": r"node_modules|trouble_server",
@@ -93,8 +101,8 @@ def pytest_runtest_protocol(item):
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("slow"):
             patch.setattr(choice, "MiniLMEncoder", LexicalEncoder)
-            for kind, method in ((MiniLMEncoder, "embed"), (TransformerEncoder, "embed"), (Dino, "__init__")):
-                patch.setattr(kind, method, _noting_the_encoder(getattr(kind, method)))
+            for kind, method, mark in _METHODS:
+                patch.setattr(kind, method, _noting(mark, getattr(kind, method)))
         return (yield)
 
 
@@ -107,10 +115,10 @@ def pytest_runtest_call(item):
     return result
 
 
-def _noting_the_encoder(method):
+def _noting(mark, method):
     @wraps(method)
     def noted(*arguments, **options):
-        _reached.add("encoder")
+        _reached.add(mark)
         return method(*arguments, **options)
 
     return noted

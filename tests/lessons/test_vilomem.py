@@ -32,6 +32,7 @@ def saved(folder, name, *entries):
     return folder / name
 
 
+@pytest.mark.encoder
 def test_both_files_are_imported_once_and_go_out_as_they_came(tmp_path):
     memory, out = ("--memory", tmp_path / "m"), tmp_path / "out"
     for name in ("logic_memories.json", "visual_memories.json"):

@@ -16,6 +16,8 @@ from tests.support import call, pair, record, write
 from tests.terminal import Terminal
 from tests.tui.driver import driven, make_app
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture
 def worker():
