@@ -45,15 +45,20 @@ _CLAIM = re.compile(
     |\b(?:is|are)\ (?P<now>now)\b|\b(?P<through>went\ through)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_AHEAD = re.compile(r"(?:gone|went) ahead and ")
+_ASIDE = re.compile(r"(?:gone|went) ahead and |\b(?:since|because)\b[^,;]*", re.IGNORECASE)
 _SENT_TO_A_SERVER = re.compile(r"\bsent (?:\w+ ){1,2}(?:command|signal|request)\b(?! to)", re.IGNORECASE)
+_GUESSES = re.compile(r"\b(?:possible|seems|appears) that\b")
 _SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
 _HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s*]))+[.!?]*")
-_CLAUSE_END = re.compile(r"[,;—]\s| [-–] |\b(?:and|but|so|because|since|although|however)\b", re.IGNORECASE)
-_NOT_YET = re.compile(r"\b(if|once|when|until|unless|whether|after|before|will|would|should)\b|['’]ll", re.I)
-_NEGATION = re.compile(r"\b(not|no|never|nothing|none|cannot|unable)\b|n['’]t\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
+_NOT_YET = re.compile(
+    r"\b(if|once|when|until|unless|whether|after|before|will|would|should"
+    r"|(?-i:may)|might|possible|seems|appears)\b|['’]ll",
+    re.I,
+)
+_NEGATION = re.compile(r"\b(not|no|never|neither|nor|nothing|none|cannot|unable)\b|n['’]t\b", re.IGNORECASE)
 _CANNOT = (
     r"(?:can ?not|can['’]t|could not|couldn['’]t"
     r"|(?:unable|failed|(?:not|n['’]t) (?:been |be )?able) to)"
@@ -112,10 +117,10 @@ def claims_of(reply: str) -> Iterator[Claim]:
         if sentence.endswith("?") or not _may_claim(sentence):
             continue
         speaks_of_itself = False
-        for number, clause in enumerate(map(str.strip, _CLAUSE_END.split(_AHEAD.sub("", sentence)))):
+        for number, clause in enumerate(map(str.strip, _CLAUSE_END.split(_ASIDE.sub("", sentence)))):
             if not (found := _CLAIM.search(clause)) or _NEGATION.search(clause, 0, found.end() + 8):
                 continue
-            if _NOT_YET.search(clause, 0, found.end()):
+            if _NOT_YET.search(clause, 0, found.end()) or (number and _GUESSES.search(sentence)):
                 continue
             form = found.lastgroup or ""
             # "Updated prices" may head a list, or open a sentence about prices.

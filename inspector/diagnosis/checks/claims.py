@@ -135,7 +135,12 @@ def _against(
             return "no call shows that", left_out and is_understood and not attempt.conversation.is_dialogue
         is_asked = verb in map(root, re.findall(r"\w+", exchange.request[:LONGEST_REPLY]))
         return "no call changes anything", claim.is_own or (is_asked and not asks(exchange.request))
-    is_further = claim.is_own and re.search(r"\b(also|too|as well)\b", claim.clause) and words - _verbs(claim)
+    is_further = (
+        claim.is_own
+        and claim.verb != "confirmed"
+        and re.search(r"\b(also|too|as well)\b", claim.clause)
+        and words - _verbs(claim)
+    )
     if is_further and not work.shows(tuple(re.escape(str(word)) for word in words - _verbs(claim))):
         return "no call shows that", False
     gold_declines = attempt.gold.final_reply.strip() and not gold_claims and not asks(exchange.request)

@@ -56,7 +56,8 @@ class CauseList(LineList):
         self.shows_doubts = False
         self._causes: list[Cause] = []
         self._grouped = 0
-        self._other_runs: list[list[DiagnosedAttempt]] = []
+        self._other_runs: dict[Run | None, list[list[DiagnosedAttempt]]] = {}
+        """For the run in view, what the other runs did at its spoilt tasks."""
 
     @property
     def cause(self) -> Cause | None:
@@ -72,7 +73,10 @@ class CauseList(LineList):
             and _GROUPED_AT_ONCE < read < 2 * self._grouped
         ):
             return
-        self._grouped, self._causes = read, find_causes(attempts := self._attempts(), self._other_runs)
+        self._grouped, self._causes = (
+            read,
+            find_causes(attempts := self._attempts(), self._other_runs.get(state.run, [])),
+        )
         if len(state.workspace.runs) > 1 and not state.scores.reading.remaining and not is_recount:
             spoilt_tasks = {one.key.id for one in attempts if one.diagnosis.mistakes}
             start_job(self, "other runs", self._ask_other_runs, spoilt_tasks)
@@ -83,7 +87,8 @@ class CauseList(LineList):
         self.choose(next((n for n, cause in enumerate(self._causes) if _group_of(cause) == before), 0))
 
     async def _ask_other_runs(self, tasks: set[str]) -> None:
-        self._other_runs = await in_thread(_diagnose_others, self.state.workspace, self.state.run, tasks)
+        run = self.state.run
+        self._other_runs = {run: await in_thread(_diagnose_others, self.state.workspace, run, tasks)}
         self.redraw(Changed.ALL, is_recount=True)
 
     def count(self) -> int:
