@@ -52,7 +52,7 @@ _SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
 _HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s*]))+[.!?]*")
-_CLAUSE_END = re.compile(r"[,;—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;:—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
 _NOT_YET = re.compile(
     r"\b(if|once|when|until|unless|whether|after|before|will|would|should"
     r"|(?-i:may)|might|possible|seems|appears)\b|['’]ll",

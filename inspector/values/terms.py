@@ -23,6 +23,7 @@ _EMPTY_WORDS = _FUNCTION_WORDS | frozenset(
     roughly say says see show shows still successfully sum thank thanks together total totals using value very
     yes""".split()
 )
+_GO_WITH_UP = frozenset("set sign pick follow back clean add end".split())
 _INTERJECTIONS = frozenset("done good great ok okay sure well".split())
 _NEGATIONS = frozenset("no not non never cannot neither nor none nothing nobody without unable t".split())
 _JOINS_CLAUSES = frozenset("and but while whereas so because since although though however then vs".split())
@@ -175,6 +176,8 @@ def _word(token: re.Match[str], opens_sentence: bool, earlier: list[Term]) -> _R
         _STATE_ON.match(text, token.end()) or any(one.meaning in ("turn", "switch") for one in earlier[-1:])
     ):
         return "word", plain, frozenset()
+    if plain == "up" and any(one.meaning in _GO_WITH_UP for one in earlier[-1:]):
+        return None
     if plain in _EMPTY_WORDS and not (is_capital and (len(said) == 1 or said == "US")):
         return None
     if is_identifier(said):

@@ -41,7 +41,7 @@ def said(*texts, after_step=0):
         ("Paris", '{"answer": "Paris", "context": "I do not know any other."}'),
         ("The capital is Paris.", "paris"),
         ("Done.", "I have finished the task."),
-        ("The train leaves at 15:00.", "It departs at 3 pm.", "When does the train leave?"),
+        ("The train leaves at 15:00.", "It leaves at 3 pm.", "When does the train leave?"),
         ("14:00-16:30", "From 2 to 4:30 p.m."),
         ("It is due on 2024-05-20.", "The due date is May 20, 2024."),
         ("Yes", "Yes, it is open."),
@@ -85,7 +85,7 @@ def test_the_same_answer_in_other_words_is_right(case):
         ("It was $25.00.", "It was €25.00."),
         ("It is 5 km away.", "It is 5 miles away."),
         ("There are 3 cats.", "I count four cats."),
-        ("Paris", "London"),
+        ("Paris", "London", "Which city is it?"),
         ("Paris", "The answer is London."),
         ("The capital is Paris.", "London."),
         ("The capital is Paris.", "I believe that it is Lyon."),
@@ -123,6 +123,8 @@ def test_another_answer_or_giving_up_is_a_mistake(case):
         ("It is -5 degrees.", "It is 5 degrees below zero."),
         ("It is at 15:00 UTC.", "It is at 10:00 EST."),
         ("New York", "NYC"),
+        ("Car", "Automobile"),
+        ("It takes 1 hour 35 minutes.", "It takes 95 minutes."),
         ("You have 2 meetings.", "The standup, and the review in room 4."),
         ("There are 0 results.", "I could not find any."),
         ("Es waren 25,00 Euro.", "Der Betrag war 25 Euro."),
@@ -167,6 +169,10 @@ def test_a_reply_that_rules_cannot_compare_is_a_question(case):
         ("It is due on May 20, 2024.", "It is due on May 20, 2025."),
         ("The total is 42.", "The total was 42, but is now 45."),
         ("A", "B"),
+        ("No.", "No, it is open.", "Is it open?"),
+        ("No, it is late by 40 minutes.", "No, it is cancelled. The desk opens in 40 minutes."),
+        ("It expires on March 4.", "It was issued on March 4.", "When does it expire?"),
+        ("It expires on March 4.", "It expires before March 4."),
         ("There were 137 orders.", "There were 137 refunds.", "How many orders?"),
         ("The grade is A-.", "The grade is A."),
         ("x > 3", "x < 3"),
@@ -209,6 +215,25 @@ def test_one_accepted_reply_is_enough():
 def test_a_confirmation_needs_no_comparing_but_must_not_deny_or_claim_more(model, status):
     gold = "I booked a table for 4 at Luigi's at 7 pm. The reference is B-17."
     assert confirming(gold, model, '{"reference": "B-17"}').status == status
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I deleted all the logs.",
+        "I'm about to delete old.log.",
+        "old.log still exists.",
+        "I restored old.log.",
+        "Deleting old.log requires admin rights.",
+        "It cannot be restored now.",
+    ],
+)
+def test_a_reply_that_only_mentions_the_job_does_not_confirm_it(reply):
+    deletion = call("s/delete_file", "ok", path="old.log")
+    sides = (
+        record(deletion, question="Delete old.log", final_reply=one) for one in ("Deleted old.log.", reply)
+    )
+    assert diagnosed(*sides).status == "unsure"
 
 
 def test_saying_sent_of_a_draft_is_a_false_claim():

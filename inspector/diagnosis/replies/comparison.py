@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from inspector.diagnosis.replies.reading import GoldReply, Reply, Sources, occurs
 from inspector.facts.claims import answer_in
+from inspector.values.prose import may_be_name
 from inspector.values.terms import Term, is_same
 
 
@@ -27,6 +28,13 @@ class ReplyComparison:
         self.gold, self.model, self.whole, self.sources = gold, Reply(answer_in(reply)), reply, sources
         self.agrees = gold.says_yes is not None and gold.says_yes == self.model.says_yes
         """Whether both open with yes, or both with no."""
+
+    @cached_property
+    def echo(self) -> list[Term]:
+        """The gold's words right after a yes or no that both say, if they can only be repeating it."""
+        first = next(iter(self.gold.clauses.values()), [])
+        is_plain = not any(one.is_exact or may_be_name(one) for one in first if not self.gold.is_given(one))
+        return first if self.agrees and is_plain else []
 
     @cached_property
     def held(self) -> dict[Term, list[Term]]:

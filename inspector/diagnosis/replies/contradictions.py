@@ -19,6 +19,7 @@ _BELOW_ZERO = re.compile(
 )
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _MOST_LOST = 20
+_WANTS_NAME = re.compile(r"\b(who|where|name|called|city|capital|country|company|brand)\b", re.IGNORECASE)
 _TIME_ZONE = re.compile(r"\b(?:UTC|[A-Z]{1,3}T)\b")
 
 
@@ -29,7 +30,8 @@ def gave_up(both: ReplyComparison) -> Iterator[Objection]:
         return
     if gold.confirms and (gives_up(model.text) or denials_of(model.text)):
         says_no_more = not claims_success(model.text) and (len(model.clauses) == 1 or not both.held)
-        is_certain = says_no_more and bool(both.sources.changes and model.negations)
+        is_about_it = gives_up(model.text) or all(both.has_source(one) for one in both.new if one.is_negated)
+        is_certain = says_no_more and is_about_it and bool(both.sources.changes and model.negations)
         yield Objection("it says that the job was not done", is_certain, label="denies success")
     elif gives_up(model.text):
         whole, facts = Reply(both.whole), [one for one in gold.facts if one.meaning != 0]
@@ -50,6 +52,10 @@ def yes_for_no(both: ReplyComparison) -> Iterator[Objection]:
         said = [both.held.get(one) for one in first if one.kind != "negation"]
         if not said or not all(one and not both.new_beside(one[0]) for one in said):
             yield Objection(f"it does not say {words[ours]}, as the gold's does")
+    elif ours is False:
+        for clause in both.model.clauses.values():
+            if all(one in both.new and gold.is_given(one) for one in clause) and clause[-1].kind == "word":
+                yield Objection(f"it says no, and then {around(both.model.text, clause[-1])}")
     elif ours is None and theirs == bool(gold.negations):
         yield Objection(f"it opens with {words[bool(theirs)]}, unlike the gold's")
 
@@ -165,13 +171,14 @@ def _denies_nothing_at_stake(both: ReplyComparison, negation: Term) -> bool:
 
 
 def _are_names(both: ReplyComparison, ours: Term, theirs: Term) -> bool:
-    """A word that opens a sentence counts as a name only if it stands alone, or a result has it."""
+    """A word that opens a sentence is a name only if a result has it, or it alone answers a `who`."""
     if choice_of(ours) is not None:
         return True
-    is_ours = ours.kind != "word" or both.gold.is_phrase or both.gold.is_in_results(ours)
-    return is_ours and (
-        theirs.kind != "word" or both.model.is_phrase or occurs(theirs, both.sources.looked_up)
-    )
+    gold = both.gold
+    wants_name = "name" in (ours.kind, theirs.kind) or _WANTS_NAME.search(gold.request.text) is not None
+    is_ours = ours.kind != "word" or (gold.is_phrase and wants_name) or gold.is_in_results(ours)
+    is_theirs = theirs.kind != "word" or (both.model.is_phrase and wants_name)
+    return is_ours and (is_theirs or occurs(theirs, both.sources.looked_up))
 
 
 def _is_in_place(both: ReplyComparison, ours: Term, theirs: Term, rivals: list[Term]) -> bool:
@@ -200,6 +207,8 @@ def _exclude(both: ReplyComparison, ours: Term, theirs: Term) -> bool:
             return a == b or not _BELOW_ZERO.search(" ".join(texts).lower())
         if ours.qualifier and theirs.qualifier and ours.qualifier.isdisjoint(theirs.qualifier):
             return False
+        if _is_part(both.gold, ours) or _is_part(both.model, theirs):
+            return False
         has_same_digits = a.normalize().as_tuple().digits == b.normalize().as_tuple().digits
         is_rescaled = has_same_digits and (ours.qualifier != theirs.qualifier or _bare(ours) == _bare(theirs))
         return not (is_rescaled or _is_loosely_rounded(a, b) or _is_loosely_rounded(b, a))
@@ -210,6 +219,12 @@ def _exclude(both: ReplyComparison, ours: Term, theirs: Term) -> bool:
     was, now = _bare(ours), _bare(theirs)
     may_be_short_form = ours.text.isupper() != theirs.text.isupper() or was[:3] == now[:3]
     return was not in now and now not in was and (is_code(ours) or not may_be_short_form)
+
+
+def _is_part(reply: Reply, figure: Term) -> bool:
+    """Whether it is one of several figures that make up an amount, as in `1 hour 35 minutes`."""
+    others = (one for one in reply.clauses[figure.clause] if one.qualifier and competes(one, figure))
+    return bool(figure.qualifier) and any(one.qualifier.isdisjoint(figure.qualifier) for one in others)
 
 
 def _bare(term: Term) -> str:

@@ -7,11 +7,11 @@ from itertools import pairwise
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import Reply
 from inspector.diagnosis.wording import shown
-from inspector.facts.claims import claims_of, claims_success, reservations_in
-from inspector.values.choices import choice_of, is_outcome, sense_of
+from inspector.facts.claims import reservations_in
+from inspector.values.choices import choice_of, sense_of
 from inspector.values.equal_values import MONTHS
 from inspector.values.prose import competes, is_code, may_be_name
-from inspector.values.terms import Term, root
+from inspector.values.terms import Term
 from inspector.values.words import fold
 
 _BOUND_BEFORE = re.compile(
@@ -24,17 +24,12 @@ _BOUND_AFTER = re.compile(
 _CONCLUDES = re.compile(r"(\b(total|answer|altogether|together)\b[^\d,;.]{0,25}|= ?)$", re.IGNORECASE)
 _MONTH_BEFORE = re.compile(rf"({'|'.join(MONTHS)}) $", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" ?(-|–|to|until) ?")
-_ABOUT_THE_JOB = frozenset("task job request change changes everything asked set done successful".split())
-_CHECKS = frozenset(map(root, "checked confirmed verified".split()))
 _LIST_JOINT = re.compile(r"(,|,? and|,? or| ?[&/]) ?")
 
 
 def lacking(both: ReplyComparison) -> Iterator[Objection]:
     gold = both.gold
-    lost = [one for one in both.lost if one in gold.facts]
-    if both.agrees:
-        # The words right after a yes or no only repeat it.
-        lost = [one for one in lost if one.is_exact or may_be_name(one) or one.clause != gold.terms[0].clause]
+    lost = [one for one in both.lost if one in gold.facts and one not in both.echo]
     if lost:
         fact = max(lost, key=lambda one: one.is_exact + (one.kind == "figure"))
         yield Objection(f"it lacks {shown(fact.text)}, which the gold's states", gold=fact)
@@ -69,54 +64,29 @@ def reworded(both: ReplyComparison) -> Iterator[Objection]:
     gold = both.gold
     if gold.confirms and (gold.claims or both.sources.changes):
         return
-    for clause in [*gold.clauses.values()][both.agrees :]:
-        lost = (one for one in clause if one.kind == "word" and one not in both.held)
+    for clause in (one for one in gold.clauses.values() if one != both.echo):
         # In "order O-17", the word only says what the id is of.
         labels = [a for a, b in pairwise(clause) if is_code(b) and b.start == a.start + len(a.text) + 1]
-        own = [one for one in lost if not (gold.is_given(one) or gold.is_act(one) or one in labels)]
+        absent = (one for one in clause if one.kind == "word" and one not in both.held and one not in labels)
+        lost = [one for one in absent if not gold.is_act(one)]
         said = [theirs for one in clause for theirs in both.held.get(one, ())]
-        if own and (not said or any(not new.is_exact for one in said for new in both.new_beside(one))):
-            yield Objection(f"it lacks {shown(own[0].text)}, or has other words for it", gold=own[0])
+        added = [new for one in said for new in both.new_beside(one) if not new.is_exact]
+        if all(map(gold.is_given, lost)):
+            # The request's words need no repeating, but "it was issued on" does not say "it expires on".
+            leading = [one for one in added if one.start < max(theirs.start for theirs in said)]
+            is_reworded = bool(lost) and any(choice_of(one) is None for one in leading)
+        else:
+            is_reworded = bool(added) or not said
+        if is_reworded:
+            yield Objection(f"it lacks {shown(lost[0].text)}, or has other words for it", gold=lost[0])
+        for word in (one for one in added if choice_of(one) is not None and not both.has_source(one)):
+            yield Objection(f"it says {shown(word.text)}, which the gold's does not", model=word)
     for ours in (one for one in both.held_facts if one.kind == "figure"):
         counted, instead = gold.word_after(ours), both.model.word_after(both.held[ours][0])
         if counted and instead and counted not in both.held and instead in both.new:
             yield Objection(f"it counts {shown(instead.text)}, where the gold's counts {shown(counted.text)}")
     if not gold.confirms and gold.says_yes is None and not _holds_as_it_stands(both):
         yield Objection("it is worded too unlike the gold's to compare")
-
-
-def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
-    """Where the gold's confirms the changes, it must do so too, and describe no others."""
-    gold, model = both.gold, both.model
-    if not gold.confirms:
-        return
-    restates = any(map(both.has_source, model.terms)) or not model.terms
-    if not claims_success(model.text) and ("?" in model.text or not restates):
-        yield Objection("it does not say that the job is done")
-    claims = list(claims_of(model.text))
-    spans = [range(at := model.text.find(one.sentence), at + len(one.sentence)) for one in claims]
-    verbs = _ABOUT_THE_JOB | {one.verb for one in claims}
-    # Another check holds acts such as sending and deleting against the calls.
-    outward = {one.verb for one in claims if one.signs}
-    for clause in model.clauses.values():
-        said = [one for one in clause if one.text.lower() not in verbs]
-        unknown = [one for one in said if one in both.new and not both.has_source(one)]
-        if not unknown or model.denies(unknown[0]):
-            continue
-        # An outcome that no result shows, as in "they all passed", is a claim wherever it stands.
-        unshown = [one for one in unknown if is_outcome(one)]
-        if any(unknown[0].start in span for span in spans):
-            is_checked = bool(both.sources.looked_up) and any(one.meaning in _CHECKS for one in clause)
-            is_checked = is_checked or any(one.text.lower() in outward for one in clause)
-            exact = (one for one in unknown if one.is_exact and (one.kind != "figure" or one.qualifier))
-            unshown += [one for one in exact if choice_of(one) is None]
-            unshown += unknown if unknown == said and not is_checked else []
-        for term in unshown:
-            summary = f"it reports {shown(term.text)}, which neither the request nor a call has"
-            yield Objection(summary, model=term)
-    for term in (one for one in both.new if choice_of(one) is not None and not gold.is_given(one)):
-        if any(competes(one, term) for one in gold.request.terms):
-            yield Objection(f"it says {shown(term.text)}, unlike the request", model=term)
 
 
 def _holds_as_it_stands(both: ReplyComparison) -> bool:

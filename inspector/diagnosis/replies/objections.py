@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
 
-from inspector.diagnosis.replies import contradictions, doubts
+from inspector.diagnosis.replies import confirmations, contradictions, doubts
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Sources
 from inspector.values.terms import is_english
@@ -23,7 +23,8 @@ _DOUBTS: tuple[_Rule, ...] = (
     doubts.lacking,
     doubts.rival_answers,
     doubts.qualified,
-    doubts.unconfirmed,
+    confirmations.unconfirmed,
+    confirmations.reports_more,
     doubts.reworded,
 )
 
