@@ -99,7 +99,7 @@ def _numbers(
         return Comparison("number", minor, "paging or styling")
     is_fixed = is_given or gold == -model or not leeway.request or bool(_WORKED_OUT_KEY.search(key))
     if not is_fixed and not is_often_picked(key):
-        is_fixed = leeway.is_fixed(f"{gold:f}")
+        is_fixed = is_identifier or leeway.is_fixed(f"{gold:f}")
     return Comparison("number", _picked_unless(is_fixed), detail if is_fixed else "")
 
 

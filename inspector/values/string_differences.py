@@ -24,6 +24,7 @@ _CODE_KEY = re.compile(
 _PATH_KEY = re.compile(r"(path|paths|file|files|filename|dir|directory|folder|source|destination)$")
 _PICKED_KEY = re.compile(
     r"idempoten|nonce|uuid|requestid|clienttoken|correlation|seed|duration|timeout|priority|temperature$"
+    r"|password|secret|token|key$|reference|version"
     r"|colou?r|font|style|theme|emoji|icon|format|sort|branch|^head$|slug|reason|label|^tags$|^name$"
 )
 _SQL = re.compile(
@@ -32,6 +33,7 @@ _SQL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
+_ID = re.compile(r"(?=.*\d)[\w#-]+")
 _ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
@@ -279,7 +281,11 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
     is_fixed = not leeway.request or any(map(leeway.user_gave, spellings))
     if not is_fixed and not (is_often_picked(key) and leeway.effect != "reads"):
-        is_fixed = leeway.is_fixed(gold) or (gold.lower() in ("yes", "no") and leeway.user_gave(key))
+        # Nobody is free to pick the id of a thing that exists.
+        is_id = _ID.fullmatch(gold) and not _FILE_NAME.fullmatch(gold) and not key.endswith("name")
+        is_fixed = (
+            bool(is_id) or leeway.is_fixed(gold) or (gold.lower() in ("yes", "no") and leeway.user_gave(key))
+        )
     # Of two phrases with a word in common, one may be the other in more or fewer words.
     if is_fixed and " " in gold and " " in model and not re.search(r"\d", gold):
         is_fixed = leeway.gave(model) or not leeway.request or set(_words(gold)).isdisjoint(_words(model))
