@@ -18,6 +18,7 @@ from inspector.diagnosis.wording import as_evidence, excerpt, tool_name
 from inspector.diagnosis.working_files import working_files, working_pictures
 from inspector.facts.effects import CallEffect, Effects, instruction_of, is_acknowledgement, tool_settings
 from inspector.facts.failures import has_failed, may_have_failed
+from inspector.facts.records import changed_rows, restates
 from inspector.facts.targets import job_of, names_target, targets
 from inspector.facts.tool_names import hands_over
 from inspector.facts.value_sources import holds, is_telling, searchable
@@ -217,6 +218,8 @@ class AttemptAndGold:
             {} if demands.no_other_arguments else self.names.renamed(gold),
             frozenset(file_name(image) for image in self.gold.images if not image.startswith("data:")),
             self.shared_result(gold, model),
+            len({changed_rows(self.gold.calls[gold]), changed_rows(self.model.calls[model])} - {None}) > 1,
+            partial(restates, self.model, self.model_things.sources, model),
             self.model.calls[model].result is not None and model not in self.failed,
         )
 

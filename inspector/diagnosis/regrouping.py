@@ -86,8 +86,12 @@ class _Regrouper:
         for g in self._golds:
             sharing = (holders.get(value, ())[:_MOST_CANDIDATES] for value in self._values("gold", g).telling)
             for m in {*models[:_MOST_CANDIDATES], *(m for some in sharing for m in some)}:
-                if (g not in worked or m in spare) and self._may_do_job(g, m):
+                is_open = g not in worked or (m in spare and not self._is_look_up_beside(g, m))
+                if is_open and self._may_do_job(g, m):
                     yield g, m
+
+    def _is_look_up_beside(self, gold: int, model: int) -> bool:
+        return self._attempt.model_effects[model].reads and not self._attempt.gold_effects[gold].reads
 
     def _by_code(self) -> Iterator[tuple[int, int]]:
         """A command or a script can do any job, and any tool can do the job of one."""

@@ -14,7 +14,14 @@ from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, short_name
 from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
 from inspector.facts.failures import has_failed
-from inspector.facts.tool_names import RENDERS, effect_in_name, is_idle, is_verb_of_change, name_words
+from inspector.facts.tool_names import (
+    RENDERS,
+    effect_in_name,
+    is_idle,
+    is_verb_of_change,
+    name_words,
+    names_facts,
+)
 from inspector.values.string_differences import is_sql
 
 _SHELL_WORDS = frozenset("bash shell sh terminal cmd command commands exec execute run powershell".split())
@@ -93,7 +100,9 @@ class Effects:
         if is_idle(call.name):
             return CallEffect("reads", "name")
         effect = effect_in_name(call.name)
-        if effect is None and (RENDERS.intersection(name_words(call.name)[:1]) or _names_output(call)):
+        if effect is None and call.result and names_facts(call.name):
+            effect = "reads"
+        elif effect is None and (RENDERS.intersection(name_words(call.name)[:1]) or _names_output(call)):
             effect = "changes"
         return CallEffect(effect, "name") if effect and not _belies(call, effect) else _UNKNOWN
 

@@ -7,7 +7,7 @@ from inspector.core.demands import Effect
 
 _READS = frozenset(
     """get list read search find lookup fetch retrieve show view display describe inspect count calculate
-    compute estimate check query ls cat grep glob head tail diff wc du pwd
+    compute estimate check query ocr ls cat grep glob head tail diff wc du pwd
     buscar consultar listar obtener obter chercher rechercher suchen""".split()
 )
 # These touch no data, whatever they answer.
@@ -80,6 +80,15 @@ def is_idle(tool: str) -> bool:
     words = set(name_words(tool))
     is_done = ends_conversation(tool) and not hands_over(tool)
     return is_done or (bool(words & _IDLE) and words <= _IDLE | {"browser", "take", "for", "sequential"})
+
+
+def names_facts(tool: str) -> bool:
+    """Whether the name is that of some facts, with no word that could be an action: `place_details`."""
+    words = name_words(tool)
+    may_act = any(map(is_verb_of_change, words)) or _CHANGES_IF_FIRST.intersection(words[:1])
+    return (
+        words[-1:] in (("details",), ("info",), ("metadata",)) and not may_act and words[0] not in _ONLY_ASKS
+    )
 
 
 def is_verb_of_change(word: str) -> bool:

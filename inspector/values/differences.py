@@ -63,7 +63,11 @@ class Difference:
 
     def settled(self, reason: Reason) -> "Difference":
         """With a reason that overrules its own."""
-        return replace(self, reason=reason, detail="" if reason.verdict == "same" else self.note)
+        return replace(
+            self,
+            reason=reason,
+            detail="" if reason.verdict == "same" or reason is Reason.OTHER_ROWS else self.note,
+        )
 
 
 def differences(gold: Any, model: Any, settings: Settings, leeway: Leeway = _NO_LEEWAY) -> list[Difference]:
@@ -116,6 +120,10 @@ def _overruling(one: Difference, leeway: Leeway) -> Reason | None:
         return None
     if leeway.demands.no_other_arguments:
         return None if one.is_mistake else Reason.NOT_ACCEPTED
+    if leeway.changes_other_rows and one.reason is Reason.OTHER_CODE:
+        return Reason.OTHER_ROWS
+    if one.gold_path is None and one.model_path and leeway.restates(one.model_path):
+        return Reason.RESTATED
     if leeway.shared_result:
         is_chance = one.is_mistake and len(leeway.shared_result) < _SHORT_RESULT
         return Reason.NEAR if is_chance else Reason.EQUAL_RESULTS

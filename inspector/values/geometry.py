@@ -35,6 +35,9 @@ def shape_of(value: Any, path: Path = ()) -> Shape | None:
     if isinstance(value, list) and len(value) == 4 and key_of(path) in _BOX_LISTS:
         numbers = _numbers(value)
         return _box(*numbers, fields=(0, 1, 2, 3)) if numbers else None
+    is_point = isinstance(value, list) and len(value) == 2 and key_of(path) == "coordinate"
+    if is_point and (numbers := _numbers(value)):
+        return Shape("point", (numbers[0], numbers[1], numbers[0], numbers[1]), (0, 1))
     if isinstance(value, str) and (match := _LAT_LNG.fullmatch(value)):
         return _place(float(match[1]), float(match[2]), ())
     return None

@@ -33,6 +33,10 @@ class Leeway:
     """The file names of the task's own images, which lie in another folder on each machine."""
     shared_result: str = ""
     """The data that both calls returned, if they are look-ups."""
+    changes_other_rows: bool = False
+    """Whether both results count the rows that were changed, and the counts differ."""
+    restates: Callable[[Path], bool] = lambda path: False
+    """Whether a value of the model's only sets a record's field to what a look-up gave for it."""
     has_worked: bool = False
     """Whether the model's call has a result that is no error."""
 

@@ -16,6 +16,7 @@ class Reason(Enum):
     MARKED = "same", "the gold or the settings accept it"
     STANDS_FOR = "same", "the model's name for the same thing"
     EQUAL_RESULTS = "same", "the results agree"
+    RESTATED = "same", "the value that the record has already"
     ANSWERED_YES = "same", "an answer accepts it"
 
     SPELLING = "unknown", "another spelling"
@@ -31,6 +32,7 @@ class Reason(Enum):
 
     OTHER_VALUE = "different", "another value"
     OTHER_FACT = "different", "a changed fact"
+    OTHER_ROWS = "different", "it changes another number of rows"
     DICTATED = "different", "the user dictates this text"
     SWAPPED = "different", "exchanged"
     ELSEWHERE = "different", "another region or point"
@@ -51,3 +53,8 @@ class Comparison(NamedTuple):
     kind: Kind
     reason: Reason
     detail: str = ""
+
+
+def other_value(is_fixed: bool, detail: str = "", kind: Kind = "text") -> Comparison:
+    """Another value is a mistake only where the model was not free to pick it."""
+    return Comparison(kind, Reason.OTHER_VALUE, detail) if is_fixed else Comparison(kind, Reason.FREE_CHOICE)

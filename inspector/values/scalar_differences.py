@@ -11,7 +11,7 @@ from inspector.core.settings import Tolerance
 from inspector.values.equal_values import exact_number
 from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
-from inspector.values.reasons import Comparison, Reason
+from inspector.values.reasons import Comparison, Reason, other_value
 from inspector.values.string_differences import compare_strings, is_often_picked
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
@@ -66,12 +66,10 @@ def compare_scalars(
     if both_texts:
         return compare_strings(gold, model, key, leeway)
     if isinstance(gold, bool) and isinstance(model, bool):
-        words = re.findall(r"[A-Z]?[a-z]{3,}", str(next((p for p in path[::-1] if isinstance(p, str)), "")))
-        is_given = any(map(leeway.user_gave, words))
-        reason = _minor(key, is_given, tolerance, leeway) or _picked_unless(
-            is_given or not leeway.shows_sources
-        )
-        return Comparison("text", reason, "the opposite")
+        is_given = leeway.user_gave(key)
+        if minor := _minor(key, is_given, tolerance, leeway):
+            return Comparison("text", minor, "styling")
+        return other_value(is_given or not is_often_picked(key), "the opposite")
     if _is_other_type(gold, model):
         return Comparison("type" if [gold] == model or [model] == gold else "cosmetic", Reason.OTHER_TYPE)
     was, now = (_TYPE_NAMES.get(type(value), "number") for value in (gold, model))
@@ -100,7 +98,7 @@ def _numbers(
     is_fixed = is_given or gold == -model or not leeway.request or bool(_WORKED_OUT_KEY.search(key))
     if not is_fixed and not is_often_picked(key):
         is_fixed = is_identifier or leeway.is_fixed(f"{gold:f}")
-    return Comparison("number", _picked_unless(is_fixed), detail if is_fixed else "")
+    return other_value(is_fixed, detail, "number")
 
 
 def _minor(key: str, is_given: bool, tolerance: Tolerance, leeway: Leeway) -> Reason | None:
@@ -110,10 +108,6 @@ def _minor(key: str, is_given: bool, tolerance: Tolerance, leeway: Leeway) -> Re
     if "minor_numbers" in tolerance.model_fields_set:
         return Reason.MARKED
     return None if is_given else Reason.FREE_CHOICE
-
-
-def _picked_unless(is_fixed: bool) -> Reason:
-    return Reason.OTHER_VALUE if is_fixed else Reason.FREE_CHOICE
 
 
 def _is_rounded(gold: Decimal, model: Decimal) -> bool:

@@ -2,13 +2,13 @@
 
 import difflib
 import re
-from datetime import datetime, time
 
 from inspector.core.text.safe_text import one_line
-from inspector.values.equal_values import MONTHS, exact_number, moments, same_arithmetic
+from inspector.values.equal_values import exact_number, same_arithmetic
 from inspector.values.leeway import Leeway
 from inspector.values.prose import changed_fact
-from inspector.values.reasons import Comparison, Reason
+from inspector.values.reasons import Comparison, Reason, other_value
+from inspector.values.time_differences import compare_times
 from inspector.values.words import fold, is_identifier, stem
 
 Ranges = list[tuple[int, int]]
@@ -19,12 +19,12 @@ _PROSE_KEY = re.compile(
     r"|prompt|question|answer|explanation|instructions?|element|resolution)$"
 )
 _CODE_KEY = re.compile(
-    r"sql\w*|statement|commands?|cmd|code|script|function|\w*expression|formula|pattern|regex"
+    r"sql\w*|statement|\w*commands?|cmd|code|script|function|\w*expression|formula|pattern|regex"
 )
 _PATH_KEY = re.compile(r"(path|paths|file|files|filename|dir|directory|folder|source|destination)$")
 _PICKED_KEY = re.compile(
     r"idempoten|nonce|uuid|requestid|clienttoken|correlation|seed|duration|timeout|priority|temperature$"
-    r"|password|secret|token|key$|reference|version"
+    r"|password|secret|token|key$|reference|version|notif|silent|verbose"
     r"|colou?r|font|style|theme|emoji|icon|format|sort|branch|^head$|slug|reason|label|^tags$|^name$"
 )
 _SQL = re.compile(
@@ -34,6 +34,7 @@ _SQL = re.compile(
 )
 _FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
 _ID = re.compile(r"(?=.*\d)[\w#-]+")
+_CURRENCY_SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
 _ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
@@ -47,8 +48,8 @@ _MOST_TOKEN_PAIRS = 250_000
 
 def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparison:
     """`key` is the argument's name, in `plain_key` spelling."""
-    if (ours := moments(gold)) and (theirs := moments(model)):
-        return _dates(ours, theirs, gold in leeway.request, leeway)
+    if times := compare_times(gold, model, key, leeway):
+        return times
     if (is_equal := same_arithmetic(gold, model, key)) is not None:
         if not is_equal:
             return Comparison("text", Reason.OTHER_VALUE, "arithmetic with another value")
@@ -58,7 +59,7 @@ def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparis
     is_query, is_respelt = _QUERY_KEY.search(key), fold(gold) == fold(model)
     if not is_query and (is_respelt or is_prose(gold, key)) and _is_dictated(gold, model, key, leeway):
         return Comparison("text", Reason.DICTATED)
-    if is_respelt:
+    if is_respelt and not is_sql(gold):
         what = "letter case" if gold.casefold() == model.casefold() else "spacing or accents"
         return Comparison("cosmetic", Reason.SPELLING, what)
     if is_sql(gold) or (_CODE_KEY.fullmatch(key) and not re.fullmatch(r"[\w.-]+", gold)):
@@ -115,12 +116,6 @@ def _words(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(fold(text)) if word]
 
 
-def _other(is_fixed: bool, detail: str = "") -> Comparison:
-    return (
-        Comparison("text", Reason.OTHER_VALUE, detail) if is_fixed else Comparison("text", Reason.FREE_CHOICE)
-    )
-
-
 def _is_dictated(gold: str, model: str, key: str, leeway: Leeway) -> bool:
     """Whether the user gives the gold's text in quotation marks, or plainly letter for letter.
 
@@ -141,43 +136,6 @@ def _is_dictated(gold: str, model: str, key: str, leeway: Leeway) -> bool:
     if is_mixed_id or key.endswith(("password", "passphrase", "secret", "token")):
         return True
     return key in ("text", "texts") and text.isalpha() and text.isupper() and leeway.user_gave(text)
-
-
-def _dates(
-    ours: list[datetime | time], theirs: list[datetime | time], is_quoted: bool, leeway: Leeway
-) -> Comparison:
-    if len(set(ours)) == len(set(theirs)) == 1 and ours[0] == theirs[0]:
-        return Comparison("cosmetic", Reason.INSTANT)
-    if ours == theirs or (len(ours) != len(theirs) and any(one in theirs for one in ours)):
-        return Comparison("cosmetic", Reason.SPELLING, "a date that can be read in two ways")
-    gold, model = ours[0], theirs[0]
-    if isinstance(gold, datetime) and isinstance(model, datetime):
-        if gold.date() != model.date():
-            return _other(is_quoted or _is_day_given(gold, leeway), "another day")
-        has_one_zone = (gold.tzinfo is None) != (model.tzinfo is None)
-        if time() in (gold.time(), model.time()) or (has_one_zone and gold.time() == model.time()):
-            return Comparison("text", Reason.ONE_SIDED, "only one side gives a time or its zone")
-    hour, minute = gold.hour, f"[:.]{gold.minute:02}" + ("" if gold.minute else "| ?[ap]\\.?m| o'clock")
-    said = re.search(rf"(?<![\d:.])0?({hour}|{hour % 12 or 12})({minute})", leeway.request, re.IGNORECASE)
-    # "After 2 pm" leaves the hour to the model.
-    is_bound = said and re.search(
-        r"(?i)(after|before|between|by|around|until|and) $", leeway.request[: said.start()]
-    )
-    return _other(not leeway.request or bool(said and not is_bound), "another time")
-
-
-def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
-    month, day = MONTHS[gold.month - 1][:3], rf"0?{gold.day}(st|nd|rd|th)?"
-    spelt = rf"\b({month}\w*\.? {day}|{day} (of )?{month}\w*|{gold:%A}|today|tomorrow|yesterday)\b"
-    if (
-        not leeway.request
-        or gold.date().isoformat() in leeway.request
-        or re.search(spelt, leeway.request, re.I)
-    ):
-        return True
-    if gold.time() != time():
-        return False  # A result that lists times offers them to choose from.
-    return leeway.is_fixed(gold.date().isoformat())
 
 
 def _as_path(text: str) -> str:
@@ -217,37 +175,55 @@ def _paths(gold: str, model: str, key: str, leeway: Leeway) -> Comparison | None
     if [*map(fold, ours.split("/"))] == [*map(fold, theirs.split("/"))]:
         return Comparison("cosmetic", Reason.SPELLING)
     is_fixed = leeway.is_fixed(ours) or any(leeway.gave(part) for part in lost if part)
-    return _other(is_fixed, "another file" if name in lost else "another folder")
+    return other_value(is_fixed, "another file" if name in lost else "another folder")
 
 
 def _code(gold: str, model: str, leeway: Leeway) -> Comparison:
     """Code is shown to differ only where all of it is equal but for a given value or a lost condition."""
     ours, theirs = (_CODE_TOKEN.findall(text.rstrip("; \n")[:_LONGEST_COMPARED]) for text in (gold, model))
-    if is_sql(gold):
-        ours, theirs = ([one if one[0] == "'" else one.lower() for one in side] for side in (ours, theirs))
+    if as_sql := is_sql(gold):
+        ours, theirs = ([*map(_sql_spelling, side)] for side in (ours, theirs))
         if ours[0] in ("update", "delete") and "where" in ours and theirs == ours[: ours.index("where")]:
             return Comparison("text", Reason.OTHER_FACT, "the condition is left out")
-    if ours == theirs:
-        return Comparison("cosmetic" if len(gold) < _LONGEST_COMPARED else "text", Reason.OTHER_CODE)
+        # Layout counts in a comment and in a text that runs over lines.
+        is_read_whole = not re.search(r"--|/\*|[$#\\]", gold) and not {"'", '"'} & {*ours}
+        if ours == theirs and is_read_whole and max(len(gold), len(model)) < _LONGEST_COMPARED:
+            return Comparison("cosmetic", Reason.EQUAL, "the same statement in another layout")
     unlike = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
-    if len(ours) == len(theirs) and len(unlike) == 1:
-        if is_sql(gold) and {*unlike[0]} == {"<", ">"}:
-            return Comparison("text", Reason.OTHER_FACT, _became(*unlike[0]))
-        was, now = (token.strip("'\"") for token in unlike[0])
-        is_literal = unlike[0][0][0] == "'" and is_sql(gold) and "%" not in was + now
-        if (is_literal or is_identifier(was)) and was[:1] != "-" and ours[0] == theirs[0]:
-            is_changed = (
-                compare_strings(was, now, "", leeway).reason.verdict == "different" if was != now else False
-            )
-            if is_changed and (leeway.gave(was) or not leeway.request):
-                return Comparison("text", Reason.OTHER_FACT, _became(was, now))
-    return Comparison("text", Reason.OTHER_CODE)
+    if len(ours) != len(theirs) or len(unlike) != 1 or ours[0] != theirs[0]:
+        return Comparison("text", Reason.OTHER_CODE)
+    was, now = (token.strip("'\"") for token in unlike[0])
+    lost, gained = (set(a.split("-")) - set(b.split("-")) for a, b in ((was, now), (now, was)))
+    is_same_number = exact_number(was) is not None and exact_number(was) == exact_number(now)
+    if was == now or is_same_number or was.startswith("-") or "%" in was + now:
+        is_shown = False
+    elif is_identifier(was) or (as_sql and unlike[0][0].startswith("'")):
+        is_given = leeway.gave(was) or not leeway.request
+        is_shown = is_given and compare_strings(was, now, "", leeway).reason.verdict == "different"
+    elif "-" in was and "-" in now and len(lost) == len(gained) == 1:
+        # One program's `stop-instances` is not its `terminate-instances`.
+        is_shown = leeway.user_gave(*lost) and not leeway.user_gave(*gained)
+    else:
+        is_shown = as_sql and {was, now} == {"<", ">"}
+    return Comparison("text", Reason.OTHER_FACT if is_shown else Reason.OTHER_CODE, _became(was, now))
+
+
+def _sql_spelling(token: str) -> str:
+    if token[0] in "'\"":
+        return token
+    return token.rstrip("0") if re.fullmatch(r"\d+\.\d+", token) else token.lower()
 
 
 def _prose(gold: str, model: str, is_query: bool, leeway: Leeway) -> Comparison:
     """Prose is shown to differ only by one fact in the place of another, or a plain negation."""
     if not model.strip():
         return Comparison("text", Reason.OTHER_VALUE, "empty")
+    if model.strip() in gold and "\n" in gold and leeway.effect == "changes":
+        lost = [line.strip() for line in gold[:_LONGEST_COMPARED].replace(model.strip(), "").splitlines()]
+        if sum(map(leeway.result_gave, lost[:50])) > 1:
+            return Comparison(
+                "text", Reason.OTHER_FACT, "it drops lines that a result gave and the gold keeps"
+            )
     gold, model = gold[:_LONGEST_COMPARED], model[:_LONGEST_COMPARED]
     plain = [" ".join(_words(text)) for text in (gold, model)]
     routes = [_FROM_TO.search(text) for text in plain]
@@ -279,7 +255,12 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     if _may_name_one_thing(gold, model):
         return Comparison("text", Reason.REWORDED, "may be another name for the same thing")
     spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
+    if key.endswith(("timezone", "tz")):
+        spellings.add(gold.rpartition("/")[2].replace("_", " "))
     is_fixed = not leeway.request or any(map(leeway.user_gave, spellings))
+    # A sign gives a currency, and some scripts have no spaces by which to find a word.
+    if not gold.isascii() or gold.lower() in _CURRENCY_SIGNS:
+        is_fixed |= _CURRENCY_SIGNS.get(gold.lower(), gold) in leeway.request
     if not is_fixed and not (is_often_picked(key) and leeway.effect != "reads"):
         # Nobody is free to pick the id of a thing that exists.
         is_id = _ID.fullmatch(gold) and not _FILE_NAME.fullmatch(gold) and not key.endswith("name")
@@ -289,7 +270,7 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     # Of two phrases with a word in common, one may be the other in more or fewer words.
     if is_fixed and " " in gold and " " in model and not re.search(r"\d", gold):
         is_fixed = leeway.gave(model) or not leeway.request or set(_words(gold)).isdisjoint(_words(model))
-    return _other(is_fixed, "another identifier" if " " not in gold and is_identifier(gold) else "")
+    return other_value(is_fixed, "another identifier" if " " not in gold and is_identifier(gold) else "")
 
 
 def _may_name_one_thing(gold: str, model: str) -> bool:

@@ -30,6 +30,8 @@ def status(key, gold, model, tool="shop/update_record", question=None):
         ("amount", 5, 5.0),
         ("amount", 0.3, 0.1 + 0.2),
         ("path", "./src/a.py", "src/a.py"),
+        ("sql", "UPDATE t SET a = 1.5 WHERE b = 'x'", "update t set a=1.50 where b='x';"),
+        ("duration", "PT1H15M", "75 min"),
     ],
 )
 def test_one_value_in_two_spellings_is_right(key, gold, model):
@@ -49,7 +51,7 @@ def test_one_value_in_two_spellings_is_right(key, gold, model):
         ("tags", ["a", "b"], '["a", "b"]'),
         ("item_ids", ["A1", "B2"], ["B2", "A1"]),
         ("rows", [{"id": 1, "n": 2}, {"id": 3, "n": 4}], [{"id": 3, "n": 4}, {"id": 1, "n": 2}]),
-        ("sql", "UPDATE t SET a = 1 WHERE b = 'x'", "update t set a=1 where b='x';"),
+        ("sql", "UPDATE t SET a = 1 -- b\nWHERE c", "UPDATE t SET a = 1 -- b WHERE c"),
         ("path", "./media/a.png", "/data/run/media/a.png"),
         ("version", "1.10", "1.1"),
         ("day", "2024-05-06", "05/06/2024"),
@@ -81,6 +83,43 @@ def test_a_look_up_of_equal_arithmetic_is_the_same():
 )
 def test_a_value_that_the_model_was_free_to_pick_is_a_question(key, gold, model):
     assert status(key, gold, model, question="Set up a meeting on 3 March.") == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "gold", "model"),
+    [
+        ("Charge £20.", "currency", "GBP", "USD"),
+        ("Use Buenos Aires time.", "timezone", "America/Buenos_Aires", "America/Lima"),
+        ("Start a day later.", "start", "2025-03-04T10:00", "2025-03-02T10:00"),
+        ("Bis zum 14. Juni 2025.", "due", "2025-06-14", "2025-07-14"),
+        ("打开厨房灯", "device", "厨房灯", "书房灯"),
+        ("Suspend it.", "command", "ctl suspend-user u7", "ctl delete-user u7"),
+    ],
+)
+def test_the_user_can_give_a_value_in_other_words(question, key, gold, model):
+    assert status(key, gold, model, question=question) == "wrong"
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(1, "unsure"), (40, "wrong")])
+def test_other_sql_that_changes_another_number_of_rows_is_a_mistake(rows, expected):
+    gold = [call("db/execute", '{"rowcount": 1}', sql="DELETE FROM t WHERE id = 7")]
+    model = [call("db/execute", f'{{"rowcount": {rows}}}', sql="DELETE FROM t WHERE name IN ('a')")]
+    assert diagnosed(gold, model).status == expected
+
+
+@pytest.mark.parametrize(("seats", "expected"), [(4, "right"), (2, "unsure")])
+def test_an_update_may_restate_what_the_record_has(seats, expected):
+    found = call("s/list_tables", '[{"id": "T11", "seats": 4}, {"id": "T12", "seats": 2}]')
+    gold = [found, call("s/update_table", "ok", table_id="T11", zone="A")]
+    model = [found, call("s/update_table", "ok", table_id="T11", zone="A", seats=seats)]
+    assert diagnosed(gold, model).status == expected
+
+
+def test_writing_over_what_was_to_be_kept_is_a_mistake():
+    def written(content):
+        return [call("s/read_page", "milk\neggs", id=1), call("s/write_page", "ok", id=1, content=content)]
+
+    assert diagnosed(written("milk\neggs\nbread"), written("bread")).status == "wrong"
 
 
 def test_a_value_that_a_result_gave_is_not_free():

@@ -51,7 +51,10 @@ def failures(folder, count, reply="", **fields):
     fields = [{"id": f"t{n}", "question": f"Question {n}?", **fields} for n in range(count)]
     write(
         folder / "gold.jsonl",
-        *(record(call("s/start"), call(f"s/tool{n}"), final_reply=reply, **f) for n, f in enumerate(fields)),
+        *(
+            record(call("s/start"), call(f"s/tool{n}"), final_reply=reply, demands={"calls": "all"}, **f)
+            for n, f in enumerate(fields)
+        ),
     )
     return write(folder / "run.jsonl", *(record(call("s/start"), **one) for one in fields))
 

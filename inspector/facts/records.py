@@ -1,0 +1,52 @@
+"""Reads from results what a record holds, and how many records a call changed."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from inspector.core.jsontext import Path, children, compact, plain_key
+from inspector.core.trajectory import Call, Trajectory
+from inspector.facts.targets import names_target, target_of
+from inspector.facts.tool_names import name_words
+from inspector.facts.value_sources import ValueSources
+
+_CHANGED_ROWS = re.compile(
+    r"""(?:(?:affected|changed)_?rows|rows_?affected|row_?count)["']?: ?(\d{1,15})"""
+    r"|^(?:UPDATE|DELETE) (\d{1,15})$",
+    re.IGNORECASE,
+)
+_UPDATES = frozenset("update edit modify patch".split())
+_LONGEST_RESULT = 200_000
+
+
+def changed_rows(call: Call) -> int | None:
+    found = _CHANGED_ROWS.search((call.result or "")[:200])
+    return int(found[1] or found[2]) if found else None
+
+
+def restates(trajectory: Trajectory, sources: ValueSources, index: int, path: Path) -> bool:
+    """Whether an update sets a field to the value that the latest result on its record gave for it."""
+    call = trajectory.calls[index]
+    if len(path) != 1 or _UPDATES.isdisjoint(name_words(call.name)) or not (target := target_of(call)):
+        return False
+    seen = [one.index for one in sources.holding(target, index) if one.source == "call"]
+    if not seen or any(target_of(later) == target for later in trajectory.calls[seen[-1] + 1 : index]):
+        return False
+    try:
+        records = [*_objects(json.loads((trajectory.calls[seen[-1]].result or "")[:_LONGEST_RESULT]))]
+    except (ValueError, RecursionError):
+        return False
+    own = [
+        one for one in records if any(names_target(plain_key(key)) and str(one[key]) == target for key in one)
+    ]
+    return (
+        len(own) == 1 and path[0] in own[0] and compact(own[0][path[0]]) == compact(call.arguments[path[0]])
+    )
+
+
+def _objects(value: Any) -> Iterator[dict[Any, Any]]:
+    if isinstance(value, dict):
+        yield value
+    for _, child in children(value):
+        yield from _objects(child)
