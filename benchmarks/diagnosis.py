@@ -2,45 +2,59 @@
 
 import gzip
 import json
+import os
+import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import DATA, SHARED, Figure, median, run
+from benchmarks.measure import SHARED, Figure, median
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.engine import diagnose
 from inspector.formats.native.m3bench import to_trajectory
 from inspector.workspace.workspace import Workspace
 
 _AIRLINE = SHARED / "data" / "runs" / "tau-bench" / "gpt-4o-airline.json.gz"
+_UNPACK_AND_PARSE = "import gzip, json, sys; json.loads(gzip.open(sys.argv[1]).read())"
 
 Call = dict[str, Any]
 
 
 def figures() -> Iterator[Figure]:
-    once = median(lambda: run("diagnose", _AIRLINE).seconds)
-    yield Figure("diagnose 200 tau-bench attempts, cold", once, "s", 1)
-    yield Figure(
-        "diagnose 208 M³-Bench attempts, cold",
-        median(lambda: run("diagnose", DATA / "noisy.jsonl").seconds),
-        "s",
-        1,
-    )
+    floor = median(lambda: _process_seconds("-c", _UNPACK_AND_PARSE, _AIRLINE))
+    once = median(lambda: _diagnose_seconds(_AIRLINE))
+    yield Figure("diagnose 200 tau-bench attempts, cold, CPU", once, "s")
+    yield Figure("that / a process that unpacks and parses the file", once / floor, "×", 6)
     with tempfile.TemporaryDirectory() as folder:
         larger = _ten_times(Path(folder))
         yield Figure(
-            "diagnose 2,000 attempts / 200",
-            median(lambda: run("diagnose", larger).seconds, 3) / once,
-            "×",
-            12,
+            "diagnose 2,000 attempts / 200", median(lambda: _diagnose_seconds(larger), 3) / once, "×", 12
         )
     yield from _in_memory()
     for name, departure in _DEPARTURES.items():
         short, long = (_seconds(*_long_attempt(calls, departure)) for calls in (500, 5000))
         yield Figure(f"one attempt of 5,000 calls, {name}", long, "s")
         yield Figure("that / 500 calls", long / short, "×", 12)
+
+
+def _diagnose_seconds(path: Path) -> float:
+    return _process_seconds("-m", "inspector", "diagnose", path)
+
+
+def _process_seconds(*arguments: object) -> float:
+    """The CPU time of a Python process, which other work on the machine does not add to."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"M3INSPECT_CACHE_DIR": cache}
+        subprocess.run(
+            [sys.executable, *map(str, arguments)], env=environment, capture_output=True, check=True
+        )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _ten_times(folder: Path) -> Path:
@@ -54,7 +68,7 @@ def _in_memory() -> Iterator[Figure]:
     workspace = Workspace.open([_AIRLINE])
     sides = (workspace.sides(workspace.runs[0], key) for key in workspace.runs[0].summaries)
     times = sorted(1000 * _seconds(one["gold"], one["model"]) for one in sides)
-    yield Figure("one tau-bench diagnosis in memory, median", times[len(times) // 2], "ms", 10)
+    yield Figure("one tau-bench diagnosis in memory, median", times[len(times) // 2], "ms")
     yield Figure("the slowest of the 200", times[-1], "ms")
 
 

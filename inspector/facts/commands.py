@@ -40,11 +40,13 @@ _READING_COMMANDS = re.compile(
     r"git (status|log|diff|show|blame|grep|ls-files|rev-parse|stash list)( (?!--output)\S+)*"
     r"|git (branch|remote|tag)( (-[avr]+|--list|--show-current))*"
     r"|(docker (ps|images|logs|inspect)|kubectl (get|describe|logs)|(pip3?|npm) (list|show|ls))( .*)?"
+    r"|aws \S+ (describe|list)-.*"
     r"|sed -n [\d,$]+p( [^-]\S*)*|uniq( -\w+)*|date( \+\S+)?|\S+ --version"
 )
 _CHANGING_COMMANDS = re.compile(
     r"git (commit|push|merge|rebase|reset|revert|rm|mv|clean)\b.*|docker (rm|rmi|stop|kill|push)\b.*"
     r"|kubectl (apply|create|delete|scale)\b.*|sed( \S+)* (-i|--in-place).*|find .* -delete\b.*"
+    r"|aws \S+ (create|delete|modify|put|start|stop|terminate|update)-.*"
     r"|curl .*(-X ?|--request[ =])(PUT|PATCH|DELETE)\b.*"
 )
 _REHEARSAL = re.compile(r"--dry-run.*|--help|-n")

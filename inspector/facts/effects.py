@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import Effect, ToolSettings
-from inspector.core.jsontext import leaves, plain_key
+from inspector.core.jsontext import compact, leaves, plain_key
 from inspector.core.schemas import Schemas, schema_of, server_of
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, short_name
@@ -17,6 +17,7 @@ from inspector.facts.failures import has_failed
 from inspector.facts.tool_names import (
     RENDERS,
     effect_in_name,
+    is_gesture,
     is_idle,
     is_verb_of_change,
     name_words,
@@ -59,11 +60,12 @@ class CallEffect(NamedTuple):
 
 
 class Instruction(NamedTuple):
-    """An argument that tells a tool of many uses what to do: a command, a script or an action's name."""
+    """An argument that tells a tool of many uses what to do: a command, a script, a gesture or a verb."""
 
     text: str
     effect: Effect | None
     is_code: bool = True
+    """Whether it can do the job of any other tool, as all but a verb can."""
 
 
 _EFFECT_SOURCES = {
@@ -120,12 +122,17 @@ def instruction_of(call: Call) -> Instruction | None:
     """None for a tool that does one thing, so that its name tells the effect of every call."""
     given = call.arguments if isinstance(call.arguments, dict) else {"command": call.arguments}
     texts = {plain_key(key): value for key, value in given.items() if value and isinstance(value, str | list)}
+    if is_cli := "clicommand" in texts:
+        texts["command"] = texts["clicommand"]
     by_name, words = effect_in_name(call.name), set(name_words(call.name))
+    words |= {"shell"} if is_cli else set()
     for key in (*_CODE_KEYS, "query"):
         if key in texts and (code := _code(key, texts[key], words, by_name)):
             # `save_query` and `export` do more than to run what they are given.
             only_runs = by_name == "reads" or (by_name is None and words & (_QUERY_WORDS | _SHELL_WORDS))
             return code if only_runs or code.effect == "changes" else code._replace(effect=None)
+    if is_gesture(call.name) or is_gesture(str(texts.get("action", ""))[:40]):
+        return Instruction(compact(given), "changes")
     if by_name == "changes":
         return None
     url = next((texts[key] for key in ("url", "uri", "endpoint") if isinstance(texts.get(key), str)), None)

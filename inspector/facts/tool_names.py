@@ -82,6 +82,17 @@ def is_idle(tool: str) -> bool:
     return is_done or (bool(words & _IDLE) and words <= _IDLE | {"browser", "take", "for", "sequential"})
 
 
+@lru_cache(maxsize=4096)
+def is_gesture(tool: str) -> bool:
+    """Whether the tool acts on a screen, where a click can open a menu as well as place an order."""
+    words = set(name_words(tool))
+    is_on_screen = words & {"browser", "mobile", "keyboard"} or words <= {"type", "key", "press", "text"}
+    is_input = words & {"click", "tap", "swipe", "drag"} or (
+        is_on_screen and words & {"type", "key", "press", "fill"}
+    )
+    return bool(is_input) and _READS.isdisjoint(words)
+
+
 def names_facts(tool: str) -> bool:
     """Whether the name is that of some facts, with no word that could be an action: `place_details`."""
     words = name_words(tool)
@@ -113,7 +124,8 @@ def effect_in_name(tool: str) -> Effect | None:
     changes = [word for word in words if is_verb_of_change(word)]
     if not (reads := [word for word in words if word in _READS]):
         is_first = words[0] in _CHANGES_IF_FIRST and (words[-1] not in _LOOKED_UP or words[0] == "set")
-        return "changes" if changes or is_first or hands_over(tool) else None
+        is_switch = "turn" in words and words[-1] in ("on", "off")
+        return "changes" if changes or is_first or is_switch or hands_over(tool) else None
     if changes:
         # `delete_list` and `create_view` name a list and a view.
         return "changes" if words[0] == changes[0] or {"and", "or"}.intersection(words) else None

@@ -14,11 +14,11 @@ from inspector.values.equal_values import exact_number
 
 _TOKEN = re.compile(r"[^\W_]+")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-_NUMBER_GOES_BEFORE = re.compile(r"(\w|\d\.|(?<!\d)-)$")
+_NUMBER_GOES_BEFORE = re.compile(r"(\w|\d\.|(?<!\d)-)\Z")
 # By whether the number has decimals.
 _NUMBER_ENDS = {True: re.compile(r"0*(?!\d)"), False: re.compile(r"(\.0+)?(?!\d|\.\d)")}
 _ROUNDED_ENDS = {True: re.compile(r"(?![5-9])"), False: re.compile(r"(?!\d|\.[5-9])")}
-_WORD_GOES_BEFORE = re.compile(r"[^\W_]$")
+_WORD_GOES_BEFORE = re.compile(r"[^\W_]\Z")
 _WORD_ENDS = re.compile(r"(?![^\W_])")
 _SEARCHED = 200_000
 _MOST_HITS = 20

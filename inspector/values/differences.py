@@ -288,6 +288,8 @@ class _DifferenceFinder:
             return Difference("cosmetic", None, to, None, value, *excuse)
         if (reason := self._against_default(value, at, is_golds=False)).verdict == "same":
             return Difference("cosmetic", None, to, None, value, reason)
+        if value is True and key_of(at) == "dryrun":
+            return Difference("extra", None, to, None, value, Reason.OTHER_VALUE, "it only rehearses")
         return Difference("extra", None, to, None, value, reason, "only the model passes it")
 
     def _against_default(self, value: Any, path: Path, is_golds: bool) -> Reason:

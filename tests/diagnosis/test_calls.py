@@ -177,6 +177,17 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
     assert diagnosed([move], [call("files/create_directory", path="junk"), move]).status == "wrong"
 
 
+def test_a_gesture_that_is_left_out_is_a_mistake_unless_another_may_do_its_job():
+    agree, pay, enter = (
+        call("browser_click", ref="e4"),
+        call("browser_click", ref="e9"),
+        call("browser_press_key"),
+    )
+    assert outline(diagnosed([agree, pay], [pay])) == [("missing-call", None, None)]
+    assert diagnosed([agree, pay], [agree, enter]).status == "unsure"
+    assert diagnosed([pay], [agree, pay]).status == "unsure"
+
+
 def test_a_result_that_may_be_an_error_and_a_half_done_command_are_questions():
     declined = CANCEL | {"result": '{"order": "W100", "status": "failed"}'}
     assert [one.kind for one in diagnosed([CANCEL], [declined]).questions] == ["worked"]

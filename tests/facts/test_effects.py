@@ -35,7 +35,7 @@ def test_a_name_says_that_a_tool_changes_something(tool):
 
 @pytest.mark.parametrize(
     "tool",
-    """getaway listener browser_click run_python 工具 kb order_status can_send_mms check_in search_replace
+    """getaway listener run_python 工具 kb order_status can_send_mms check_in search_replace
     list_item_for_sale convert_balance exchange_rate TodoWrite""".split(),
 )
 def test_any_other_name_leaves_the_effect_unknown(tool):
@@ -76,6 +76,10 @@ def test_arguments_or_a_result_that_speak_against_a_name_leave_it_unknown(tool, 
         ("bash", {"command": "echo $(rm a)"}, "changes"),
         ("bash", {"command": "git commit -m log"}, "changes"),
         ("shell", {"command": ["bash", "-lc", "cat a"]}, "reads"),
+        ("browser_click", {"ref": "e5"}, "changes"),
+        ("computer", {"action": "left_click", "coordinate": [1, 2]}, "changes"),
+        ("computer", {"action": "screenshot"}, "reads"),
+        ("cloud", {"cli_command": "aws s3api list-buckets"}, "reads"),
         ("editor", {"command": "view", "path": "a"}, "reads"),
         ("manage_files", {"action": "delete"}, "changes"),
         ("http", {"method": "GET", "url": "https://example.com/users"}, "reads"),

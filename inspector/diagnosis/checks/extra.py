@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.core.jsontext import leaves
+from inspector.core.jsontext import children, leaves
 from inspector.core.text.safe_text import one_line
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
@@ -22,7 +22,7 @@ from inspector.diagnosis.wording import (
 from inspector.facts.effects import instruction_of
 from inspector.facts.failures import may_have_failed
 from inspector.facts.targets import job_of
-from inspector.facts.tool_names import hands_over, name_words
+from inspector.facts.tool_names import hands_over, is_gesture, name_words
 from inspector.values.string_differences import is_sql
 
 # A second such call on one thing takes the place of the first, and does not add to it.
@@ -58,7 +58,9 @@ def half_done_commands(attempt: AttemptAndGold) -> Iterator[Finding]:
         if effect.reads or stands_alone or not (code := instruction_of(call)) or not code.is_code:
             continue
         has_parts = re.search(r";\s*\S" if is_sql(code.text) else r"[;&|\n]\s*\S", code.text)
-        if has_parts or (effect.effect == "unknown" and not is_sql(code.text)):
+        if (has_parts and not is_gesture(call.name)) or (
+            effect.effect == "unknown" and not is_sql(code.text)
+        ):
             summary = f"{tool_name(call)} failed, perhaps after it had changed something"
             text = f"Did this failed call of {tool_name(call)} leave nothing changed that should not be?"
             subject = [call_subject(attempt, "model", [m]), call.result]
@@ -99,7 +101,7 @@ def _may_do_no_harm(attempt: AttemptAndGold, model: int) -> bool:
     if may_have_failed(call) or hands_over(call.name) or model in attempt.working_files:
         return True
     if attempt.is_code("model", model):
-        return attempt.gold_runs_code
+        return attempt.gold_runs_code or is_gesture(call.name) or "action" in dict(children(call.arguments))
     if (counted := attempt.paired_jobs.get(job_of(attempt.model_tools[model], call))) is not None:
         is_replaced = counted > model or call.arguments == attempt.model.calls[counted].arguments
         return is_replaced and not _SETS.isdisjoint(words)
