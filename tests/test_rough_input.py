@@ -135,7 +135,7 @@ def test_a_small_plain_terminal_gets_half_blocks_and_words(env):
     with Terminal(
         command(SLOPPY), env=env | {"M3INSPECT_IMAGES": ""}, size=(80, 24), answers=answers
     ) as terminal:
-        terminal.wait_for("boxes overlap 0%")
+        terminal.wait_for("no overlap")
         terminal.send("i")
         terminal.wait_for("▀")
         assert b"\x1bP" not in terminal.written

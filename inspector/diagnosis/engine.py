@@ -214,21 +214,29 @@ def _with_route(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Findi
     if not certain or not any(one.is_route for one in found):
         return certain
     some = [one for one in found if one.is_route or not one.doubtful]
-    traced, last = _linked(attempt, some), certain[-1]
-    kept = {n for n, one in enumerate(some) if not one.is_route or _misled(attempt, one, last)}
+    traced = _linked(attempt, some)
+    replies = [one for one in found if one.mistake.kind == "wrong-reply"]
+    kept = {n for n, one in enumerate(some) if not one.is_route or _misled(attempt, one, replies)}
     for n in reversed(range(len(some))):
         if n in kept and (cause := traced[n].follows) is not None:
             kept.add(cause)
     return [some[n] for n in sorted(kept)]
 
 
-def _misled(attempt: AttemptAndGold, look_up: Finding, last: Finding) -> bool:
-    """Whether a look-up that is shown to be another gave other data than the gold's, before a wrong reply."""
+def _misled(attempt: AttemptAndGold, look_up: Finding, replies: Sequence[Finding]) -> bool:
+    """Whether a look-up gave other data than the gold's before a wrong reply, or none before one in doubt."""
     gold, model = look_up.mistake.gold_index, look_up.mistake.model_index
-    if look_up.doubtful or last.mistake.kind != "wrong-reply" or gold is None or model is None:
+    if (
+        look_up.doubtful
+        or not replies
+        or gold is None
+        or model is None
+        or look_up.mistake.kind == "wrong-tool"
+    ):
         return False
-    results = attempt.gold.calls[gold].result, attempt.model.calls[model].result
-    return look_up.mistake.kind != "wrong-tool" and (results[0] != results[1] or results[0] is None)
+    ours, theirs = attempt.gold.calls[gold].result, attempt.model.calls[model].result
+    is_other = (ours is None or ours != theirs) and not all(one.doubtful for one in replies)
+    return is_other or model in attempt.failed
 
 
 def _linked(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Mistake]:

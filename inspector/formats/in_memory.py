@@ -77,7 +77,8 @@ def _as_json(value: object, path: Path) -> Any:
         kind = type(value).__name__
         raise InputError(f"{path}: expected a path, messages, records or calls, but got {kind}.")
     if (steps := _steps(plain)) is not None:
-        return {"steps": steps}
+        # As gold, a plain list says nothing but that these calls are to be made.
+        return {"steps": steps, "demands": {"calls": "all"}}
     # As one item, a conversation is recognised once, and not message by message.
     is_conversation = isinstance(plain, list) and all(
         isinstance(one, dict) and "role" in one for one in plain

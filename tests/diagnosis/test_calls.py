@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import inspector
 from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from tests.diagnosis.attempts import demanding, diagnosed, outline
@@ -53,6 +54,11 @@ def test_a_look_up_is_demanded_where_the_gold_has_nothing_else_or_says_so():
     assert outline(diagnosed(record(LOOK, CANCEL, demands={"calls": "all"}), [CANCEL])) == missing
     assert diagnosed([demanding(LOOK, optional=True)], []).status == "right"
     assert diagnosed(record(LOOK, CANCEL, demands={"calls": "changes"}), [CANCEL]).status == "right"
+
+
+def test_a_plain_list_of_calls_demands_its_look_ups():
+    look, cancel = ("get_order", {"order_id": "W100"}), ("cancel_order", {"order_id": "W100"})
+    assert inspector.diagnose([cancel], gold=[look, cancel])["counts"]["wrong"] == 1
 
 
 def test_a_look_up_that_fed_no_change_may_be_what_the_user_asked_for():

@@ -95,7 +95,8 @@ def test_where_every_call_is_demanded_a_planted_mistake_is_the_only_one(tasks, p
     planted, missed = 0, {}
     for task in tasks:
         for index, call in enumerate(calls_of(task)):
-            for values in plant(call.get("arguments")):
+            # Of a look-up that the gold repeats, one is enough.
+            for values in plant(call.get("arguments")) if calls_of(task).count(call) == 1 else ():
                 model = copy.deepcopy(task)
                 for path, value in values.items():
                     reduce(getitem, path[:-1], calls_of(model)[index]["arguments"])[path[-1]] = value

@@ -142,9 +142,9 @@ def test_a_task_that_demands_no_call_has_nothing_to_match(shared_data):
     assert (found.status, found.nothing_to_match) == ("right", True)
 
 
-def test_a_reordered_list_is_one_note_and_swapped_amounts_are_one_mistake(shared_data):
+def test_a_reordered_list_is_one_question_and_swapped_amounts_are_one_mistake(shared_data):
     reordered, swapped = (
         one for _, one in diagnoses(shared_data / "cases/object-list-order/run.jsonl").values()
     )
-    assert (reordered.status, len(reordered.notes)) == ("right", 1)
+    assert (reordered.status, len(reordered.questions)) == ("unsure", 1)
     assert [(one.label, one.path) for one in swapped.mistakes] == [("swapped amount", ("pay", 0, "amount"))]

@@ -4,6 +4,7 @@ import pytest
 
 from inspector.core.settings import Settings
 from inspector.core.trajectory import ToolSchema
+from inspector.gold.edits.marks import accept_differences
 from inspector.values.differences import differences
 from inspector.values.reasons import Reason
 from tests.diagnosis.attempts import demanding, diagnosed
@@ -283,6 +284,14 @@ def test_values_that_are_accepted_together_are_right_only_together():
     gold = [demanding(convert("km", "mi"), accepted_arguments=[{"source": "mi", "target": "km"}])]
     assert diagnosed(gold, [convert("mi", "km")]).status == "right"
     assert diagnosed(gold, [convert("mi", "mi")]).status == "wrong"
+
+
+def test_accepting_swapped_values_in_the_gold_stores_them_together():
+    gold, swapped = (record(call("s/set", source=a, target=b)) for a, b in (("km", "mi"), ("mi", "km")))
+    found = diagnosed(gold, swapped).first.differences
+    accept_differences(0, found, swapped["steps"][0]["calls"][0]["arguments"], gold)
+    assert diagnosed(gold, swapped).status == "right"
+    assert diagnosed(gold, [call("s/set", source="mi", target="mi")]).status == "wrong"
 
 
 def test_a_box_is_one_mistake_and_a_near_box_is_a_question():

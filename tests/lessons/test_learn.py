@@ -181,7 +181,7 @@ def test_a_correction_outranks_the_rules_moves_the_shares_and_replaces_the_lesso
         ("logical", "t1"),
         ("visual", "t0"),
     ]
-    write(run, record(call("s/other"), id="t0"))
+    write(run, record(call("s/get_other"), id="t0"))
     assert m3json("attribute", run)[0]["by"] == {"rules": 1}
 
 

@@ -13,6 +13,7 @@ from inspector.core.demands import KEY, Effect
 from inspector.core.errors import InputError
 from inspector.core.jsontext import Path, compact, pointer
 from inspector.core.trajectory import Key
+from inspector.formats.fields import decode_arguments
 from inspector.formats.run import Run
 from inspector.gold.edits.change import Edit, Record, revise
 from inspector.gold.edits.edit_operations import call_at
@@ -40,7 +41,19 @@ def withdraw_value(index: int, place: str, value: Any, record: Record) -> Record
 
 
 def accept_differences(index: int, found: Iterable[Difference], model: Any, record: Record) -> Record:
-    """Makes right whatever a model's call has in these places. `model` is that call's arguments."""
+    """Makes right whatever a model's call has in these places. `model` is that call's arguments.
+
+    Values that differ together, as two swapped ones do, are right only together.
+    """
+    found = list(found)
+    if len(found) > 1 and all(one.gold_path and one.model_path for one in found):
+        arguments = deepcopy(decode_arguments(call_at(record, index).get("arguments")))
+        for one in found:
+            _value_at(arguments, one.path[:-1])[one.path[-1]] = deepcopy(one.model)
+        with _marks_of(call_at(record, index)) as marks:
+            if arguments not in (accepted := _member(marks, "accepted_arguments", list)):
+                accepted.append(arguments)
+        return record
     for one in found:
         if not one.path:
             raise InputError("the model's arguments are no object, so they cannot be accepted.")

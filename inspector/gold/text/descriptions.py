@@ -58,6 +58,7 @@ def describe_marks(marks: CallDemands) -> list[str]:
             for where, values in marks.accepted.items()
             for value in values
         ),
+        *(f"the arguments may also be {_shown(arguments)}" for arguments in marks.accepted_arguments),
         *(f"{where[1:]} is optional" for where in marks.optional_arguments),
         *(f"{where[1:]} may be anything" for where in marks.unchecked),
         *(f"{where[1:]} may be in any order" for where in marks.unordered),
