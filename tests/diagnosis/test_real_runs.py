@@ -2,77 +2,22 @@
 
 import gzip
 import json
-import shutil
 from collections import Counter
 
 import pytest
 
 from inspector.core.turns import turns_of
 from inspector.workspace.workspace import Workspace
-from tests.support import m3json
+from tests.diagnosis import bar
 
-OUTCOME_KEYS = {"reward", "reward_info", "termination_reason"}
 AIRLINE, RETAIL = "tau-bench/gpt-4o-airline.json.gz", "agentrx/retail.json.gz"
 
 
-def without_outcomes(fields):
-    return {key: value for key, value in fields.items() if key not in OUTCOME_KEYS}
-
-
-def stripped_tau(source, folder):
-    """Writes the run without its outcomes, and gives its path and the outcome of each attempt."""
-    text = gzip.decompress(source.read_bytes())
-    raw = json.loads(text)
-    outcomes = {
-        (str(one["task_id"]), one["trial"]): one.get("reward", one.get("reward_info", {}).get("reward")) == 1
-        for one in (raw if isinstance(raw, list) else raw["simulations"])
-    }
-    (folder / source.stem).write_text(json.dumps(json.loads(text, object_hook=without_outcomes)))
-    return folder / source.stem, outcomes
-
-
-def stripped_bfcl(source, folder):
-    for part in ("result", "possible_answer"):
-        (folder / part).mkdir(exist_ok=True)
-        shutil.copy(source.parents[1] / part / source.name, folder / part)
-    scores = (source.parents[1] / "score" / source.name).read_text().splitlines()
-    failed = {json.loads(line)["id"] for line in scores[1:]}
-    results = map(json.loads, source.read_text().splitlines())
-    outcomes = {(one["id"], None): number not in failed for number, one in enumerate(results, 1)}
-    return folder / "result" / source.name, outcomes
-
-
-def tally(sources, folder):
-    """How many attempts have each status and outcome."""
-    counts = Counter()
-    for source in sources:
-        run, outcomes = (stripped_bfcl if source.parent.name == "result" else stripped_tau)(source, folder)
-        report = m3json("diagnose", run)
-        assert report["agreement"] is None
-        assert {one["passed"] for one in report["attempts"]} == {None}
-        counts.update((one["status"], outcomes[one["id"], one["trial"]]) for one in report["attempts"])
-    return counts
-
-
-@pytest.mark.parametrize(
-    ("pattern", "attempts", "target"),
-    [
-        (AIRLINE, 200, 0.98),
-        (RETAIL, 102, 0.95),
-        ("tau2/*_airline*", 214, 0.98),
-        ("bfcl/result/*", 1000, 0.98),
-    ],
-)
-def test_the_status_agrees_with_the_benchmarks_outcome(shared_data, tmp_path, pattern, attempts, target):
-    counts = tally(shared_data.glob(f"runs/{pattern}"), tmp_path)
-    assert counts.total() == attempts
-    assert (counts["right", True] + counts["wrong", False]) / attempts >= target
-
-
-def test_where_the_gold_is_one_of_many_ways_no_passing_attempt_is_called_wrong(shared_data, tmp_path):
-    counts = tally(shared_data.glob("runs/tau2/*_telecom*"), tmp_path)
-    assert counts["wrong", True] == counts["right", False] == 0
-    assert counts["right", True] + counts["wrong", False] >= 0.65 * 40
+@pytest.mark.parametrize("row", bar.ROWS, ids=lambda row: row.name)
+def test_the_diagnosis_is_true_and_decides_as_often_as_its_floors_demand(shared_data, row):
+    measured = bar.measure(row, shared_data)
+    false = [bar.described(one) for one in measured if one.is_false]
+    assert bar.shortfalls(row, measured) == [], "\n".join([bar.figures(row, measured), *false])
 
 
 def diagnoses(path):
@@ -103,7 +48,7 @@ def test_the_first_mistake_is_the_step_that_people_marked_as_critical(shared_dat
         )
     print(counts)  # The docs give these counts.
     assert (counts["labels"], counts["calls"]) == (29, 13)
-    assert counts["first_mistake"] >= 8
+    assert counts["first_mistake"] >= 10
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +93,11 @@ def test_a_reordered_list_is_one_question_and_swapped_amounts_are_one_mistake(sh
     )
     assert (reordered.status, len(reordered.questions)) == ("unsure", 1)
     assert [(one.label, one.path) for one in swapped.mistakes] == [("swapped amount", ("pay", 0, "amount"))]
+
+
+def test_a_log_that_names_no_server_finds_its_saved_schemas(shared_data):
+    folder = shared_data / "cases/own-agent"
+    workspace = Workspace.open([folder / "rerun"], gold=folder / "base")
+    found = [one.diagnosis for one in workspace.diagnose_all(workspace.runs[0])]
+    assert [doubt.path for one in found for doubt in one.mistakes + one.doubts] == [("idempotency_key",)]
+    assert {effect.source for one in found for effect in one.effects["model"]} == {"annotation"}
