@@ -19,7 +19,7 @@ _LONGEST_SEARCHED = 2000
 
 
 def claim_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
-    """The first reply that claims what the calls did not do, or denies what they did."""
+    """Each reply that claims what the calls did not do, or denies what they did."""
     work = _Work(attempt)
     for exchange in attempt.conversation.exchanges:
         work.add(exchange)
@@ -34,13 +34,12 @@ def claim_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
                 attempt,
                 "claim",
                 [exchange.reply, [text for _, text in calls]],
-                f"Is the model's reply true to what its calls did, where it says {shown(sentence, 160)}?",
+                f"Is the reply true to what the calls did, also where it says {shown(sentence, 160)}?",
                 [("Model's reply", exchange.reply), *(calls or [("Model's calls", "none")])],
             )
             turn = None if place == PLACE else exchange.turn
             mistake = Mistake("wrong-reply", label, summary, message, place=place, turn=turn, question=asked)
             yield Finding(position_of(attempt, exchange), mistake, not is_certain)
-            return
 
 
 class _Work:

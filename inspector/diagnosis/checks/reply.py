@@ -291,7 +291,6 @@ def _free_dialogue(attempt: AttemptAndGold) -> Iterator[Finding]:
                 "wrong-reply", "not said", summary, message, place=PLACE, gold=_value(fact), question=asked
             )
             yield Finding(len(attempt.model.calls) + 1, mistake, doubtful=True)
-            return
 
 
 def _unsaid_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
