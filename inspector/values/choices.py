@@ -14,7 +14,7 @@ more higher larger bigger|less fewer lower smaller
 highest largest biggest most|lowest smallest least fewest
 buy|sell
 rise increase grow gain up|fall decrease drop shrink down"""
-_OUTCOMES = """open|closed
+_OUTCOMES = """open|closed shut
 red|orange|yellow|green|blue|purple|pink|brown|black|white|grey gray
 profit surplus|loss deficit
 on enable activate|off disable deactivate

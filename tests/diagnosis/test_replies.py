@@ -34,6 +34,7 @@ def said(*texts, after_step=0):
     [
         ("The total is 1,200 euros.", "It comes to €1200.00 in all."),
         ("42", "The answer is 42."),
+        ("Two: #12 and #15.", "#15 and #12.", "Which are open?"),
         ("There are 3 cats.", "I count three cats."),
         ("513", "Five hundred and thirteen."),
         ("It is 16.86 euros.", "About 16.857 euros."),
@@ -169,6 +170,7 @@ def test_a_reply_that_rules_cannot_compare_is_a_question(case):
         ("It is due on May 20, 2024.", "It is due on May 20, 2025."),
         ("The total is 42.", "The total was 42, but is now 45."),
         ("A", "B"),
+        ("Two: #12 and #15.", "#15, #12 and #18.", "Which are open?"),
         ("No.", "No, it is open.", "Is it open?"),
         ("No, it is late by 40 minutes.", "No, it is cancelled. The desk opens in 40 minutes."),
         ("It expires on March 4.", "It was issued on March 4.", "When does it expire?"),

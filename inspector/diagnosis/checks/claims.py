@@ -130,7 +130,10 @@ def _against(
         if work.made:
             # The gold has a call for this very act, and all that the model did instead is understood.
             left_out = any(verb in _words_of(attempt.gold.calls[g].name) for g in attempt.demanded)
-            is_understood = all(attempt.model_effects[n].is_shown_change for n in work.made)
+            is_understood = all(
+                attempt.model_effects[n].is_shown_change or "draft" in name_words(attempt.model.calls[n].name)
+                for n in work.made
+            )
             return "no call shows that", left_out and is_understood and not attempt.conversation.is_dialogue
         is_asked = verb in map(root, re.findall(r"\w+", exchange.request[:LONGEST_REPLY]))
         return "no call changes anything", claim.is_own or (is_asked and not asks(exchange.request))

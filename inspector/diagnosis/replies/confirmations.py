@@ -14,8 +14,9 @@ _ABOUT_THE_JOB = frozenset("task job request change changes everything asked set
 _ENDS_ANY_JOB = re.compile(r"(all )?done|all set|success(ful)?|completed|finished|processed|went through|now")
 # Verbs that can stand for any act that makes or alters something.
 _MAKES = frozenset(
-    """added applied changed confirmed created edited filed fixed generated issued logged made marked modified
-    placed put recorded saved scheduled set submitted switched turned updated written wrote""".split()
+    """added applied changed confirmed created edited filed fixed generated issued logged made marked
+    modified moved placed put recorded replaced rescheduled saved scheduled set submitted switched turned
+    updated written wrote""".split()
 )
 _CHECKS = frozenset(map(root, "checked confirmed verified".split()))
 _STILL_TO_DO = re.compile(r"\?|\b(about to|going to|please|need to|must|can|will|still)\b", re.IGNORECASE)
@@ -29,6 +30,14 @@ def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
     if not gold.confirms or any(_is_the_job(both, claim) for claim in claims_of(model.text)):
         return
     if _ON_ITS_WAY.search(model.text) and any("send" in one.signs for one in gold.claims):
+        return
+    # "I dropped the table" reports the job that "drop the table" asked for, whatever the verb.
+    done = (one for one in model.terms if one.text.endswith("ed") and gold.is_given(one) and gold.like(one))
+    if (
+        model.text.startswith("I ")
+        and not model.negations
+        and any(_follows_speaker(model.text, one) for one in done)
+    ):
         return
     repeats_gold = bool(gold.terms) and not gold.claims and not both.lost
     if _STILL_TO_DO.search(model.text) or not (repeats_gold or all(map(both.has_source, both.new))):
@@ -50,6 +59,10 @@ def reports_more(both: ReplyComparison) -> Iterator[Objection]:
     if not _EVERYTHING.search(f"{gold.text} {gold.request.text}"):
         for claim in (one for one in claims if one.is_own and _EVERYTHING.search(one.clause)):
             yield Objection(f"it says {shown(claim.clause)}, which may be more than was asked")
+
+
+def _follows_speaker(text: str, verb: Term) -> bool:
+    return text.endswith(("I ", "I have ", " and ", " then "), 0, verb.start)
 
 
 def _is_the_job(both: ReplyComparison, claim: Claim) -> bool:

@@ -150,7 +150,7 @@ def swapped(both: ReplyComparison) -> Iterator[Objection]:
             moved = [bool(ours[n] & (theirs[1 - n] - theirs[n])) for n in (0, 1)]
             stayed = any(ours[n] & (theirs[n] - theirs[1 - n]) for n in (0, 1))
             is_reversed = second[0].start < first[0].start and a.qualifier == b.qualifier and not stayed
-            is_swapped = any(moved) or (is_reversed and not may_be_name(a) and not is_code(a))
+            is_swapped = any(moved) or (is_reversed and not may_be_name(a) and not gold.is_id(a))
             is_certain = all(moved) and not stayed and a.kind == "figure" and not both.lost
         if is_swapped:
             yield Objection(

@@ -30,6 +30,10 @@ _LIST_JOINT = re.compile(r"(,|,? and|,? or| ?[&/]) ?")
 def lacking(both: ReplyComparison) -> Iterator[Objection]:
     gold = both.gold
     lost = [one for one in both.lost if one in gold.facts and one not in both.echo]
+    # A reply that lists the same ids need not count them too.
+    ids = [one for one in gold.facts if gold.is_id(one)]
+    if len(ids) > 1 and not any(map(both.model.is_id, both.new)):
+        lost = [one for one in lost if one in ids or one.qualifier or one.meaning != len(ids)]
     if lost:
         fact = max(lost, key=lambda one: one.is_exact + (one.kind == "figure"))
         yield Objection(f"it lacks {shown(fact.text)}, which the gold's states", gold=fact)

@@ -10,6 +10,7 @@ from inspector.diagnosis.wording import excerpt
 from inspector.facts.claims import answer_in, claims_of, without_courtesies
 from inspector.facts.value_sources import holds
 from inspector.values.choices import choice_of, sense_of
+from inspector.values.prose import is_code
 from inspector.values.terms import Term, is_english, is_same, root, terms_of
 
 LONGEST_REPLY = 20_000
@@ -77,6 +78,10 @@ class Reply:
         at = clause.index(term)
         return tuple(sense_of(clause[n]) if 0 <= n < len(clause) else None for n in (at - 1, at + 1))
 
+    def is_id(self, term: Term) -> bool:
+        """Whether it names a thing, as `O-17` and `#91` do."""
+        return is_code(term) or (term.kind == "figure" and self.text.endswith("#", 0, term.start))
+
     def word_after(self, term: Term) -> Term | None:
         """The word that follows at once, as what a figure counts does."""
         start = term.start + len(term.text) + 1
@@ -96,7 +101,7 @@ class GoldReply(Reply):
     def __init__(self, text: str, sources: Sources, makes_changes: bool) -> None:
         super().__init__(answer_in(text))
         self.whole, self.sources, self.request = text, sources, Reply(sources.request)
-        self.claims = list(claims_of(self.text))
+        self.claims, self._makes_changes = list(claims_of(self.text)), makes_changes
         repeats_request = (
             bool(sources.changes) and all(map(self.is_given, self.terms)) and self.says_yes is None
         )
@@ -114,7 +119,9 @@ class GoldReply(Reply):
 
     def is_act(self, term: Term) -> bool:
         """Whether it is the verb with which the gold says what it did."""
-        is_claimed = any(one.is_own and root(one.verb) == term.meaning for one in self.claims)
+        may_be_passive = self._makes_changes and not occurs(term, self.sources.looked_up)
+        acts = (one for one in self.claims if one.is_own or may_be_passive)
+        is_claimed = any(root(one.verb) == term.meaning for one in acts)
         return term.kind == "word" and (
             is_claimed or (self.confirms and self.text.endswith("I ", 0, term.start))
         )
