@@ -20,7 +20,7 @@ from inspector.facts.effects import CallEffect, Effects, instruction_of, is_ackn
 from inspector.facts.failures import has_failed, may_have_failed
 from inspector.facts.records import changed_rows, restates
 from inspector.facts.targets import job_of, names_target, targets
-from inspector.facts.tool_names import hands_over
+from inspector.facts.tool_names import hands_over, name_words
 from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.values.differences import Difference, differences, is_identical
 from inspector.values.leeway import Leeway
@@ -30,6 +30,7 @@ Duty = Literal["demanded", "unless-reads", "perhaps-asked", "route", "free"]
 `perhaps-asked`: a look-up that may be what the user asked for. `route`: a look-up on the way to a change or
 the answer. `free`: it may be left out."""
 
+_PREPARES = frozenset("create make mkdir touch".split())
 _SERVER_SEPARATOR = re.compile(r"__|[/.:]")
 _NOTHING_FOUND = re.compile(
     r'\W*(0|false|no \w+( \w+)?( found)?)?\W*|\{("\w+": ?(\[\]|0|null|""),? ?)+\}', re.I
@@ -156,9 +157,11 @@ class AttemptAndGold:
         return any(not effect.reads and self.is_code("gold", g) for g, effect in enumerate(self.gold_effects))
 
     @cached_property
-    def last_use_in_a_change(self) -> dict[str, int]:
+    def _last_use_in_a_change(self) -> dict[str, int]:
         """For each text and each part of a path, the last paired change of the model that passes it."""
-        changes = (m for m in sorted(self.stands_for) if not self.model_effects[m].reads)
+        changes = (
+            m for m in sorted(self.stands_for) if not self.model_effects[m].reads and m not in self.failed
+        )
         given = ((m, value) for m in changes for _, value in leaves(self.model.calls[m].arguments))
         return {part: m for m, value in given if isinstance(value, str) for part in value[:500].split("/")}
 
@@ -188,6 +191,32 @@ class AttemptAndGold:
     def has_image(self) -> bool:
         things = self.model_things.graph.resources
         return bool(self.model.images or self.gold.images) or any(one.kind == "image" for one in things)
+
+    def only_prepares(self, side: Side, index: int) -> bool:
+        """Whether the call makes a folder, a label or the like, which a paired change of the model uses."""
+        call = self._calls[side][index]
+        if _PREPARES.isdisjoint(name_words(call.name)) or call.name in self._paired_tools:
+            return False
+        given = (value for _, value in leaves(call.arguments) if isinstance(value, str))
+        names = {value.rstrip("/").rpartition("/")[2] for value in given}
+        after = index if side == "model" else -1
+        return bool(names) and all(self._last_use_in_a_change.get(name, -1) > after for name in names)
+
+    @cached_property
+    def _paired_tools(self) -> set[str]:
+        return {self.model_tools[m] for m in self.stands_for}
+
+    @cached_property
+    def on_own_things(self) -> set[int]:
+        """The extra changes of a thing that the model made outside the gold, and those that made it."""
+        found = set()
+        for m in (m for m in self.unpaired if not self.model_effects[m].reads):
+            for target in targets(self.model.calls[m])[:1]:
+                for first in self.model_things.sources.holding(target, m)[:1]:
+                    is_own = first.index not in self.stands_for or first.index in self.in_group["model"]
+                    if first.source == "call" and is_own and not self.model_effects[first.index].reads:
+                        found |= {m, first.index}
+        return found
 
     def is_made_alike(self, gold: int, model: int) -> bool:
         """Whether the model's call worked, and is shown to do what the gold call does."""

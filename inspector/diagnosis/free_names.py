@@ -9,7 +9,7 @@ from inspector.core.trajectory import Call, Trajectory, file_name
 from inspector.diagnosis.issued_ids import IssuedIds
 from inspector.facts.effects import CallEffect
 from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, stem
-from inspector.facts.tool_names import name_words
+from inspector.facts.tool_names import RENDERS, name_words
 from inspector.facts.value_sources import ValueSources, holds
 
 _NAME_IN_TEXT = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+")
@@ -17,7 +17,8 @@ _OUTPUT_FOLDER_KEY = re.compile(r"(out|output|save)(path|dir|directory|folder)")
 _OUTPUT_KEY = re.compile(r"out|save")
 _DOCUMENT = re.compile(r".*\.(pptx?|xlsx?|docx?|pdf|svg)", re.IGNORECASE)
 _OUTSIDE = re.compile(r"/(?!tmp/)|~|[a-zA-Z]:|(.*/)?\.\./")
-_PLACES_FILES = frozenset("move mv rename copy cp upload".split())
+_PLACES_FILES = frozenset("move mv rename copy cp upload delete remove".split())
+_MAKES_FILES = RENDERS | {"create", "new", "make", "save", "export", "download", "screenshot"}
 _REMOTE_KEYS = frozenset("repo repository bucket host owner".split())
 
 
@@ -131,11 +132,15 @@ class FreeNames:
         free, perhaps = set[Path](), set[Path]()
         for path, made in self._gold.free_places(gold).items():
             if self._may_replace(made, theirs.get(path), model, path):
-                (free if self._is_mere_label(made, theirs.get(path), path) else perhaps).add(path)
+                (free if self._is_mere_label(gold, made, theirs.get(path), path) else perhaps).add(path)
         # The gold left the name to the tool, and the model chose one.
         given = self._gold.trajectory.calls[gold].arguments
         for path, made in self._model.free_places(model).items():
-            if isinstance(given, dict) and path[0] not in given and self._is_mere_label(made, made, path):
+            if (
+                isinstance(given, dict)
+                and path[0] not in given
+                and self._is_mere_label(gold, made, made, path)
+            ):
                 free.add(path)
         return frozenset(free), frozenset(perhaps)
 
@@ -172,10 +177,13 @@ class FreeNames:
             lambda m: other.name if (other := self._counterpart(m[0], before)) else m[0], text
         )
 
-    def _is_mere_label(self, ours: Resource | None, theirs: Resource | None, path: Path) -> bool:
+    def _is_mere_label(self, gold: int, ours: Resource | None, theirs: Resource | None, path: Path) -> bool:
         if ours is None or not ours.is_file:
             return ours is None or key_of(path) == "id"
-        is_output = _OUTPUT_KEY.match(key_of(path)) or is_image(ours.name) or _DOCUMENT.fullmatch(ours.name)
+        is_new = not _MAKES_FILES.isdisjoint(name_words(self._gold.trajectory.calls[gold].name))
+        is_output = _OUTPUT_KEY.match(key_of(path)) or (
+            is_new and (is_image(ours.name) or _DOCUMENT.fullmatch(ours.name))
+        )
         is_beside = theirs is None or ours.reference.removesuffix(ours.name) == theirs.reference.removesuffix(
             theirs.name
         )

@@ -102,7 +102,7 @@ class Effects:
         if is_idle(call.name):
             return CallEffect("reads", "name")
         effect = effect_in_name(call.name)
-        if effect is None and call.result and names_facts(call.name):
+        if effect is None and names_facts(call.name) and (call.result or "").count(":") > 1:
             effect = "reads"
         elif effect is None and (RENDERS.intersection(name_words(call.name)[:1]) or _names_output(call)):
             effect = "changes"
@@ -200,6 +200,14 @@ def _belies(call: Call, effect: Effect) -> bool:
             type(one) in (int, float) for one in given.values()
         )
         return is_sum or any({"dry", "preview"}.intersection(words) for words in flags)
+    if any(name_words(key)[1:][-1:] == ("action",) for key in given) or re.search(
+        r'"\$(out|merge)"', compact(given)
+    ):
+        return True
+    if "list" in name_words(call.name) and re.fullmatch(
+        r'\{[^{}[\]]*[iI]d": ?[^{}[\]]*\}', (call.result or "")[:500]
+    ):
+        return True  # One new id is no list.
     if any(is_verb_of_change(word) or word in ("fix", "archive") for words in flags for word in words):
         return True
     if any(plain_key(key).startswith(("replace", "newstr", "newtext")) for key in given) or _names_output(

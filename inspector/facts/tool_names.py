@@ -6,9 +6,13 @@ from functools import lru_cache
 from inspector.core.demands import Effect
 
 _READS = frozenset(
-    """get list read search find lookup fetch retrieve show view display describe inspect count calculate
-    compute estimate check query ocr ls cat grep glob head tail diff wc du pwd
+    """get list read search find lookup retrieve describe
     buscar consultar listar obtener obter chercher rechercher suchen""".split()
+)
+# These are nouns too, as in `issue_check`, so they count only where a name opens with them.
+_READS_IF_FIRST = frozenset(
+    """fetch show view display inspect count calculate compute estimate check query ocr ls cat grep glob
+    head tail diff wc du pwd""".split()
 )
 # These touch no data, whatever they answer.
 _IDLE = frozenset("think thinking sequentialthinking wait sleep screenshot".split())
@@ -19,7 +23,7 @@ _CHANGES = frozenset(
     patch pause pay publish purge push put reboot redeem refuel register reject remove rename renew reopen
     replace reschedule reserve reset restart restore resume retweet revert revoke rm rmdir save sell send
     settle submit subscribe suspend terminate toggle touch truncate update upgrade upload upsert wipe withdraw
-    write
+    write dedupe finalize flush hide prune redact shuffle sync trash void
     actualizar agregar borrar cambiar cancelar crear criar eliminar enviar modificar pagar registrar reservar
     ajouter annuler creer envoyer modifier supprimer buchen erstellen loeschen senden stornieren""".split()
 )
@@ -33,7 +37,14 @@ _LOOKED_UP = frozenset(
     rates replies review reviews status summary""".split()
 )
 # `check_in`, `list_for_sale` and `find_and_archive` do more than their first word says.
-_LEADS_TO_ACTION = frozenset("and or then in out off as sale next".split())
+_LEADS_TO_ACTION = frozenset("and or then out off as sale next resize".split())
+_ACTED_ON = {
+    "check": "in box checkbox item task todo",
+    "count": "vote",
+    "display": "alert message notification",
+    "show": "alert message notification",
+    "search": "cache history index",
+}
 # Each makes a new picture from its input, whether or not the model names the file.
 RENDERS = frozenset("annotate blur chart crop draw flip overlay plot render resize rotate zoom".split())
 # `can_send` and `preview_delete` do less.
@@ -122,7 +133,7 @@ def effect_in_name(tool: str) -> Effect | None:
     ):
         return None
     changes = [word for word in words if is_verb_of_change(word)]
-    if not (reads := [word for word in words if word in _READS]):
+    if not (reads := [word for n, word in enumerate(words) if _says_read(word, n, words)]):
         is_first = words[0] in _CHANGES_IF_FIRST and (words[-1] not in _LOOKED_UP or words[0] == "set")
         is_switch = "turn" in words and words[-1] in ("on", "off")
         return "changes" if changes or is_first or is_switch or hands_over(tool) else None
@@ -130,5 +141,12 @@ def effect_in_name(tool: str) -> Effect | None:
         # `delete_list` and `create_view` name a list and a view.
         return "changes" if words[0] == changes[0] or {"and", "or"}.intersection(words) else None
     may_act = words[0] in _CHANGES_IF_FIRST and reads != ["search"]
-    leads_on = _LEADS_TO_ACTION.intersection(words if words[0] in ("check", "list") else set(words) - {"in"})
+    leads_on = _LEADS_TO_ACTION.union(_ACTED_ON.get(reads[0], "").split()).intersection(words)
     return None if may_act or leads_on else "reads"
+
+
+def _says_read(word: str, place: int, words: tuple[str, ...]) -> bool:
+    """After another word, `list` is a verb only beside a plural: `users_list`, but not `reverse_list`."""
+    if word == "list" and place:
+        return words[place - 1].endswith("s") or words[-1].endswith("s")
+    return word in _READS or (word in _READS_IF_FIRST and not place)

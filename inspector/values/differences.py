@@ -82,6 +82,10 @@ def differences(gold: Any, model: Any, settings: Settings, leeway: Leeway = _NO_
         return found
     if any(_are_same(finder.compare(one, theirs, (), (), None)) for one in leeway.demands.accepted_arguments):
         return [one.settled(Reason.MARKED) for one in found]
+    # 2 kg are 2,000 g, and ten o'clock in one zone is nine in another.
+    units = [one for one in found if one.kind == "text" and key_of(one.path) in ("unit", "units", "timezone")]
+    if units and len(found) > len(units):
+        found = [one.settled(Reason.NEAR) if one.reason is Reason.OTHER_VALUE else one for one in found]
     return [one.settled(reason) if (reason := _overruling(one, leeway)) else one for one in found]
 
 

@@ -13,6 +13,7 @@ from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
 from inspector.values.reasons import Comparison, Reason, other_value
 from inspector.values.string_differences import compare_strings, is_often_picked
+from inspector.values.terms import is_english
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
 _LOOSE = re.compile(r"[ ,./\-_*^]")
@@ -66,10 +67,15 @@ def compare_scalars(
     if both_texts:
         return compare_strings(gold, model, key, leeway)
     if isinstance(gold, bool) and isinstance(model, bool):
-        is_given = leeway.user_gave(key)
+        words = re.findall(
+            r"[A-Z]?[a-z]{3,}", next((part for part in path[::-1] if isinstance(part, str)), "")
+        )
+        is_given = any(map(leeway.user_gave, words))
         if minor := _minor(key, is_given, tolerance, leeway):
             return Comparison("text", minor, "styling")
-        return other_value(is_given or not is_often_picked(key), "the opposite")
+        # A request in another language has no word of the key.
+        is_hidden = not leeway.shows_sources or not is_english(leeway.request)
+        return other_value(is_given or (is_hidden and not is_often_picked(key)), "the opposite")
     if _is_other_type(gold, model):
         return Comparison("type" if [gold] == model or [model] == gold else "cosmetic", Reason.OTHER_TYPE)
     was, now = (_TYPE_NAMES.get(type(value), "number") for value in (gold, model))

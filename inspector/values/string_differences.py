@@ -35,6 +35,15 @@ _SQL = re.compile(
 _FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
 _ID = re.compile(r"(?=.*\d)[\w#-]+")
 _CURRENCY_SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
+_SYNONYMS = [
+    set(words.split())
+    for words in (
+        "done complete completed finished closed resolved",
+        "on yes true enabled",
+        "off no false disabled",
+    )
+]
+_ANY_WILL_DO = re.compile(r"\b(any|whichever|one of|an? (free|open|available))\b", re.IGNORECASE)
 _ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
@@ -254,6 +263,12 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     """An identifier, a name or a choice."""
     if _may_name_one_thing(gold, model):
         return Comparison("text", Reason.REWORDED, "may be another name for the same thing")
+    if any({gold.lower(), model.lower()} <= words for words in _SYNONYMS):
+        return Comparison("text", Reason.REWORDED, "may be another name for the same thing")
+    if leeway.shows_sources and _ANY_WILL_DO.search(leeway.request) and leeway.result_gave(model):
+        return other_value(leeway.user_gave(gold))
+    if key == "name" and gold not in leeway.request and leeway.shows_sources and leeway.effect != "reads":
+        return other_value(leeway.result_gave(gold))
     spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
     if key.endswith(("timezone", "tz")):
         spellings.add(gold.rpartition("/")[2].replace("_", " "))

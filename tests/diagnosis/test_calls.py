@@ -183,6 +183,35 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
     assert diagnosed([move], [call("files/create_directory", path="junk"), move]).status == "wrong"
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ('{"removed": 1}', '{"removed": 0}', "unsure"),
+        ('{"status": "cancelled"}', '{"status": "needs_review"}', "unsure"),
+        ("ok", "権限がありません", "unsure"),
+        ("ok", "W100 is cancelled.", "right"),
+        (
+            '{"status": "cancelled", "updated": "10:01"}',
+            '{"status": "cancelled", "updated": "11:30"}',
+            "right",
+        ),
+    ],
+)
+def test_a_change_that_reports_otherwise_than_the_golds_is_a_question(ours, theirs, expected):
+    assert diagnosed([CANCEL | {"result": ours}], [CANCEL | {"result": theirs}]).status == expected
+
+
+def test_an_extra_change_that_is_undone_and_a_needless_preparation_are_questions():
+    milk, slip = (
+        call("todo/add_item", '{"id": "I52"}', text="milk"),
+        call("todo/add_item", '{"id": "I51"}', text="mlik"),
+    )
+    assert diagnosed([milk], [slip, call("todo/delete_item", id="I51"), milk]).status == "unsure"
+    assert diagnosed([milk], [slip, milk]).status == "wrong"
+    write = call("files/write_file", "ok", path="notes/a.txt")
+    assert diagnosed([call("files/create_directory", path="notes"), write], [write]).status == "unsure"
+
+
 def test_a_gesture_that_is_left_out_is_a_mistake_unless_another_may_do_its_job():
     agree, pay, enter = (
         call("browser_click", ref="e4"),

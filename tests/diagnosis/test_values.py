@@ -123,6 +123,11 @@ def test_writing_over_what_was_to_be_kept_is_a_mistake():
     assert diagnosed(written("milk\neggs\nbread"), written("bread")).status == "wrong"
 
 
+def test_another_figure_in_another_unit_is_a_question():
+    gold, model = ([call("s/set_weight", value=value, unit=unit)] for value, unit in ((2, "kg"), (2000, "g")))
+    assert diagnosed(record(*gold, question="Set 2 kg."), model).status == "unsure"
+
+
 def test_a_value_that_a_result_gave_is_not_free():
     def booking(room):
         return [call("inn/list_rooms", '[{"room": "R204"}]'), call("inn/book", "ok", room=room)]

@@ -36,7 +36,8 @@ def test_a_name_says_that_a_tool_changes_something(tool):
 @pytest.mark.parametrize(
     "tool",
     """getaway listener run_python 工具 kb order_status can_send_mms check_in search_replace
-    list_item_for_sale convert_balance exchange_rate TodoWrite""".split(),
+    list_item_for_sale convert_balance exchange_rate TodoWrite
+    reverse_list issue_check check_item rebuild_search_index""".split(),
 )
 def test_any_other_name_leaves_the_effect_unknown(tool):
     assert effect(tool).effect == "unknown"

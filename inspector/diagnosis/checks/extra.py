@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.core.jsontext import children, leaves
+from inspector.core.jsontext import children
 from inspector.core.text.safe_text import one_line
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
@@ -27,7 +27,7 @@ from inspector.values.string_differences import is_sql
 
 # A second such call on one thing takes the place of the first, and does not add to it.
 _SETS = frozenset("set update edit modify change write put patch save lock enable disable mark close".split())
-_PREPARES = frozenset("create make mkdir touch".split())
+_CHORES = ("browser", "tab", "session", "git add", "mark read")
 _MOST_IN_EVIDENCE = 12
 
 
@@ -96,22 +96,18 @@ def _of_unknown_effect(attempt: AttemptAndGold, model: int) -> Finding:
 
 
 def _may_do_no_harm(attempt: AttemptAndGold, model: int) -> bool:
-    """Whether an extra change may have failed, been written over, or only served the gold's changes."""
+    """Whether an extra change may have failed, been undone or written over, or only served another."""
     call, words = attempt.model.calls[model], name_words(attempt.model_tools[model])
     if may_have_failed(call) or hands_over(call.name) or model in attempt.working_files:
+        return True
+    if model in attempt.on_own_things:
         return True
     if attempt.is_code("model", model):
         return attempt.gold_runs_code or is_gesture(call.name) or "action" in dict(children(call.arguments))
     if (counted := attempt.paired_jobs.get(job_of(attempt.model_tools[model], call))) is not None:
         is_replaced = counted > model or call.arguments == attempt.model.calls[counted].arguments
         return is_replaced and not _SETS.isdisjoint(words)
-    if _PREPARES.isdisjoint(words) or attempt.model_tools[model] in attempt.gold_tools:
-        return False
-    # It makes a folder, a label or the like, which a demanded change then uses.
-    names = {
-        value.rstrip("/").rpartition("/")[2] for _, value in leaves(call.arguments) if isinstance(value, str)
-    }
-    return bool(names) and all(attempt.last_use_in_a_change.get(name, -1) > model for name in names)
+    return attempt.only_prepares("model", model) or any(set(chore.split()) <= set(words) for chore in _CHORES)
 
 
 def _extra_change(attempt: AttemptAndGold, model: int) -> Mistake:

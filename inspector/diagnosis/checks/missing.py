@@ -24,8 +24,8 @@ from inspector.diagnosis.wording import (
     tool_name,
 )
 from inspector.facts.conversation import FEWEST_IN_A_LOOP
-from inspector.facts.effects import is_acknowledgement
 from inspector.facts.failures import may_have_failed
+from inspector.facts.records import reports_otherwise
 from inspector.facts.targets import job_of, targets
 from inspector.facts.tool_names import hands_over
 from inspector.values.leeway import is_marked
@@ -39,7 +39,9 @@ def missing_calls(attempt: AttemptAndGold) -> Iterator[Finding]:
     if stop := _stop(attempt, left):
         yield stop
     for g, position in positions.items():
-        finding = Finding(position, _missing_call(attempt, g), cause=stop if position == end else None)
+        # The change that needed the gold's folder, label or the like has worked without it.
+        is_needless = attempt.only_prepares("gold", g)
+        finding = Finding(position, _missing_call(attempt, g), is_needless, stop if position == end else None)
         yield weighed(attempt, g, finding)
 
 
@@ -143,21 +145,18 @@ def _failed_call(attempt: AttemptAndGold, gold: int, model: int) -> Mistake:
 
 
 def _is_result_in_doubt(attempt: AttemptAndGold, gold: int, model: int) -> bool:
-    """An error can be in any words, so bare words count where the gold's change returned a record."""
     wanted, call = attempt.gold.calls[gold], attempt.model.calls[model]
-    if not call.result or call.result == wanted.result or may_have_failed(wanted):
+    if not call.result or call.result == wanted.result:
         return False
     if attempt.gold_effects[gold].reads:
-        return may_have_failed(call) and wanted.result is not None
-    is_bare = (wanted.result or "").startswith('{"') and call.result.lstrip()[:1] not in "{["
-    return may_have_failed(call) or (
-        is_bare and call.is_error is None and not is_acknowledgement(call.result)
-    )
+        return may_have_failed(call) and wanted.result is not None and not may_have_failed(wanted)
+    return (may_have_failed(call) and not may_have_failed(wanted)) or reports_otherwise(wanted, call)
 
 
 def _unclear_result(attempt: AttemptAndGold, gold: int, model: int) -> Mistake:
     call, where = attempt.model.calls[model], call_place(attempt.model, model)
-    answers = f"answers {shown(' '.join((call.result or '')[:1000].split()), 160)}, which reads like an error"
+    result = " ".join((call.result or "")[:1000].split())
+    answers = f"answers {shown(result, 160)}, which may mean that it did not work"
     evidence = [*call_evidence(attempt, "model", [model]), *call_evidence(attempt, "gold", [gold])]
     text = f"Did this call of {tool_name(call)} work, going by its result?"
     asked = Question("worked", [attempt.model_tools[model], call.result], text, as_evidence(evidence))
