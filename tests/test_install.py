@@ -19,7 +19,7 @@ from tests.support import ROOT, program
 from tests.terminal import Terminal
 
 # The demo shows this only once the encoder has run.
-SCORED = "overlap 0%"
+SCORED = "recall ."
 ARGUMENTS = {
     "open": "sloppy.jsonl",
     "demo": "",
@@ -68,7 +68,7 @@ class Install:
 
 
 def see_the_demo(terminal, seconds):
-    assert terminal.shows_before_the_end(SCORED, seconds), terminal.text
+    assert terminal.shows_before_the_end(SCORED, seconds) and "lexical" not in terminal.text, terminal.text
     terminal.send("q")
     assert terminal.wait() == 0
 
