@@ -1,14 +1,14 @@
 """Reads and diagnoses tasks for the task list and the filter. It needs no encoder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from inspector.attempt.open_task import open_task
 from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
-from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Mistake
 from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
 from inspector.workspace.excerpt import WorkspaceExcerpt
@@ -37,7 +37,7 @@ class TaskOverview:
     tags: frozenset[str]
     passed: bool | None
     diagnosis: Diagnosis | None
-    """Only its mistakes and doubts, because a run may have very many tasks."""
+    """Only its mistakes, doubts and answers, because a run may have very many tasks."""
     problems: int
 
 
@@ -86,6 +86,26 @@ def task_overview(workspace: Workspace, run: Run | None, key: Key) -> TaskOvervi
         "\n".join(text[:_SEARCHED_LENGTH] for text in (task.question, *tools, *texts)).casefold(),
         frozenset(tag for tag, present in found.items() if present),
         own.outcome,
-        diagnosis and Diagnosis(diagnosis.mistakes, diagnosis.doubts, is_lost=diagnosis.is_lost),
+        diagnosis and _in_brief(diagnosis),
         len(task.problems),
+    )
+
+
+def _in_brief(diagnosis: Diagnosis) -> Diagnosis:
+    """Without its pairs, notes and evidence."""
+
+    def brief(mistakes: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
+        return tuple(
+            replace(one, question=one.question and replace(one.question, evidence=())) for one in mistakes
+        )
+
+    return Diagnosis(
+        brief(diagnosis.mistakes),
+        brief(diagnosis.doubts),
+        is_lost=diagnosis.is_lost,
+        answered=tuple(
+            one._replace(question=replace(one.question, evidence=())) for one in diagnosis.answered
+        ),
+        rests_on_judge=diagnosis.rests_on_judge,
+        profile=diagnosis.profile,
     )

@@ -267,7 +267,11 @@ class InspectorApp(App[None]):
                 follower.follow(changed)
 
     def _watch_files(self) -> None:
-        if self.state.reviews.reload() | self.state.judges.reload():
+        if (
+            self.state.reviews.reload()
+            | self.state.judges.reload()
+            | self.state.workspace.answer_log.is_outdated()
+        ):
             self.state.refresh()
         for path, was_there in self._is_on_disk.items():
             if (is_there := os.path.exists(path)) != was_there:  # noqa: PTH110 - Path.exists can raise

@@ -3,13 +3,13 @@
 from inspector.tui.compare.keys import CompareKeys
 from inspector.tui.gold.curation_pane import CURATION_TAB
 from inspector.tui.gold.keys import GoldKeys
-from inspector.tui.gold.mark_keys import MarkKeys
 from inspector.tui.judge.keys import JudgeKeys
 from inspector.tui.judge.pane import JUDGES_TAB
 from inspector.tui.lessons.keys import LessonKeys
 from inspector.tui.lessons.pane import LESSONS_TAB
 from inspector.tui.main.keys import TaskKeys
 from inspector.tui.main.record_pane import JSON_TAB
+from inspector.tui.questions.keys import AnswerKeys
 from inspector.tui.resources.keys import ResourceKeys
 from inspector.tui.resources.pane import RESOURCES_TAB
 from inspector.tui.review.keys import VerdictKeys
@@ -39,7 +39,7 @@ KEY_GROUPS: tuple[type[KeyGroup], ...] = (
     ResourceKeys,
     CompareKeys,
     GoldKeys,
-    MarkKeys,
+    AnswerKeys,
     VerdictKeys,
     JudgeKeys,
     LessonKeys,

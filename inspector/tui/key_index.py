@@ -13,13 +13,14 @@ from inspector.tui.dialogs.reader import ReaderScreen
 from inspector.tui.gold.curation_pane import CurationList
 from inspector.tui.gold.edit_screen import EditScreen
 from inspector.tui.gold.keys import GoldKeys
-from inspector.tui.gold.mark_keys import MarkKeys
 from inspector.tui.help import APP_KEYS
 from inspector.tui.judge.keys import JudgeKeys
 from inspector.tui.lessons.keys import LessonKeys
 from inspector.tui.lessons.memory_screen import MemoryScreen
 from inspector.tui.main.keys import TaskKeys
 from inspector.tui.main.screen import MainScreen
+from inspector.tui.questions.keys import AnswerKeys
+from inspector.tui.questions.screen import QuestionsScreen
 from inspector.tui.resources.keys import ResourceKeys
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.review.keys import VerdictKeys
@@ -39,7 +40,8 @@ from inspector.tui.widgets.pane import Pane
 def key_index() -> dict[str, list[Binding]]:
     owners: dict[str, tuple[type[DOMNode] | type[KeyGroup], ...]] = {
         "Looking": (TaskKeys, MainScreen, LanesView, ScoringKeys, ResourceKeys, CompareKeys, FindingKeys),
-        "Fixing the gold": (GoldKeys, MarkKeys, CurationList),
+        "Answering questions": (AnswerKeys, QuestionsScreen),
+        "Fixing the gold": (GoldKeys, CurationList),
         "In the editor": (EditScreen,),
         "Verdicts and judges": (VerdictKeys, JudgeKeys),
         "In the review's progress": (ProgressScreen,),

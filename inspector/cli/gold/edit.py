@@ -103,6 +103,7 @@ def command(
         if not dry_run:
             if out:
                 editor.move_to(native_copy(gold, out))
+                workspace.answer_log.copy_to(out)
             editor.save(options.who, why)
             if carried:
                 note_reruns(editor.saved, carried.key, carried.reruns)

@@ -86,13 +86,6 @@ def set_argument_optional(index: int, place: str, optional: bool, record: Record
     return record
 
 
-def drop_reply_text(text: str, record: Record) -> Record:
-    """No longer demands that the model say this text."""
-    with _marks_of(record) as marks:
-        marks["reply_holds"] = [one for one in _member(marks, "reply_holds", list) if str(one) != text]
-    return record
-
-
 def set_effect(tool: str, effect: Effect | None, record: Record) -> Record:
     """Says whether a tool only reads. None leaves that to the rules again."""
     with _marks_of(record) as marks:

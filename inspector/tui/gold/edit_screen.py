@@ -12,17 +12,17 @@ from inspector.core.errors import InputError
 from inspector.core.jsontext import pointer
 from inspector.core.trajectory import Call, Trajectory, label, place
 from inspector.gold.edits import edit_operations, marks
-from inspector.gold.edits.change import revise, written_call
+from inspector.gold.edits.change import Revision, revise, written_call
 from inspector.gold.edits.completion import argument_names, argument_values, image_names, skeleton
 from inspector.gold.edits.edit_operations import ABSENT
 from inspector.gold.json_style import typed_or_text
+from inspector.gold.text.descriptions import describe_change
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.dialogs.value import ValueScreen
 from inspector.tui.gold.field_list import EditHints, FieldList
 from inspector.tui.gold.fields import CALL_KINDS, EditableField, field_revision
-from inspector.tui.gold.mark_keys import mark
 from inspector.tui.scoring.lanes import LanesView
-from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
@@ -59,7 +59,7 @@ class EditScreen(StateScreen):
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
-        yield Question()
+        yield TaskHeading()
         yield (lanes := LanesView())
         lanes.can_focus = False
         yield FieldList()
@@ -234,3 +234,11 @@ class EditScreen(StateScreen):
             self.state.apply(revise(gold, [key], f"{summary} of call {name}" if name else summary, revision))
 
         return set_to
+
+
+def mark(screen: StateScreen, summary: str, revision: Revision) -> None:
+    """Edits the open task's marks, and says what they allow now, since the lanes do not show that."""
+    edit = revise(screen.state.workspace.require_gold(), [screen.state.gold_key], summary, revision)
+    screen.state.apply(edit)
+    words = "; ".join(describe_change(edit.changes[0])) if edit.changes else "the gold says so already"
+    screen.say(f"{words[0].upper()}{words[1:]}.{' u undoes.' if edit.changes else ''}")

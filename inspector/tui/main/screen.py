@@ -25,7 +25,7 @@ from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
 from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
-from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
@@ -36,7 +36,7 @@ from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
 _KEYS_FOR_GOLD = "verify,flag,reject,note,fix,edit,queue,image,tasks,search,next mistake,undo"
 _KEYS_FOR_RUNS = (
-    "next mistake,causes,accept,optional,reads or changes,"
+    "next mistake,model was right,questions,causes,"
     "tasks,trial,edit,matrix,image,search,run,compare,verify,judge"
 )
 _LIST_FROM_COLUMNS = 112
@@ -109,7 +109,7 @@ class MainScreen(StateScreen):
         self._matrix = _titled(MatrixView(classes="fitted"), MATRIX_TAB.name)
         self._metrics = _titled(MetricsPane(), METRICS_TAB.name)
         self._left = Vertical(self._list, self._filter, id="list")
-        self._centre = Vertical(Question(), self._lanes, self._matrix, self._tabs, id="centre")
+        self._centre = Vertical(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
         self._side = Vertical(_titled(PictureView(state.graphics), "Image"), self._metrics, id="side")
         self._rivals, self._in_list = SteadySize(), False
         self._in_view: dict[str, Widget] = {}

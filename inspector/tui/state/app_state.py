@@ -16,6 +16,7 @@ from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
+from inspector.diagnosis.questions import Question
 from inspector.formats.run import Run
 from inspector.gold.edits.change import Edit, Revision, changed_keys, revise
 from inspector.judge.requests import RequestCounts
@@ -29,6 +30,7 @@ from inspector.tui.state.run_search import RunSearch
 from inspector.tui.state.task_listing import QUEUE, SortedFilter, TaskListing
 from inspector.tui.state.task_loader import LintedTask, TaskInputs, TaskLoader
 from inspector.tui.state.undo import UndoableAction
+from inspector.workspace.annotations.answers import StoredAnswer
 from inspector.workspace.annotations.entries import Annotation
 from inspector.workspace.workspace import Workspace
 
@@ -81,6 +83,8 @@ class AppState(OpenFiles):
         self._owner, self._announce, self._lexical_fallback = owner, announce, lexical_fallback
         self._stale = Changed(0)
         """What `update_list` has to announce."""
+        self._answers = self.workspace.answers
+        """Those that the listed diagnoses have used."""
         self._loader = TaskLoader(owner)
         self.listing = TaskListing(self.summaries)
         if first is None:
@@ -167,6 +171,25 @@ class AppState(OpenFiles):
         add, name = self.reviews.store(file).add, self.reviews.annotator
         self.do(UndoableAction(summary, key, partial(add, entry, name), partial(add, earlier, name)))
 
+    def answer(self, questions: Sequence[Question], acceptable: bool | None) -> None:
+        """Stores this annotator's answer to some of the diagnosis's questions. None takes an answer back."""
+        log, name = self.workspace.answer_log, self.reviews.annotator
+        lines = [
+            StoredAnswer(id=one.id, answer="yes" if acceptable else "no", by=name, question=one.text)
+            for one in questions
+        ]
+        if acceptable is None:
+            counted = (log.answers[one.id] for one in questions)
+            lines = [
+                line.model_copy(update={"answer": None, "judge": one.is_judge})
+                for line, one in zip(lines, counted, strict=True)
+            ]
+        earlier = [log.replaced_by(line) for line in lines]
+        self.do(UndoableAction("an answer", None, partial(self._store, lines), partial(self._store, earlier)))
+
+    def _store(self, lines: Sequence[StoredAnswer]) -> None:
+        self.workspace.answer_log.add(lines)
+
     def do(self, action: UndoableAction, cursor: LaneRow | None = None) -> None:
         action.do()
         self._undo.add(action)
@@ -193,6 +216,7 @@ class AppState(OpenFiles):
         """Shows the gold, the findings and the verdicts as they are now."""
         before, request = self.workspace.gold, self.scores.request
         self._take_edits()
+        self._take_answers()
         self._lint()
         after = self.workspace.gold
         if before and after and before is not after and len(before.entries) == len(after.entries):
@@ -216,6 +240,7 @@ class AppState(OpenFiles):
         if workspace.aligner is not self.workspace.aligner or not self.scores.can_align:
             self.scores.scoring.forget(list(self.scores.results))
         self._move_to(workspace)
+        self._take_answers()
         self.scores.can_align = True
         self._warnings.pop("scoring", None)
         self._warnings.pop("reading", None)
@@ -275,6 +300,24 @@ class AppState(OpenFiles):
             self.scores.hurry(self.task.key)
             keys = list(dict.fromkeys([*self.keys, *self.summaries])) if keys is None else keys
             self.scores.start(ReadingRequest(workspace, run), scoring, keys)
+
+    def _take_answers(self) -> None:
+        """Has the attempts diagnosed again on which a new answer bears, whoever gave it."""
+        if self.workspace.answer_log.is_outdated() or self.workspace.answers != self._answers:
+            # A copy reads the stored answers anew, and tells the open task that its diagnosis is old.
+            self.workspace = replace(self.workspace)
+        changed = {name for name, _ in self.workspace.answers.items() ^ self._answers.items()}
+        if not changed:
+            return
+        self._answers, overviews = self.workspace.answers, self.scores.reading.values
+        keys = [
+            key for key, one in overviews.items() if one.diagnosis and changed & one.diagnosis.asked.keys()
+        ]
+        # Whether a tool only reads also bears on attempts that never asked.
+        if any(name.startswith("reads-") for name in changed):
+            keys = [*dict.fromkeys([*keys, *overviews])]
+        overviews |= {key: replace(overviews[key], content=b"") for key in keys}
+        self._score(keys)
 
     def _diagnosed(self, keys: Collection[Key]) -> None:
         self._stale |= Changed.LIST

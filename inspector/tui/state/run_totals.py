@@ -14,6 +14,8 @@ class RunTotals:
 
     def __init__(self) -> None:
         self.statuses: Counter[Status] = Counter()
+        self.by_judges = 0
+        """How many of the statuses rest on a judge's answer."""
         self.hygiene: Counter[str] = Counter()
         self._results: dict[str, dict[Key, TaskResult]] = {}
         self._official, self._reviewed = (list(NO_SUMS) for _ in range(2))
@@ -42,6 +44,7 @@ class RunTotals:
         for overview, sign in ((old, -1), (new, 1)):
             if overview and overview.diagnosis:
                 self.statuses[overview.diagnosis.status] += sign
+                self.by_judges += sign * overview.diagnosis.rests_on_judge
             if overview and overview.passed is not None:
                 outcomes[overview.passed] += sign
         if outcomes.total():

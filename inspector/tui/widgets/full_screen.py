@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from inspector.tui.widgets.headings import Question, StatusLine
+from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
@@ -26,6 +26,6 @@ class FullScreenPane(StateScreen):
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
-        yield Question()
+        yield TaskHeading()
         yield self._pane.add_class("pane")
         yield KeyBar()

@@ -55,7 +55,8 @@ class StatusLine(StateFollower):
             if totals.statuses[status]
         ]
         if counts:
-            yield 1, Text.assemble(dot, Text("  ").join(counts))
+            judged = f"  ({totals.by_judges:,} by a judge)" if totals.by_judges else ""
+            yield 1, Text.assemble(dot, Text("  ").join(counts), (judged, palette.muted))
         if totals.pass_rate is not None:
             yield 3, Text.assemble(dot, ("pass@1 ", palette.muted), (fraction(totals.pass_rate, 3), "bold"))
         total, reviewed = totals.official, totals.reviewed
@@ -115,7 +116,7 @@ class StatusLine(StateFollower):
         return Text.assemble(whose, Text(" ").join(counts), (f" of {total:,}", palette.muted))
 
 
-class Question(StateFollower):
+class TaskHeading(StateFollower):
     """The open task's name and diagnosis, and then as much of its question as fits.
 
     Its height is the same for every task, so that the panes below stay in place.

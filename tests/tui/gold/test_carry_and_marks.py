@@ -3,7 +3,7 @@ import shutil
 
 from inspector.core.trajectory import Key
 from tests.support import ROOT, call, m3json, pair, record, write
-from tests.tui.driver import LARGE, driven
+from tests.tui.driver import driven
 
 
 def stale_calls(app):
@@ -51,24 +51,6 @@ async def test_without_servers_the_known_values_are_put_in_and_the_rest_is_named
         assert "name no server" in app.text and "Still stale: the reply" in app.text
 
 
-async def test_one_key_each_accepts_a_value_frees_a_call_and_says_that_a_tool_reads(tmp_path):
-    gold = record(call("s/book", city="Oslo"), call("s/send_note"))
-    run = pair(tmp_path, gold, record(call("s/book", city="Bergen"), call("s/update_view", id=1)))
-    async with driven(run, size=LARGE) as app:
-        for kind, key in [("wrong-value", "a"), ("extra-change", "p"), ("missing-call", "d")]:
-            task = app.state.task
-            [mistake] = [one for one in task.diagnosis.mistakes if one.kind == kind]
-            app.state.select(next(r for r in task.rows if mistake in task.mistakes_at(r) + task.doubts_at(r)))
-            await app.press(key)
-            await app.until(lambda: kind not in [m.kind for m in app.state.task.diagnosis.mistakes])  # noqa: B023
-        await app.see("✓ right")
-        await app.press("ctrl+s")
-        await app.see("✗ wrong city → ✓ right")
-        assert 'city may also be "Bergen"' in app.text and "s/update_view only reads" in app.text
-        await app.press("escape", "u", "u", "u")
-        assert (len(app.state.task.diagnosis.mistakes), app.state.editor.changes) == (3, {})
-
-
 async def test_the_editor_marks_single_values_and_takes_the_marks_back(tmp_path):
     run = pair(
         tmp_path, record(call("s/book", city="Oslo", seat="1A")), record(call("s/book", city="Bergen"))
@@ -114,7 +96,7 @@ async def test_gold_that_a_run_holds_is_edited_at_once_and_saved_as_a_copy(tmp_p
     run = write(tmp_path / "run.jsonl", attempt)
     original = run.read_bytes()
     async with driven(run) as app:
-        await app.press("a")
+        await app.press("e", "y", "escape")
         await app.see("✓ right")
     async with driven(run) as app:
         assert app.state.task.diagnosis.status == "right"

@@ -1,0 +1,81 @@
+"""The keys that open the run's questions, and that answer those on the selected call."""
+
+from typing import ClassVar
+
+from textual.binding import Binding
+
+from inspector.core.errors import InputError
+from inspector.core.text.safe_text import counted, one_line
+from inspector.diagnosis.questions import Question
+from inspector.tui.widgets.key_group import KeyGroup
+from inspector.tui.widgets.state_screen import ScreenKind
+
+
+class AnswerKeys(KeyGroup):
+    """Each stores an answer beside the gold, which holds wherever the same question comes up."""
+
+    WHERE = ScreenKind.MAIN | ScreenKind.EDITOR
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("D", "questions", "questions", tooltip="Decide the run's open questions", id="questions"),
+        Binding(
+            "a", "accept", "model was right", tooltip="Say that the model was right here", id="mark.accept"
+        ),
+        Binding(
+            "d",
+            "optional",
+            tooltip="Say that the selected gold call may be left out",
+            id="mark.optional",
+            show=False,
+        ),
+        Binding(
+            "p",
+            "effect",
+            tooltip="Say that the selected call's tool only reads, or that it changes something",
+            id="mark.effect",
+            show=False,
+        ),
+    ]
+
+    def applies(self, action: str) -> bool:
+        state = self.state
+        if action == "effect":
+            return bool(state.cursor.calls())
+        if self.screen.KIND == ScreenKind.EDITOR:
+            return False
+        if action == "questions":
+            return bool(state.scores.totals.statuses["unsure"] or (state.run and state.workspace.answers))
+        return bool(self._questions) and (action == "accept" or state.cursor.model is None)
+
+    @property
+    def _questions(self) -> list[Question]:
+        """Those of the selected row's mistakes and doubts."""
+        task, cursor = self.state.task, self.state.cursor
+        found = (one.question for one in (*task.mistakes_at(cursor), *task.doubts_at(cursor)))
+        return [*dict.fromkeys(filter(None, found))]
+
+    def action_questions(self) -> None:
+        from inspector.tui.questions.screen import QuestionsScreen
+
+        self.app.push_screen(QuestionsScreen())
+
+    def action_accept(self) -> None:
+        self._answer(self._questions, True)
+
+    action_optional = action_accept
+
+    def action_effect(self) -> None:
+        from inspector.diagnosis.engine import paired_attempt
+
+        task, workspace = self.state.task, self.state.workspace
+        side, index = next(iter(self.state.cursor.calls().items()))
+        gold, model = task.sides.get("gold", task.first), task.sides.get("model", task.first)
+        attempt = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas, workspace.answers)
+        effect = (attempt.gold_effects if side == "gold" else attempt.model_effects)[index]
+        if effect.source in ("gold", "settings", "annotation"):
+            raise InputError(f"the tool {effect}, and no answer overrules that.")
+        self._answer([attempt.reads_question(side, index)], not effect.reads)
+
+    def _answer(self, questions: list[Question], acceptable: bool) -> None:
+        self.state.answer(questions, acceptable)
+        more = f" And {counted(len(questions) - 1, 'more question')}." if len(questions) > 1 else ""
+        self.say(f"{one_line(questions[0].text, 300)}{more} {'Yes' if acceptable else 'No'}. u undoes.")
