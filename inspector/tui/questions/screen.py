@@ -141,7 +141,7 @@ class QuestionsScreen(StateScreen):
         Binding(
             "enter", "open", "open attempt", tooltip="Open an attempt that raises it", id="questions.open"
         ),
-        Binding("u", "undo", "undo", tooltip="Undo the last change", id="undo"),
+        Binding("u", "undo", "undo"),
         Binding("tab", "app.focus_next", "scroll evidence"),
         Binding("escape,q", "dismiss", "back", key_display="esc", id="questions.close"),
     ]
