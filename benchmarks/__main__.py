@@ -25,7 +25,7 @@ PARTS = (
 
 
 def main(parts: list[str]) -> int:
-    if unknown := set(parts) - set(PARTS):
+    if unknown := {part.split(":")[0] for part in parts} - set(PARTS):
         raise SystemExit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")
     if not DATA.is_dir():
         raise SystemExit(f"The benchmarks need the M³-Bench data in {DATA}.")

@@ -34,7 +34,8 @@ class Usage(NamedTuple):
 def report(part: str) -> bool:
     """Prints a part's figures. Whether any missed its target."""
     missed = False
-    for name, value, unit, target in import_module(f"benchmarks.{part}").figures():
+    module, *case = part.split(":")
+    for name, value, unit, target in import_module(f"benchmarks.{module}").figures(*case):
         met = target is None or value < target
         verdict = "" if target is None else f"{'under' if met else 'MISSES'} {target:.4g}"
         print(f"{name:<60}{value:>9.2f} {unit:<3} {verdict}", flush=True)

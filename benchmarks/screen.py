@@ -1,70 +1,123 @@
-"""The app's answer to keys: on a run, while that is scored, and on a very large matrix."""
+"""The app's start, keys and memory. Times are ratios to `floor.py`, which gets a key after each of the app's.
+
+`screen:noisy` chooses one of `CASES`.
+"""
 
 import json
+import shutil
 import statistics
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.measure import DATA, Figure, median, until_shown
+from benchmarks.measure import DATA, SHARED, Figure
 from benchmarks.terminal import App
 
-_KEYS = 40
-_SIDE = 500
+CASES = ("noisy", "tau", "large", "matrix")
+_KEYS, _STARTS, _EDITS = 40, 5, 7
+_COPIES, _SIDE = 100, 500
+_SILENCE_SECONDS = 0.1
 # The lanes' caption once the open task has its scores.
 _SCORED = r"\d matched"
 
 
-def figures() -> Iterator[Figure]:
-    yield first_paint(DATA / "noisy.jsonl", 0.8)
-    with tempfile.TemporaryDirectory() as name:
-        for file, shift in (("gold.jsonl", 0), ("run.jsonl", 3)):
-            steps = [
-                {"calls": [{"name": "s/crop", "arguments": {"at": 7 * n + shift}}]} for n in range(_SIDE)
-            ]
-            Path(name, file).write_text(json.dumps({"id": "wide", "steps": steps}) + "\n")
-        with App(Path(name, "run.jsonl"), cache=Path(name)) as app:
-            app.wait_for(_SCORED)
-            app.press("m", " × ")
-            app.press("g")
-            down = [app.press("j", f" {n} × 1:") for n in range(2, _KEYS + 2)]
-            right = [app.press("l", f" × {n}:") for n in range(2, _KEYS + 2)]
-    yield Figure(f"key to paint, {_SIDE} × {_SIDE} matrix, p95", _p95(down + right), "ms", 50)
+def figures(chosen: str = "") -> Iterator[Figure]:
+    if chosen and chosen not in CASES:
+        raise SystemExit(f"There is no case {chosen}. Choose from {', '.join(CASES)}.")
+    for case in [chosen] if chosen else CASES:
+        with tempfile.TemporaryDirectory() as name:
+            own = _matrix(Path(name)) if case == "matrix" else _in_use(case, Path(name))
+            yield from (figure._replace(name=f"{case}: {figure.name}") for figure in own)
 
 
-def first_paint(run: Path, target: float | None) -> Figure:
-    # The key bar is drawn together with the first task's diagnosis and calls.
-    return Figure("first paint", median(lambda: until_shown("next mistake", run).seconds, 3), "s", target)
-
-
-def in_use(run: Path, cache: Path, tasks: int) -> Iterator[Figure]:
-    """`cache` holds the run's scores. The keys go to the next task, and from call to call."""
-    with tempfile.TemporaryDirectory() as empty, App(run, cache=Path(empty)) as app:
+def _in_use(case: str, folder: Path) -> Iterator[Figure]:
+    run, tasks = _files(case, folder)
+    yield _first_paint(run, folder)
+    with _floor(folder) as floor, App(run, cache=folder / "cache") as app:
         app.wait_for(_SCORED)
-        yield Figure("next task to paint, while scoring, p95", _p95(_walk(app, 20, tasks)), "ms", 50)
-    with App(run, cache=cache) as app:
-        app.wait_for(_SCORED)
+        walk = [("]", rf"(?<!\d){n} of {tasks:,}") for n in range(2, _KEYS + 2)]
+        own, floors = _in_turns(app, floor, walk[: _KEYS // 2])
+        yield Figure("next task while scoring, p95", _p95(own) / _p95(floors), "×", 5)
         app.until_quiet(r"(scoring|reading) \d")
-        yield Figure("next task to paint, p95", _p95(_walk(app, _KEYS, tasks)), "ms", 50)
-        app.press("G")
-        app.press("g")
+        _in_turns(app, floor, [("[", "")] * (_KEYS // 2))
+        own, floors = _in_turns(app, floor, walk)
+        yield Figure("the floor, median", statistics.median(floors), "ms")
+        yield Figure("next task, median", _median_ratio(own, floors), "×", 2.5)
+        yield Figure("next task, p95", _p95(own) / _p95(floors), "×", 3)
+        app.press("[" * _KEYS + "g")
         app.rest(1)
-        moves = [app.paint_time(key) for key in "jk" * (_KEYS // 2)]
-        yield Figure("next call to paint, p95", _p95(moves), "ms", 50)
-        app.press("e", r"\(tool\)")
-        edits: list[float] = []
-        for _ in range(7):
-            app.press("a", "New argument")
-            app.press(f"more={len(edits)}", f"more={len(edits)}")
-            # What typing repaints also holds the caption, and must have gone by.
-            app.rest(1)
-            edits.append(app.press("\r", _SCORED))
-        yield Figure("edit to new scores", statistics.median(edits), "ms", 100)
-        yield Figure("peak memory of the app", app.megabytes, "MB", 450 if tasks < 1000 else 800)
+        moves = [(key, "") for key in "jk" * (_KEYS // 2)]
+        yield Figure("next call, median", _median_ratio(*_in_turns(app, floor, moves)), "×", 1.5)
+        if case != "tau":  # Its gold is inside the run, and cannot be edited.
+            yield _edit(app, floor)
+        yield Figure("peak memory with the workers", app.megabytes, "MB", 800 if case == "large" else 450)
 
 
-def _walk(app: App, count: int, tasks: int) -> list[float]:
-    return [app.press("]", rf"(?<!\d){n} of {tasks:,}") for n in range(2, count + 2)]
+def _files(case: str, folder: Path) -> tuple[Path, int]:
+    """The run and its number of tasks. The large one repeats the noisy one under new ids."""
+    if case == "tau":
+        return Path(shutil.copy(SHARED / "data/runs/tau-bench/gpt-4o-airline.json.gz", folder)), 50
+    gold = json.loads((DATA / "gold.json").read_bytes())
+    run = [json.loads(line) for line in (DATA / "noisy.jsonl").read_bytes().splitlines()]
+    copies = _COPIES if case == "large" else 1
+    for name, records in (("gold.jsonl", gold), ("run.jsonl", run)):
+        with (folder / name).open("w") as file:
+            for n in range(copies):
+                file.writelines(json.dumps(one | {"id": f"{one['id']}-{n}"}) + "\n" for one in records)
+    return folder / "run.jsonl", len(run) * copies
+
+
+def _floor(folder: Path) -> App:
+    return App(cache=folder, module="benchmarks.floor")
+
+
+def _first_paint(run: Path, folder: Path) -> Figure:
+    own, floors = [], []
+    for n in range(_STARTS):
+        with App(run, cache=folder / f"empty-{n}") as app:
+            own.append(app.wait_for(r"1 of \d"))
+        with _floor(folder) as floor:
+            floors.append(floor.wait_for("line 49"))
+    return Figure("first paint, median", _median_ratio(own, floors), "×", 2)
+
+
+def _in_turns(app: App, floor: App, keys: Iterable[tuple[str, str]]) -> tuple[list[float], list[float]]:
+    """The app's time for each key and the text that answers it, and the floor's time after each."""
+    own, floors = [], []
+    for key, answer in keys:
+        own.append(app.paint_time(key, answer or "(?s).", _SILENCE_SECONDS))
+        floors.append(floor.paint_time("j", "line 49", _SILENCE_SECONDS))
+    return own, floors
+
+
+def _edit(app: App, floor: App) -> Figure:
+    """Adds an argument to a gold call. The frame that shows the argument has the new diagnosis."""
+    app.press("e", r"\(tool\)")
+    own, floors = [], []
+    for n in range(_EDITS):
+        app.press("a", "New argument")
+        app.press(f"more{n}={n}", f"more{n}={n}")
+        app.rest(1)
+        own.append(app.press("\r", f"more{n}"))
+        app.rest(1)
+        floors.append(floor.paint_time("j", "line 49", _SILENCE_SECONDS))
+    return Figure("edit to its diagnosis, median", _median_ratio(own, floors), "×", 5)
+
+
+def _matrix(folder: Path) -> Iterator[Figure]:
+    for file, shift in (("gold.jsonl", 0), ("run.jsonl", 3)):
+        steps = [{"calls": [{"name": "s/crop", "arguments": {"at": 7 * n + shift}}]} for n in range(_SIDE)]
+        (folder / file).write_text(json.dumps({"id": "wide", "steps": steps}) + "\n")
+    with _floor(folder) as floor, App(folder / "run.jsonl", cache=folder) as app:
+        app.wait_for(_SCORED)
+        app.press("mg")
+        app.rest(2)
+        own, floors = _in_turns(app, floor, [(key, "") for key in "j" * _KEYS + "l" * _KEYS])
+    yield Figure(f"next cell of {_SIDE} × {_SIDE}, p95", _p95(own) / _p95(floors), "×", 3)
+
+
+def _median_ratio(own: Sequence[float], floors: Sequence[float]) -> float:
+    return statistics.median(own) / statistics.median(floors)
 
 
 def _p95(values: Sequence[float]) -> float:

@@ -1,4 +1,4 @@
-"""Scoring and the app at 208, 2,080 and 20,800 tasks, in JSON Lines and in JSON."""
+"""Scoring at 208, 2,080 and 20,800 tasks, in JSON Lines and in JSON."""
 
 import os
 import subprocess
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import DATA, SHARED, Figure, median, run
-from benchmarks.screen import first_paint, in_use
 
 _TASKS = 208
 
@@ -47,6 +46,3 @@ def _one(folder: Path, copies: int, ending: str) -> Iterator[Figure]:
         return run("score", file, cache=cache).seconds
 
     yield Figure("score after one task changed", median(after_a_change, 3), "s", 3)
-    yield first_paint(file, 0.8 if ending == "jsonl" else None)
-    if ending == "jsonl":
-        yield from in_use(file, cache, _TASKS * copies)

@@ -1,6 +1,7 @@
 """The app in a pseudo-terminal of 200×50."""
 
 import os
+import re
 import sys
 import time
 from contextlib import suppress
@@ -12,14 +13,16 @@ import psutil
 
 
 class App:
-    def __init__(self, *arguments: object, cache: Path, size: tuple[int, int] = (200, 50)) -> None:
+    def __init__(
+        self, *arguments: object, cache: Path, size: tuple[int, int] = (200, 50), module: str = "inspector"
+    ) -> None:
         env = {"TERM": "tmux-256color", "COLORTERM": "truecolor"}
         env |= {
             "M3INSPECT_CACHE_DIR": str(cache),
             "M3INSPECT_STATE_DIR": str(cache / f"state-{time.time_ns()}"),
         }
         self.started = time.perf_counter()
-        command = ["-m", "inspector", *map(str, arguments)]
+        command = ["-m", module, *map(str, arguments)]
         self._process = pexpect.spawn(
             sys.executable, command, env=os.environ | env, dimensions=size[::-1], maxread=1 << 18
         )
@@ -56,17 +59,21 @@ class App:
         self._process.send(keys)
         return 1000 * (self.wait_for(pattern, 60) - sent) if pattern else 0.0
 
-    def paint_time(self, keys: str) -> float:
-        """Milliseconds from the keys to the last byte that the app writes before it falls silent."""
-        self.rest(0.05)
+    def paint_time(self, keys: str, pattern: str = "(?s).", silence: float = 0.25) -> float:
+        """Milliseconds from the keys to the last byte that the app writes, once it has written the text."""
+        self.rest(0.01)
         sent = time.perf_counter()
         self._process.send(keys)
-        self._process.read_nonblocking(1 << 18, timeout=60)
-        with suppress(pexpect.TIMEOUT):
-            while True:
+        written = b""
+        while True:
+            try:
+                written += self._process.read_nonblocking(1 << 18, silence)
                 last = time.perf_counter()
-                self._process.read_nonblocking(1 << 18, timeout=0.25)
-        return 1000 * (last - sent)
+            except pexpect.TIMEOUT:
+                if re.search(pattern.encode(), written):
+                    return 1000 * (last - sent)
+                if time.perf_counter() > sent + 20:
+                    raise SystemExit(f"The app did not answer {keys!r} with {pattern!r}.") from None
 
     @property
     def megabytes(self) -> float:

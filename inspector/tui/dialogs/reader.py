@@ -10,7 +10,6 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.screen import Screen
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import Input
 
@@ -22,8 +21,8 @@ from inspector.core.text.wrapping import wrapped
 from inspector.core.trajectory import Key
 from inspector.tui.desktop import save_text
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.scrolling import Scrolling
 
 PAGE = 40_000
 # Terminals drop or cut much longer clipboard sequences.
@@ -45,7 +44,7 @@ def copy_passages(app: App[Any], passages: Sequence[LongText]) -> None:
         app.notify(f"Copied {counted(len(text), 'character')}.")
 
 
-class Page(ScrollView, StateFollower, can_focus=True):
+class Page(Scrolling, can_focus=True):
     """One page of the text, wrapped to the width."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

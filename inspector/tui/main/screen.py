@@ -1,9 +1,8 @@
 """The main screen: the task list, the diagnosis, the lanes, the tabs and the image."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,24 +11,22 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from inspector.attempt.open_task import OpenTask
 from inspector.attempt.text.long_texts import LongText, call_passages
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField
+from inspector.tui.main.layout import RunShape, layout_of
 from inspector.tui.main.task_list import TaskList
-from inspector.tui.resources.keys import images_found
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
 from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
-from inspector.tui.state.app_state import AppState, Changed
+from inspector.tui.state.app_state import Changed
 from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
 from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
-from inspector.tui.widgets.steady_size import TALL_FROM_LINES, SteadySize
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 
 # The key bar's words, in the order in which they get room.
@@ -39,39 +36,6 @@ _KEYS_FOR_RUNS = (
     "next mistake,model was right,questions,causes,"
     "tasks,trial,edit,matrix,image,search,run,compare,verify,judge"
 )
-_LIST_FROM_COLUMNS = 112
-_WIDE_FROM_COLUMNS = 160
-
-
-class MainLayout(NamedTuple):
-    """The panes that are in view beside the tabs."""
-
-    task_list: bool
-    lanes: bool
-    matrix: bool
-    image: bool
-    is_wide: bool
-
-
-def layout_of(state: AppState, width: int, height: int, rivals: SteadySize) -> MainLayout:
-    """A log without gold has no lanes, because its transcript has all that they would show."""
-    task, is_wide = state.task, width >= _WIDE_FROM_COLUMNS
-    return MainLayout(
-        task_list=width >= _LIST_FROM_COLUMNS and len(state.summaries) > 1,
-        lanes=state.workspace.gold is not None,
-        matrix=height >= TALL_FROM_LINES and bool(rivals.of(task.key, _has_rivals(task), height)),
-        image=is_wide and any(images_found(task, state.workspace.roots)),
-        is_wide=is_wide,
-    )
-
-
-def _has_rivals(task: OpenTask) -> bool:
-    """Whether a call could be matched with more than one other. If not, the lanes tell all of the matrix."""
-    if len(task.sides) < 2:
-        return False
-    gold, model = (Counter(call.name for call in side.calls) for side in task.sides.values())
-    demanded = task.diagnosis.demanded if task.diagnosis else ()
-    return any(gold[tool] * model[tool] > 1 for tool in {task.call("gold", n).name for n in demanded})
 
 
 class MainScreen(StateScreen):
@@ -106,12 +70,12 @@ class MainScreen(StateScreen):
             {tab.name: n % 10 for n, tab in enumerate(tabs, 1)},
         )
         self._list, self._filter, self._lanes = TaskList(), FilterField(), LanesView(folded=True)
-        self._matrix = _titled(MatrixView(classes="fitted"), MATRIX_TAB.name)
+        self._matrix = _titled(MatrixView(), MATRIX_TAB.name)
         self._metrics = _titled(MetricsPane(), METRICS_TAB.name)
         self._left = Vertical(self._list, self._filter, id="list")
         self._centre = Vertical(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
         self._side = Vertical(_titled(PictureView(state.graphics), "Image"), self._metrics, id="side")
-        self._rivals, self._in_list = SteadySize(), False
+        self._shape, self._in_list = RunShape.of(state), False
         self._in_view: dict[str, Widget] = {}
         """The panes in view that a tab would repeat."""
 
@@ -132,7 +96,8 @@ class MainScreen(StateScreen):
         self._arrange(self._is_in_list)
 
     def follow(self, changed: Changed) -> None:
-        if changed & (Changed.TASK | Changed.LIST) and self.is_mounted:
+        if changed == Changed.ALL and self.is_mounted and self._shape.is_outdated(self.state):
+            self._shape = RunShape.of(self.state)
             self._arrange()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -250,22 +215,23 @@ class MainScreen(StateScreen):
 
     def _arrange(self, in_list: bool | None = None) -> None:
         """Sets each pane's own styles. A class on the screen would have every widget styled anew."""
-        layout = layout_of(self.state, self.app.size.width, self.app.size.height, self._rivals)
+        layout = layout_of(self._shape, *self.app.size)
         self._in_list = self._in_list if in_list is None else in_list
         list_alone = self._in_list and not layout.task_list
         shown = {
-            self._left: layout.task_list or list_alone,
+            self._left: bool(layout.task_list) or list_alone,
             self._centre: not list_alone,
-            self._side: layout.image,
-            self._lanes: layout.lanes,
-            self._matrix: layout.matrix and self._tabs.active != MATRIX_TAB.name,
+            self._side: bool(layout.side),
+            self._lanes: bool(layout.lanes),
+            self._matrix: bool(layout.matrix) and self._tabs.active != MATRIX_TAB.name,
         }
         for widget, is_shown in shown.items():
             widget.display = is_shown
-        self._left.styles.width = "1fr" if list_alone else 38 if layout.is_wide else 32
-        self._lanes.most_percent = 40 if self.state.compares and not layout.matrix else 28
+        self._left.styles.width = "1fr" if list_alone else layout.task_list
+        self._side.styles.width = layout.side
+        self._lanes.styles.height, self._matrix.styles.height = layout.lanes, layout.matrix
         self._in_view = {MATRIX_TAB.name: self._matrix} if self._matrix.display else {}
-        self._in_view |= {METRICS_TAB.name: self._metrics} if layout.image and self.state.compares else {}
+        self._in_view |= {METRICS_TAB.name: self._metrics} if layout.side and self.state.compares else {}
         self._tabs.leave_out(self._in_view)
         path = self.focused.ancestors_with_self if self.focused else []
         if any(one in path and not one.display for one in (self._matrix, self._side)):

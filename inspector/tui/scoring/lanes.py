@@ -12,7 +12,6 @@ from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import LineList
-from inspector.tui.widgets.steady_size import SteadySize
 
 
 class LanesView(LineList):
@@ -26,9 +25,6 @@ class LanesView(LineList):
     def __init__(self, folded: bool = False) -> None:
         super().__init__()
         self._is_folded, self._can_fold = folded, False
-        self._height = SteadySize()
-        self.most_percent = 40
-        """The share of the window's height that it may take."""
         self._lanes: Lanes | None = None
         self._titles, self._was_off_row = (Text(), Text()), False
         self._rows: list[range] = []
@@ -40,9 +36,6 @@ class LanesView(LineList):
             self._lanes, folded = Lanes(task, self.palette), folded_rows(task)
             self._can_fold = len(folded) < len(task.rows)
             self._rows = folded if self._is_folded else [range(n, n + 1) for n in range(len(task.rows))]
-            most = self.app.size.height * self.most_percent // 100
-            need = max(3, min(most, self.count() + 2))
-            self.styles.height = self._height.of(task.key, need, self.app.size.height)
         self._at = max(0, bisect_right(self._rows, task.row_of(self.state.cursor), key=lambda r: r.start) - 1)
         self._entitle()
         if Changed.TASK in changed or self.state.cursor not in task.rows or self._was_off_row:

@@ -6,7 +6,6 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from inspector.attempt.rows import LaneRow
@@ -14,17 +13,16 @@ from inspector.attempt.text.matrix import HEADER_LINES, Matrix, describe_cell, l
 from inspector.core.text.pieces import encoder_mark, fitted
 from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.line_list import FAR
-from inspector.tui.widgets.steady_size import SteadySize
+from inspector.tui.widgets.scrolling import Scrolling
 from inspector.tui.widgets.tabs import Tab
 
 _FOOTER_LINES = 2
 _ROWS_KEPT = 500
 
 
-class MatrixView(ScrollView, StateFollower, can_focus=True):
+class MatrixView(Scrolling, can_focus=True):
     """Its cursor is the app's state's, so any cell can be compared under Arguments."""
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
@@ -46,7 +44,7 @@ class MatrixView(ScrollView, StateFollower, can_focus=True):
     def __init__(self, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._matrix: Matrix | None = None
-        self._row, self._height = 0, SteadySize()
+        self._row = 0
         self._drawn: dict[tuple[int, bool], Strip] = {}
         """The rows without the cursor, by number and by whether the row is the topmost."""
         self._drawn_for: object = None
@@ -125,15 +123,9 @@ class MatrixView(ScrollView, StateFollower, can_focus=True):
         return min(room, len(self._matrix.rows)) if self._matrix else 0
 
     def _measure(self) -> None:
-        # Measured without the scrollbars, so that their coming and going cannot change the result.
-        width = self.content_region.width - 1
+        width = self.content_region.width
         hidden = self._matrix.body_width - self._matrix.window_width(width) if self._matrix else 0
         self.virtual_size = Size(width + hidden if hidden else 0, self._lines())
-        if self.has_class("fitted"):
-            # The rows of tools that only the model calls come last, and are left to scrolling.
-            spare = sum(row.gold is None for row in self._matrix.rows) if self._matrix else 0
-            need, window = self._lines() - spare + self.gutter.height + bool(hidden), self.app.size.height
-            self.styles.height = self._height.of(self.state.task.key, min(need, window * 2 // 7), window)
 
     def _reveal(self) -> None:
         matrix, model = self._matrix, self.state.cursor.model

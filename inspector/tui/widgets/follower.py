@@ -1,11 +1,9 @@
 """The base of everything on screen that shows the app's state."""
 
-from functools import lru_cache
-from itertools import pairwise
 from typing import Protocol, cast
 
 from rich.segment import Segment
-from rich.style import Style, StyleType
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region
@@ -19,6 +17,7 @@ from inspector.core.text.safe_text import one_line, sentence
 from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import palette_of
+from inspector.tui.widgets.painting import QuickEdges, segments_of
 
 
 class StateOwner(Protocol):
@@ -49,6 +48,10 @@ class StateFollower(Widget):
 
     def redraw(self, changed: Changed) -> None:
         raise NotImplementedError
+
+    def bar_at(self, y: int) -> Segment | None:
+        """The piece of a scrollbar beside this line."""
+        return None
 
     def follow(self, changed: Changed) -> None:
         self._owed |= changed & self.FOLLOWS
@@ -109,6 +112,7 @@ class StateFollower(Widget):
         return [self.strip(line, crop.right).crop(crop.x, crop.right) for line in lines]
 
     def on_mount(self) -> None:
+        self._styles_cache = QuickEdges(self.bar_at)
         self.call_next(self.follow, Changed(0))
 
     def on_show(self) -> None:
@@ -119,21 +123,3 @@ class StateFollower(Widget):
         base = self._own_style
         styled = segments_of(line, base) if isinstance(line, Text) else list(Segment.apply_style(line, base))
         return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)
-
-
-def segments_of(text: Text, base: Style) -> list[Segment]:
-    """Rich's own way to turn a line into segments takes a third of a repaint, in adding styles."""
-    plain, spans = text.plain, text.spans
-    edges = sorted({0, len(plain), *(min(at, len(plain)) for span in spans for at in span[:2])})
-    place = {at: n for n, at in enumerate(edges)}
-    layers: list[tuple[StyleType, ...]] = [(text.style,)] * len(edges)
-    for start, end, style in spans:
-        for n in range(place.get(start, len(edges)), place.get(end, len(edges))):
-            layers[n] += (style,)
-    pieces = zip(pairwise(edges), layers, strict=False)
-    return [Segment(plain[start:end], _combined(base, styles)) for (start, end), styles in pieces]
-
-
-@lru_cache(maxsize=8192)
-def _combined(base: Style, styles: tuple[StyleType, ...]) -> Style:
-    return Style.combine([base, *(Style.parse(one) if isinstance(one, str) else one for one in styles)])

@@ -6,17 +6,16 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region, Size
-from textual.scroll_view import ScrollView
+from textual.geometry import Size
 from textual.strip import Strip
 
 from inspector.core.text.pieces import fitted
-from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.scrolling import Scrolling
 
 FAR = 10**9
 
 
-class LineList(ScrollView, StateFollower, can_focus=True):
+class LineList(Scrolling, can_focus=True):
     """A list with a cursor. A subclass says how many lines there are, and how one looks."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -51,7 +50,6 @@ class LineList(ScrollView, StateFollower, can_focus=True):
         self.refresh()
         if reveal:
             self._reveal()
-            self.call_after_refresh(self._reveal)
 
     def move_mark(self, was: int | None) -> None:
         """Call it when nothing but the current line has changed."""
@@ -91,7 +89,7 @@ class LineList(ScrollView, StateFollower, can_focus=True):
         self._reveal()
 
     def _reveal(self) -> None:
-        margin = int(self.scrollable_content_region.height > 4)
-        if (n := self.current()) is not None:
-            lines = Region(0, max(0, n - margin), 1, 1 + 2 * margin)
-            self.scroll_to_region(lines, animate=False, immediate=True, force=True, x_axis=False)
+        height, top = self.container_size.height, self.scroll_offset.y
+        if height and (n := self.current()) is not None:
+            margin = int(height > 4)
+            self.scroll_y = self.scroll_target_y = max(min(top, n - margin), n + margin + 1 - height, 0)

@@ -8,15 +8,14 @@ from rich.segment import Segment
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from inspector.attempt.text.long_texts import LongText, passages_view
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.scrolling import Scrolling
 
 
-class Pane(ScrollView, StateFollower, can_focus=True):
+class Pane(Scrolling, can_focus=True):
     """A scrolling pane of text. It shows the start of its passages, and `o` opens them in full."""
 
     FOLLOWS = Changed.TASK
@@ -38,15 +37,14 @@ class Pane(ScrollView, StateFollower, can_focus=True):
     def redraw(self, changed: Changed) -> None:
         """Renders once into lines. A child widget would be rendered twice, and lay the screen out anew."""
         self._drawn_width = self.content_region.width or self._drawn_width
-        # The last column is left to the scrollbar, so that its coming and going changes nothing.
-        console, width = self.app.console, max(1, self._drawn_width - 1)
+        console, width = self.app.console, max(1, self._drawn_width)
         options = console.options.update(width=width, height=None, highlight=False)
         lines = console.render_lines(self.view(width), options, pad=False) if self._drawn_width else []
         if lines != self._lines or changed == Changed.ALL:
             self._lines, self.virtual_size = lines, Size(0, len(lines))
             self.refresh()
         if changed & (Changed.TASK | Changed.CURSOR):
-            self.scroll_home(animate=False, immediate=True)
+            self.scroll_to(y=0, animate=False)
 
     def on_resize(self) -> None:
         if self.content_region.width not in (0, self._drawn_width):

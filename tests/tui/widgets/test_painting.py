@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Span, Text
 
-from inspector.tui.widgets.follower import segments_of
+from inspector.tui.widgets.painting import segments_of
 
 STYLES = st.sampled_from(["", "red", "bold", "on blue", Style(color="green", bold=False)])
 

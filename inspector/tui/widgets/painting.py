@@ -1,0 +1,70 @@
+"""Turns lines of text into what Textual paints, in a fraction of the time that Rich and Textual take."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from rich.segment import Segment
+from rich.style import Style, StyleType
+from rich.text import Text
+from textual._styles_cache import StylesCache
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+
+class QuickEdges(StylesCache):
+    """Puts a widget's border and padding around its lines. Textual works them out anew for each line.
+
+    `bar` gives the segment, if any, that replaces the right edge of a line.
+    """
+
+    def __init__(self, bar: Callable[[int], Segment | None]) -> None:
+        super().__init__()
+        self._bar, self._rows = bar, range(0)
+        self._edges: tuple[list[Segment], list[Segment]] | None = None
+
+    def render_widget(self, widget: Widget, crop: Region) -> list[Strip]:
+        self._widget, self._gutter, self._edges = widget, widget.styles.gutter, None
+        self._rows = range(self._gutter.top, widget.outer_size.height - self._gutter.bottom)
+        return super().render_widget(widget, crop)
+
+    def render_line(self, styles: Any, y: int, size: Any, content_size: Any, *rest: Any) -> Strip:  # type: ignore[override]
+        if y not in self._rows:
+            return super().render_line(styles, y, size, content_size, *rest)
+        top, right, _, left = self._gutter
+        line = self._widget.render_line(y - top)
+        if line.cell_length != content_size.width:
+            line = line.adjust_cell_length(content_size.width, self._widget.rich_style)
+        if not (left or right):
+            return line
+        if self._edges is None:
+            blank = super().render_line(styles, y, size, content_size, *rest[:3], _no_line, *rest[4:])
+            self._edges = list(blank.crop(0, left)), list(blank.crop(size.width - right))
+        start, end = self._edges
+        if right and (bar := self._bar(y - top)):
+            end = [*Segment.adjust_line_length(end, right - 1), bar]
+        return Strip([*start, *line, *end], size.width)
+
+
+def _no_line(_y: int) -> Strip:
+    return Strip([], 0)
+
+
+def segments_of(text: Text, base: Style) -> list[Segment]:
+    """Rich's own way to turn a line into segments takes a third of a repaint, in adding styles."""
+    plain, spans = text.plain, text.spans
+    edges = sorted({0, len(plain), *(min(at, len(plain)) for span in spans for at in span[:2])})
+    place = {at: n for n, at in enumerate(edges)}
+    layers: list[tuple[StyleType, ...]] = [(text.style,)] * len(edges)
+    for start, end, style in spans:
+        for n in range(place.get(start, len(edges)), place.get(end, len(edges))):
+            layers[n] += (style,)
+    pieces = zip(pairwise(edges), layers, strict=False)
+    return [Segment(plain[start:end], _combined(base, styles)) for (start, end), styles in pieces]
+
+
+@lru_cache(maxsize=8192)
+def _combined(base: Style, styles: tuple[StyleType, ...]) -> Style:
+    return Style.combine([base, *(Style.parse(one) if isinstance(one, str) else one for one in styles)])
