@@ -20,7 +20,8 @@ def find_mismatches(
     with reporter.progress() as progress:
         for key, alignment in workspace.align(run, workspace.shared_keys(run), thresholds.weak, progress):
             if (diagnosis := workspace.diagnose(run, key)) and not diagnosis.is_lost:
-                examples += examples_in(key, explain(workspace, run, key, alignment, thresholds), diagnosis)
+                explanation = explain(workspace, run, key, alignment, thresholds, diagnosis)
+                examples += examples_in(key, explanation, diagnosis)
     return group_mismatches(examples, cosmetic)
 
 

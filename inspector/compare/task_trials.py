@@ -87,7 +87,7 @@ def _rows(passing: Trajectory, failing: Trajectory, between: Diagnosis) -> Itera
         other = passing.calls[pair.gold]
         if other.name != call.name:
             yield AlignedCalls(pair.gold, index, "tool")
-        elif differing := tuple(one for one in pair.differences if one.kind != "cosmetic"):
+        elif differing := tuple(one for one in pair.differences if not one.is_cosmetic):
             yield AlignedCalls(pair.gold, index, "arguments", differing)
         else:
             yield AlignedCalls(pair.gold, index, "same" if other.result == call.result else "result")

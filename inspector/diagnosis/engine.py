@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from inspector.core.demands import KEY, TaskDemands
 from inspector.core.errors import InputError
+from inspector.core.jsontext import Path
 from inspector.core.schemas import Schemas
 from inspector.core.settings import Settings
 from inspector.core.text.safe_text import one_line
@@ -26,6 +27,9 @@ from inspector.formats.fields import ShapeError
 from inspector.formats.native.m3bench import to_trajectory
 from inspector.values.differences import Difference
 from inspector.values.reasons import Reason
+
+_Verdicts = dict[tuple[int | None, Path | None, Path | None], Reason]
+"""Reasons that overrule a difference's own, by its gold call and its two paths."""
 
 
 def diagnose(
@@ -140,12 +144,15 @@ def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
     verdicts = _apply_answers(attempt, found)
     certain = _with_route(attempt, found)
     mistakes = tuple(_explained(attempt, certain))
+    for mistake in mistakes:
+        if not any(one.is_mistake for one in mistake.differences):
+            verdicts = _on(mistake, Reason.MISLED) | verdicts
     doubts = [one.mistake for one in found if one.doubtful and not one.is_route]
     if lost:
         summary = f"the attempt was lost through no fault of the model: {one_line(lost, 200)}"
         doubts = [Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")]
     pairs = tuple(
-        CallPair(g, m, tuple(_as_decided(attempt, g, m, verdicts.get(g))))
+        CallPair(g, m, tuple(_as_decided(attempt, g, m, verdicts)))
         for g, m in sorted(attempt.partner.items())
     )
     blamed = set(certain)
@@ -180,15 +187,13 @@ def _as_against_an_example(attempt: AttemptAndGold, found: Sequence[Finding]) ->
         one.doubtful = one.doubtful or one.mistake.kind not in shown
 
 
-def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> dict[int | None, Reason]:
+def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> _Verdicts:
     """Drops what a yes accepts, and makes a mistake of what a no rejects. Gives the verdicts on values."""
     kept, verdicts = [], {}
     for one in found:
-        answer = attempt.answer_to(one.mistake.question) if one.mistake.question else None
-        if answer and one.mistake.kind == "wrong-value":
-            verdicts[one.mistake.gold_index] = (
-                Reason.ANSWERED_YES if answer.acceptable else Reason.ANSWERED_NO
-            )
+        asked = filter(None, (one.mistake.own_question, one.mistake.question))
+        if answer := next(filter(None, map(attempt.answer_to, asked)), None):
+            verdicts |= _on(one.mistake, Reason.ANSWERED_YES if answer.acceptable else Reason.ANSWERED_NO)
         if answer is None or not answer.acceptable:
             one.doubtful = one.doubtful and answer is None
             kept.append(one)
@@ -196,16 +201,16 @@ def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> dict[int | 
     return verdicts
 
 
-def _as_decided(
-    attempt: AttemptAndGold, gold: int, model: int, answered: Reason | None
-) -> Iterator[Difference]:
+def _on(mistake: Mistake, reason: Reason) -> _Verdicts:
+    return {(mistake.gold_index, one.gold_path, one.model_path): reason for one in mistake.differences}
+
+
+def _as_decided(attempt: AttemptAndGold, gold: int, model: int, verdicts: _Verdicts) -> Iterator[Difference]:
     for one in attempt.differences(gold, model):
-        if answered and not one.is_harmless and answered.verdict != one.verdict:
-            yield one.settled(answered)
-        else:
-            yield (
-                one.settled(Reason.REGROUPED) if one.is_mistake and gold in attempt.in_group["gold"] else one
-            )
+        reason = verdicts.get((gold, one.gold_path, one.model_path))
+        if one.is_mistake and gold in attempt.in_group["gold"]:
+            reason = Reason.REGROUPED
+        yield one.settled(reason) if reason and reason.verdict != one.verdict else one
 
 
 def _with_route(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Finding]:

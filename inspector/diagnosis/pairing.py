@@ -45,7 +45,7 @@ def _only_queries(effect: CallEffect) -> bool:
 
 
 def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns: list[int]) -> None:
-    """A call that fails in the gold pairs with one that fails too."""
+    """A call that fails in the gold pairs with one that fails too; a look-up also with one that works."""
     waiting: dict[Hashable, list[int]] = defaultdict(list)
     for m, call in enumerate(attempt.model.calls):
         tool = attempt.model_tools[m]
@@ -64,8 +64,11 @@ def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns:
             if (attempt.duties[g] == "free") != is_free or call.name in flexible or g in attempt.partner:
                 continue
             replaced = attempt.names.renamed(g) | dict.fromkeys(attempt.gold_things.free_places(g))
-            sign = call.name, gold_turns[g], g in attempt.failed_in_gold, _signature(call.arguments, replaced)
-            if same := waiting.get(sign):
+            sign = _signature(call.arguments, replaced)
+            same = waiting.get((call.name, gold_turns[g], g in attempt.failed_in_gold, sign))
+            if not same and attempt.gold_effects[g].reads:
+                same = waiting.get((call.name, gold_turns[g], False, sign))
+            if same:
                 # A look-up that the model makes twice counts on the side of a change where the gold has it.
                 m = same.pop(min(bisect_left(same, last_change), len(same) - 1))
                 attempt.pair(g, m)

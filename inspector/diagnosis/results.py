@@ -72,6 +72,8 @@ class Mistake:
     """The index in `turns_of(trajectory)` of a turn that the message quotes, other than the origin's."""
     question: Question | None = None
     """Asks whether this is acceptable. Either answer decides a doubt, and a yes overrules a mistake."""
+    own_question: Question | None = None
+    """For a wrong value, asks about it alone. The answer holds only together with the call's other values."""
 
 
 class CallPair(NamedTuple):
@@ -135,7 +137,7 @@ class Diagnosis:
     @property
     def asked(self) -> dict[str, Question]:
         """Every question on whose answer this diagnosis depends, open or not, by its id."""
-        raised = [one.question for one in (*self.mistakes, *self.doubts)]
+        raised = [q for one in (*self.mistakes, *self.doubts) for q in (one.question, one.own_question)]
         return {one.id: one for one in (*raised, *(one.question for one in self.answered)) if one}
 
     @property

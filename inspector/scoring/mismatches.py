@@ -51,29 +51,29 @@ def examples_in(key: Key, explanation: Explanation, diagnosis: Diagnosis) -> lis
     examples = []
     for gold, model, _ in diagnosis.pairs:
         one = explanation.compare(gold, model)
-        if one.similarity is None:
+        mistakes = diagnosis.mistakes_at("gold", gold)
+        # The metrics compare no calls of different names, but the diagnosis knows a tool's other spellings.
+        if one.similarity is None and not any(mistake.differences for mistake in mistakes):
             continue
         outcome = _outcome(explanation, one)
-        counted = [difference for difference in one.differences if difference.kind != "cosmetic"]
+        counted = [difference for difference in one.differences if not difference.is_cosmetic]
         sharing = [] if outcome == "strong" else counted or one.differences
-        knock_ons = [
-            mistake for mistake in diagnosis.mistakes_at("gold", gold) if mistake.follows is not None
-        ]
+        knock_ons = [mistake for mistake in mistakes if mistake.follows is not None]
         tool, call = explanation.gold.calls[gold].name, label(explanation.gold, gold)
         for difference in one.differences:
             if not any(_explains(mistake, difference) for mistake in knock_ons):
-                cost = 1 / len(sharing) if sharing and (difference.kind != "cosmetic" or not counted) else 0.0
+                cost = 1 / len(sharing) if sharing and not (difference.is_cosmetic and counted) else 0.0
                 examples.append(MismatchExample(key, tool, gold, model, call, difference, outcome, cost))
     return examples
 
 
 def _outcome(explanation: Explanation, pair: CallComparison) -> Outcome:
     """The official metrics may match the gold call with another call, such as a rejected attempt at it."""
-    if pair.gold not in explanation.pairs or pair.strength == "below":
+    if pair.gold not in explanation.pairs or pair.strength in ("below", None):
         return "unmatched"
     if pair.strength == "weak":
         return "weak"
-    return "suspect" if any(one.matters for one in pair.differences) else "strong"
+    return "suspect" if any(one.is_mistake for one in pair.differences) else "strong"
 
 
 def _explains(mistake: Mistake, difference: Difference) -> bool:
@@ -86,7 +86,7 @@ def group_mismatches(examples: Iterable[MismatchExample], cosmetic: bool = False
     """Costliest first. Cosmetic differences are left out unless asked for."""
     groups: dict[tuple[str, str, Kind], list[MismatchExample]] = defaultdict(list)
     for example in examples:
-        if cosmetic or example.difference.kind != "cosmetic":
+        if cosmetic or not example.difference.is_cosmetic:
             groups[example.tool, pointer(example.difference.path), example.difference.kind].append(example)
     mismatches = [
         Mismatch(

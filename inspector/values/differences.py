@@ -33,8 +33,6 @@ class Difference:
     """For one of two swapped values, the path of the other."""
     expected: Any = None
     """The gold's value in the model's own names and ids, where that is another."""
-    is_unseen: bool = False
-    """Whether the encoder never saw it, so that it played no part in a similarity."""
 
     @property
     def path(self) -> Path:
@@ -57,9 +55,9 @@ class Difference:
         return self.verdict == "same"
 
     @property
-    def matters(self) -> bool:
-        """Whether it makes a strong pair suspect."""
-        return self.is_mistake or (self.is_unseen and not self.is_harmless)
+    def is_cosmetic(self) -> bool:
+        """Whether the values are the same, or differ only in spelling or order and nothing rejects that."""
+        return self.is_harmless or (self.kind == "cosmetic" and not self.is_mistake)
 
     def settled(self, reason: Reason) -> "Difference":
         """With a reason that overrules its own."""
@@ -109,7 +107,7 @@ def difference_json(one: Difference) -> dict[str, Any]:
     return record | {
         "verdict": one.verdict,
         "reason": str(one.reason),
-        "matters": one.matters,
+        "matters": one.is_mistake,
         "note": one.note,
     }
 

@@ -38,6 +38,7 @@ class Reason(Enum):
     ELSEWHERE = "different", "another region or point"
     OTHER_PLACE = "different", "another place"
     NOT_ACCEPTED = "different", "not an accepted value"
+    MISLED = "different", "it led to a later mistake"
     ANSWERED_NO = "different", "an answer rejects it"
 
     def __init__(self, verdict: Verdict, words: str) -> None:

@@ -17,7 +17,9 @@ from inspector.values.terms import is_english
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
 _LOOSE = re.compile(r"[ ,./\-_*^]")
-_IDENTIFIER_KEY = re.compile(r"(^id|[^aiou]id|ids|number|code|isbn|sku|zip|phone|account|^ts)$")
+_IDENTIFIER_KEY = re.compile(
+    r"(^id|[^aiou]id|ids|number|code|isbn|^ean|^upc|gtin|sku|zip|phone|account|^ts)$"
+)
 # Such a number is worked out from others, so it is fixed although no text holds it.
 _WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()

@@ -54,6 +54,10 @@ def test_a_misleading_pair_is_suspect_or_an_explained_miss(tmp_path, kind):
         miss = task["unmatched"][0]
         assert (miss["cause"], round(miss["nearest"]["similarity"], 3)) == ("below-threshold", 0.592)
         assert [(d["gold"], d["model"]) for d in miss["nearest"]["differences"]] == [("AAPL", "MSFT")]
+    elif kind == "past token 256":
+        [one] = task["pairs"][0]["differences"]
+        assert one["verdict"] == "unknown" and one["note"].endswith("past the encoder's token limit")
+        assert task["diagnosis"]["status"] == "unsure" and not task["pairs"][0]["suspect"]
     else:
         assert [one["suspect"] for one in task["pairs"]] == [True]
 

@@ -79,8 +79,7 @@ def page_call(
         path: state
         for state, found in (("differs", differing), ("wrong", wrong))
         for one in found
-        if one.kind != "cosmetic"
-        and (path := one.gold_path if side == "gold" else one.model_path) is not None
+        if not one.is_cosmetic and (path := one.gold_path if side == "gold" else one.model_path) is not None
     }
     arguments = [*islice(_arguments(call.arguments, (), states), _MOST_ARGUMENTS)] if call.arguments else []
     return PageCall(index, label(trajectory, index), short_name(call.name), arguments)

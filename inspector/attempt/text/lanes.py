@@ -156,7 +156,7 @@ class Lanes:
         changed = {
             one.gold_path if side == "gold" else one.model_path: one
             for one in task.differences(row) or ()
-            if one.kind != "cosmetic"
+            if not one.is_cosmetic
         }
         return text.append_text(argument_summary(call.arguments, changed, room >= _KEYS_FROM, palette))
 

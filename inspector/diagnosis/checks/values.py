@@ -1,6 +1,7 @@
 """Checks the arguments of each call that stands for a gold call."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from inspector.core.jsontext import Path, pointer
@@ -49,7 +50,9 @@ def wrong_values(attempt: AttemptAndGold) -> Iterator[Finding]:
         asked = _question(attempt, g, m, found)
         for group in groups.values():
             is_doubt = not any(one.is_mistake for one in group)
-            yield weighed(attempt, g, Finding(m, _mistake(attempt, g, m, group, asked), is_doubt))
+            own = asked if len(groups) == 1 else _question_on_part(asked, group)
+            mistake = replace(_mistake(attempt, g, m, group, asked), own_question=own)
+            yield weighed(attempt, g, Finding(m, mistake, is_doubt))
 
 
 def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Difference]) -> Question:
@@ -69,6 +72,12 @@ def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Di
     theirs = {pointer(one.path): [one.model_path and pointer(one.model_path), one.model] for one in found}
     text = f"Is the model's call of {tool_name(wanted)} acceptable, though it differs in {names}?"
     return question(attempt, "values", [call_subject(attempt, "gold", [gold]), theirs], text, evidence)
+
+
+def _question_on_part(whole: Question, group: Sequence[Difference]) -> Question:
+    names = listed([*dict.fromkeys(argument_name(one.path) for one in group)])
+    text = f"Is the model's {names} acceptable, together with the call's other values?"
+    return Question("value", [whole.id, [pointer(one.path) for one in group]], text, whole.evidence)
 
 
 def _shape_around(one: Difference, arguments: Any) -> Shape | None:

@@ -18,7 +18,7 @@ class EncodedArguments(NamedTuple):
 def mark_unseen(
     found: list[Difference], similarity: float, gold: EncodedArguments, model: EncodedArguments
 ) -> list[Difference]:
-    """Makes each unseen difference matter, unless it is cosmetic or the values are the same."""
+    """Says so in the note of each unseen difference, unless it is cosmetic."""
     if gold.horizon is None and model.horizon is None and similarity < 1:
         return found
     starts = [_starts(side.arguments) if side.horizon is not None else {} for side in (gold, model)]
@@ -41,12 +41,12 @@ def mark_unseen(
         )
 
     def marked(one: Difference) -> Difference:
-        if one.kind == "cosmetic" or one.is_harmless:
+        if one.is_cosmetic:
             return one
         if is_past_horizon(one):
-            return replace(one, is_unseen=True, detail=f"{one.note}; past the encoder's token limit")
+            return replace(one, detail=f"{one.note}; past the encoder's token limit")
         if similarity >= 1:
-            return replace(one, is_unseen=True, detail="the encoder cannot see this difference")
+            return replace(one, detail=f"{one.note}; the encoder cannot see it")
         return one
 
     return [marked(one) for one in found]

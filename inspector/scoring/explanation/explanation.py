@@ -1,21 +1,20 @@
 """One aligned task: its pairs with their differences, its unmatched calls, and its changed steps."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.align.alignment import Alignment, Strength, Thresholds
 from inspector.align.metrics import score_alignment
-from inspector.core.settings import Settings
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.engine import paired_attempt
+from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.engine import diagnose, paired_attempt
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
 from inspector.scoring.explanation.encoder_blind_spots import EncodedArguments, mark_unseen
 from inspector.scoring.explanation.grid import SimilarityGrid
 from inspector.scoring.explanation.step_changes import StepChange, step_changes
 from inspector.scoring.explanation.unmatched import UnmatchedCall, find_misses
-from inspector.values.differences import Difference, differences
-from inspector.values.leeway import Leeway
+from inspector.values.differences import Difference, is_identical
 from inspector.workspace.workspace import Workspace
 
 
@@ -32,8 +31,8 @@ class CallComparison:
 
     @property
     def suspect(self) -> bool:
-        """A strong pair in which a value that matters differs."""
-        return self.paired and self.strength == "strong" and any(one.matters for one in self.differences)
+        """A strong pair with a value that is `different`."""
+        return self.paired and self.strength == "strong" and any(one.is_mistake for one in self.differences)
 
 
 class Explanation:
@@ -45,16 +44,16 @@ class Explanation:
         model: Trajectory,
         alignment: Alignment,
         thresholds: Thresholds,
-        settings: Settings,
-        leeway: Callable[[int, int], Leeway] = lambda gold, model: Leeway(),
+        workspace: Workspace,
+        diagnosis: Diagnosis | None = None,
     ) -> None:
-        """`leeway` tells what the diagnosis knows of a gold call and a model call, so that the two agree."""
-        self._leeway = leeway
+        """The differences are those of the `diagnosis`, which is made if it is not given."""
+        self._inputs = gold, model, workspace.settings, workspace.tool_schemas, workspace.answers
+        self._diagnosis = diagnosis
         self.gold, self.model = gold, model
         self.sides: dict[Side, Trajectory] = {"gold": gold, "model": model}
         self.alignment = alignment.at(thresholds.weak)
         self.thresholds = thresholds
-        self.settings = settings
         self.grid = SimilarityGrid(self.alignment)
         self.score = score_alignment(self.alignment, thresholds.strong)
 
@@ -89,10 +88,24 @@ class Explanation:
                 changes.setdefault(step, []).append(change)
         return changes
 
+    @cached_property
+    def _attempt(self) -> AttemptAndGold:
+        return paired_attempt(*self._inputs)
+
+    def _differences(self, gold: int, model: int) -> list[Difference]:
+        """An answer about two calls also holds for calls that equal them, which the paper may pair instead."""
+        self._diagnosis = diagnosis = self._diagnosis or diagnose(*self._inputs)
+        for pair in filter(None, (diagnosis.pair_of("gold", gold), diagnosis.pair_of("model", model))):
+            ours, theirs = self.gold.calls, self.model.calls
+            both = (ours[gold], ours[pair.gold]), (theirs[model], theirs[pair.model])
+            if all(a is b or (a.name == b.name and is_identical(a.arguments, b.arguments)) for a, b in both):
+                return list(pair.differences)
+        return self._attempt.differences(gold, model)
+
     def _compare(self, gold: int, model: int) -> CallComparison:
         ours = EncodedArguments(self.gold.calls[gold].arguments, self.alignment.gold.horizons.get(gold))
         theirs = EncodedArguments(self.model.calls[model].arguments, self.alignment.model.horizons.get(model))
-        found = differences(ours.arguments, theirs.arguments, self.settings, self._leeway(gold, model))
+        found = self._differences(gold, model)
         similarity = self.grid.similarity(gold, model)
         if similarity is None:
             return CallComparison(gold, model, None, None, False, tuple(found))
@@ -104,8 +117,11 @@ class Explanation:
 
 
 def explain(
-    workspace: Workspace, run: Run, key: Key, alignment: Alignment, thresholds: Thresholds
+    workspace: Workspace,
+    run: Run,
+    key: Key,
+    alignment: Alignment,
+    thresholds: Thresholds,
+    diagnosis: Diagnosis | None = None,
 ) -> Explanation:
-    gold, model = workspace.both_sides(run, key)
-    leeway = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas, workspace.answers).leeway
-    return Explanation(gold, model, alignment, thresholds, workspace.settings, leeway)
+    return Explanation(*workspace.both_sides(run, key), alignment, thresholds, workspace, diagnosis)

@@ -54,7 +54,7 @@ def describe_suspicion(comparison: CallComparison) -> str:
     """Why a strong pair is suspect."""
     reasons: dict[str, str] = {}
     for one in comparison.differences:
-        if one.matters:
+        if one.is_mistake:
             reasons.setdefault(one.note, pointer(one.path))
     if len(reasons) > 1 and all(note.startswith("exchanged") for note in reasons):
         reasons = dict([next(iter(reasons.items()))])

@@ -90,7 +90,9 @@ def _load(inputs: TaskInputs, earlier: LoadedTask | None) -> LoadedTask:
         return earlier
     else:
         diagnosis = earlier.diagnosis
-    explanation = None if alignment is None else explain(workspace, run, key, alignment, thresholds)
+    explanation = (
+        None if alignment is None else explain(workspace, run, key, alignment, thresholds, diagnosis)
+    )
     return LoadedTask(inputs, diagnosis, explanation)
 
 
