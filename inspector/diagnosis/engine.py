@@ -189,7 +189,7 @@ def _as_against_an_example(attempt: AttemptAndGold, found: Sequence[Finding]) ->
 
 def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> _Verdicts:
     """Drops what a yes accepts, and makes a mistake of what a no rejects. Gives the verdicts on values."""
-    kept, verdicts = [], {}
+    kept, verdicts = [], _Verdicts()
     for one in found:
         asked = filter(None, (one.mistake.own_question, one.mistake.question))
         if answer := next(filter(None, map(attempt.answer_to, asked)), None):
