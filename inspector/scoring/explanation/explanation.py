@@ -93,7 +93,7 @@ class Explanation:
         return paired_attempt(*self._inputs)
 
     def _differences(self, gold: int, model: int) -> list[Difference]:
-        """An answer about two calls also holds for calls that equal them, which the paper may pair instead."""
+        """An answer about two calls also holds for equal calls, which the paper may pair instead."""
         self._diagnosis = diagnosis = self._diagnosis or diagnose(*self._inputs)
         for pair in filter(None, (diagnosis.pair_of("gold", gold), diagnosis.pair_of("model", model))):
             ours, theirs = self.gold.calls, self.model.calls
