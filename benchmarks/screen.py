@@ -95,7 +95,7 @@ def _edit(app: App, floor: App) -> Figure:
     app.press("e", r"\(tool\)")
     own, floors = [], []
     for n in range(_EDITS):
-        app.press("a", "New argument")
+        app.press("=", "New argument")
         app.press(f"more{n}={n}", f"more{n}={n}")
         app.rest(1)
         own.append(app.press("\r", f"more{n}"))

@@ -23,8 +23,9 @@ service failed, and 70 for a bug in m3inspect.
 `--task` takes a task's id, or any part of it that no other id has."""
 _KEYS = """# Keys
 
-`?` shows the keys in the app, and `ctrl+p` finds an action by name. Digits choose a tab, `tab` goes to the
-next pane, `enter` goes in and `esc` comes back.
+`?` shows the main keys in the app. `ctrl+p` opens the palette, which finds every action, also one without a
+key, by its words or its id. Digits choose a tab, `tab` goes to the next pane, `enter` goes in and `esc` comes
+back. A key has one meaning on every screen, except that `y` and `n` answer where a question is asked.
 
 `[keys]` in the [settings](settings.md) gives an id other keys, with spaces between them. The footer, the help
 and the palette follow. Dialogs keep their keys, and sentences on screen name the default ones.
@@ -33,6 +34,7 @@ and the palette follow. Dialogs keep their keys, and sentences on screen name th
 [keys]
 problem.next = "space n"
 verify = "ctrl+g"
+compare = "C"
 ```"""
 
 

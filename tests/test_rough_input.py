@@ -23,7 +23,7 @@ async def test_markup_and_controls_in_a_foreign_log_stay_text(tmp_path):
     assert not set(CONTROLS) - set("[31m") & set((done := m3inspect("convert", path)).stdout + done.stderr)
     async with driven(path) as app:
         await app.see("[@click=app.quit]x␛[31m")
-        await app.press("w")
+        await app.press(":warnings")
         await app.see("Skipped")
 
 
@@ -31,11 +31,11 @@ async def test_a_result_of_50_mb_is_folded_and_can_be_paged_searched_and_saved(t
     result = ("a line of output " * 6 + "\n") * 500_000 + "the needle"
     async with driven(pair(tmp_path, record(call()), record(call(result=result)))) as app:
         await app.see("a line of output")
-        await app.press("enter", "G", "o", "]")
+        await app.press("enter", "G", "o", "right")
         await app.see("page 2 of 1,288")
         await app.press("/", *"needle", "enter")
         await app.see("the needle")
-        await app.press("s")
+        await app.press("ctrl+s")
         app.app.focused.value = str(tmp_path / "saved.txt")
         await app.press("enter")
     assert (tmp_path / "saved.txt").stat().st_size == len(result)

@@ -5,16 +5,15 @@ import gc
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar, cast
 
 from rich.text import Text
 from textual import events
 from textual.actions import parse as parse_action
-from textual.app import App, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.app import App
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from inspector.align.alignment import Thresholds
@@ -31,7 +30,7 @@ from inspector.tui.dialogs.notice import NoticeScreen
 from inspector.tui.features import KEY_GROUPS, TABS
 from inspector.tui.gold.save_screen import confirm_leaving
 from inspector.tui.graphics import Graphics
-from inspector.tui.help import APP_KEYS, described, help_view, key_names
+from inspector.tui.help import APP_KEYS, glossary_view, help_view
 from inspector.tui.input_queue import InputQueue
 from inspector.tui.keymap import keymap_of
 from inspector.tui.main.screen import MainScreen
@@ -39,7 +38,6 @@ from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
 from inspector.tui.widgets.follower import StateFollower
-from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.workspace.workspace import Workspace
 
@@ -211,29 +209,22 @@ class InspectorApp(App[None]):
         _, name, parameters = parse_action(action)
         getattr(_GROUPS[group](cast(StateScreen, self._screen_under_dialogs)), f"action_{name}")(*parameters)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node in [*(screen.focused.ancestors_with_self if screen.focused else [screen, self])]:
-            own = [binding for cls in type(node).__mro__ for binding in vars(cls).get("BINDINGS", ())]
-            for binding in described(b for b in own if isinstance(b, Binding) and b.id):
-                if node.check_action(*parse_action(binding.action)[1:]):
-                    action = partial(self.run_action, binding.action, node)
-                    yield SystemCommand(
-                        binding.tooltip, f"key: {key_names(binding, self.keymap)}".replace("[", r"\["), action
-                    )
-
     def action_command_palette(self) -> None:
         from inspector.tui.dialogs.action_palette import ActionPalette
 
-        if not isinstance(self.screen, ActionPalette):
-            self.push_screen(ActionPalette())
+        if not self.screen.is_modal:
+            self.push_screen(ActionPalette(self.screen, self.keymap))
 
     def action_help(self) -> None:
         from inspector.tui.key_index import key_index
 
-        at_hand = [key for bar in self.screen.query(KeyBar) for key in bar.keys_at_hand()]
+        bindings = [binding for group in key_index().values() for binding in group]
         self.push_screen(
-            NoticeScreen("Help", help_view(at_hand, key_index(), self.keymap, palette_of(self.current_theme)))
+            NoticeScreen("Help", help_view(bindings, self.keymap, palette_of(self.current_theme)))
         )
+
+    def action_glossary(self) -> None:
+        self.push_screen(NoticeScreen("Glossary", glossary_view(palette_of(self.current_theme))))
 
     def action_warnings(self) -> None:
         workspace, palette = self.state.workspace, palette_of(self.current_theme)

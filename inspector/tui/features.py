@@ -4,34 +4,18 @@ from inspector.tui.compare.keys import CompareKeys
 from inspector.tui.gold.curation_pane import CURATION_TAB
 from inspector.tui.gold.keys import GoldKeys
 from inspector.tui.judge.keys import JudgeKeys
-from inspector.tui.judge.pane import JUDGES_TAB
 from inspector.tui.lessons.keys import LessonKeys
-from inspector.tui.lessons.pane import LESSONS_TAB
 from inspector.tui.main.keys import TaskKeys
-from inspector.tui.main.record_pane import JSON_TAB
 from inspector.tui.questions.keys import AnswerKeys
 from inspector.tui.resources.keys import ResourceKeys
-from inspector.tui.resources.pane import RESOURCES_TAB
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.pane import REVIEW_TAB
 from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
-from inspector.tui.scoring.matrix import MATRIX_TAB
-from inspector.tui.scoring.panes import ARGUMENTS_TAB, METRICS_TAB
+from inspector.tui.scoring.panes import ARGUMENTS_TAB
 from inspector.tui.transcript.view import TRANSCRIPT_TAB
 from inspector.tui.widgets.key_group import KeyGroup
 
-TABS = (
-    TRANSCRIPT_TAB,
-    ARGUMENTS_TAB,
-    MATRIX_TAB,
-    RESOURCES_TAB,
-    JUDGES_TAB,
-    REVIEW_TAB,
-    JSON_TAB,
-    METRICS_TAB,
-    LESSONS_TAB,
-    CURATION_TAB,
-)
+TABS = (TRANSCRIPT_TAB, ARGUMENTS_TAB, REVIEW_TAB, CURATION_TAB)
 KEY_GROUPS: tuple[type[KeyGroup], ...] = (
     TaskKeys,
     ScoringKeys,

@@ -61,7 +61,15 @@ class Driver:
             await self.tap(key)
         await self.pilot.pause()
 
+    async def do(self, id):
+        await self.press(f":{id}")
+
     def post(self, key):
+        """`:sort` stands for the keys that choose the action `sort` in the palette."""
+        if key.startswith(":") and key != ":":
+            for one in ("ctrl+p", *key[1:], "enter"):
+                self.post(one)
+            return
         name = "space" if key == " " else key_name(key)
         self.app.post_message(Key(name, " " if name == "space" else key if len(key) == 1 else None))
 

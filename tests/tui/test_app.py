@@ -51,9 +51,9 @@ async def test_the_filter_narrows_the_list(query, expected):
 @pytest.mark.encoder
 async def test_sorting_and_switching_runs():
     async with driven(SLOPPY, CAREFUL) as app:
-        await app.press("s", "end", "enter")
+        await app.press(":sort", "end", "enter")
         assert app.state.task.key.id == "plate-blur"
-        await app.press("r")
+        await app.press(":run.next")
         await app.see("scripted-careful ⇄ gold.jsonl · 12 tasks · 12 right · recall 1.00")
 
 
@@ -81,7 +81,16 @@ async def test_markup_and_controls_stay_text_on_every_screen(tmp_path, size):
     write(tmp_path / "gold.jsonl", gold)
     async with driven(write(tmp_path / "[red].jsonl", model, record(id=text + "x")), size=size) as app:
         tabs = [["l"] for _ in app.app.query_one(TabbedPanes).panes]
-        for keys in [*tabs, ["m"], ["i"], ["x"], ["w"], ["t"], ["2", "o"], ["2", "o", "/", *"[/x", "enter"]]:
+        for keys in [
+            *tabs,
+            ["m"],
+            ["i"],
+            ["x", "b"],
+            [":warnings"],
+            ["t"],
+            ["2", "o"],
+            ["2", "o", "/", *"[/x", "enter"],
+        ]:
             await app.press(*keys)
             await app.settled()
             assert "[/tmp/" in app.text, keys
@@ -99,7 +108,7 @@ async def test_a_long_result_is_folded_and_can_be_searched_saved_and_copied(tmp_
     ) as app:
         await app.press("enter", "j", "j", "o", "/", *"needle", "enter")
         await app.see("the needle")
-        await app.press("s", "ctrl+u")
+        await app.press("ctrl+s", "ctrl+u")
         app.app.focused.value = str(tmp_path / "saved.txt")
         await app.press("enter", "y")
         assert (tmp_path / "saved.txt").read_text() == result == app.app.clipboard

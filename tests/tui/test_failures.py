@@ -28,7 +28,14 @@ def run(tmp_path):
 
 @pytest.mark.parametrize(
     ("keys", "calls"),
-    [(["s"], 1), (["c", *"fine"], 1), (["e", "A", *"s/new"], 2), (["T"], 1), (["w"], 1), (["O"], 1)],
+    [
+        ([":sort"], 1),
+        ([":note", *"fine"], 1),
+        (["e", "A", *"s/new"], 2),
+        ([":thresholds"], 1),
+        ([":warnings"], 1),
+        ([":judge.override"], 1),
+    ],
 )
 async def test_two_enters_in_one_write_answer_a_dialog_once(run, keys, calls):
     async with driven(run, encoder="lexical") as app:
@@ -42,7 +49,7 @@ async def test_two_enters_in_one_write_answer_a_dialog_once(run, keys, calls):
 async def test_text_that_arrives_with_its_key_is_typed_and_not_obeyed(tmp_path):
     gold = write(tmp_path / "gold.jsonl", record(call(), id="fix-me"), record(call(), id="other"))
     async with driven(gold) as app:
-        await app.tap("/", *"fix", "enter", "c", *"very fine", "enter", "v")
+        await app.tap("/", *"fix", "enter", ":note", *"very fine", "enter", "v")
         assert app.state.filter.query == "fix"
         [verdict] = app.state.review_status(app.state.task.key).verdicts.current.values()
         assert (verdict.verdict, verdict.note) == ("verified", "very fine")
@@ -50,7 +57,8 @@ async def test_text_that_arrives_with_its_key_is_typed_and_not_obeyed(tmp_path):
 
 async def test_a_screen_can_be_left_before_it_has_loaded(run):
     async with driven(run, encoder="lexical") as app:
-        await app.tap(*(key for opening in "LCxzMP" for key in (opening, "escape")))
+        openings = ":lessons :compare x :resources :map :review.progress".split()
+        await app.tap(*(key for opening in openings for key in (opening, "escape")))
         await app.settled()
         assert len(app.app.screen_stack) == 1
 
@@ -79,7 +87,7 @@ async def test_a_failing_pane_says_so_and_the_rest_goes_on(run, monkeypatch, kin
     async with driven(run, encoder="lexical", size=(120, 35)) as app:
         with monkeypatch.context() as patch:
             patch.setattr(kind, method, broken)
-            await app.press("2", "D")
+            await app.press("2", ":theme")
             await app.pilot.pause()
             assert "This pane hit a bug" in app.text and "wrong at call 1" in app.text
         [warning] = app.state.warnings
@@ -153,7 +161,7 @@ def test_a_bug_that_ends_the_app_gives_a_short_message_and_keeps_the_unsaved_edi
 
 async def test_a_missing_widget_is_a_bug_only_while_its_screen_is_open(run):
     async with driven(run, encoder="lexical") as app:
-        await app.press("z")
+        await app.press(":resources")
         screen = app.app.screen
         with errors_shown(screen):
             screen.query_one("#absent")

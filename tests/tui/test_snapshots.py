@@ -8,16 +8,16 @@ from tests.tui.driver import LARGE, SMALL, Driver, make_app
 SCREENS = {
     "main-small": (SMALL, []),
     "main-large": (LARGE, []),
-    "light": (SMALL, ["D", "3"]),
+    "light": (SMALL, [":theme", "2"]),
     "tasks": (SMALL, ["t"]),
     "matrix": (SMALL, ["m"]),
     "matrix-by-step": (SMALL, ["m", "b"]),
     "mistakes": (SMALL, ["x"]),
     "editor": (SMALL, ["e"]),
     "save": (SMALL, ["e", "c", "ctrl+s"]),
-    "siblings": (SMALL, ["="]),
-    "resources": (SMALL, ["z"]),
-    "heat-map": (SMALL, ["C", "2"]),
+    "siblings": (SMALL, [":siblings"]),
+    "resources": (SMALL, [":resources"]),
+    "heat-map": (SMALL, [":compare", "2"]),
     "help": (SMALL, ["?"]),
 }
 

@@ -69,5 +69,5 @@ async def test_two_logs_of_one_task_align_with_each_other_and_the_app_says_how(t
     run, gold = logs.save(tmp_path / "a.json", logs.chat()), logs.save(tmp_path / "b.json", logs.genai())
     async with driven(run, gold=gold, encoder="lexical") as app:
         await app.see("recall 1.00")
-        await app.press("w")
+        await app.press(":warnings")
         await app.see("by order")

@@ -18,20 +18,12 @@ PINNED = "◆"
 FORBIDDEN = "≠"
 
 MEANINGS = {
-    RIGHT: "Right, or passed",
-    WRONG: "Wrong, or failed",
-    UNSURE: "Unsure: rules cannot tell, so a person or a judge should look",
-    FOLLOWS: "A mistake that only follows from an earlier one",
-    SUSPECT: "Suspect: the score says alike, but something that matters differs",
-    STEPS_CHANGED: "Steps were split, merged or reordered",
-    NOT_COUNTED: "Not counted: lost, unchecked or without a value",
-    VERIFIED: "Verified by a reviewer",
-    FLAGGED: "Flagged by a reviewer",
-    REJECTED: "Rejected by a reviewer",
-    STALE: "A verdict on a record that has changed since",
-    LINT_ERROR: "A lint error in the gold",
-    WARNING: "A warning",
-    UNSAVED: "An unsaved edit",
-    PINNED: "A pair that a reviewer pinned, and scores with the pins applied",
-    FORBIDDEN: "A pair that a reviewer forbade",
+    f"{RIGHT} {WRONG} {UNSURE}": "right, wrong, unsure",
+    FOLLOWS: "follows from a mistake",
+    NOT_COUNTED: "not counted",
+    f"{PINNED} {FORBIDDEN}": "pair pinned, forbidden",
+    f"{VERIFIED} {FLAGGED} {REJECTED}": "verified, flagged, rejected",
+    STALE: "changed since its verdict",
+    f"{LINT_ERROR} {WARNING}": "lint error, warning",
+    UNSAVED: "unsaved edit",
 }

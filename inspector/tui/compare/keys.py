@@ -1,18 +1,18 @@
-"""The key that opens the comparison."""
+"""The action that opens the comparison."""
 
 from typing import ClassVar
 
 from textual.binding import Binding
 
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 
 
 class CompareKeys(KeyGroup):
-    """The key that opens the comparison, whose code is imported only then."""
+    """The action that opens the comparison, whose code is imported only then."""
 
     BINDINGS: ClassVar[list[Binding]] = [
-        key_binding("C", "compare", "compare", "Compare the runs and their trials", "compare"),
+        palette_action("compare", "compare", "Compare the runs and their trials"),
     ]
 
     def applies(self, action: str) -> bool:

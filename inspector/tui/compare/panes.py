@@ -20,7 +20,7 @@ from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import counted, one_line
 from inspector.scoring.run_scores import NO_TYPE
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import palette_action
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.pane import Pane
 
@@ -82,7 +82,7 @@ class HeatMap(TrialLinkList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("l,right", "across(1)", "Next run", show=False, id="heat.right"),
         Binding("h,left", "across(-1)", "Previous run", show=False, id="heat.left"),
-        key_binding("s", "sort", "heat.sort", "Sort by name, or the hardest first", "sort"),
+        palette_action("sort", "heat.sort", "Sort by name, or the hardest first"),
     ]
 
     def __init__(self) -> None:

@@ -50,13 +50,13 @@ class CompareScreen(StateScreen):
     DEFAULT_CSS = "CompareScreen > Static { height: 1; background: $panel; padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("enter", "open", "compare.open", "Open the weakest trial's trajectory", "open"),
-        key_binding("d", "trials", "compare.part", "Set the trial beside one that passed", "where they part"),
+        key_binding("s", "trials", "compare.part", "Set the trial beside one that passed", "where they part"),
         Binding("tab", "step_tab(1)", "next tab", priority=True, id="compare.next_tab"),
         Binding(
             "shift+tab", "step_tab(-1)", "previous tab", show=False, priority=True, id="compare.previous_tab"
         ),
         key_binding("b", "by", "compare.by", "Choose the measure that ranks the runs", "rank by"),
-        Binding("escape,q,C", "dismiss", "back", key_display="esc", id="compare.close"),
+        Binding("escape,q", "dismiss", "back", key_display="esc", id="compare.close"),
         *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 5)),
     ]
 

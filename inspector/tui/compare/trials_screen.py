@@ -23,8 +23,8 @@ class TrialsScreen(PreviewScreen):
     DEFAULT_CSS = "TrialsScreen StatusLine { display: none; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("enter", "open", "trials.open", "Open this trial where it parts", "open"),
-        Binding("right_square_bracket", "step(1)", "next trial", id="trials.next"),
-        Binding("left_square_bracket", "step(-1)", "previous trial", id="trials.previous"),
+        Binding("right_curly_bracket", "step(1)", "next trial", id="trials.next"),
+        Binding("left_curly_bracket", "step(-1)", "previous trial", id="trials.previous"),
     ]
 
     def __init__(self, report: ComparisonReport, run: int, trial: Trial, opener: Opener) -> None:

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 class NoticeScreen(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,enter,q,w,question_mark", "dismiss"),
+        Binding("escape,enter,q", "dismiss"),
         Binding("j", "move(1)"),
         Binding("k", "move(-1)"),
     ]

@@ -50,7 +50,6 @@ class Page(Scrolling, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
-        Binding("space", "page_down", show=False),
         Binding("g", "scroll_home", show=False),
         Binding("G", "scroll_end", show=False),
     ]
@@ -100,13 +99,13 @@ class ReaderScreen(Screen[None]):
         Binding(
             "shift+tab", "passage(-1)", "previous text", show=False, priority=True, id="reader.previous_text"
         ),
-        Binding("right_square_bracket", "turn(1)", "next page", id="reader.next_page"),
-        Binding("left_square_bracket", "turn(-1)", "previous page", show=False, id="reader.previous_page"),
+        Binding("l,right", "turn(1)", "next page", id="reader.next_page"),
+        Binding("h,left", "turn(-1)", "previous page", show=False, id="reader.previous_page"),
         Binding("slash", "ask('search')", "search", id="reader.search"),
         Binding("n", "find", "next match", id="reader.find_next"),
         Binding("y", "copy", "copy", id="reader.copy"),
-        Binding("s", "ask('save')", "save", id="reader.save"),
-        Binding("escape,q,o", "back", "back", key_display="esc", id="reader.close"),
+        Binding("ctrl+s", "ask('save')", "save", id="reader.save"),
+        Binding("escape,q", "back", "back", key_display="esc", id="reader.close"),
     ]
 
     def __init__(self, passages: Sequence[LongText], key: Key) -> None:

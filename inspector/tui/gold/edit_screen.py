@@ -24,37 +24,37 @@ from inspector.tui.gold.fields import CALL_KINDS, EditableField, field_revision
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
 _KEY_ORDER = ("change", "carry through", "save", "call", "undo", "fix")
 
 
 class EditScreen(StateScreen):
-    """The gold editor. Small letters act on the selected value, and capitals on the call."""
+    """The gold editor."""
 
     KIND = ScreenKind.EDITOR
     AUTO_FOCUS = "FieldList"
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("enter", "change", "edit.change", "Change the selected value", "change"),
         Binding(
-            "right,l,tab", "call(1)", "call", key_display="←→", tooltip="Select the next call", id="edit.next"
+            "right,l", "call(1)", "call", key_display="←→", tooltip="Select the next call", id="edit.next"
         ),
-        Binding("left,h,shift+tab", "call(-1)", "previous call", show=False, id="edit.previous"),
-        key_binding("a", "add", "edit.add", "Add an argument"),
-        key_binding("d", "delete", "edit.delete", "Delete the selected value"),
+        Binding("left,h", "call(-1)", "previous call", show=False, id="edit.previous"),
+        key_binding("equals_sign", "add", "edit.add", "Add an argument"),
+        key_binding("d", "delete", "edit.delete", "Delete the selected value; on the tool, the call"),
         key_binding("c", "take", "edit.take", "Take the model's value"),
-        key_binding("y", "accept", "edit.accept", "Accept another value too"),
-        key_binding("o", "optional", "edit.optional", "Make it optional, or demanded"),
+        key_binding("a", "accept", "edit.accept", "Accept another value too"),
+        key_binding("O", "optional", "edit.optional", "Make it optional, or demanded"),
         key_binding("A", "add_call", "edit.add_call", "Add a call, in a new step"),
-        key_binding("D", "delete_call", "edit.delete_call", "Delete the call"),
+        palette_action("delete_call", "edit.delete_call", "Delete the call"),
         key_binding("C", "take_call", "edit.take_call", "Take the model's whole call"),
         key_binding("J", "move(1)", "edit.later", "Move the call to the next step"),
         key_binding("K", "move(-1)", "edit.earlier", "Move the call to the step before"),
-        key_binding("s", "split", "edit.split", "Start a new step at the call"),
-        key_binding("m", "merge", "edit.merge", "Merge the call's step with the next"),
-        key_binding("X", "delete_step", "edit.delete_step", "Delete the call's whole step"),
-        Binding("escape,q,e", "dismiss", "back", key_display="esc", id="edit.close"),
+        palette_action("split", "edit.split", "Start a new step at the call"),
+        key_binding("M", "merge", "edit.merge", "Merge the call's step with the next"),
+        palette_action("delete_step", "edit.delete_step", "Delete the call's whole step"),
+        Binding("escape,q", "dismiss", "back", key_display="esc", id="edit.close"),
     ]
 
     def compose(self) -> ComposeResult:
@@ -121,9 +121,12 @@ class EditScreen(StateScreen):
         self.app.push_screen(PromptScreen("New argument, as name=value", accept, "", names))
 
     def action_delete(self) -> None:
-        if not ((field := self._field).path or field.kind == "result") or field.value is ABSENT:
-            raise InputError("select an argument to delete. D deletes the call.")
-        self._setter(field)(ABSENT)
+        if (field := self._field).kind == "tool":
+            self.action_delete_call()
+        elif (field.path or field.kind == "result") and field.value is not ABSENT:
+            self._setter(field)(ABSENT)
+        else:
+            raise InputError("select an argument to delete, or the tool to delete its call.")
 
     def action_take(self) -> None:
         if not (field := self._field).differs:

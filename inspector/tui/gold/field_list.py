@@ -12,11 +12,8 @@ from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.line_list import LineList
 
 _HINTS = (
-    {"value": {"a": "add", "d": "delete", "c": "take the model's", "y": "accept another", "o": "optional"}},
-    {
-        "call": {"A": "add", "D": "delete", "C": "take the model's", "J K": "move"},
-        "step": {"s": "split", "m": "merge", "X": "delete"},
-    },
+    {"value": {"=": "add", "d": "delete", "c": "take the model's", "a": "accept another", "O": "optional"}},
+    {"call": {"A": "add", "C": "take the model's", "J K": "move"}, "step": {"M": "merge"}},
 )
 _NEED_A_RUN = ("c", "C")
 _SHORT_HINTS_BELOW = 100

@@ -25,12 +25,12 @@ from inspector.tui.gold.edit_screen import EditScreen
 from inspector.tui.gold.replace_screen import ReplaceScreen
 from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.gold.siblings_screen import SiblingsScreen
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import Waiver
 
-_NEED_GOLD = {"fix", "external", "replace", "waive", "siblings"}
+_NEED_GOLD = {"external", "replace", "siblings"}
 
 _Action = Callable[[], object]
 
@@ -43,24 +43,14 @@ class GoldKeys(KeyGroup):
         key_binding("e", "edit", "edit", "Edit the selected gold call, the question or the reply", "edit"),
         key_binding("ctrl+s", "save", "save", "Show the unsaved edits and their effect, and save", "save"),
         key_binding("F", "fix", "fix", "Apply this task's safe lint fixes, or choose another fix", "fix"),
-        key_binding(
-            "greater_than_sign",
-            "carry",
-            "carry",
-            "Carry an edit through the task: put in the new values, and rerun the later calls",
-            "carry through",
+        palette_action(
+            "carry", "carry", "Carry an edit through the task, and rerun the later calls", "carry through"
         ),
-        key_binding("E", "external", "edit.external", "Edit the gold record in $EDITOR"),
-        key_binding(
-            "exclamation_mark",
-            "rerun",
-            "rerun",
-            "Run the selected call, with its own or other arguments",
-            "run call",
-        ),
-        key_binding("R", "replace", "replace", "Replace a text across the listed tasks"),
-        key_binding("W", "waive", "waive", "Waive a lint rule for this task or its type"),
-        key_binding("equals_sign", "siblings", "siblings", "Compare with the tasks of this type"),
+        palette_action("external", "edit.external", "Edit the gold record in $EDITOR"),
+        palette_action("rerun", "rerun", "Run the selected call, with its own or other arguments"),
+        palette_action("replace", "replace", "Replace a text across the listed tasks"),
+        palette_action("waive", "waive", "Waive a lint rule for this task or its type"),
+        palette_action("siblings", "siblings", "Compare with the tasks of this type"),
     ]
 
     def applies(self, action: str) -> bool:
@@ -73,6 +63,10 @@ class GoldKeys(KeyGroup):
             return any(one.fixes or one.rule in GUIDED_FIXES for one in self._findings)
         if action == "carry":
             return any(one.rule == "stale-value" for one in self._findings)
+        if action == "waive":
+            return bool(self._findings or self.state.lint.waived(task.key))
+        if action == "rerun":
+            return bool(self.state.cursor.calls())
         return action not in _NEED_GOLD or "gold" in task.sides
 
     def choose(self, title: str, choices: Mapping[str, _Action], headings: Mapping[str, str] = {}) -> None:
@@ -131,8 +125,7 @@ class GoldKeys(KeyGroup):
     def action_rerun(self) -> None:
         from inspector.tui.gold.rerun_screen import RerunScreen
 
-        if self.state.cursor.calls():
-            self.app.push_screen(RerunScreen())
+        self.app.push_screen(RerunScreen())
 
     def action_siblings(self) -> None:
         self.app.push_screen(SiblingsScreen())
@@ -145,10 +138,7 @@ class GoldKeys(KeyGroup):
                 choices[f"{rule} for the type {kind}"] = Waiver(rule=rule, scope="type", name=kind, reason="")
         for _, one in self.state.lint.waived(task.key):
             choices[f"take back the waiver of {one.rule} for this {one.scope}"] = one
-        if choices:
-            self.choose("Waive", {words: partial(self._waive, words, one) for words, one in choices.items()})
-        else:
-            self.say("This task has no lint findings.")
+        self.choose("Waive", {words: partial(self._waive, words, one) for words, one in choices.items()})
 
     @property
     def _findings(self) -> tuple[LintFinding, ...]:

@@ -50,7 +50,7 @@ class RerunScreen(StateScreen):
         Binding("enter", "run", "run"),
         Binding("e", "edit", "edit arguments"),
         Binding("s", "side", "gold or model"),
-        Binding("g", "keep", "put in the gold"),
+        Binding("c", "keep", "put in the gold"),
         Binding("escape,q", "dismiss", "back", key_display="esc"),
     ]
 
@@ -103,7 +103,7 @@ class RerunScreen(StateScreen):
         if self._gold and (key := self._gold.key_for(self._task_shown.key)):
             take_carried(self.state, take_rerun(self._gold, key, self._calls["gold"], self._new))
             self.say(
-                "The call is in the gold. Where later values came from it, > carries the change through."
+                "The call is in the gold. Where later values came from it, F carries the change through."
             )
             self.dismiss()
 

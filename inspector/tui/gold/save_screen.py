@@ -147,7 +147,7 @@ class SaveScreen(PreviewScreen):
         if stale := [
             k for k in self._editor.changes if any(f.rule == "stale-value" for f in findings.get(k, ()))
         ]:
-            words = f"Old values or results are left in {listed(stale)}. There, > carries the change through."
+            words = f"Old values or results are left in {listed(stale)}. There, F carries the change through."
             yield Text(f"{signs.WARNING} {one_line(words)}\n", self.palette.weak)
 
     def _conflict(self, mine: RecordChange) -> Iterator[RenderableType]:

@@ -69,7 +69,7 @@ class SiblingsScreen(StateScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open it"),
         Binding("tab", "app.focus_next", "other pane"),
-        Binding("escape,q,equals_sign", "dismiss", "back", key_display="esc"),
+        Binding("escape,q", "dismiss", "back", key_display="esc"),
     ]
 
     def compose(self) -> ComposeResult:

@@ -1,1 +1,1 @@
-"""The keys and the tab for the judges' scores."""
+"""The actions and the pane for the judges' scores."""

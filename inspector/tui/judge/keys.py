@@ -19,8 +19,11 @@ from inspector.tui.background import cancel_job, in_thread, start_job
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.confirm import consents
 from inspector.tui.dialogs.prompt import PromptScreen
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.judge.pane import JudgesPane
+from inspector.tui.widgets.full_screen import FullScreenPane
+from inspector.tui.widgets.key_binding import palette_action
 from inspector.tui.widgets.key_group import KeyGroup
+from inspector.tui.widgets.state_screen import ScreenKind
 
 _JOB = "judging"
 
@@ -28,27 +31,39 @@ _JOB = "judging"
 class JudgeKeys(KeyGroup):
     """The keys that run, stop and override the judges."""
 
+    WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
     BINDINGS: ClassVar[list[Binding]] = [
-        key_binding("J", "judge(False)", "judge", "Rerun the judges on this task", "judge"),
-        key_binding("A", "judge(True)", "judge.all", "Run the judges on all listed tasks"),
-        key_binding("J,A", "stop_judging", "judge.stop", "Stop the judges", "stop judging"),
-        key_binding("O", "override", "judge.override", "Override a judge score"),
+        palette_action("show", "judges", "Show the judges' scores and reasons"),
+        palette_action("judge(False)", "judge", "Judge this task"),
+        palette_action("judge(True)", "judge.all", "Judge all listed tasks"),
+        palette_action("stop_judging", "judge.stop", "Stop the judges", "stop judging"),
+        palette_action("override", "judge.override", "Override a judge score"),
     ]
 
     def applies(self, action: str) -> bool:
+        if action == "show":
+            return not self._is_shown
         under_way = self.state.judges.counts is not None
         return self.state.judge_scores is not None and (
             action == "override" or under_way == (action == "stop_judging")
         )
 
+    @property
+    def _is_shown(self) -> bool:
+        return isinstance(self.screen.focused, JudgesPane)
+
+    def action_show(self) -> None:
+        if not self._is_shown:
+            self.app.push_screen(FullScreenPane(JudgesPane()))
+
     def action_judge(self, listed: bool) -> None:
         if scores := self.state.judge_scores:
-            self.screen.show_tab("Judges")
+            self.action_show()
             keys = list(self.state.keys) if listed else [self.state.task.key]
-            start_job(self.screen, _JOB, self._judge, scores, keys, listed)
+            start_job(self.app, _JOB, self._judge, scores, keys, listed)
 
     def action_stop_judging(self) -> None:
-        cancel_job(self.screen, _JOB)
+        cancel_job(self.app, _JOB)
 
     def action_override(self) -> None:
         scores, key = self.state.judge_scores, self.state.task.key
@@ -70,7 +85,7 @@ class JudgeKeys(KeyGroup):
                 title = f"{METRIC_NAMES[metric]}: a score from 0 to 1 and why, or nothing to take yours back"
                 self.app.push_screen(PromptScreen(title, partial(accept, metric)))
 
-        self.screen.show_tab("Judges")
+        self.action_show()
         self.app.push_screen(
             ChoiceScreen("Override", {m: METRIC_NAMES[m] for m in scores.metrics(key)}), chosen
         )
@@ -105,7 +120,7 @@ class JudgeKeys(KeyGroup):
     async def _ask(self, scores: JudgeScores, requests: Requests) -> None:
         state, counts = self.state, RequestCounts(count(requests))
         state.show_judging(counts)
-        self.screen.refresh_bindings()
+        self.app.refresh_bindings()
         try:
             counts = await ask(requests, scores.workspace.settings, scores.answers, state.show_judging)
         except asyncio.CancelledError:
@@ -113,7 +128,7 @@ class JudgeKeys(KeyGroup):
             raise
         finally:
             state.show_judging(None)
-            self.screen.refresh_bindings()
+            self.app.refresh_bindings()
         self.say(str(counts))
         for failure in counts.failures:
             self.app.notify(sentence(str(failure)), severity="error", markup=False, timeout=15)

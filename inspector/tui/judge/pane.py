@@ -1,4 +1,4 @@
-"""The Judges tab."""
+"""The pane with the judges' scores."""
 
 from functools import partial
 
@@ -11,7 +11,6 @@ from inspector.judge.judges import HOW_TO_ADD
 from inspector.judge.text import RULES_LABEL, judged_view
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.pane import Pane
-from inspector.tui.widgets.tabs import Tab
 
 
 class JudgesPane(Pane):
@@ -40,11 +39,8 @@ class JudgesPane(Pane):
         if (scores := state.judge_scores) is None:
             return Text(sentence(state.judges.problem) or "Judge scores are hidden in blind mode.", muted)
         parts = list(judged_view(scores, state.task.key, self.palette))
-        hint = "J judges this task, and A all listed ones."
-        hint += " O overrides; o shows the exact prompts." if parts else ""
+        hint = "ctrl+p “judge” judges this task or all listed ones."
+        hint += " It also overrides a score; o shows the exact prompts." if parts else ""
         if not scores.has_model:
             hint += f" With no model set, that is done {RULES_LABEL}. {HOW_TO_ADD}"
         return Group(*parts, Text(hint, muted))
-
-
-JUDGES_TAB = Tab("Judges", lambda _: JudgesPane())

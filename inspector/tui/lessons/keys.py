@@ -10,7 +10,7 @@ from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.lessons.pane import LessonsPane, LessonsView, lesson_queries
 from inspector.tui.widgets.full_screen import FullScreenPane
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 
@@ -30,9 +30,9 @@ class LessonKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
     BINDINGS: ClassVar[list[Binding]] = [
-        key_binding("L", "memory", "lessons", "List, edit, merge and delete lessons"),
-        key_binding("B", "blame", "blame", "Say whether the error is visual or logical"),
-        key_binding("M", "map", "map", "Fill the screen with the task's lessons and map"),
+        palette_action("memory", "lessons", "Open the memory: list, edit, merge and delete lessons"),
+        palette_action("blame", "blame", "Say whether the error is visual or logical"),
+        palette_action("map", "map", "Show the task's lessons and map"),
     ]
 
     def applies(self, action: str) -> bool:
@@ -46,7 +46,7 @@ class LessonKeys(KeyGroup):
         self.app.push_screen(MemoryScreen(), lambda _: self._renew())
 
     def action_map(self) -> None:
-        self.app.push_screen(FullScreenPane(LessonsView(self.state.graphics, map_share=0.55)))
+        self.app.push_screen(FullScreenPane(LessonsView(self.state.graphics)))
 
     def action_blame(self) -> None:
         start_job(self.screen, "blame", self._blame)
@@ -75,7 +75,7 @@ class LessonKeys(KeyGroup):
                 return
             guidelines[stream] = prompt.text
         await in_thread(log.correct, case, kind, self.state.reviews.annotator, guidelines)
-        self.say("Corrected. L and then a brings the memory into line.")
+        self.say("Corrected. Learning from this run again brings the memory into line.")
         self._renew()
 
     def _renew(self) -> None:

@@ -24,7 +24,7 @@ from inspector.tui.lessons.pane import lesson_queries
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.state_screen import StateScreen
 
@@ -81,11 +81,11 @@ class MemoryScreen(StateScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("slash", "search", "memory.search", "Search the lessons", "search"),
         key_binding("e", "edit", "memory.edit", "Edit the guideline", "edit"),
-        key_binding("m", "merge", "memory.merge", "Take this lesson, then merge it into another", "merge"),
+        key_binding("M", "merge", "memory.merge", "Take this lesson, then merge it into another", "merge"),
         key_binding("d", "delete", "memory.delete", "Delete the lesson", "delete"),
         key_binding("u", "restore", "memory.restore", "Bring back what you last deleted", "undelete"),
-        key_binding("a", "learn", "memory.learn", "Learn from this run's failures", "learn this run"),
-        Binding("escape,q,L", "back", "back", key_display="esc", id="memory.close"),
+        palette_action("learn", "memory.learn", "Learn from this run's failures", "learn this run"),
+        Binding("escape,q", "back", "back", key_display="esc", id="memory.close"),
     ]
 
     def __init__(self) -> None:
@@ -213,6 +213,6 @@ class MemoryScreen(StateScreen):
         empty = "No lessons yet. a, or `m3inspect learn RUN`, learns from a run's failures."
         self._list.show(found, "No lesson has these words." if self._lessons else empty, id)
         about = f"{counted(len(found), 'lesson')} · {one_line(self._memory.folder.name)}"
-        taking = self._taken and f"go to the lesson that {one_line(self._taken.id)} should join, and press m"
+        taking = self._taken and f"go to the lesson that {one_line(self._taken.id)} should join, and press M"
         self._list.border_subtitle = Text(taking or about)
         self.refresh_bindings()

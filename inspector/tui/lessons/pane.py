@@ -19,13 +19,13 @@ from inspector.tui.graphics import Graphics
 from inspector.tui.resources.block_image import BlockImage
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.pane import Pane
-from inspector.tui.widgets.tabs import Tab
 
 if TYPE_CHECKING:
     from inspector.lessons.attribution.case import ErrorShares
     from inspector.tui.lessons.queries import LessonQueries, TaskLessons
 
 _BARS_FROM = 110
+_MAP_SHARE = 0.55
 
 
 async def lesson_queries(state: AppState) -> "LessonQueries":
@@ -41,16 +41,15 @@ async def lesson_queries(state: AppState) -> "LessonQueries":
 
 
 class LessonsView(Horizontal):
-    """The Lessons tab: the text, and the attention map beside it."""
+    """The task's lessons, and the attention map beside it."""
 
     DEFAULT_CSS = """
     LessonsView > LessonsPane { width: 1fr; height: 1fr; padding-left: 1; }
     LessonsView > .map { display: none; }
     """
 
-    def __init__(self, graphics: Graphics | None, map_share: float = 0.4) -> None:
+    def __init__(self, graphics: Graphics | None) -> None:
         super().__init__()
-        self._map_share = map_share
         self._cell = graphics.cell if graphics else (1, 2)
         self._canvas: Any = graphics.widget() if graphics else BlockImage()
         self._map: Image | None = None
@@ -66,9 +65,9 @@ class LessonsView(Horizontal):
         self._map, (across, down), room = image, self._cell, self.content_size
         self._canvas.display = bool(image and room.height and room.width > 2)
         if self._canvas.display and isinstance(self._canvas, BlockImage):
-            self._canvas.show_thumbnail(image, (int(room.width * self._map_share), room.height))
+            self._canvas.show_thumbnail(image, (int(room.width * _MAP_SHARE), room.height))
         elif image and self._canvas.display:
-            size = fit(image.size, (int(room.width * self._map_share) * across, room.height * down))
+            size = fit(image.size, (int(room.width * _MAP_SHARE) * across, room.height * down))
             self._canvas.styles.width, self._canvas.styles.height = -(-size[0] // across), -(-size[1] // down)
             self._canvas.image = image.resize(size, reducing_gap=2.0)
 
@@ -147,22 +146,18 @@ class LessonsPane(Pane):
         else:
             lines.append(Text(self._absence(notes), palette.muted))
         lines += [Text(f"⚠ {sentence(warning)}", palette.weak) for warning in notes.warnings]
-        return [*lines, Text("B marks the error · L opens the memory · M zooms", palette.muted)]
+        return [
+            *lines,
+            Text("ctrl+p “error” marks the error, and ctrl+p “memory” opens the memory.", palette.muted),
+        ]
 
     def _absence(self, notes: "TaskLessons") -> str:
         if notes.were_given:
             return "It was run with --lessons, and none applied."
         if not notes.in_memory:
-            return "The memory is empty. `m3inspect learn RUN`, or L and then a, fills it from the failures."
+            return "The memory is empty. `m3inspect learn RUN` fills it from the failures."
         if not self._consulted:
             return "Looking through the memory…"
         return (
             f"Nothing that other tasks taught is close enough ({counted(notes.in_memory, 'lesson')} in all)."
         )
-
-
-LESSONS_TAB = Tab(
-    "Lessons",
-    lambda state: LessonsView(state.graphics),
-    applies=lambda state: state.workspace.settings.memory_folder.is_dir(),
-)

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from inspector.attempt.text.long_texts import LongText, call_passages
+from inspector.attempt.text.long_texts import LongText, call_passages, record_passages
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField
@@ -19,23 +19,20 @@ from inspector.tui.main.layout import RunShape, layout_of
 from inspector.tui.main.task_list import TaskList
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
-from inspector.tui.scoring.matrix import MATRIX_TAB, MatrixView
-from inspector.tui.scoring.panes import METRICS_TAB, MetricsPane
+from inspector.tui.scoring.matrix import MatrixView
+from inspector.tui.scoring.panes import MetricsPane
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
 from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 
 # The key bar's words, in the order in which they get room.
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
-_KEYS_FOR_GOLD = "verify,flag,reject,note,fix,edit,queue,image,tasks,search,next mistake,undo"
-_KEYS_FOR_RUNS = (
-    "next mistake,model was right,questions,causes,"
-    "tasks,trial,edit,matrix,image,search,run,compare,verify,judge"
-)
+_KEYS_FOR_GOLD = "verify,flag,reject,fix,edit,image,queue,tasks,search,next mistake,undo"
+_KEYS_FOR_RUNS = "next mistake,model was right,questions,causes,tasks,matrix,image,edit,verify,search,trial"
 
 
 class MainScreen(StateScreen):
@@ -46,17 +43,18 @@ class MainScreen(StateScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("t", "tasks", "tasks", "Go to the task list, and back", "tasks"),
         key_binding("slash", "filter", "filter", "Search and filter the tasks", "search"),
-        key_binding("s", "sort", "sort", "Sort the tasks"),
-        key_binding("S", "reverse", "sort.reverse", "Reverse the order of the tasks"),
+        palette_action("sort", "sort", "Sort the tasks"),
+        palette_action("reverse", "sort.reverse", "Reverse the order of the tasks"),
         key_binding("Q", "queue", "queue", "List what you have left to review, worst first", "queue"),
-        key_binding("r", "next_run", "run.next", "Switch to the next run", "run"),
-        key_binding("o", "read", "read", "Read, search or save this tab's text"),
-        key_binding("y", "copy", "copy", "Copy this tab's text"),
+        palette_action("next_run", "run.next", "Switch to the next run"),
+        key_binding("o", "read", "read", "Read, search, copy or save this tab's text"),
+        palette_action("copy", "copy", "Copy this tab's text"),
+        palette_action("records", "records", "Show the task's records as JSON"),
         key_binding("l,right", "step_tab(1)", "tab.next", "Show the next tab; a digit chooses one"),
         key_binding("h,left", "step_tab(-1)", "tab.previous", "Show the previous tab"),
         Binding("enter", "enter", show=False),
         Binding("escape", "back", show=False),
-        *(Binding(str(digit), f"tab({digit})", show=False) for digit in range(10)),
+        *(Binding(str(digit), f"tab({digit})", show=False) for digit in range(1, 5)),
     ]
 
     def __init__(self, tabs: Sequence[Tab]) -> None:
@@ -67,17 +65,14 @@ class MainScreen(StateScreen):
             {tab.name: tab.make_pane(state) for tab in shown},
             next((tab.name for tab in shown if tab.opens_first(state)), None),
             {tab.name: tab.badge for tab in shown},
-            {tab.name: n % 10 for n, tab in enumerate(tabs, 1)},
         )
         self._list, self._filter, self._lanes = TaskList(), FilterField(), LanesView(folded=True)
-        self._matrix = _titled(MatrixView(), MATRIX_TAB.name)
-        self._metrics = _titled(MetricsPane(), METRICS_TAB.name)
+        self._matrix = _titled(MatrixView(), "Matrix")
+        self._metrics = _titled(MetricsPane(), "Metrics")
         self._left = Vertical(self._list, self._filter, id="list")
         self._centre = Vertical(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
         self._side = Vertical(_titled(PictureView(state.graphics), "Image"), self._metrics, id="side")
         self._shape, self._in_list = RunShape.of(state), False
-        self._in_view: dict[str, Widget] = {}
-        """The panes in view that a tab would repeat."""
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
@@ -106,12 +101,7 @@ class MainScreen(StateScreen):
         return action != "next_run" or len(self.state.workspace.runs) > 1
 
     def show_tab(self, name: str) -> None:
-        """A pane that is in view already gets the focus."""
-        if name in self._in_view:
-            self.set_focus(self._in_view[name])
-        elif name in self._tabs.panes:
-            if self.focused in self._in_view.values():
-                self._go_home()
+        if name in self._tabs.panes:
             self._tabs.activate(name)
             self._arrange()
 
@@ -157,9 +147,8 @@ class MainScreen(StateScreen):
         self.state.set_filter(replace(self.state.filter, reverse=not self.state.filter.reverse))
 
     def action_tab(self, digit: int) -> None:
-        for name, own in self._tabs.digits.items():
-            if own == digit:
-                self.show_tab(name)
+        for name in self._tabs.names[digit - 1 : digit]:
+            self.show_tab(name)
 
     def action_step_tab(self, by: int) -> None:
         names = self._tabs.names
@@ -171,6 +160,11 @@ class MainScreen(StateScreen):
     def action_read(self) -> None:
         if passages := self._passages():
             self.app.push_screen(ReaderScreen(passages, self.state.task.key))
+
+    def action_records(self) -> None:
+        state = self.state
+        passages = record_passages(state.workspace.records(state.run, state.task.key))
+        self.app.push_screen(ReaderScreen(passages, state.task.key))
 
     def action_copy(self) -> None:
         if passages := self._passages():
@@ -223,16 +217,13 @@ class MainScreen(StateScreen):
             self._centre: not list_alone,
             self._side: bool(layout.side),
             self._lanes: bool(layout.lanes),
-            self._matrix: bool(layout.matrix) and self._tabs.active != MATRIX_TAB.name,
+            self._matrix: bool(layout.matrix),
         }
         for widget, is_shown in shown.items():
             widget.display = is_shown
         self._left.styles.width = "1fr" if list_alone else layout.task_list
         self._side.styles.width = layout.side
         self._lanes.styles.height, self._matrix.styles.height = layout.lanes, layout.matrix
-        self._in_view = {MATRIX_TAB.name: self._matrix} if self._matrix.display else {}
-        self._in_view |= {METRICS_TAB.name: self._metrics} if layout.side and self.state.compares else {}
-        self._tabs.leave_out(self._in_view)
         path = self.focused.ancestors_with_self if self.focused else []
         if any(one in path and not one.display for one in (self._matrix, self._side)):
             self._focus_home()

@@ -7,6 +7,7 @@ from textual.binding import Binding
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted, one_line
 from inspector.diagnosis.questions import Question
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind
 
@@ -16,24 +17,10 @@ class AnswerKeys(KeyGroup):
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR
     BINDINGS: ClassVar[list[Binding]] = [
-        Binding("D", "questions", "questions", tooltip="Decide the run's open questions", id="questions"),
-        Binding(
-            "a", "accept", "model was right", tooltip="Say that the model was right here", id="mark.accept"
-        ),
-        Binding(
-            "d",
-            "optional",
-            tooltip="Say that the selected gold call may be left out",
-            id="mark.optional",
-            show=False,
-        ),
-        Binding(
-            "p",
-            "effect",
-            tooltip="Say that the selected call's tool only reads, or that it changes something",
-            id="mark.effect",
-            show=False,
-        ),
+        key_binding("D", "questions", "questions", "Decide the run's open questions", "questions"),
+        key_binding("a", "accept", "mark.accept", "Say that the model was right here", "model was right"),
+        palette_action("optional", "mark.optional", "Say that the selected gold call may be left out"),
+        palette_action("effect", "mark.effect", "Say whether the selected call's tool only reads"),
     ]
 
     def applies(self, action: str) -> bool:

@@ -12,7 +12,7 @@ from inspector.images.roots import Roots
 from inspector.tui.resources.pane import ResourcesView
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.widgets.full_screen import FullScreenPane
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 
 # Looking for images in longer results would hold up a key.
@@ -37,7 +37,9 @@ class ResourceKeys(KeyGroup):
 
     BINDINGS: ClassVar[list[Binding]] = [
         key_binding("i", "image", "image", "Fill the screen with the image", "image"),
-        key_binding("z", "resources", "resources", "Fill the screen with the resources"),
+        palette_action(
+            "resources", "resources", "Show the resources: each image, file and value, and who uses it"
+        ),
     ]
 
     def applies(self, action: str) -> bool:

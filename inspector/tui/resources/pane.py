@@ -21,7 +21,6 @@ from inspector.tui.resources.block_image import BlockImage
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.line_list import LineList
-from inspector.tui.widgets.tabs import Tab
 
 _LEGEND = "\n\n1a──▸2b: call 1a makes it, and call 2b uses it"
 
@@ -147,6 +146,3 @@ class ResourcesView(Horizontal, StateFollower):
                 words, f"\n{one_line(loaded.problem)}".rstrip(), f"\n\n{visible(text)}" if text else ""
             )
         )
-
-
-RESOURCES_TAB = Tab("Resources", lambda _: ResourcesView())

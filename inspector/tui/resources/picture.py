@@ -36,9 +36,9 @@ class PictureView(StateFollower, can_focus=True):
     PictureView > .note { display: none; max-height: 60%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        key_binding("plus,equals_sign", "zoom(1)", "image.zoom_in", "Zoom in, as the wheel does", "zoom in"),
+        key_binding("plus", "zoom(1)", "image.zoom_in", "Zoom in, as the wheel does", "zoom in"),
         key_binding("minus", "zoom(-1)", "image.zoom_out", "Zoom out", "out"),
-        key_binding("b", "box", "image.box", "Zoom to the selected call's box", "box"),
+        key_binding("z", "box", "image.box", "Zoom to the selected call's box", "box"),
         key_binding(
             "s", "crops", "image.crops", "Show the gold's and the model's crop side by side", "crops"
         ),

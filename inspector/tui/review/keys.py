@@ -17,7 +17,7 @@ from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.state.navigation import next_unreviewed
 from inspector.tui.state.task_listing import DISPUTES, SortedFilter
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
@@ -33,16 +33,14 @@ class VerdictKeys(KeyGroup):
         key_binding("v", "verdict('verified')", "verify", "Verify this task, and go on", "verify"),
         key_binding("f", "verdict('flagged')", "flag", "Flag this task, and go on", "flag"),
         key_binding("X", "verdict('rejected')", "reject", "Reject this task, and go on", "reject"),
-        key_binding("c", "note", "note", "Write a note for your verdict on this task", "note"),
-        key_binding("V", "subject", "subject", "Give verdicts on the gold, or on the run"),
-        key_binding("Z", "settle", "settle", "Decide this task, whatever the verdicts say", "settle"),
-        key_binding("P", "progress", "review.progress", "Show the review's progress, and export"),
-        key_binding("H", "undo_save", "undo.save", "Undo a saved change to this task"),
-        key_binding(
-            "plus", "rule('pinned')", "pin", "Pin the selected two calls as a pair, or release them", "pin"
-        ),
-        key_binding(
-            "minus", "rule('forbidden')", "forbid", "Forbid them as a pair, or release them", "forbid"
+        palette_action("note", "note", "Write a note for your verdict on this task"),
+        palette_action("subject", "subject", "Switch between verdicts on the gold and on the run"),
+        palette_action("settle", "settle", "Settle this task, whatever the verdicts say", "settle"),
+        palette_action("progress", "review.progress", "Show the review's progress, and export"),
+        palette_action("undo_save", "undo.save", "Undo a saved change to this task"),
+        palette_action("rule('pinned')", "pin", "Pin the selected two calls as a pair, or release them"),
+        palette_action(
+            "rule('forbidden')", "forbid", "Forbid the selected two calls as a pair, or release them"
         ),
     ]
 
@@ -53,7 +51,9 @@ class VerdictKeys(KeyGroup):
             return bool(verdicts.settlement) or verdicts.outcome in ("flagged", "rejected")
         if action == "undo_save":
             return state.editor is not None and state.editor.saved.is_native
-        return state.compares or action not in ("subject", "rule")
+        if action == "rule":
+            return None not in state.cursor
+        return state.compares or action != "subject"
 
     def action_verdict(self, decision: Decision) -> None:
         state, (review, key) = self.state, self._subject()
@@ -137,7 +137,7 @@ class VerdictKeys(KeyGroup):
         """The review that the keys act on, and the open task's key in it."""
         file = self.state.reviewed_file
         if (key := file.key_for(self.state.task.key)) is None:
-            raise InputError("the gold lacks this task. V gives verdicts on the run.")
+            raise InputError("the gold lacks this task. ctrl+p “verdicts on the run” switches to the run.")
         return self.state.review_of(file), key
 
     def _note(self) -> str:

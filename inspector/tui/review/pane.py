@@ -52,15 +52,19 @@ class ReviewPane(Pane):
         if "gold" in state.task.sides:
             yield from self._findings()
         if saves := self._saves():
-            yield self._heading("History", "H undoes a save" * any(save.can_undo for save in saves))
+            yield self._heading(
+                "History", "ctrl+p “undo a saved” undoes one" * any(save.can_undo for save in saves)
+            )
             for save in reversed(saves[-_MOST_SAVES:]):
                 yield from task_save_lines(save, self.palette)
-        yield Text("\nP shows the progress, the agreement and the disputes, and exports.", self.palette.muted)
+        yield Text(
+            "\nctrl+p “progress” shows the agreement and the disputes, and exports.", self.palette.muted
+        )
 
     def _verdicts(self, file: Run) -> Iterator[Text]:
         state = self.state
         verdicts, is_subject = state.verdicts(file, state.task.key), file is state.reviewed_file
-        keys = "v verify · f flag · X reject · c note" if is_subject else "V switches to it"
+        keys = "v verify · f flag · X reject" if is_subject else "ctrl+p “verdicts” switches to it"
         heading = self._heading(f"Verdicts on {state.subject_name(file, state.task.key)}", keys)
         yield heading[1:] if file is state.workspace.files[0] else heading
         if verdicts.assigned:
@@ -69,12 +73,14 @@ class ReviewPane(Pane):
             Text("  none", self.palette.muted)
         ]
         if verdicts.is_disputed:
-            yield Text("  The verdicts differ." + " Z settles it." * is_subject, self.palette.weak)
+            yield Text(
+                "  The verdicts differ." + " ctrl+p “settle” settles it." * is_subject, self.palette.weak
+            )
 
     def _findings(self) -> Iterator[Text]:
         state, palette = self.state, self.palette
         findings = state.review_status(state.task.key).findings
-        yield self._heading("Lint of the gold", "W waives a rule · = compares its type" * bool(findings))
+        yield self._heading("Lint of the gold", "ctrl+p “waive” waives a rule" * bool(findings))
         yield from (finding_line(finding, palette, key="F") for finding in findings)
         if not findings:
             yield Text("  No defects found." if state.is_linted else "  Linting…", palette.muted)

@@ -26,8 +26,8 @@ class ProgressScreen(PreviewScreen):
     """What the `review` command prints, for the file that the verdict keys are on."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        key_binding("d", "disputes", "review.disputes", "List the disputed tasks", "disputes"),
-        key_binding("e", "export", "review.export", "Write the verified tasks to a file", "export"),
+        key_binding("enter", "disputes", "review.disputes", "List the disputed tasks", "disputes"),
+        key_binding("ctrl+s", "export", "review.export", "Write the verified tasks to a file", "export"),
     ]
 
     @property
@@ -46,7 +46,9 @@ class ProgressScreen(PreviewScreen):
         report = await in_thread(
             review_json, review, findings, scores.completion_by_judge if scores else lambda _: {}
         )
-        self.show(title, review_view(report, self.palette, "d lists them, and Z settles one"))
+        self.show(
+            title, review_view(report, self.palette, "enter lists them, and ctrl+p “settle” settles one")
+        )
 
     def action_disputes(self) -> None:
         state = self.state

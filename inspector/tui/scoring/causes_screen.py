@@ -188,13 +188,13 @@ class CausesScreen(StateScreen):
         key_binding("enter", "enter", "mistakes.open", "Go to the attempts, then open one", "open"),
         Binding("tab", "app.focus_next", "other list"),
         key_binding(
-            "c",
+            "b",
             "doubts",
             "mistakes.cosmetic",
             "Switch between the wrong and the unsure attempts",
             "wrong or unsure",
         ),
-        Binding("escape,q,x", "dismiss", "back", key_display="esc", id="mistakes.close"),
+        Binding("escape,q", "dismiss", "back", key_display="esc", id="mistakes.close"),
     ]
 
     def compose(self) -> ComposeResult:

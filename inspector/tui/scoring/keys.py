@@ -12,9 +12,10 @@ from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.scoring.causes_screen import CausesScreen
 from inspector.tui.scoring.matrix import MatrixView
+from inspector.tui.scoring.panes import MetricsPane
 from inspector.tui.scoring.thresholds_screen import ThresholdsScreen
 from inspector.tui.widgets.full_screen import FullScreenPane
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
 
 
@@ -30,7 +31,8 @@ class ScoringKeys(KeyGroup):
             "List what spoils the listed attempts, the costliest cause first",
             "causes",
         ),
-        key_binding("T", "thresholds", "thresholds", "Adjust the weak and the strong threshold"),
+        palette_action("metrics", "metrics", "Show the task's official metrics beside the run's"),
+        palette_action("thresholds", "thresholds", "Adjust the weak and the strong threshold"),
     ]
 
     def applies(self, action: str) -> bool:
@@ -40,6 +42,9 @@ class ScoringKeys(KeyGroup):
 
     def action_matrix(self) -> None:
         self.app.push_screen(FullScreenPane(MatrixView()))
+
+    def action_metrics(self) -> None:
+        self.app.push_screen(FullScreenPane(MetricsPane()))
 
     def action_causes(self) -> None:
         # An installed screen keeps its place from one visit to the next.
@@ -55,7 +60,7 @@ class FindingKeys(KeyGroup):
     """The key that does what `show --html` does, with the gold and the notes as they are on screen."""
 
     BINDINGS: ClassVar[list[Binding]] = [
-        key_binding("Y", "write_page", "page", "Write this attempt as one HTML page"),
+        palette_action("write_page", "page", "Write this attempt as one HTML page"),
     ]
 
     def action_write_page(self) -> None:

@@ -94,7 +94,7 @@ class LanesView(LineList):
         if not task.sides["gold"].calls:
             return Text("nothing to match")
         if task.explanation is None:
-            return Text("scoring…" if state.scores.can_align else "no scores: w says why")
+            return Text("scoring…" if state.scores.can_align else "no scores: ctrl+p “warnings”")
         score = task.explanation.score
         matched = f" {score.matched:,} of {score.gold_calls:,} matched"
         return Text.assemble(encoder_mark(task.encoder, self.palette), matched)

@@ -13,10 +13,9 @@ from inspector.attempt.text.matrix import HEADER_LINES, Matrix, describe_cell, l
 from inspector.core.text.pieces import encoder_mark, fitted
 from inspector.core.text.safe_text import one_line
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.line_list import FAR
 from inspector.tui.widgets.scrolling import Scrolling
-from inspector.tui.widgets.tabs import Tab
 
 _FOOTER_LINES = 2
 _ROWS_KEPT = 500
@@ -38,7 +37,7 @@ class MatrixView(Scrolling, can_focus=True):
         Binding("pageup", "page(-1)", "A page up", show=False, id="matrix.page_up"),
         Binding("g,home", f"move({-FAR}, {-FAR})", "First cell", show=False, id="matrix.first"),
         Binding("G,end", f"move({FAR}, {FAR})", "Last cell", show=False, id="matrix.last"),
-        key_binding("p", "partner", "matrix.partner", "Go to this row's assigned cell", "partner"),
+        palette_action("partner", "matrix.partner", "Go to this row's assigned cell"),
     ]
 
     def __init__(self, classes: str | None = None) -> None:
@@ -157,6 +156,3 @@ class MatrixView(Scrolling, can_focus=True):
             words = one_line(describe_cell(state.task.explanation, state.cursor))
             return fitted(Text.assemble(" ", encoder_mark(state.task.encoder, palette), words), width)
         return fitted(Text.assemble(" ", legend(palette)), width) if n == shown + 1 else Text()
-
-
-MATRIX_TAB = Tab("Matrix", lambda _: MatrixView(), applies=lambda state: state.compares)

@@ -70,4 +70,3 @@ class MetricsPane(Pane):
 
 
 ARGUMENTS_TAB = Tab("Arguments", lambda _: ArgumentsPane())
-METRICS_TAB = Tab("Metrics", lambda _: MetricsPane(), applies=lambda state: state.compares)

@@ -22,11 +22,11 @@ class ThresholdsScreen(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("l,right", "adjust(1)"),
         Binding("h,left", "adjust(-1)"),
-        Binding("L,shift+right", "adjust(5)"),
-        Binding("H,shift+left", "adjust(-5)"),
+        Binding("shift+right", "adjust(5)"),
+        Binding("shift+left", "adjust(-5)"),
         Binding("j,k,up,down", "switch"),
         Binding("0", "reset"),
-        Binding("escape,enter,q,T", "dismiss"),
+        Binding("escape,enter,q", "dismiss"),
     ]
 
     def __init__(self, state: AppState) -> None:

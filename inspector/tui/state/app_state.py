@@ -348,7 +348,7 @@ class AppState(OpenFiles):
             self._lexical_fallback = False
             self.warn("encoder", str(error))
             self.use(self.workspace.with_encoder("lexical"))
-            words = "The encoder could not be loaded, so scores are lexical and not the paper's. w says why."
+            words = "No encoder, so scores are lexical and not the paper's. ctrl+p “warnings” says why."
             notify(words, severity="warning")
             return
         if isinstance(error, InspectorError):

@@ -27,7 +27,7 @@ from inspector.tui.transcript.page import LinePlace, PageBookmark, TranscriptPag
 from inspector.tui.transcript.page_view import PageView
 from inspector.tui.transcript.source import TranscriptSource, source_of
 from inspector.tui.widgets.full_screen import FullScreenPane
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 
 _IMAGE_COLUMNS, _IMAGE_LINES = 64, 12
 _MOST_BAR_MARKS = 200
@@ -54,7 +54,7 @@ class TranscriptPane(PageView):
             "Unfold or fold; on a mistake, go to its source",
             "unfold",
         ),
-        key_binding("asterisk", "fold_all", "transcript.fold_all", "Unfold or fold everything"),
+        palette_action("fold_all", "transcript.fold_all", "Unfold or fold everything"),
         key_binding("full_stop", "call(1)", "transcript.next_call", "Go to the next call"),
         key_binding("comma", "call(-1)", "transcript.previous_call", "Go to the previous call"),
         key_binding(
@@ -67,7 +67,7 @@ class TranscriptPane(PageView):
         key_binding(
             "i", "image", "transcript.image", "Fill the screen with the selected entry's image", "image"
         ),
-        key_binding("y", "copy", "transcript.copy", "Copy the selected entry as it is stored"),
+        palette_action("copy", "transcript.copy", "Copy the selected entry as it is stored"),
         key_binding(
             "o", "read", "transcript.read", "Read or save the selected entry, or the whole transcript"
         ),

@@ -77,7 +77,7 @@ class StateFollower(Widget):
         if isinstance(error, InspectorError):
             self._failure = one_line(sentence(str(error)), 600)
         else:
-            self._failure = "This pane hit a bug; w names the log. The rest goes on working."
+            self._failure = "This pane hit a bug; ctrl+p “warnings” names the log. The rest goes on working."
             self.app.post_message(BugCaught(error))
 
     @property

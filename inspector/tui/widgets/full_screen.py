@@ -1,4 +1,4 @@
-"""The matrix, the image, the resources or the lessons, filling the screen."""
+"""One pane, such as the image or the judges, filling the screen."""
 
 from typing import ClassVar
 
@@ -17,7 +17,7 @@ class FullScreenPane(StateScreen):
     KIND = ScreenKind.FULL_SCREEN
     AUTO_FOCUS = ".pane, ResourceList, LessonsPane"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,enter,q,m,i,z,M", "dismiss", "back", key_display="esc", id="zoomed.close"),
+        Binding("escape,enter,q", "dismiss", "back", key_display="esc", id="zoomed.close"),
     ]
 
     def __init__(self, pane: Widget) -> None:

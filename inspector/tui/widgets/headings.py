@@ -100,7 +100,7 @@ class StatusLine(StateFollower):
         if state.reviews.blind:
             yield Text("blind", palette.step)
         if count := len(state.warnings):
-            yield Text(f"{signs.WARNING} {count} (w)", palette.weak)
+            yield Text(f"{signs.WARNING} {count} (^p)", palette.weak)
 
     def _review_progress(self) -> Text:
         state, palette = self.state, self.palette

@@ -12,12 +12,12 @@ from textual.widgets import Input
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
 
-_LAST = ("back", "help")
+_LAST = ("back", "all actions", "help")
 _MOST_KEYS = 12
 
 
 class KeyBar(StateFollower):
-    """The most useful keys, as many as fit. The way back and the help are never left out."""
+    """The most useful keys, as many as fit. The way back, the palette and the help are never left out."""
 
     FOLLOWS = Changed.STATUS | Changed.TASK
 

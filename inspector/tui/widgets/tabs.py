@@ -1,6 +1,6 @@
 """Tabs: their definition, the line of their names, and the panes behind them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from rich.style import Style
@@ -17,12 +17,11 @@ from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.follower import StateFollower
 
 Badge = Callable[[AppState, Palette], Text]
-_SHORTEST_NAME = 3
 
 
 @dataclass(frozen=True)
 class Tab:
-    """A tab of the main screen. Its place in `tui/features.py` is its digit."""
+    """A tab of the main screen. `tui/features.py` lists them."""
 
     name: str
     make_pane: Callable[[AppState], Widget]
@@ -34,7 +33,7 @@ class Tab:
 
 
 class TabBar(StateFollower):
-    """Each tab's digit and name. Where room is short, the longest names of the other tabs are cut."""
+    """Each tab's digit and name."""
 
     FOLLOWS = Changed.TASK
 
@@ -53,18 +52,8 @@ class TabBar(StateFollower):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        names, width = self._tabs.names, self.size.width
-        badges = [self._badge(name) for name in names]
-        room = width - sum(4 + badge.cell_len for badge in badges) - len(self._tabs.active)
-        others = [len(name) for name in names if name != self._tabs.active]
-        gap = " " if sum(others) <= room else ""
-        room += 0 if gap else len(names) + 1
-        fitting = (n for n in range(20, _SHORTEST_NAME, -1) if sum(min(n, one) for one in others) <= room)
-        longest = next(fitting, _SHORTEST_NAME)
-        tabs = (self._tab(name, longest, badge + gap) for name, badge in zip(names, badges, strict=True))
-        line = Text.assemble(*tabs)
-        # The last cell to be spared is the margin before the first digit.
-        return self.strip(line[1:] if line.cell_len > width else line, width)
+        tabs = (self._tab(digit, name) for digit, name in enumerate(self._tabs.names, 1))
+        return self.strip(Text.assemble(*tabs), self.size.width)
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("tab"):
@@ -75,16 +64,15 @@ class TabBar(StateFollower):
         sign = badge(self.state, self.palette) if badge else Text()
         return Text.assemble(" ", sign) if sign.plain.strip() else Text()
 
-    def _tab(self, name: str, longest: int, end: Text) -> Text:
+    def _tab(self, digit: int, name: str) -> Text:
         palette, is_active = self.palette, name == self._tabs.active
-        shown = name if is_active or len(name) <= longest else f"{name[: longest - 1]}…"
-        tab = Text.assemble((f" {self._tabs.digits[name]} ", palette.gold), shown, end)
+        tab = Text.assemble((f" {digit} ", palette.gold), name, self._badge(name), " ")
         tab.stylize_before(Style(color=palette.muted, meta={"tab": name}))
         if is_active and self._tabs.has_focus_within:
             tab.stylize(f"bold {palette.background} on {palette.model}")
         elif is_active:
             tab.stylize(f"bold on {palette.selection}")
-            tab.stylize(f"underline {palette.text}", 3, 3 + len(shown))
+            tab.stylize(f"underline {palette.text}", 3, 3 + len(name))
         return tab
 
 
@@ -96,13 +84,10 @@ class TabbedPanes(Vertical):
         panes: dict[str, Widget],
         active: str | None = None,
         badges: Mapping[str, Badge | None] | None = None,
-        digits: Mapping[str, int] | None = None,
     ) -> None:
         super().__init__()
         self.panes, self.badges = panes, badges or {}
-        self.digits = digits or {name: n for n, name in enumerate(panes, 1)}
         self.names = list(panes)
-        """The tabs that are offered now."""
         self.active = active or next(iter(panes))
 
     @property
@@ -119,13 +104,6 @@ class TabbedPanes(Vertical):
     @on(events.DescendantBlur)
     def _focus_moved(self) -> None:
         self.query_one(TabBar).refresh()
-
-    def leave_out(self, names: Collection[str]) -> None:
-        """Offers all tabs but these. The active one stays until another is chosen."""
-        offered = [name for name in self.panes if name not in names or name == self.active]
-        if offered != self.names:
-            self.names = offered
-            self.query_one(TabBar).refresh()
 
     def enter(self) -> None:
         focusable = (one for one in self.pane.walk_children(Widget, with_self=True) if one.can_focus)

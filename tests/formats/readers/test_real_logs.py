@@ -31,7 +31,7 @@ async def test_a_real_log_gives_its_counts_opens_and_survives_conversion(real_lo
                 shown.append(one)
                 await app.press("2")
                 await app.see(one.calls[0].name[:8] if one.calls else "missing call")
-                await app.press(*"341", "}")
+                await app.press("3", ":resources", "escape", "1", "}")
             await app.press("]")
         assert all(one in shown for one in read)
 

@@ -15,15 +15,15 @@ async def test_a_new_rate_is_carried_through_and_saved_and_then_replays_without_
     gold = shutil.copytree(ROOT / "tasks", tmp_path / "tasks") / "gold.jsonl"
     shutil.copy(ROOT / "m3inspect.toml", tmp_path)
     async with driven(gold, task="expense-claim") as app:
-        await app.press("j", "j", "j", "!", "e", *["backspace"] * len('17, 2)"}'), *'2, 2)"}', "enter")
+        await app.press("j", "j", "j", ":rerun", "e", *["backspace"] * len('17, 2)"}'), *'2, 2)"}', "enter")
         await app.see("another result", 60)
-        await app.press("g")
+        await app.press("c")
         await app.until(lambda: stale_calls(app) == ["4a", "4b", ""])
-        await app.press(">")
+        await app.press(":carry")
         await app.see("217.80", 60)
         await app.press("escape")
         assert len(stale_calls(app)) == 3
-        await app.press(">")
+        await app.press(":carry")
         await app.see("217.80", 60)
         await app.press("enter")
         await app.until(lambda: not stale_calls(app))
@@ -56,11 +56,11 @@ async def test_the_editor_marks_single_values_and_takes_the_marks_back(tmp_path)
         tmp_path, record(call("s/book", city="Oslo", seat="1A")), record(call("s/book", city="Bergen"))
     )
     async with driven(run) as app:
-        await app.press("e", "y", "down", "o")
+        await app.press("e", "a", "down", "O")
         demands = app.state.workspace.gold.record(Key("t"))["steps"][0]["calls"][0]["demands"]
         assert demands == {"accepted": {"/city": ["Bergen"]}, "optional_arguments": ["/seat"]}
         assert app.state.task.diagnosis.status == "right"
-        await app.press("o", "down", "d")
+        await app.press("O", "down", "d")
         assert app.state.editor.changes == {}
 
 
@@ -68,7 +68,19 @@ async def test_the_editor_changes_the_type_and_the_image_and_deletes_a_step(tmp_
     task = record([call("s/a"), call("s/b")], call("s/c"), type="cat", image="a.png")
     async with driven(write(tmp_path / "gold.jsonl", task)) as app:
         await app.press(
-            "e", "X", "end", "up", "up", "enter", "home", "b", "enter", "up", "enter", "s", "enter"
+            "e",
+            ":edit.delete_step",
+            "end",
+            "up",
+            "up",
+            "enter",
+            "home",
+            "b",
+            "enter",
+            "up",
+            "enter",
+            "s",
+            "enter",
         )
         assert app.state.workspace.gold.record(Key("t")) == record(call("s/c"), type="cats", image="ba.png")
 
@@ -76,7 +88,7 @@ async def test_the_editor_changes_the_type_and_the_image_and_deletes_a_step(tmp_
 async def test_a_fix_applies_right_after_an_edit(tmp_path):
     task = record(call(x=1, y=2)) | {"steps": [{"step": 2, "calls": [call(x=1, y=2)]}]}
     async with driven(write(tmp_path / "gold.jsonl", task)) as app:
-        await app.press("e", "a", *"z=3", "enter", "escape", "F")
+        await app.press("e", "=", *"z=3", "enter", "escape", "F")
         assert app.state.workspace.gold.record(Key("t")) == record(call(x=1, y=2, z=3))
 
 
@@ -96,7 +108,7 @@ async def test_gold_that_a_run_holds_is_edited_at_once_and_saved_as_a_copy(tmp_p
     run = write(tmp_path / "run.jsonl", attempt)
     original = run.read_bytes()
     async with driven(run) as app:
-        await app.press("e", "y", "escape")
+        await app.press("e", "a", "escape")
         await app.see("✓ right")
     async with driven(run) as app:
         assert app.state.task.diagnosis.status == "right"

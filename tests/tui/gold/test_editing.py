@@ -41,7 +41,7 @@ async def test_two_real_tasks_are_repaired_by_keys_and_nothing_else_changes(m3be
         await app.until(lambda: app.state.task.key.id == "00170000")
         await app.press("n")
         await app.see("missing-arguments")
-        await app.press("e", "a", *"id=pres_00170000", "enter", "ctrl+s")
+        await app.press("e", "=", *"id=pres_00170000", "enter", "ctrl+s")
         await app.see("Save 2 tasks")
         await app.press(*"typos", "enter")
         await app.see("Saved 2 tasks")
@@ -74,11 +74,11 @@ async def test_two_real_tasks_are_repaired_by_keys_and_nothing_else_changes(m3be
         ("d", [[call("s/a", days=3), B], C]),
         ("up enter x enter", [[A | {"name": "s/ax"}, B], C]),
         ("A s / b enter", [[A, B], B, C]),
-        ("right D", [A, C]),
+        ("right g d", [A, C]),
         ("J", [B, [A, C]]),
         ("J J K", [B, [C, A]]),
-        ("right s", [A, B, C]),
-        ("m", [[A, B, C]]),
+        ("right :edit.split", [A, B, C]),
+        ("M", [[A, B, C]]),
     ],
 )
 async def test_each_edit_is_made_undone_and_redone(tmp_path, keys, steps):
@@ -111,7 +111,7 @@ async def test_markup_and_controls_survive_the_editor_as_text(tmp_path):
             ["left", "!", "enter"],
             ["G", "enter"],
             ["!", "ctrl+s"],
-            ["="],
+            [":siblings"],
             ["escape", "ctrl+s"],
         ):
             await app.press(*keys)
@@ -151,12 +151,12 @@ async def test_fixes_duplicates_waivers_and_replacing(tmp_path):
         await app.see("Record 2, at line 2, which is scored")
         await app.press("1")
         assert edited(app) == first | {"num_step": 2}
-        await app.press("W", "down", "enter")
+        await app.press(":waive", "down", "enter")
         await app.press("enter")
         await app.see("A waiver needs a reason")
         await app.press(*"meant", "enter")
         assert app.state.lint.findings == {}
-        await app.press("R")
+        await app.press(":replace")
         await app.press(*"Oslo", "enter")
         await app.press(*"Lima", "enter")
         await app.see("2 tasks would change")
@@ -190,7 +190,7 @@ async def test_verdicts_go_on_through_the_queue_and_resume(tmp_path):
         assert "verified by other" in app.text
         await app.press("Q")
         assert [key.id for key in app.state.keys] == ["c", "b", "a"]
-        await app.press("c")
+        await app.press(":note")
         await app.press(*"bare", "enter", "X")
         await app.press("f")
         await app.press("u")
@@ -208,7 +208,7 @@ async def test_verdicts_go_on_through_the_queue_and_resume(tmp_path):
 
 async def test_a_pin_shows_a_reviewed_score_beside_the_official_one(tmp_path):
     async with driven(pair(tmp_path, record(call(symbol="AAPL")), record(call(symbol="MSFT")))) as app:
-        await app.press("+", "2")
+        await app.press(":pin", "2")
         await app.see("recall .000 ◆1.00")
         assert "pinned" in app.text
         await app.press("u")
@@ -219,7 +219,7 @@ def test_edits_survive_a_dropped_connection_and_quitting_asks_first(tmp_path, of
     path = write(tmp_path / "gold.jsonl", record(A))
     with Terminal(command(path), env=offline | replacing_editor(tmp_path, "Oslo", "Lima")) as terminal:
         terminal.wait_for("Oslo")
-        terminal.send("E")
+        terminal.send("\x10edit.external\r")
         terminal.wait_for("1 unsaved")
         terminal.process.kill(signal.SIGHUP)
         terminal.wait()
@@ -234,10 +234,10 @@ def test_edits_survive_a_dropped_connection_and_quitting_asks_first(tmp_path, of
 
 async def test_a_text_wider_than_its_box_stays_in_sight(samples):
     async with driven(samples / "tasks" / "gold.jsonl") as app:
-        await app.press("c")
+        await app.press(":note")
         await app.type("x" * 90 + "the end")
         await app.see("xthe end")
-        await app.press("enter", "c")
+        await app.press("enter", ":note")
         await app.see("xthe end")
 
 

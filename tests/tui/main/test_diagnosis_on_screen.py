@@ -93,7 +93,7 @@ async def test_trials_share_a_row_and_the_next_run_keeps_the_trial(tmp_path):
         assert "but its check failed" in app.text
         await app.press("[")
         assert app.state.task.key == Key("a", 1)
-        await app.press("}", "r", "r")
+        await app.press("}", ":run.next", ":run.next")
         assert app.state.task.key == Key("a", 2)
 
 
@@ -153,27 +153,16 @@ async def test_a_task_that_demands_no_call_has_nothing_to_match(tmp_path):
         assert ".000" not in app.text and DARK.bad not in colours_of(app, "TaskList")
 
 
-async def test_the_room_goes_to_what_there_is_and_a_tab_keeps_its_digit(tmp_path):
+async def test_the_room_goes_to_what_there_is(tmp_path):
     tool = call("s/update_reservation_passengers", id=1)
     async with driven(pair(tmp_path, record(tool), record(tool, tool)), size=LARGE, encoder="lexical") as app:
         assert "Image" not in app.text and "i image" not in app.text and "Lessons" not in app.text
         assert app.text.count("1  update_reservation_passengers") == 2
-        assert re.search(r"2 Arguments +4 Resources", app.text) and "─ Matrix ─" in app.text
-        await app.pilot.resize_terminal(80, 24)
-        await app.see("3 Matrix")
+        assert re.search(r"2 Arguments +3 Review", app.text) and "─ Matrix ─" in app.text
 
 
 async def test_the_metrics_stay_legible_after_a_pin(samples):
     async with driven(samples / "sample_runs" / SLOPPY.name, size=(160, 45), encoder="lexical") as app:
-        await app.press("-")
+        await app.press(":forbid")
         await app.settled()
         assert re.search(r"Order consistency +[\d.]{4} .*[\d.]{4} +[\d.]{4}", app.text)
-
-
-async def test_the_help_opens_on_the_keys_at_hand_and_then_the_signs(tmp_path):
-    async with driven(trials(tmp_path), encoder="lexical") as app:
-        await app.press("?")
-        at_hand, _, signs = app.text.partition("Here and now")[2].partition("Signs")
-        assert "Go to the next mistake" in at_hand and "Right, or passed" in signs
-        await app.press("escape", "e", "?")
-        await app.see("Change the selected value")

@@ -48,7 +48,11 @@ async def test_the_keys_on_a_call_are_answers_that_leave_the_gold_alone(tmp_path
     gold = record(call("s/book", flight="HA101"), call("s/send_note"))
     run = pair(tmp_path, gold, record(call("s/book", flight="HA202"), call("s/update_view", id=1)))
     async with driven(run, size=LARGE) as app:
-        for kind, key in [("wrong-value", "a"), ("extra-change", "p"), ("missing-call", "d")]:
+        for kind, key in [
+            ("wrong-value", "a"),
+            ("extra-change", ":mark.effect"),
+            ("missing-call", ":mark.optional"),
+        ]:
             task = app.state.task
             found = {row: task.mistakes_at(row) + task.doubts_at(row) for row in task.rows}
             app.state.select(next(row for row in found if kind in [one.kind for one in found[row]]))
@@ -77,5 +81,5 @@ async def test_the_judges_answer_a_tasks_questions_and_the_count_says_so(tmp_pat
     settings = tmp_path / "m3inspect.toml"
     settings.write_text(f"[judge]\nmodels = ['j']\n{model_table('j', endpoint.url)}")
     async with driven(run, size=LARGE, config=settings) as app:
-        await app.press("J")
+        await app.press(":judge")
         await app.see("1 right  2 unsure  (1 by a judge)")

@@ -39,7 +39,7 @@ async def test_each_resource_has_a_preview_and_says_how_it_was_found(tmp_path):
         image="old/in.png",
     )
     async with driven(pair(tmp_path, task, task | {"work_dir": "work"}), size=LARGE) as app:
-        await app.press("z", "G")
+        await app.press(":resources", "G")
         await app.see("tried ")
         assert re.search(r"⚠ gone.png +2 ", app.text) and re.search(r"in.png +─+▸2", app.text)
         await app.press("k")
@@ -53,7 +53,7 @@ async def test_each_resource_has_a_preview_and_says_how_it_was_found(tmp_path):
 
 async def test_an_edited_call_runs_for_real_beside_its_old_result_and_goes_into_the_gold(recorded):
     async with driven(recorded, task="shelf-prices", size=LARGE) as app:
-        await app.press("g", "j", "j", "!")
+        await app.press("g", "j", "j", ":rerun")
         await app.press("enter")
         await app.see("the same result", 60)
         await app.press("e")
@@ -61,7 +61,7 @@ async def test_an_edited_call_runs_for_real_beside_its_old_result_and_goes_into_
         await app.press("enter")
         await app.see("another result", 60)
         assert re.search(r"2000000000015.*2000000000022", app.text)
-        await app.press("g")
+        await app.press("c")
         changed = app.state.workspace.gold.trajectory(Key("shelf-prices")).calls[2]
         assert (changed.arguments, "2000000000022" in changed.result) == ({"path": "tea.png"}, True)
 
@@ -70,7 +70,7 @@ async def test_a_found_server_and_a_tool_that_writes_are_each_asked_about(tmp_pa
     settings_with(tmp_path, {"t": TROUBLE}, toolbox=False)
     gold = write(tmp_path / "gold.jsonl", record(call("t/touch", path=str(tmp_path / "made"))))
     async with driven(gold) as app:
-        await app.press("!")
+        await app.press(":rerun")
         await app.press("enter")
         await app.see("start server t")
         await app.press("y")

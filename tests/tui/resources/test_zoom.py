@@ -119,7 +119,7 @@ async def test_both_crops_stand_side_by_side_and_b_follows_the_selected_call_s_b
         scale = int(re.search(r"zoom (\d+)%", app.text)[1]) // 100
         assert shows(app, enlarged(noise, GOLD_BOX, scale)) and shows(app, enlarged(noise, MODEL_BOX, scale))
 
-        await app.press("b")
+        await app.press("z")
         await app.see("showing")
         left, top, right, bottom = in_view(app)[1]
         assert left <= 100 and top <= 50 and 312 <= right < 600 and 210 <= bottom < 400

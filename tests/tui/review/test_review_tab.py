@@ -23,7 +23,7 @@ def show_review(app):
 
 async def test_a_note_without_a_verdict_outlives_the_app_and_joins_the_verdict(gold):
     async with driven(gold) as app:
-        await app.press("c", *"check this", "enter", "q")
+        await app.press(":note", *"check this", "enter", "q")
     assert "note by tester: check this" in m3inspect("review", gold, "--task", "a").stdout
     async with driven(gold) as app:
         await app.press("f")
@@ -61,22 +61,22 @@ async def test_disputes_are_listed_settled_and_exported_by_keys(gold, tmp_path, 
         give(gold, "one", task, "verify")
         give(gold, "two", task, "flag", f"doubt {MARKUP}")
     async with driven(gold, size=LARGE) as app:
-        await app.press("P")
+        await app.press(":review.progress")
         await app.see("2 disputes")
         assert "one and two agree on 0% of 2 tasks" in app.text
-        await app.press("d")
+        await app.press("enter")
         await app.see(f"flagged by two: doubt {MARKUP}")
         assert [key.id for key in app.state.keys] == ["b", "d"]
         assert "is:disputed" in app.text
         for task, moves in (("b", []), ("d", ["j", "j"])):
             assert app.state.task.key.id == task
-            await app.press("Z")
+            await app.press(":settle")
             await app.see("Settle as verified")
             await app.press(*moves, "enter")
             await app.see("Why settle it")
             await app.press(*"why", "enter")
         await app.see("Every dispute is settled")
-        await app.press("P", "e", "enter")
+        await app.press(":review.progress", "ctrl+s", "enter")
         await app.see("Wrote 1 verified record")
     assert list(open_run(tmp_path / "gold-verified.jsonl").ids) == ["b"]
     report = m3json("review", gold)
@@ -88,7 +88,7 @@ async def test_an_export_never_replaces_another_file(gold, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gold-verified.jsonl").write_text("mine")
     async with driven(gold, size=LARGE) as app:
-        await app.press("v", "P", "e", "enter")
+        await app.press("v", ":review.progress", "ctrl+s", "enter")
         await app.see("Choose another name.")
     assert (tmp_path / "gold-verified.jsonl").read_text() == "mine"
 
@@ -99,9 +99,9 @@ async def test_the_history_is_shown_and_a_save_is_undone_from_it(gold, tmp_path)
     m3inspect("edit", gold, "--task", "a", "--patch", patch, "--annotator", "fixer")
     async with driven(gold, size=LARGE) as app:
         show_review(app)
-        await app.see("H undoes a save")
+        await app.see("undoes one")
         assert "fixer" in app.text
-        await app.press("H")
+        await app.press(":undo.save")
         await app.see("Undo a save")
         await app.press("enter")
         await app.see("Save 1 task")
@@ -115,7 +115,7 @@ async def test_with_a_run_each_verdict_and_note_says_which_side_it_is_on(tmp_pat
     async with driven(run, size=LARGE) as app:
         await app.press("v")
         await app.see("You verified the gold of t.")
-        await app.press("V", "c")
+        await app.press(":subject", ":note")
         await app.see("Note on trial t#3 of run")
         await app.press(*"off by one", "enter", "f")
         show_review(app)
@@ -138,7 +138,7 @@ async def test_a_task_with_a_key_is_named_before_it_is_exported(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     gold = write(tmp_path / "gold.jsonl", record(call(key="gh" + "p_" + "a1B2" * 9), id="map"))
     async with driven(gold, size=LARGE) as app:
-        await app.press("v", "P", "e")
+        await app.press("v", ":review.progress", "ctrl+s")
         await app.see("key or token, in map")
         assert not (tmp_path / "gold-verified.jsonl").exists()
         await app.press("y", "enter")

@@ -36,7 +36,7 @@ async def test_strong_weak_and_below_differ_without_colour_and_follow_the_thresh
         await app.press("m")
         assert cells(app.text) == [[".59"], ["[1.0]"]]
         assert re.findall(r"(\d/\d) +(\S+)", app.text) == [("0/1", "–"), ("1/1", "1.0"), ("0/1", "–")]
-        await app.press("escape", "T", "left", "escape", "m")
+        await app.press("escape", ":thresholds", "left", "escape", "m")
         await app.settled()
         assert cells(app.text) == [["(.59)✗"], ["[1.0]"]]
         assert "thresholds .59/.80" in app.text

@@ -82,7 +82,7 @@ async def test_a_long_result_is_folded_and_can_be_read_and_copied_in_full(tmp_pa
     async with driven(log, size=LARGE) as app:
         await enter_transcript(app)
         assert re.search(r"line 1 .* … 300 lines reply Done\.", page_text(app))
-        await app.press("j", "j", "enter", "y")
+        await app.press("j", "j", "enter", ":transcript.copy")
         assert app.app.clipboard == result
         seen = page_text(app)
         while "Done." not in seen:
