@@ -7,6 +7,7 @@ import pytest
 
 import inspector
 from inspector.cli.main import commands
+from tests.formats import logs
 from tests.support import CAREFUL, SLOPPY, m3json
 
 COMMON = {"gold", "config", "encoder", "tau_weak", "tau_strong", "strict"}
@@ -58,3 +59,11 @@ def test_options_take_effect(tmp_path):
     assert (tmp_path / "results_eval.csv").read_text().startswith("id,")
     arguments = ("show", SLOPPY, "--task", "tea-tin", "--transcript", "--side", "gold")
     assert inspector.show(SLOPPY, "tea-tin", transcript=True, side="gold") == m3json(*arguments)
+
+
+@pytest.mark.parametrize("name", ["diagnose", "score", "compare"])
+def test_a_gates_warning_is_raised(name, tmp_path):
+    run = logs.save(tmp_path / "run.json", [logs.tau()])
+    with pytest.warns(inspector.InspectorWarning) as raised:
+        getattr(inspector, name)(run, fail_under={"right": 0})
+    assert sum("cannot tell whether tasks are missing" in str(one.message) for one in raised) == 1
