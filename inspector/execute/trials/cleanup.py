@@ -133,10 +133,11 @@ def _drop(name: str) -> None:
     PostgresServer.from_environment().drop(name)
 
 
-def _drop_new_roles(_host: str, kept: list[str]) -> None:
+def _drop_with_roles(name: str, earlier_roles: list[str], setup: str, files: list[str]) -> None:
     from inspector.execute.trials.postgres_server import PostgresServer
 
-    PostgresServer.from_environment().drop_roles_except(kept)
+    texts = (path.read_text("utf-8", "replace") for path in map(Path, files) if path.is_file())
+    PostgresServer.from_environment().drop_with_roles(name, earlier_roles, "\n".join([setup, *texts]))
 
 
 def _tear_down(line: str, folder: str, env: Mapping[str, str], timeout: float) -> None:
@@ -148,7 +149,7 @@ def _tear_down(line: str, folder: str, env: Mapping[str, str], timeout: float) -
 _ACTIONS: dict[str, Callable[..., None]] = {
     "remove": _remove,
     "drop": _drop,
-    "drop the new roles at": _drop_new_roles,
+    "clean up after": _drop_with_roles,
     "tear down": _tear_down,
     "end the processes of": _end_processes,
 }

@@ -14,6 +14,9 @@ from inspector.execute.servers.entry import Server
 from inspector.execute.trials.changes import Snapshot
 from inspector.execute.trials.folders import TaskFolder
 
+MESSAGES = "messages.json"
+"""The file in a trial's scratch folder that holds the model's calls and reply, once it has finished."""
+
 
 @dataclass(frozen=True)
 class TrialState:

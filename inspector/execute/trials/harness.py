@@ -20,7 +20,7 @@ from inspector.execute.tasks import Task
 from inspector.execute.trials.browser import Browser
 from inspector.execute.trials.changes import Snapshot, changes
 from inspector.execute.trials.cleanup import Cleanup, on_own_thread, run_uncancelled
-from inspector.execute.trials.environment import Environment, TrialState
+from inspector.execute.trials.environment import MESSAGES, Environment, TrialState
 from inspector.execute.trials.filesystem import Filesystem
 from inspector.execute.trials.folders import META, VERIFY, TaskFolder, find_golds
 from inspector.execute.trials.imports import read_imports
@@ -171,11 +171,11 @@ class Harness:
                 fields["changes"] = changes(before, await run_uncancelled(_snapshot, states))
             except (OSError, InspectorError) as error:
                 fields["changes"] = [{"path": "", "kind": "unreadable", "diff": reason(error)}]
-        if record.get("harness_error"):
-            return fields
-        messages = Path(env["TRIAL_DIR"], "messages.json")
+        messages = Path(env["TRIAL_DIR"], MESSAGES)
         try:
             messages.write_bytes(json_bytes(mcpmark_messages(record)))
+            if record.get("harness_error"):
+                return fields
             ran = await self._run(
                 task, python_command(task.path / VERIFY), {**env, "MCP_MESSAGES": str(messages)}
             )

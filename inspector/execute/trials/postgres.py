@@ -1,22 +1,29 @@
 """The PostgreSQL environment: a database cloned from a template."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from inspector.core.errors import ServiceError
 from inspector.execute.servers.entry import Server
 from inspector.execute.trials.cleanup import Cleanup, run_uncancelled
-from inspector.execute.trials.environment import TrialState, npm_program
-from inspector.execute.trials.folders import TaskFolder, read_task_file
-from inspector.execute.trials.postgres_roles import RoleGuard, may_use_roles
+from inspector.execute.trials.environment import MESSAGES, TrialState, npm_program
+from inspector.execute.trials.folders import DESCRIPTION, TaskFolder, read_task_file
+from inspector.execute.trials.imports import read_imports
 from inspector.execute.trials.postgres_server import PostgresServer
 
 _SEED = "state.sql"
 _MCPMARK_DUMPS = "https://storage.mcpmark.ai/postgres"
+_ABOUT_ROLES = re.compile(
+    r"\broles?\b|\bgrant\b|\bpg_(roles|authid|user|shadow)\b|\b(create|alter|drop)\s+(user|group)\b"
+    r"|\b(database|db|postgres\w*)\s+users?\b|createuser",
+    re.IGNORECASE,
+)
+_POLL_SECONDS = 0.5
 
 
 class Postgres:
@@ -25,7 +32,7 @@ class Postgres:
     def __init__(self, cleanup: Cleanup, run_stack: AsyncExitStack) -> None:
         self._cleanup, self._run_stack = cleanup, run_stack
         self._server = PostgresServer.from_environment()
-        self._roles = RoleGuard(self._server, cleanup)
+        self._using_roles = asyncio.Lock()
         self._templates: dict[Path, str] = {}
         self._seeding = asyncio.Lock()
 
@@ -48,11 +55,8 @@ class Postgres:
     @asynccontextmanager
     async def fresh(self, task: TaskFolder, work: Path, scratch: Path) -> AsyncIterator[TrialState]:
         seed, name = task.find(_SEED), _new_name()
-        uses_roles = await run_uncancelled(may_use_roles, task)
-        async with (
-            self._roles.exclusive() if uses_roles else nullcontext(),
-            self._cleanup.deferred("drop", name),
-        ):
+        uses_roles = await run_uncancelled(_may_use_roles, task)
+        async with self._alone(task, name, scratch) if uses_roles else self._cleanup.deferred("drop", name):
             if seed and uses_roles:
                 # A template would hold on to the roles that its statements make.
                 await self._create_from(seed, name, task)
@@ -61,6 +65,18 @@ class Postgres:
             yield TrialState(
                 self._server.variables(name), partial(self._server.snapshot, name, task.meta.timeout)
             )
+
+    @asynccontextmanager
+    async def _alone(self, task: TaskFolder, name: str, scratch: Path) -> AsyncIterator[None]:
+        """A role belongs to the whole server, so trials that use roles take turns, also with other runs."""
+        async with self._using_roles:
+            with self._server.role_lock() as try_lock:
+                while not await run_uncancelled(try_lock):
+                    await asyncio.sleep(_POLL_SECONDS)
+                before = await run_uncancelled(self._server.roles)
+                files = [*map(str, _files_of(task)), str(scratch / MESSAGES)]
+                async with self._cleanup.deferred("clean up after", name, before, task.meta.setup, files):
+                    yield
 
     async def _template(self, task: TaskFolder, seed: Path | None) -> str:
         if seed is None:
@@ -84,3 +100,13 @@ class Postgres:
 
 def _new_name() -> str:
     return f"m3inspect_{secrets.token_hex(8)}"
+
+
+def _files_of(task: TaskFolder) -> list[Path]:
+    """The task's description, scripts and state."""
+    seed = filter(None, [task.find(_SEED)])
+    return [task.path / DESCRIPTION, *read_imports(task).files, *task.path.glob("*.sh"), *seed]
+
+
+def _may_use_roles(task: TaskFolder) -> bool:
+    return any(map(_ABOUT_ROLES.search, [task.meta.setup, *map(read_task_file, _files_of(task))]))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -44,6 +45,11 @@ WHERE c.relkind IN ('r', 'p', 'v', 'm') AND {_OWN}
 _FUNCTIONS = f"""
 SELECT p.oid::regprocedure::text, p.prosrc FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
 WHERE {_OWN}
+"""
+_ROLES_WITH_RIGHTS = """
+SELECT pg_get_userbyid(refobjid) FROM pg_shdepend JOIN pg_database d
+    ON dbid = d.oid OR (classid = 'pg_database'::regclass AND objid = d.oid)
+WHERE d.datname = %s AND refclassid = 'pg_authid'::regclass
 """
 
 
@@ -101,11 +107,24 @@ class PostgresServer:
         with self._connected(self.database) as db:
             return [name for (name,) in db.execute("SELECT rolname FROM pg_roles")]
 
-    def drop_roles_except(self, kept: Collection[str]) -> None:
-        """PostgreSQL refuses if one of the roles still owns or may use something in any database."""
-        if new := [sql.Identifier(name) for name in self.roles() if name not in kept]:
-            with self._connected(self.database) as db:
-                db.execute(sql.SQL("DROP ROLE IF EXISTS {}").format(sql.SQL(", ").join(new)))
+    def drop_with_roles(self, name: str, earlier_roles: Collection[str], statements: str) -> None:
+        """Drops a trial's database, and the new roles that `statements` create or that have rights in it.
+
+        Others may make roles on the server meanwhile, so any other new role stays, and is reported.
+        """
+        with self._connected(self.database) as db:
+            with_rights = {role for (role,) in db.execute(_ROLES_WITH_RIGHTS, [name])}
+            self.drop(name)
+            new = [role for role in self.roles() if role not in earlier_roles]
+            own = [role for role in new if role in with_rights or _creates(statements, role)]
+            if own:
+                db.execute(
+                    sql.SQL("DROP ROLE IF EXISTS {}").format(sql.SQL(", ").join(map(sql.Identifier, own)))
+                )
+        if others := [role for role in new if role not in own]:
+            raise ServiceError(
+                f"nothing shows that the trial made the new role {', '.join(others)}, so it stays"
+            )
 
     @contextmanager
     def role_lock(self) -> Iterator[Callable[[], bool]]:
@@ -140,6 +159,13 @@ class PostgresServer:
                 yield db
         except psycopg.Error as error:
             raise ServiceError(f"PostgreSQL at {self.host}:{self.port}: {reason(error)}") from None
+
+
+def _creates(statements: str, role: str) -> bool:
+    """The statements may stand in a script or in JSON, with their line breaks and quotes escaped."""
+    gap = r"""(?:[\s"']|\\+[nrt"])+"""
+    pattern = rf"create(?:{gap}(?:role|user|group)|user){gap}{re.escape(role)}(?![\w$])"
+    return re.search(pattern, statements, re.IGNORECASE) is not None
 
 
 def _lines(lines: list[str]) -> StateEntry:

@@ -112,3 +112,23 @@ def test_trials_that_create_roles_do_not_collide_even_in_two_runs(tmp_path, scri
         assert json.load(process.stdout)["failed"] == 2
     assert not any(one["steps"][0]["calls"][0]["is_error"] for one in records_in(tmp_path))
     assert (databases(postgres), query(postgres, "SELECT rolname FROM pg_roles")) == before
+
+
+def test_a_role_that_someone_else_makes_during_a_trial_stays(tmp_path, scripted, postgres):
+    npm_program("dbhub")
+    computed = "DO $$ BEGIN EXECUTE 'CREATE ROLE ' || 'rea' || 'der'; END $$; GRANT SELECT ON t TO reader"
+    calls = Answer(calls=[("postgres__execute_sql", {"sql": 'create\nuser "Ana Lyst"'})])
+    turns = in_turn(calls, "Done.")
+
+    def answer(request):
+        if ("colleague",) not in query(postgres, "SELECT rolname FROM pg_roles"):
+            query(postgres, "CREATE ROLE colleague")
+        return turns(request)
+
+    make_task(tmp_path, "", files={"state.sql": f"CREATE TABLE t (); {computed}"}, mcp=["postgres"])
+    before = set(query(postgres, "SELECT rolname FROM pg_roles"))
+    said = m3inspect(*run_arguments(tmp_path, scripted(answer).url), env=postgres).stderr
+    left = set(query(postgres, "SELECT rolname FROM pg_roles")) - before
+    query(postgres, "DROP ROLE IF EXISTS colleague")
+    assert not records_in(tmp_path)[0]["steps"][0]["calls"][0]["is_error"]
+    assert left == {("colleague",)} and "the new role colleague, so it stays" in said
