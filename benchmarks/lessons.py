@@ -46,7 +46,7 @@ def _stored_image(n: int) -> StoredImage:
 
 def _retriever(memory: Memory) -> LessonRetriever:
     embedder = Embedder(_Noise(), print)
-    embedder.image_encoder = _Noise()
+    embedder.image_encoder = _Noise()  # type: ignore[assignment]
     return LessonRetriever(memory, embedder, LessonSettings(min_similarity=0, attention=False))
 
 

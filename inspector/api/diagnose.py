@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
-from inspector.core.errors import InputError, unreadable
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import decode_text
 from inspector.core.text.safe_text import counted
 from inspector.diagnosis.report import run_json
@@ -86,10 +86,8 @@ def diagnose_attempts(
 
 def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None:
     """If one line is bad, none is stored."""
-    try:
+    with os_errors_as(f"{file}: cannot read the file"):
         data = sys.stdin.buffer.read() if file == STDIN else file.read_bytes()
-    except OSError as error:
-        raise unreadable(file, error) from None
     given = parse_answers(decode_text(data, file), file, annotator_name(None, workspace.files[0].path))
     before = _questions(workspace)
     stored = workspace.answer_log.add(

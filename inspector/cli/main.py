@@ -10,17 +10,14 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import CompletionItem
 
 from inspector.cli.sections import write_options
 from inspector.core.errors import InspectorError, lack_of_space, show_warnings_with
 from inspector.core.text.safe_text import visible
 from inspector.core.version import __version__
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
 
 _DEFAULT = "open"
 _CRASH_EXIT_CODE = 70  # EX_SOFTWARE of sysexits.h
@@ -74,9 +71,8 @@ class _Commands(click.Group):
             _warn_of_repeats(ctx, command, rest)
         return name, command, rest
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         """Completes commands and files. A shell cannot mix our words with its files, so we list both."""
-        from click.shell_completion import CompletionItem
 
         if not (found := super().shell_complete(ctx, incomplete)):
             return [CompletionItem(incomplete, type="file")]

@@ -116,10 +116,6 @@ class GateRules:
     def __bool__(self) -> bool:
         return bool(self.regression or self.floors)
 
-    def check_run_count(self, runs: int) -> None:
-        if self.regression and runs < 2:
-            raise InputError("a regression needs two runs: name the baseline first, and then the new run.")
-
 
 NO_RULES = GateRules()
 

@@ -13,6 +13,7 @@ from inspector.compare.gate import NO_RULES, GateResult, GateRules, check_runs
 from inspector.compare.load_runs import read_runs
 from inspector.compare.sweep import ThresholdSweep, sweeps
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial
+from inspector.core.errors import InputError
 from inspector.formats.run import Run
 from inspector.scoring.judged_summary import JudgedScores
 from inspector.scoring.run_scores import NO_TYPE
@@ -121,7 +122,8 @@ def compare_runs(
     rules: GateRules = NO_RULES,
 ) -> ComparisonReport:
     """`judged` is empty, or has a mapping for each of `workspace.scored_runs()`. It needs no gold."""
-    rules.check_run_count(len(workspace.scored_runs()))
+    if rules.regression and len(workspace.scored_runs()) < 2:
+        raise InputError("a regression needs two runs: name the baseline first, and then the new run.")
     report = ComparisonReport(
         workspace, thresholds, read_runs(workspace, thresholds, judged, progress), by, rules
     )

@@ -73,10 +73,6 @@ class Gap(NamedTuple):
     p: float
     tasks: int
 
-    @property
-    def is_real(self) -> bool:
-        return self.p < ALPHA
-
 
 def estimate(sample: TaskValues) -> Estimate:
     return Estimate(sample.value, *_interval(_resampled(sample), len(sample)), len(sample))

@@ -1,6 +1,6 @@
 """Whether the ranking holds as the two thresholds move. It needs no encoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from inspector.align.alignment import Alignment, Thresholds
@@ -48,7 +48,10 @@ def sweeps(comparison: RunComparison, thresholds: Thresholds) -> list[ThresholdS
     strong = sorted(tau for tau in {*_STRONG, thresholds.strong} if tau >= thresholds.weak)
     runs = [[trials.counted for trials in row if trials.score] for row in comparison.rows]
     at_weak = [[[_at_weak(t, weak, thresholds.strong) for t in task] for task in run] for run in runs]
-    at_strong = [[[list(_at_strong(t, strong)) for t in task] for task in run] for run in runs]
+    at_strong = [
+        [[[score_alignment(t.alignment, tau) for tau in strong] for t in task if t.alignment] for task in run]
+        for run in runs
+    ]
     return [
         ThresholdSweep(
             "tau_weak", by, thresholds.weak, _points(weak, at_weak, AVERAGED if by == ALIGNMENT else [by])
@@ -84,9 +87,3 @@ def _at_weak(trial: Trial, taus: list[float], strong: float) -> list[Score]:
 
     known = {below(trial.alignment.tau_weak): trial.score}
     return [scored(trial.alignment, tau) for tau in taus]
-
-
-def _at_strong(trial: Trial, taus: list[float]) -> Iterator[Score]:
-    assert trial.alignment and trial.score
-    for tau in taus:
-        yield score_alignment(trial.alignment, tau)

@@ -3,7 +3,8 @@
 import errno
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,15 @@ def reason(error: BaseException) -> str:
 
 def unreadable(path: Path, error: BaseException) -> InputError:
     return InputError(f"{path}: cannot read the file: {reason(error)}.")
+
+
+@contextmanager
+def os_errors_as(words: str) -> Iterator[None]:
+    """Raises an OSError of the block as an InputError: the words, and then the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{words}: {reason(error)}.") from None
 
 
 def lack_of_space(error: BaseException) -> InputError | None:

@@ -59,11 +59,13 @@ class Turn(NamedTuple):
     """US dollars."""
 
 
-class _Frozen(BaseModel):
+class FrozenModel(BaseModel):
+    """The base of validated values. Its schema is built on first use, which keeps start-up quick."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Call(_Frozen):
+class Call(FrozenModel):
     """One request to a tool. `arguments` is any JSON value, and None when the record has none."""
 
     name: str
@@ -77,7 +79,7 @@ class Call(_Frozen):
     demands: CallDemands = Field(default_factory=lambda: NO_CALL_MARKS, repr=False)
 
 
-class Step(_Frozen):
+class Step(FrozenModel):
     """Calls that run in parallel, with the reasoning that led to them."""
 
     calls: tuple[Call, ...] = ()
@@ -86,7 +88,7 @@ class Step(_Frozen):
     """The message that made the calls, where the record describes it."""
 
 
-class Trajectory(_Frozen):
+class Trajectory(FrozenModel):
     """One attempt at one task."""
 
     id: str
@@ -134,7 +136,7 @@ class Trajectory(_Frozen):
         return tuple((s, c) for s, step in enumerate(self.steps) for c in range(len(step.calls)))
 
 
-class ToolSchema(_Frozen):
+class ToolSchema(FrozenModel):
     """A tool as its server describes it. The name is `server/tool`."""
 
     name: str

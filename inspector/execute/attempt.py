@@ -99,7 +99,7 @@ def has_overflowed(record: Record) -> bool:
 
 def _step(number: int, one: Round, follows_malformed: bool) -> Record:
     calls = [
-        _call(call) | {"result": got.result, "is_error": got.is_error, "seconds": round(got.seconds, 3)}
+        call_with_result(call, got) | {"seconds": round(got.seconds, 3)}
         for call, got in zip(one.parsed.calls, one.results, strict=True)
     ]
     turn = filled(text=one.parsed.plan) | _measures(one.reply)
@@ -117,6 +117,10 @@ def _agent_turns(reply: ChatReply, after_step: int, said: Record) -> Iterator[Re
 def _measures(reply: ChatReply) -> Record:
     usage = filled(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens, seconds=reply.seconds)
     return filled(time=reply.time, usage=usage)
+
+
+def call_with_result(call: Call, got: ToolResult) -> Record:
+    return _call(call) | {"result": got.result, "is_error": got.is_error}
 
 
 def _call(call: Call) -> Record:

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatModel
 from inspector.core.errors import InputError, ServiceError
@@ -18,12 +17,11 @@ from inspector.execute.host import CALLS_AT_ONCE, Host, run_together
 from inspector.execute.run_writer import VERSION, open_run_writer
 from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task, folder_name, stage_images
+from inspector.formats.fields import Record as Record
 from inspector.formats.run import listed
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots
-
-Record = dict[str, Any]
 
 
 class HarnessError(Exception):

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from inspector.chat.messages import CUT_OFF
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import append_lines, write_atomically
 from inspector.core.text.credentials import is_same_but_for_masks, without_own_keys
 from inspector.core.trajectory import Key
@@ -118,22 +118,16 @@ def open_run_writer(path: Path, model: str, guided: bool, reply_tokens: int) -> 
     if path.suffix == ".gz" or (path.exists() and not path.is_file()):
         raise InputError(f"{path}: a run is written as plain JSON Lines. Name a .jsonl file.")
     real = path.resolve()
-    lock = FileLock(real.with_name(f".{real.name}.lock"), blocking=False)
-    try:
-        try:
+    with ExitStack() as stack:
+        with os_errors_as(f"{path}: cannot write the run"):
             real.parent.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
+            try:
+                stack.enter_context(FileLock(real.with_name(f".{real.name}.lock"), blocking=False))
+            except Timeout:
+                raise InputError(
+                    f"{path}: another run is writing this file. Wait, or choose another --out."
+                ) from None
             writer = RunWriter(path, model, guided, reply_tokens)
-        except Timeout:
-            raise InputError(
-                f"{path}: another run is writing this file. Wait, or choose another --out."
-            ) from None
-        except OSError as error:
-            raise InputError(f"{path}: cannot write the run: {reason(error)}.") from None
         writer.drop_obsolete_lines()
-        try:
-            yield writer
-        finally:
-            writer.drop_obsolete_lines()
-    finally:
-        lock.release()
+        stack.callback(writer.drop_obsolete_lines)
+        yield writer

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Key, file_name
 from inspector.formats.run import Run, listed
@@ -68,7 +68,7 @@ def folder_name(key: Key) -> str:
 def stage_images(images: Sequence[str], roots: Roots, folder: Path) -> StagedImages:
     """Copies the images into the folder's `media`."""
     staged = StagedImages([], [])
-    try:
+    with os_errors_as(f"{folder}: cannot prepare the work folder"):
         (folder / MEDIA).mkdir(parents=True, exist_ok=True)
         for n, reference in enumerate(images, 1):
             inline = next(embedded_images(reference), None)
@@ -83,8 +83,6 @@ def stage_images(images: Sequence[str], roots: Roots, folder: Path) -> StagedIma
                 staged.problems.append(f"the image {reference[:300]} was not found: {why}")
                 continue
             staged.names.append(f"./{MEDIA}/{name}")
-    except OSError as error:
-        raise InputError(f"{folder}: cannot prepare the work folder: {reason(error)}.") from None
     return staged
 
 

@@ -14,6 +14,8 @@ from inspector.formats.fields import Record, decode_arguments, filled
 from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
 from inspector.formats.opening import ReadOptions
+from inspector.formats.registry import NATIVE
+from inspector.formats.repeated_ids import RunView
 from inspector.formats.run import Run
 
 _NAME_KEYS = ("name", "tool")
@@ -23,7 +25,7 @@ _CALL_KEYS = {*_NAME_KEYS, *_ARGUMENT_KEYS, *_KEPT_KEYS, "function", "id", "call
 _ROLES = {"agent": "assistant"}
 
 
-class _RunInMemory(Run):
+class _RunInMemory(RunView):
     """A run made of Python values. It counts as native, so that it is never joined with other runs."""
 
     def __init__(self, read: Run, given_id: str | None) -> None:
@@ -32,17 +34,9 @@ class _RunInMemory(Run):
         if given_id is not None:
             [only] = entries
             entries = [only.under(only.summary.key._replace(id=given_id))]
-        super().__init__(read.source, entries, read.problems)
+        super().__init__(read, entries)
         self.unnamed = read.unnamed if given_id is None else frozenset([given_id])
-        self._read, self._parsed = read, dict[Key, Trajectory]()
-
-    @property
-    def remarks(self) -> list[str]:
-        return self._read.remarks
-
-    @property
-    def omissions(self) -> list[str]:
-        return self._read.omissions
+        self.format, self._parsed = NATIVE, dict[Key, Trajectory]()
 
     def record(self, key: Key) -> Record:
         return super().record(key) | {"id": key.id}

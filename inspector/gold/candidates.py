@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import json_bytes, write_atomically
 from inspector.core.trajectory import Key, Trajectory, file_name, label
 from inspector.facts.failures import has_failed
@@ -99,14 +99,12 @@ def _within_reach(reference: str, folder: Path, roots: Roots, own: Roots) -> str
     """The reference under which the gold finds this image, and not another one of the same name."""
     if not (source := roots.resolve(reference[:4096]).path):
         return reference
-    try:
+    with os_errors_as(f"{folder}: cannot copy {source.name} here"):
         image = source.read_bytes()
         if found := own.resolve(reference[:4096]).path:
             if found.read_bytes() == image:
                 return reference
             reference = f"images/{hashlib.sha256(image).hexdigest()[:12]}/{file_name(reference)}"
-    except OSError as error:
-        raise InputError(f"{folder}: cannot copy {source.name} here: {reason(error)}.") from None
     copy = folder / reference if found else folder / "images" / file_name(reference)
     if not os.path.lexists(copy):
         write_atomically(copy, [image])

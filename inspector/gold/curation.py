@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import Field, ValidationError
 
 from inspector.core.errors import InputError
 from inspector.core.jsontext import compact
-from inspector.core.trajectory import Step, Trajectory, label
+from inspector.core.trajectory import FrozenModel, Step, Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph
 from inspector.formats.native import m3bench
 from inspector.gold.edits.change import Record
@@ -16,16 +16,12 @@ from inspector.gold.edits.change import Record
 FIELD = "curation"
 
 
-class _CurationModel(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class CurationChange(_CurationModel):
+class CurationChange(FrozenModel):
     """A proposal to drop the raw `call` or merge the raw `steps`. `objection` says why it was not taken."""
 
     kind: Literal["drop", "merge"]
     call: str = ""
-    steps: list[int] = []
+    steps: list[int] = Field(default_factory=list)
     reason: str
     taken: bool = True
     objection: str = ""
@@ -37,7 +33,7 @@ class CurationChange(_CurationModel):
         )
 
 
-class Curation(_CurationModel):
+class Curation(FrozenModel):
     """A candidate's `curation` field: the judge's verdict, the proposed changes and the raw steps."""
 
     version: Literal[1] = 1

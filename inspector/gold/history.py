@@ -4,14 +4,14 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import Line, RecordLog
 from inspector.core.text.credentials import REDACTED, own_keys, substituted
 from inspector.core.text.secret_rules import shaped
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import FrozenModel, Key
 from inspector.formats.run import Run
 from inspector.gold import history_secrets
 from inspector.gold.document import DeletedPlace
@@ -31,11 +31,7 @@ class SaveNote(NamedTuple):
     undoes: str | None = None
 
 
-class _HistoryModel(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class StoredChange(_HistoryModel):
+class StoredChange(FrozenModel):
     """One task's records before and after a save, exactly, but for a mark in place of a true secret."""
 
     task: str
@@ -43,7 +39,7 @@ class StoredChange(_HistoryModel):
     before: list[str]
     after: list[str]
     after_fingerprint: str
-    cuts: list[DeletedPlace] = []
+    cuts: list[DeletedPlace] = Field(default_factory=list)
 
     @property
     def key(self) -> Key:
@@ -76,7 +72,7 @@ class StoredChange(_HistoryModel):
         return RecordChange(self.key, current, before)
 
 
-class Save(_HistoryModel):
+class Save(FrozenModel):
     """One save. It is written before the gold is, and an outcome line follows it."""
 
     save: str

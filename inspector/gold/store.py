@@ -2,10 +2,10 @@
 
 import glob
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import write_atomically
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.trajectory import Key
@@ -66,21 +66,17 @@ def _unless_changed(gold: Run, chunks: Iterator[bytes]) -> Iterator[bytes]:
 def _locked(path: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock = FileLock(prepare_review_folder(path) / ".lock", timeout=_WAIT_SECONDS)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"{path}: cannot save: another m3inspect has been saving it for {_WAIT_SECONDS} s."
-        ) from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot save: {reason(error)}.") from None
-    try:
+    with ExitStack() as stack:
+        with os_errors_as(f"{path}: cannot save"):
+            try:
+                stack.enter_context(FileLock(prepare_review_folder(path) / ".lock", timeout=_WAIT_SECONDS))
+            except Timeout:
+                raise InputError(
+                    f"{path}: cannot save: another m3inspect has been saving it for {_WAIT_SECONDS} s."
+                ) from None
         target = path.resolve()
         # With the lock held, a part file can only be what a killed save left.
         for part in target.parent.glob(f".{glob.escape(target.name[:100])}.*.part"):
             with suppress(OSError):
                 part.unlink()
         yield
-    finally:
-        lock.release()

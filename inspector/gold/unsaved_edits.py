@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import os_errors_as, reason
 from inspector.core.storage.disk import json_bytes, state_folder, write_atomically
 from inspector.core.trajectory import Key
 from inspector.gold.edits.change import RecordChange, Records
@@ -27,14 +27,12 @@ class UnsavedEdits:
         self._lock: Any = None
 
     def write(self, edits: Sequence[str], changes: Sequence[RecordChange]) -> None:
-        try:
+        with os_errors_as(f"{self._folder}: cannot save"):
             if not changes:
                 self._path.unlink(missing_ok=True)
                 return
             self._folder.mkdir(parents=True, exist_ok=True)
             self._lock = self._lock or _lock(self._path)
-        except OSError as error:
-            raise InputError(f"{self._folder}: cannot save: {reason(error)}.") from None
         stored = [{"key": c.key, "before": _texts(c.before), "after": _texts(c.after)} for c in changes]
         content = {"version": _VERSION, "gold": self._gold, "edits": edits, "changes": stored}
         write_atomically(self._path, [json_bytes(content)], private=True)

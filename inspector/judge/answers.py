@@ -4,27 +4,25 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from inspector.chat.messages import CUT_OFF, ChatMessage
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.credentials import masked
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import FrozenModel, Key
 from inspector.judge.reading import read_reply
 from inspector.judge.rubrics import Matter
 
 _VERSION = 1
 
 
-class JudgeAnswer(BaseModel):
+class JudgeAnswer(FrozenModel):
     """One judge's answer on one case. A failed request has no reply.
 
     `setup` is a hash of the judge's model and rubric, and `content` a hash of the case.
     """
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     task: str
     trial: int | str | None = None

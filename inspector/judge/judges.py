@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from inspector.chat.messages import CUT_OFF
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.jsontext import content_hash
 from inspector.core.settings import RESERVED_REPLY_TOKENS, ModelSettings, Settings
 from inspector.core.storage.disk import read_text
@@ -119,12 +119,10 @@ def _rubric(folder: Path, written: Path) -> str:
     real, root = path.resolve(), folder.resolve()
     if not real.is_relative_to(root) or any(part.startswith(".") for part in real.relative_to(root).parts):
         raise InputError(f"{path}: a rubric should be a visible file in or below the settings' folder.")
-    try:
+    with os_errors_as(f"{path}: cannot read the rubric"):
         if not real.is_file() or real.stat().st_size > _LONGEST_RUBRIC:
             raise InputError(f"{path}: there is no such rubric, or it is past the limit of 100 kB.")
         text = "\n".join(read_text(real).splitlines()).strip()
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the rubric: {reason(error)}.") from None
     if not text:
         raise InputError(f"{path}: the rubric is empty.")
     return text

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from inspector.core.errors import InputError, unreadable
 from inspector.core.storage.disk import read_json
 from inspector.core.text.safe_text import counted
+from inspector.core.trajectory import FrozenModel
 from inspector.judge.rubrics import Metric
 
 FILE_NAME = "taskcompletion.json"
@@ -16,22 +17,18 @@ FILE_NAME = "taskcompletion.json"
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class ImportedVote(BaseModel):
+class ImportedVote(FrozenModel):
     """One judge's score in the authors' file."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     name: str
     score: _Share
 
 
-class ImportedScore(BaseModel):
+class ImportedScore(FrozenModel):
     """One metric of one task in the authors' file."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
     final: _Share
-    judges: list[ImportedVote] = []
+    judges: list[ImportedVote] = Field(default_factory=list)
 
 
 def task_completion_path(run: Path) -> Path | None:

@@ -8,6 +8,7 @@ from typing import Any
 from inspector.core.errors import InputError
 from inspector.execute.tasks import Task, read_tasks
 from inspector.formats.run import Run, listed
+from inspector.lessons.memory import Memory
 
 ARMS: dict[str, dict[str, Any]] = {
     "without": {},
@@ -20,7 +21,6 @@ ARMS: dict[str, dict[str, Any]] = {
 
 def hold_out(gold: Run, ids: Sequence[str], memory: Path) -> tuple[list[str], list[str]]:
     """The ids to learn from, and those to test on. Raises InputError if the memory knows one of these."""
-    from inspector.lessons.memory import Memory
 
     taught, held = _split(read_tasks(gold, ids))
     if not held or not any(gold.trajectory(gold.ids[task]).calls for task in held):

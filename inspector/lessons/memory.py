@@ -4,14 +4,14 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
 from inspector.core.errors import InputError, reason
 from inspector.core.settings import Settings
-from inspector.lessons.lesson import Lesson, LessonUse, checked
+from inspector.lessons.lesson import Lesson, LessonUse
 
 VERSION = 1
 FILE_NAME = "memory.sqlite3"
@@ -120,7 +120,7 @@ class Memory:
                         f"{other.id} is {other.stream} and {lesson.id} is not: streams stay apart."
                     )
                 lesson = lesson.merged(contents.put(other, deleted=True))
-            return contents.put(lesson if guideline is None else lesson.edited(checked(guideline)))
+            return contents.put(lesson if guideline is None else lesson.edited(guideline))
 
     def delete(self, ids: Sequence[str], restore: bool = False) -> list[Lesson]:
         with self.changing(create=False) as contents:
@@ -133,16 +133,12 @@ class Memory:
             for lesson in filter(None, map(contents.find, ids)):
                 contents.put(msgspec.structs.replace(lesson, uses=(*lesson.uses, use)), only_uses=True)
 
-    @contextmanager
-    def reading(self) -> Iterator[MemoryTransaction]:
-        with self._transaction(write=False, create=False) as contents:
-            yield contents
+    def reading(self) -> AbstractContextManager[MemoryTransaction]:
+        return self._transaction(write=False, create=False)
 
-    @contextmanager
-    def changing(self, create: bool = True) -> Iterator[MemoryTransaction]:
+    def changing(self, create: bool = True) -> AbstractContextManager[MemoryTransaction]:
         """All of the change is kept, or none. Another writer waits."""
-        with self._transaction(write=True, create=create) as contents:
-            yield contents
+        return self._transaction(write=True, create=create)
 
     @contextmanager
     def _transaction(self, write: bool, create: bool) -> Iterator[MemoryTransaction]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from inspector.align.metrics import AVERAGED, Score, mean_over_tasks
 from inspector.core.trajectory import Key
@@ -36,10 +36,3 @@ def summarise_judged(judged: JudgedScores, keys: Sequence[Key], total: Score) ->
     parts = [*(getattr(total, key) for key in AVERAGED), *known]
     average = fmean(parts) if len(known) == len(JUDGED) else None
     return JudgedSummary(means, len({key.id for key in keys}), average)
-
-
-def judged_summary_json(summary: JudgedSummary) -> dict[str, Any]:
-    return {
-        "judged": {key: mean._asdict() for key, mean in summary.means.items()},
-        "average": summary.average,
-    }

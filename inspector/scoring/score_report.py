@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
@@ -13,12 +14,7 @@ from inspector.core.storage.cache import by_chunks
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.scoring.hygiene import COUNTS, METHOD, hygiene_of
-from inspector.scoring.judged_summary import (
-    JudgedScores,
-    JudgedSummary,
-    judged_summary_json,
-    summarise_judged,
-)
+from inspector.scoring.judged_summary import JudgedScores, JudgedSummary, summarise_judged
 from inspector.scoring.reviewed_score import with_reviewed
 from inspector.scoring.run_scores import RunScores, score_run, scores_json
 from inspector.workspace.annotations.store import AnnotationStore
@@ -55,7 +51,8 @@ def build_score_report(
     official = score_run(workspace, run, thresholds, zero_missing, progress)
     scores = with_reviewed(official, AnnotationStore(run).rulings, progress)
     keys = workspace.official_keys(run)
-    hygiene, lost = _hygiene_and_lost(run, keys, workspace.tool_schemas)
+    hygiene = _hygiene(run, keys, workspace.tool_schemas)
+    lost = [key for key in keys if run.summaries[key].is_lost]
     return ScoreReport(scores, summarise_judged(judged, keys, scores.total), hygiene, lost)
 
 
@@ -64,7 +61,8 @@ def score_report_json(report: ScoreReport) -> dict[str, Any]:
     return {
         **scores_json(report.scores),
         "hygiene": {name: report.hygiene[name] for name in COUNTS},
-        **judged_summary_json(report.judged),
+        "judged": {key: mean._asdict() for key, mean in report.judged.means.items()},
+        "average": report.judged.average,
         "harness_errors": [
             {"id": key.id, "trial": key.trial, "error": run.trajectory(key).harness_error}
             for key in report.lost
@@ -72,17 +70,12 @@ def score_report_json(report: ScoreReport) -> dict[str, Any]:
     }
 
 
-def _hygiene_and_lost(run: Run, keys: list[Key], schemas: Schemas) -> tuple[Counter[str], list[Key]]:
-    """Both need the parsed records, so they are cached together, and scoring again parses none."""
-    known_tools = content_hash([[tool.name, tool.input_schema] for tool in schemas.values()])
+def _hygiene(run: Run, keys: list[Key], schemas: Schemas) -> Counter[str]:
+    """Cached, so that scoring again parses no record."""
+    method = f"hygiene {METHOD} {content_hash([[tool.name, tool.input_schema] for tool in schemas.values()])}"
 
-    def work(fresh: list[Key]) -> Iterator[tuple[tuple[int, ...], bool]]:
-        for trajectory in map(run.trajectory, fresh):
-            counts = hygiene_of(trajectory, schemas)
-            yield tuple(counts[name] for name in COUNTS), bool(trajectory.harness_error)
+    def work(fresh: list[Key]) -> Iterator[tuple[int, ...]]:
+        return (itemgetter(*COUNTS)(hygiene_of(run.trajectory(key), schemas)) for key in fresh)
 
-    method = f"hygiene and lost trials {METHOD} {known_tools}"
-    found = by_chunks(method, keys, run.digest, work, tuple[tuple[int, ...], bool])
-    totals = map(sum, zip(*(counts for counts, _ in found), strict=True))
-    lost = [key for key, (_, is_lost) in zip(keys, found, strict=True) if is_lost]
-    return Counter(dict(zip(COUNTS, totals, strict=False))), lost
+    totals = map(sum, zip(*by_chunks(method, keys, run.digest, work, tuple[int, ...]), strict=True))
+    return Counter(dict(zip(COUNTS, totals, strict=False)))

@@ -4,10 +4,11 @@ from itertools import accumulate
 from typing import Annotated
 
 from PIL import Image, ImageDraw
+from PIL.ImageFont import load_default
 from pydantic import Field
 
 from inspector.toolbox.folder import Folder
-from inspector.toolbox.pixels import Saved, font, save
+from inspector.toolbox.pixels import Saved, save
 
 Labels = Annotated[list[Annotated[str, Field(max_length=100)]], Field(min_length=1, max_length=12)]
 Values = list[Annotated[float, Field(ge=-1e15, le=1e15)]]
@@ -53,7 +54,7 @@ def pie(folder: Folder, labels: Labels, values: Values, output_path: str, title:
             )
         y = 190 + 21 * n - 10 * len(values)
         pen.rectangle((295, y - 7, 309, y + 7), _COLOURS[n])
-        pen.text((317, y), f"{label} {value / total:.0%}", _INK, font(15), "lm")
+        pen.text((317, y), f"{label} {value / total:.0%}", _INK, load_default(15), "lm")
     return _finish(folder, output_path, image)
 
 
@@ -62,7 +63,7 @@ def _sheet(labels: list[str], values: list[float], title: str) -> tuple[Image.Im
         raise ValueError(f"there are {len(labels)} labels but {len(values)} values")
     image = Image.new("RGB", _SIZE, "white")
     pen = ImageDraw.Draw(image)
-    pen.text((_SIZE[0] / 2, 26), title, _INK, font(20), "mm")
+    pen.text((_SIZE[0] / 2, 26), title, _INK, load_default(20), "mm")
     return image, pen
 
 
@@ -78,8 +79,8 @@ def _axes(
     ]
     pen.line((_LEFT, zero, _RIGHT, zero), _AXIS, 2)
     for (x, y), label, value in zip(points, labels, values, strict=True):
-        pen.text((x, _BOTTOM + 32), label, _INK, font(15), "mm")
-        pen.text((x, y + (14 if value < 0 else -14)), f"{value:g}", _INK, font(15), "mm")
+        pen.text((x, _BOTTOM + 32), label, _INK, load_default(15), "mm")
+        pen.text((x, y + (14 if value < 0 else -14)), f"{value:g}", _INK, load_default(15), "mm")
     return points, zero
 
 

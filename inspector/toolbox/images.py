@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
+from PIL.ImageFont import load_default
 from pydantic import BaseModel, Field
 
 from inspector.toolbox.folder import Folder
-from inspector.toolbox.pixels import Saved, check_size, font, load, rgb, save
+from inspector.toolbox.pixels import Saved, check_size, load, rgb, save
 
 Coordinate = Annotated[int, Field(ge=-100_000, le=100_000)]
 Length = Annotated[int, Field(ge=1, le=20_000)]
@@ -144,7 +145,7 @@ def draw(
     for circle in circles:
         pen.circle((circle.center_x, circle.center_y), circle.radius, outline=ink, width=thickness)
     for label in texts:
-        pen.text((label.x, label.y), label.text, ink, font(font_size))
+        pen.text((label.x, label.y), label.text, ink, load_default(font_size))
     return save(folder, output_path, image)
 
 

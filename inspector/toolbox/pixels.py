@@ -4,7 +4,7 @@ import io
 from pathlib import PurePath
 
 from mcp.server.mcpserver import Image as Attachment
-from PIL import Image, ImageColor, ImageFont, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageColor, ImageOps, UnidentifiedImageError
 
 from inspector.toolbox.folder import Folder
 
@@ -54,7 +54,3 @@ def rgb(color: str) -> tuple[int, ...]:
         return ImageColor.getrgb(color)[:3]
     except ValueError:
         raise ValueError(f"{color!r} is no colour. Use a CSS name or #rrggbb") from None
-
-
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

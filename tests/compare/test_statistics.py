@@ -54,7 +54,7 @@ def test_a_weighted_interval_agrees_with_scipy():
 
 def test_a_gap_needs_six_tasks_that_differ_to_be_real():
     assert paired_test([1] * 5 + [0] * 50, [0] * 55).p == 2 / 32
-    assert paired_test([1] * 6 + [0] * 50, [0] * 56).is_real
+    assert paired_test([1] * 6 + [0] * 50, [0] * 56).p < 0.05
     assert paired_test([1, 0], [1, 0]) == (0, 0, 0, 1, 2)
     assert paired_test([1], [0]) == (1, None, None, 1, 1)
     with pytest.raises(ValueError, match="same tasks"):

@@ -9,7 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from inspector.align.alignment import Thresholds
-from inspector.cli.gold.edit_actions import ACTIONS, MARKS, CommandEdit, action_options
+from inspector.cli.gold.edit_actions import ACTIONS, MARKS, action_options, requested_edit
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, json_option
@@ -28,6 +28,7 @@ from inspector.gold.carrying.earlier_versions import note_reruns, record_pasts
 from inspector.gold.carrying.staleness import find_stale
 from inspector.gold.editor import Editor, require_native
 from inspector.gold.edits.change import Edit
+from inspector.gold.edits.typed_edits import EditRequest
 from inspector.gold.export import native_copy, require_new_file
 from inspector.gold.history import History
 from inspector.gold.text.changes import change_lines
@@ -88,10 +89,10 @@ def command(
     elif not dry_run:
         require_native(gold)
 
-    request, editor = CommandEdit(workspace, flag, key, task_type, note, save_id), Editor(gold)
+    request, editor = EditRequest(workspace, flag, key, task_type, note, save_id), Editor(gold)
     try:
         if flag:
-            editor.apply(request.edit(actions[flag[2:].replace("-", "_")]))
+            editor.apply(requested_edit(request, actions[flag[2:].replace("-", "_")]))
         carried = _carried_through(workspace, editor.gold, key, not no_rerun, yes) if carry and key else None
         if carried:
             editor.apply(carried.edit)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from inspector.cli.options.common import FILE
-from inspector.cli.output import note, warn
+from inspector.cli.output import ON_STDERR, note
 from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import decode_text
 from inspector.gold.curation import set_taken
@@ -23,23 +22,17 @@ from inspector.gold.json_style import typed_value
 from inspector.gold.undo import undo_save
 
 
-@dataclass
-class CommandEdit(EditRequest):
-    """A request of the command line, which may also undo a save or open the person's editor."""
-
-    save_id: str | None
-    external: ExternalEdit | None = None
-
-    def edit(self, value: Any) -> Edit:
-        parts = value if isinstance(value, tuple) else (value,)
-        made = ACTIONS[self.flag].make(self, *parts)
-        if isinstance(made, Edit):
-            return made
-        words = (str(getattr(part, "name", part)) for part in parts)
-        return revise(self.gold, [self.key], " ".join([self.flag[2:], *words]), made)
+def requested_edit(request: EditRequest, value: Any) -> Edit:
+    """The edit that the request's option makes with this value."""
+    parts = value if isinstance(value, tuple) else (value,)
+    made = ACTIONS[request.flag].make(request, *parts)
+    if isinstance(made, Edit):
+        return made
+    words = (str(getattr(part, "name", part)) for part in parts)
+    return revise(request.gold, [request.key], " ".join([request.flag[2:], *words]), made)
 
 
-def _patch(request: CommandEdit, file: Path) -> Revision:
+def _patch(request: EditRequest, file: Path) -> Revision:
     try:
         data = sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()
         return partial(edit_operations.patch, typed_value(decode_text(data, file)))
@@ -47,16 +40,15 @@ def _patch(request: CommandEdit, file: Path) -> Revision:
         raise InputError(f"{file}: {reason(error)}") from None
 
 
-def _editor(request: CommandEdit, _: bool) -> Edit:
+def _editor(request: EditRequest, _: bool) -> Edit:
     external = ExternalEdit(request.gold, request.key)
     edit, request.external = external.run(), external
     return edit
 
 
-def _undo(request: CommandEdit, _: bool) -> Edit:
+def _undo(request: EditRequest, _: bool) -> Edit:
     history = History(request.gold)
-    for warning in history.warnings:
-        warn(warning)
+    ON_STDERR.warnings(history.warnings)
     undo = undo_save(request.gold, history, request.save_id, request.chosen_key and [request.chosen_key])
     note(f"Undoing the save by {undo.save.who} at {undo.save.at[:19]}: {'; '.join(undo.save.edits)}")
     return undo.edit

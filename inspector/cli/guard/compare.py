@@ -19,8 +19,10 @@ from inspector.cli.options.gate import fail_under_option, report_gate
 from inspector.cli.output import ON_STDERR, console, print_all, print_json
 from inspector.compare.gate import REGRESSION_RULES, Floor, GateRules, RegressionRule
 from inspector.compare.output.files import FORMATS
+from inspector.compare.output.text import report_view, trial_view
 from inspector.compare.report import ComparisonReport
 from inspector.compare.task_trials import trials_of
+from inspector.core.text.palette import TERMINAL
 
 
 @click.command("compare")
@@ -87,8 +89,6 @@ def command(
 
 
 def _print(report: ComparisonReport, task: str | None, heat_map: bool, top: int) -> None:
-    from inspector.compare.output.text import report_view, trial_view
-    from inspector.core.text.palette import TERMINAL
 
     width = console().width
     if task is None:

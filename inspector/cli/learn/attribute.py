@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich.text import Text
 
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options import serving
@@ -14,19 +14,18 @@ from inspector.cli.options.gold import annotator_option
 from inspector.cli.options.lessons import open_teacher, with_teacher_consent
 from inspector.cli.output import ON_STDERR, note, print_all, print_json, progress_bar, warn
 from inspector.core.errors import InputError, ServiceError
+from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
+from inspector.lessons.attribution.attributor import Attributor
 from inspector.lessons.attribution.case import KINDS, Attribution, ErrorShares, Kind
+from inspector.lessons.attribution.log import AttributionLog
 from inspector.lessons.lesson import Stream
 from inspector.lessons.report import attribution_json, cases_of, shares_json
+from inspector.lessons.text import attribution_lines, shares_line
 from inspector.workspace.annotations.annotator import annotator_name
 from inspector.workspace.task_lookup import chosen_keys
 from inspector.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from rich.text import Text
-
-    from inspector.lessons.attribution.log import AttributionLog
 
 
 @dataclass
@@ -103,9 +102,8 @@ def command(
 
 def open_to_attribute(
     runs: Sequence[Path], media: Sequence[Path], options: RunOptions
-) -> tuple[Workspace, list["AttributionLog"]]:
+) -> tuple[Workspace, list[AttributionLog]]:
     """Gold is not required, because a run may carry its own verdicts."""
-    from inspector.lessons.attribution.log import AttributionLog
 
     workspace = options.open(runs, media)
     if not workspace.runs:
@@ -120,12 +118,11 @@ def open_to_attribute(
 
 async def _attribute(
     workspace: Workspace,
-    logs: Sequence["AttributionLog"],
+    logs: Sequence[AttributionLog],
     ids: Sequence[str],
     name: str | None,
     yes: bool,
 ) -> list[_AttributedRun]:
-    from inspector.lessons.attribution.attributor import Attributor
 
     found: list[_AttributedRun] = []
     async with open_teacher(with_teacher_consent(workspace.settings, name, yes), name) as teacher:
@@ -149,11 +146,7 @@ def _json(run: _AttributedRun) -> dict[str, object]:
     return {"name": run.name, **shares_json(run.shares), "attributions": each}
 
 
-def _lines(found: Sequence[_AttributedRun], in_full: bool) -> Iterator["Text"]:
-    from rich.text import Text
-
-    from inspector.core.text.palette import TERMINAL
-    from inspector.lessons.text import attribution_lines, shares_line
+def _lines(found: Sequence[_AttributedRun], in_full: bool) -> Iterator[Text]:
 
     for run in found:
         listed = {one_line(str(key), 40): one for key, one in run.attributions.items()}

@@ -27,7 +27,13 @@ from inspector.cli.options.lessons import (
 from inspector.cli.output import note, print_json, progress_bar, warn
 from inspector.core.errors import ServiceError
 from inspector.core.text.safe_text import one_line
+from inspector.lessons.attribution.attributor import Attributor
+from inspector.lessons.learner import Learner
 from inspector.lessons.lesson import LearningCounts
+from inspector.lessons.memory import Memory
+from inspector.lessons.report import cases_of
+from inspector.lessons.retrieval.embedder import Embedder
+from inspector.lessons.retrieval.retriever import LessonRetriever
 from inspector.lessons.text import growth_line
 from inspector.workspace.task_lookup import chosen_keys
 
@@ -57,12 +63,6 @@ def command(
     as_json: bool,
 ) -> int:
     """Grow the memory from a run's failures. Running again resumes, and adds nothing twice."""
-    from inspector.lessons.attribution.attributor import Attributor
-    from inspector.lessons.learner import Learner
-    from inspector.lessons.memory import Memory
-    from inspector.lessons.report import cases_of
-    from inspector.lessons.retrieval.embedder import Embedder
-    from inspector.lessons.retrieval.retriever import LessonRetriever
 
     workspace, [log] = open_to_attribute([run], media, options)
     file = workspace.runs[0]

@@ -6,19 +6,25 @@ from typing import Any
 
 import click
 
+from inspector.align.encoders.choice import choose_encoder
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, json_option, media_option, memory_option, settings_option
 from inspector.cli.options.lessons import LessonOptions, similarity_option, stream_option, top_option
 from inspector.cli.output import console, note, print_all, print_json, warn
 from inspector.core.errors import InputError
+from inspector.core.schemas import find_schemas
 from inspector.core.settings import FILE_NAME, LessonSettings, load_settings
+from inspector.core.storage.output_file import reserve_output
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import counted, one_line
+from inspector.formats.opening import open_run
+from inspector.images.roots import Roots
 from inspector.lessons.lesson import Lesson
 from inspector.lessons.memory import Memory
 from inspector.lessons.report import lesson_json
 from inspector.lessons.text import LESSON_HEADER, given_line, lesson_line, lesson_sheet
+from inspector.workspace.task_lookup import find_task
 
 _ACTIONS = ("--show", "--edit", "--merge", "--delete", "--restore", "--import", "--export", "--for")
 
@@ -138,16 +144,10 @@ def _exchange(memory: Memory, given: dict[str, Any], as_json: bool) -> None:
 
 
 def _advise(memory: Memory, settings: LessonSettings, given: dict[str, Any], as_json: bool) -> None:
-    from inspector.align.encoders.choice import choose_encoder
-    from inspector.core.schemas import find_schemas
-    from inspector.core.storage.output_file import reserve_output
-    from inspector.formats.opening import open_run
-    from inspector.images.roots import Roots
     from inspector.lessons.retrieval.attention import painted
     from inspector.lessons.retrieval.embedder import Embedder
     from inspector.lessons.retrieval.retriever import LessonRetriever
     from inspector.lessons.stored_image import StoredImage, first_image
-    from inspector.workspace.task_lookup import find_task
 
     if given["map"] and given["map"].suffix.lower() != ".png":
         raise InputError(f"{given['map']}: the map is a PNG image. Name a .png file.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inspector.cli.options.common import FILE, reading_options
-from inspector.cli.output import print_json, warn
+from inspector.cli.output import ON_STDERR, print_json, warn
 from inspector.core.jsontext import leaves
 from inspector.formats.converted import whole_record
 from inspector.formats.folders import join_runs
@@ -29,8 +29,7 @@ def command(
     reading = ReadOptions(strict, format, encoding)
     run = join_runs([reading.open(path) for path in dict.fromkeys(files)])
     run = run if run.is_gold else as_trials(run)
-    for warning in run.warnings:
-        warn(warning)
+    ON_STDERR.warnings(run.warnings)
     held, not_finite = [], []
     for key in run.summaries:
         record = whole_record(run, key)

@@ -68,14 +68,9 @@ def inspect(
         ON_STDERR.opened_to_score(workspace)
     first = find_task((*workspace.runs, *workspace.files)[0], task, gold=workspace.gold) if task else None
     if not interactive:
-        idle = {
-            "--task": task,
-            "--media": media,
-            "--memory": memory,
-            "--annotator": annotator,
-            "--blind": blind,
-        }
-        option_rules.warn_unused("without a terminal", *(flag for flag, value in idle.items() if value))
+        option_rules.warn_unused(
+            "without a terminal", "--task", "--media", "--memory", "--annotator", "--blind"
+        )
         for n, run in enumerate(workspace.scored_runs()):
             scores = score_report(open_judge_scores(workspace, run, ON_STDERR), ON_STDERR, thresholds)
             click.echo(nl=n > 0)

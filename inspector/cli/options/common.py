@@ -110,19 +110,8 @@ class RunOptions:
     def open(
         self, files: Sequence[Path], media: Sequence[Path] = (), head: bool = False, to_compare: bool = False
     ) -> Workspace:
-        return Workspace.open(
-            files,
-            gold=self.gold,
-            config=self.config,
-            encoder=self.encoder,
-            media=media,
-            strict=self.strict,
-            format=self.format,
-            encoding=self.encoding,
-            pair_by=self.pair_by,
-            head=head,
-            to_compare=to_compare,
-        )
+        opening = {name: value for name, value in vars(self).items() if not name.startswith("tau_")}
+        return Workspace.open(files, media=media, head=head, to_compare=to_compare, **opening)
 
 
 def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:

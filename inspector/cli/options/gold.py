@@ -7,8 +7,16 @@ from typing import Any
 
 import click
 
-from inspector.cli.options.common import FILE, grouped_options, media_option, reading_options, settings_option
-from inspector.cli.output import note, warn
+from inspector.cli.options.common import (
+    FILE,
+    RunOptions,
+    grouped_options,
+    media_option,
+    reading_options,
+    settings_option,
+)
+from inspector.cli.output import ON_STDERR, note
+from inspector.formats.converted import embedded_gold
 from inspector.formats.run import Run
 from inspector.workspace.annotations.annotator import annotator_name
 from inspector.workspace.annotations.store import AnnotationStore
@@ -62,31 +70,21 @@ class GoldOptions:
                 f"Name one gold file. If {self.more_runs[0]} is a run, put --run before it."
             )
         files = [self.gold, *dict.fromkeys([*self.runs, *self.more_runs])]
-        workspace = Workspace.open(
-            files,
-            gold=self.gold,
-            config=self.config,
-            encoder=encoder,
-            media=self.media,
-            strict=self.strict,
-            format=self.format,
-            encoding=self.encoding,
+        reading = RunOptions(
+            self.gold, self.config, self.strict, encoder, format=self.format, encoding=self.encoding
         )
+        workspace = reading.open(files, self.media)
         file = workspace.require_gold()
         if unwrap and any(summary.has_gold for summary in file.summaries.values()) and unwrap(file):
-            from inspector.formats.converted import embedded_gold
-
             note(f"gold: embedded in {file.path}")
             others = [run for run in workspace.runs if run.path.resolve() != file.path.resolve()]
             workspace = replace(workspace, gold=embedded_gold(file), runs=(file, *others))
-        for warning in workspace.warnings():
-            warn(warning)
+        ON_STDERR.warnings(workspace.warnings())
         return workspace
 
     def reviews(self, file: Run | Path) -> AnnotationStore:
         reviews = AnnotationStore(file)
-        for warning in reviews.warnings:
-            warn(warning)
+        ON_STDERR.warnings(reviews.warnings)
         return reviews
 
 

@@ -1,25 +1,27 @@
 """The options of the commands that use the memory of lessons, including those of `run --lessons`."""
 
-import functools
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from inspector.align.encoders.choice import choose_encoder
 from inspector.cli.options import serving
 from inspector.cli.options.common import grouped_options, memory_option
 from inspector.cli.output import note, warn
 from inspector.core.errors import InputError
 from inspector.core.settings import LessonSettings, Settings
+from inspector.formats.opening import open_run
+from inspector.formats.run import name_of
 from inspector.images.roots import Roots
 
 if TYPE_CHECKING:
     from inspector.execute.batch import BatchPlan, Record
     from inspector.execute.host import Host
-    from inspector.lessons.attribution.teacher import Teacher
+    from inspector.lessons.attribution.attributor import Teacher
 
 
 class _NumberRange(click.FloatRange):
@@ -80,15 +82,7 @@ class LessonOptions:
 
 def for_run(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the options to `run`, which receives them as `lessons`."""
-
-    @functools.wraps(function)
-    def checked(lessons: LessonOptions, **values: Any) -> Any:
-        if not lessons.lessons and lessons != LessonOptions():
-            name = next(f.name for f in fields(lessons) if getattr(lessons, f.name) != f.default)
-            raise click.UsageError(f"--{name.replace('_', '-')} needs --lessons.")
-        return function(lessons=lessons, **values)
-
-    return grouped_options(checked, "lessons", LessonOptions, _FOR_RUN)
+    return grouped_options(function, "lessons", LessonOptions, _FOR_RUN)
 
 
 def with_teacher_consent(settings: Settings, name: str | None, yes: bool) -> Settings:
@@ -102,61 +96,47 @@ async def open_teacher(settings: Settings, name: str | None) -> AsyncIterator["T
         yield None
         return
     from inspector.chat.endpoint import Endpoint
-    from inspector.lessons.attribution.teacher import Teacher
+    from inspector.lessons.attribution.attributor import Teacher
 
     async with Endpoint.from_settings(settings, name, warn) as model:
         yield Teacher(model)
 
 
-async def _learn_nothing(record: "Record") -> None:
-    """A run without lessons learns nothing."""
+@asynccontextmanager
+async def with_lessons(
+    plan: "BatchPlan",
+    options: LessonOptions,
+    tasks: Path,
+    out: Path,
+    settings: Settings,
+    roots: Roots,
+    host: "Host",
+) -> AsyncIterator[tuple["BatchPlan", Callable[["Record"], Awaitable[None]] | None]]:
+    """The plan with lessons, and what to call with each finished record. Without --lessons, it stays."""
+    if not options.lessons:
+        yield plan, None
+        return
+    from inspector.lessons.attribution.attributor import Attributor
+    from inspector.lessons.attribution.log import AttributionLog
+    from inspector.lessons.guided_run import GuidedRun
+    from inspector.lessons.memory import Memory
+    from inspector.lessons.retrieval.embedder import Embedder
+    from inspector.lessons.retrieval.retriever import LessonRetriever
+    from inspector.lessons.text import growth_line
 
-
-@dataclass(frozen=True)
-class RunLessons:
-    """The lessons of one `run`. Without --lessons it changes nothing."""
-
-    options: LessonOptions
-    tasks: Path
-    out: Path
-
-    def agree(self, settings: Settings, yes: bool) -> Settings:
-        return with_teacher_consent(
-            settings, self.options.over(settings).model if self.options.lessons else None, yes
-        )
-
-    @asynccontextmanager
-    async def around(
-        self, plan: "BatchPlan", settings: Settings, roots: Roots, host: "Host"
-    ) -> AsyncIterator[tuple["BatchPlan", Callable[["Record"], Awaitable[None]]]]:
-        """The plan with lessons, and what to call with each finished record."""
-        if not self.options.lessons:
-            yield plan, _learn_nothing
-            return
-        from inspector.align.encoders.choice import choose_encoder
-        from inspector.formats.opening import open_run
-        from inspector.formats.run import name_of
-        from inspector.lessons.attribution.attributor import Attributor
-        from inspector.lessons.attribution.log import AttributionLog
-        from inspector.lessons.guided_run import GuidedRun
-        from inspector.lessons.memory import Memory
-        from inspector.lessons.retrieval.embedder import Embedder
-        from inspector.lessons.retrieval.retriever import LessonRetriever
-        from inspector.lessons.text import growth_line
-
-        chosen, learns = self.options.over(settings), self.options.learn
-        memory = Memory.of(settings, self.options.memory)
-        retriever = LessonRetriever(memory, Embedder(choose_encoder(chosen.encoder), warn), chosen)
-        if not any(map(retriever.has, chosen.streams)) and not learns:
-            if not memory.path.exists():
-                raise InputError(
-                    f"{memory.folder}: there is no memory. `m3inspect learn RUN` or --learn makes one."
-                )
-            warn(f"{memory.folder} holds no {' or '.join(chosen.streams)} lessons.")
-        gold = open_run(self.tasks) if self.tasks.is_file() else None
-        async with open_teacher(settings, chosen.model) as teacher:
-            attributor = Attributor(AttributionLog(self.out), roots, teacher, warn)
-            guided_run = GuidedRun(retriever, attributor, settings, gold, name_of(self.out), learns, warn)
-            yield guided_run.around(plan, await host.tools()), guided_run.finished
-        if guided_run.learner:
-            note(f"{memory.folder}: {growth_line(guided_run.learner.counts)}")
+    chosen, learns = options.over(settings), options.learn
+    memory = Memory.of(settings, options.memory)
+    retriever = LessonRetriever(memory, Embedder(choose_encoder(chosen.encoder), warn), chosen)
+    if not any(map(retriever.has, chosen.streams)) and not learns:
+        if not memory.path.exists():
+            raise InputError(
+                f"{memory.folder}: there is no memory. `m3inspect learn RUN` or --learn makes one."
+            )
+        warn(f"{memory.folder} holds no {' or '.join(chosen.streams)} lessons.")
+    gold = open_run(tasks) if tasks.is_file() else None
+    async with open_teacher(settings, chosen.model) as teacher:
+        attributor = Attributor(AttributionLog(out), roots, teacher, warn)
+        guided_run = GuidedRun(retriever, attributor, settings, gold, name_of(out), learns, warn)
+        yield guided_run.around(plan, await host.tools()), guided_run.finished
+    if guided_run.learner:
+        note(f"{memory.folder}: {growth_line(guided_run.learner.counts)}")

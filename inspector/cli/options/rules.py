@@ -13,7 +13,7 @@ def given(*flags: str) -> list[str]:
     """Those of the flags that are on the command line."""
     context = click.get_current_context()
     names = {flag: option.name or "" for option in context.command.params for flag in option.opts}
-    return [f for f in flags if context.get_parameter_source(names[f]) is ParameterSource.COMMANDLINE]
+    return [f for f in flags if context.get_parameter_source(names.get(f, "")) is ParameterSource.COMMANDLINE]
 
 
 def needs(flag: str, *alternatives: str) -> None:

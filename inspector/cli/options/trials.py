@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from inspector.execute.batch import BatchPlan
     from inspector.execute.host import Host
 
-_VERIFIABLE_STEPS = 100
-
 
 def load_tasks(path: Path, ids: Sequence[str], guided: bool) -> tuple[list[Task], list[TaskFolder]]:
     """The tasks, and their folders if they are verifiable."""
@@ -35,12 +34,6 @@ def load_tasks(path: Path, ids: Sequence[str], guided: bool) -> tuple[list[Task]
         if "no `steps`" not in warning:
             warn(warning)
     return read_tasks(file, ids, guided), []
-
-
-def default_steps(folders: Sequence[TaskFolder]) -> int:
-    from inspector.execute.agent import MAX_STEPS
-
-    return _VERIFIABLE_STEPS if folders else MAX_STEPS
 
 
 def ask_to_run_scripts(folders: Sequence[TaskFolder], settings: Settings) -> None:
@@ -66,7 +59,7 @@ async def open_host(
             open_harness(folders, settings, warn) as harness,
             Host([], settings.timeouts, warn) as host,
         ):
-            yield host, harness.around(plan)
+            yield host, replace(plan, prepare=harness.prepare)
     else:
         async with Host.from_settings(settings, warn) as host:
             serving.try_to_save_schemas(settings, await host.tools())

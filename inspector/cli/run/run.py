@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,19 +12,19 @@ from inspector.cli.options import lessons as lesson_options
 from inspector.cli.options import serving
 from inspector.cli.options import trials as trial_options
 from inspector.cli.options.common import FILE, json_option, media_option
+from inspector.cli.options.rules import needs
 from inspector.cli.output import note, print_json, progress_bar, warn
 from inspector.core.errors import InputError, ServiceError
-from inspector.core.settings import Settings
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import Task
-from inspector.execute.trials.folders import TaskFolder
 from inspector.formats.opening import open_run
 from inspector.images.roots import Roots
 
 if TYPE_CHECKING:
-    from inspector.execute.batch import BatchPlan, BatchProgress
+    from inspector.execute.batch import BatchProgress
 
+_VERIFIABLE_STEPS = 100
 _COUNT = click.IntRange(min=1)
 
 
@@ -65,6 +65,8 @@ def command(
 
     TASKS is a file of questions, or a folder of verifiable tasks.
     """
+    for option in fields(lessons):
+        needs(f"--{option.name.replace('_', '-')}", "--lessons")
     chosen, folders = trial_options.load_tasks(tasks, ids, guided)
     settings = serving.load_settings_with_consent(
         tasks / "_" if tasks.is_dir() else tasks, config, yes, [model]
@@ -73,14 +75,36 @@ def command(
     if _was_made_with_lessons(out) is (not lessons.lessons):
         made = "without" if lessons.lessons else "with"
         raise InputError(f"{out}: this run was made {made} --lessons. Choose another --out.")
-    coaching = lesson_options.RunLessons(lessons, tasks, out)
-    settings = coaching.agree(settings, yes)
+    if lessons.lessons:
+        settings = lesson_options.with_teacher_consent(settings, lessons.over(settings).model, yes)
 
-    from inspector.execute.batch import BatchPlan
+    async def run() -> "BatchProgress":
+        from inspector.chat.endpoint import Endpoint
+        from inspector.execute.agent import MAX_STEPS
+        from inspector.execute.batch import BatchPlan, Record, run_tasks
 
-    plan = BatchPlan(guided, trials, max_steps or trial_options.default_steps(folders), max_calls, jobs)
-    roots = Roots([tasks], media)
-    counts = serving.run_interruptibly(_run(chosen, settings, model, roots, out, plan, folders, coaching))
+        steps = max_steps or (_VERIFIABLE_STEPS if folders else MAX_STEPS)
+        plan, roots = BatchPlan(guided, trials, steps, max_calls, jobs), Roots([tasks], media)
+        async with (
+            Endpoint.from_settings(settings, model, warn) as endpoint,
+            trial_options.open_host(folders, settings, plan) as (host, plan),
+            lesson_options.with_lessons(plan, lessons, tasks, out, settings, roots, host) as (plan, learn),
+        ):
+            with progress_bar() as progress:
+
+                def show(counts: "BatchProgress") -> None:
+                    progress("running", counts.resumed + counts.finished, counts.total)
+
+                async def finished(record: Record, counts: "BatchProgress") -> None:
+                    if problem := record.get("harness_error") or record.get("error"):
+                        warn(f"{Key(record['id'], record.get('trial'))}: {problem}")
+                    show(counts)
+                    if learn:
+                        await learn(record)
+
+                return await run_tasks(chosen, endpoint, host, roots, out, plan, show, finished)
+
+    counts = serving.run_interruptibly(run())
     if counts.lost:
         warn(f"{counted(counts.lost, 'attempt')} lost to the harness. Run the command again to retry.")
     if counts.cut_off:
@@ -128,35 +152,3 @@ def _has_usable_attempt(out: Path, tasks: Sequence[Task]) -> bool:
         for one in _kept_records(out)
         if one["id"] in ids
     )
-
-
-async def _run(
-    tasks: Sequence[Task],
-    settings: Settings,
-    name: str,
-    roots: Roots,
-    out: Path,
-    plan: "BatchPlan",
-    folders: Sequence[TaskFolder],
-    coaching: lesson_options.RunLessons,
-) -> "BatchProgress":
-    from inspector.chat.endpoint import Endpoint
-    from inspector.execute.batch import Record, run_tasks
-
-    async with (
-        Endpoint.from_settings(settings, name, warn) as model,
-        trial_options.open_host(folders, settings, plan) as (host, plan),
-        coaching.around(plan, settings, roots, host) as (plan, learn),
-    ):
-        with progress_bar() as progress:
-
-            def show(counts: "BatchProgress") -> None:
-                progress("running", counts.resumed + counts.finished, counts.total)
-
-            async def finished(record: Record, counts: "BatchProgress") -> None:
-                if problem := record.get("harness_error") or record.get("error"):
-                    warn(f"{Key(record['id'], record.get('trial'))}: {problem}")
-                show(counts)
-                await learn(record)
-
-            return await run_tasks(tasks, model, host, roots, out, plan, show, finished)

@@ -4,7 +4,7 @@ import click
 
 from inspector.cli.options.common import json_option
 from inspector.cli.output import print_json
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import os_errors_as
 from inspector.core.storage.cache import Cache
 from inspector.core.text.safe_text import one_line
 
@@ -15,13 +15,11 @@ from inspector.core.text.safe_text import one_line
 def command(clear: bool, as_json: bool) -> None:
     """Show or clear the cache of embeddings and alignments."""
     cache = Cache()
-    try:
+    with os_errors_as(str(cache.path)):
         if clear:
             cache.path.unlink(missing_ok=True)
         counts = cache.counts()
         size = cache.path.stat().st_size if cache.path.exists() else 0
-    except OSError as error:
-        raise InputError(f"{cache.path}: {reason(error)}.") from None
     if as_json:
         print_json({"path": str(cache.path), "bytes": size, "limit": cache.limit, "entries": counts})
         return

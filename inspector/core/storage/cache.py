@@ -51,7 +51,7 @@ class Cache:
     def get(self, table: Table, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if keys:
-            with self._forgiving(), closing(self._connect()) as database:
+            with self._forgiving(), self._connected() as database:
                 for at in range(0, len(keys), _KEYS_A_QUERY):
                     some = keys[at : at + _KEYS_A_QUERY]
                     query = f"SELECT key, value FROM {table} WHERE key IN ({','.join('?' * len(some))})"
@@ -62,7 +62,7 @@ class Cache:
 
     def put(self, table: Table, values: Mapping[bytes, bytes]) -> None:
         if values:
-            with self._forgiving(), closing(self._connect()) as database, database:
+            with self._forgiving(), self._connected() as database, database:
                 rows = ((key, value + _checksum(key, value)) for key, value in values.items())
                 database.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", rows)
                 self._trim(database)
@@ -76,7 +76,7 @@ class Cache:
     def counts(self) -> dict[Table, int]:
         counts: dict[Table, int] = dict.fromkeys(get_args(Table), 0)
         if self.path.exists():
-            with self._forgiving(), closing(self._connect()) as database:
+            with self._forgiving(), self._connected() as database:
                 counts = {
                     table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in counts
                 }
@@ -95,18 +95,15 @@ class Cache:
                 going = 1 + int(count * (1 - _KEPT_SHARE * self.limit / used))
                 database.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", [going])
 
-    def _connect(self) -> sqlite3.Connection:
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # Not in WAL mode, which is unsafe in the home folders that clusters keep on NFS.
-        database = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level="IMMEDIATE")
-        database.text_factory = bytes  # A damaged row can pass for text.
-        try:
+        with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")) as database:
+            database.text_factory = bytes  # A damaged row can pass for text.
             for table in get_args(Table):
                 database.execute(f"CREATE TABLE IF NOT EXISTS {table} (key BLOB PRIMARY KEY, value BLOB)")
-        except BaseException:
-            database.close()
-            raise
-        return database
+            yield database
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:

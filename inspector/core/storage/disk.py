@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as, reason
 
 Stamp = tuple[int, int, int]
 
@@ -49,7 +49,7 @@ def write_atomically(path: Path, chunks: Iterable[bytes], private: bool = False)
 def append_lines(path: Path, *values: Any) -> None:
     """Adds JSON lines in one write, on a line of their own even after one that was cut off."""
     data = b"".join(json_bytes(value) + b"\n" for value in values)
-    try:
+    with os_errors_as(f"{path}: cannot save"):
         if path.is_symlink():
             raise InputError(f"{path}: cannot save: this is a link, which could lead to any file.")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,8 +60,6 @@ def append_lines(path: Path, *values: Any) -> None:
             while data:
                 data = data[file.write(data) :]
             os.fsync(file.fileno())
-    except OSError as error:
-        raise InputError(f"{path}: cannot save: {reason(error)}.") from None
 
 
 def stamp(path: Path) -> Stamp | None:

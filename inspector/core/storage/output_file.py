@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inspector.core.errors import InputError, unreadable
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import file_hash, json_bytes, state_folder, write_atomically
 
 _VERSION = 1
@@ -50,7 +50,7 @@ def reserve_output(
     `recognise` says whether a file is such an output when there is no note on it: one that release 0.1.0
     wrote, or that came from another machine.
     """
-    try:
+    with os_errors_as(f"{path}: cannot read the file"):
         if path.exists():
             if not path.is_file():
                 raise InputError(f"{path}: this is no regular file. Name the file to write.")
@@ -59,8 +59,6 @@ def reserve_output(
             if not force and path.stat().st_size and (objection := _objection(path, kind, recognise)):
                 or_force = "" if force is None else ", or pass --force to replace it"
                 raise InputError(f"{path}: {objection}. Choose another name{or_force}.")
-    except OSError as error:
-        raise unreadable(path, error) from None
     return OutputFile(path, kind)
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as
 
 _FOR_GIT = {".gitattributes": "*.jsonl merge=union\n", ".gitignore": ".lock\n*.part\n"}
 
@@ -21,13 +21,11 @@ def prepare_review_folder(file: Path) -> Path:
     folder = review_folder(file)
     if not (file.is_file() or file.is_dir()):
         raise InputError(f"{file}: cannot save beside this, because it is no file on disk.")
-    try:
+    with os_errors_as(f"{folder}: cannot save"):
         folder.mkdir(exist_ok=True)
         for name, text in _FOR_GIT.items():
             if not os.path.lexists(folder / name):
                 (folder / name).write_text(text)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot save: {reason(error)}.") from None
     return folder
 
 

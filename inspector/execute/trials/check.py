@@ -7,6 +7,7 @@ from typing import Literal
 
 from inspector.core.errors import ServiceError
 from inspector.core.trajectory import Trajectory
+from inspector.execute.attempt import call_with_result
 from inspector.execute.batch import HarnessError, Record
 from inspector.execute.host import Host
 from inspector.execute.tasks import Task
@@ -55,15 +56,7 @@ async def replay_trial(harness: Harness, host: Host, task: Task, trajectory: Tra
                 async with host.task_tools(work, setup.servers, setup.env) as task_tools:
                     for n, step in enumerate(trajectory.steps, 1):
                         results = await task_tools.step(step.calls)
-                        calls = [
-                            {
-                                "name": c.name,
-                                "arguments": c.arguments,
-                                "result": o.result,
-                                "is_error": o.is_error,
-                            }
-                            for c, o in zip(step.calls, results, strict=True)
-                        ]
+                        calls = [*map(call_with_result, step.calls, results)]
                         record["steps"].append({"step": n, "calls": calls})
                         if fault := next((result.fault for result in results if result.fault), ""):
                             raise HarnessError(fault)

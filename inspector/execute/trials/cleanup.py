@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import psutil
 
 from inspector.core.errors import ServiceError, reason
+from inspector.core.text.safe_text import one_line
 from inspector.execute.trials.scripts import Script, shell_command, written_variables
 
 _GRACE_SECONDS = 3
@@ -165,7 +166,6 @@ def _perform(action: str, *values: Any) -> str:
 
 
 def _clean_up_after_parent() -> None:
-    from inspector.core.text.safe_text import one_line
 
     pending = {}
     for line in sys.stdin:

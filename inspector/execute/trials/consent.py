@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from inspector.core.errors import unreadable
+from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import file_hash
 from inspector.core.trust import lacking_consent
 from inspector.execute.trials.folders import DESCRIPTION, VERIFY, TaskFolder
@@ -24,10 +24,8 @@ def _content(task: TaskFolder) -> object:
 
 
 def _digest(path: Path) -> str:
-    try:
+    with os_errors_as(f"{path}: cannot read the file"):
         return file_hash(path)
-    except OSError as error:
-        raise unreadable(path, error) from None
 
 
 def _line(task: TaskFolder) -> str:

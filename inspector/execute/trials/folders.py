@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from inspector.core.errors import InputError, unreadable
+from inspector.core.errors import InputError, os_errors_as, unreadable
 from inspector.core.storage.disk import read_json, read_text
 from inspector.core.trajectory import Key
 from inspector.execute.tasks import Task
@@ -132,10 +132,8 @@ def find_golds(tasks: Sequence[TaskFolder]) -> dict[str, Run]:
 
 
 def read_task_file(path: Path) -> str:
-    try:
+    with os_errors_as(f"{path}: cannot read the file"):
         return read_text(path)
-    except OSError as error:
-        raise unreadable(path, error) from None
 
 
 def _with_suites_told_apart(tasks: list[TaskFolder]) -> list[TaskFolder]:

@@ -1,20 +1,21 @@
 """Gives each trial a fresh state and its servers, and has the task's script judge the end state."""
 
+import json
 import os
 import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from inspector.core.errors import InputError, InspectorError, reason
 from inspector.core.settings import Settings
 from inspector.core.storage.disk import json_bytes
 from inspector.core.text.safe_text import counted
-from inspector.execute.batch import AttemptSetup, BatchPlan, HarnessError, Record
+from inspector.execute.batch import AttemptSetup, HarnessError, Record
 from inspector.execute.servers.config_file import load_servers
 from inspector.execute.tasks import Task
 from inspector.execute.trials.browser import Browser
@@ -24,7 +25,6 @@ from inspector.execute.trials.environment import MESSAGES, Environment, TrialSta
 from inspector.execute.trials.filesystem import Filesystem
 from inspector.execute.trials.folders import META, VERIFY, TaskFolder, find_golds
 from inspector.execute.trials.imports import read_imports
-from inspector.execute.trials.messages import mcpmark_messages
 from inspector.execute.trials.scripts import (
     CANNOT_CHECK,
     Script,
@@ -56,29 +56,6 @@ class Harness:
         _require_ready(tasks, self._problems)
         for name in {name for task in tasks for name in task.meta.mcp} - self._servers.keys():
             self._servers[name] = self._environments[name].server()
-
-    def around(self, plan: BatchPlan) -> BatchPlan:
-        """The plan, with each attempt in a fresh state. The plan's own `prepare` still runs inside it."""
-
-        @asynccontextmanager
-        async def prepare(task: Task, trial: int | None, work: Path) -> AsyncIterator[AttemptSetup]:
-            async with self.prepare(task, trial, work) as ours, plan.prepare(task, trial, work) as theirs:
-
-                async def conclude(record: Record) -> Record:
-                    fields: Record = {}
-                    for part in filter(None, (ours.conclude, theirs.conclude)):
-                        fields |= await part(record | fields)
-                    return fields
-
-                yield replace(
-                    theirs,
-                    guidance="\n\n".join(filter(None, (theirs.guidance, ours.guidance))),
-                    servers=(*ours.servers, *theirs.servers),
-                    env={**ours.env, **theirs.env},
-                    conclude=conclude,
-                )
-
-        return replace(plan, prepare=prepare)
 
     @asynccontextmanager
     async def prepare(self, task: Task, trial: int | None, work: Path) -> AsyncIterator[AttemptSetup]:
@@ -173,7 +150,7 @@ class Harness:
                 fields["changes"] = [{"path": "", "kind": "unreadable", "diff": reason(error)}]
         messages = Path(env["TRIAL_DIR"], MESSAGES)
         try:
-            messages.write_bytes(json_bytes(mcpmark_messages(record)))
+            messages.write_bytes(json_bytes(_mcpmark_messages(record)))
             if record.get("harness_error"):
                 return fields
             ran = await self._run(
@@ -219,3 +196,25 @@ def _require_ready(tasks: Sequence[TaskFolder], problems_of: Callable[[TaskFolde
 
 def _snapshot(states: Sequence[TrialState]) -> Snapshot:
     return {name: content for state in states for name, content in state.snapshot().items()}
+
+
+def _mcpmark_messages(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """OpenAI Responses items, with tools named as their servers name them."""
+    items: list[dict[str, Any]] = [{"role": "user", "content": record.get("question", "")}]
+    for s, step in enumerate(record.get("steps", ())):
+        calls = {f"call_{s}_{n}": call for n, call in enumerate(step["calls"])}
+        items += [
+            {
+                "type": "function_call",
+                "call_id": name,
+                "name": call["name"].split("/", 1)[-1],
+                "arguments": json.dumps(call["arguments"]),
+            }
+            for name, call in calls.items()
+        ]
+        items += [
+            {"type": "function_call_output", "call_id": name, "output": call["result"]}
+            for name, call in calls.items()
+        ]
+    reply = {"type": "output_text", "text": record.get("final_reply", "")}
+    return [*items, {"type": "message", "role": "assistant", "status": "completed", "content": [reply]}]

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import InputError, os_errors_as, reason
 from inspector.core.storage.disk import read_text, typed_command
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
@@ -19,11 +19,11 @@ class ExternalEdit:
 
     def __init__(self, gold: Run, key: Key) -> None:
         self._gold, self._key = gold, key
-        try:
-            with tempfile.NamedTemporaryFile(prefix="m3inspect-", suffix=".json", delete=False) as file:
-                file.write(f"{json_text(written_record(gold, key), indent=2)}\n".encode())
-        except OSError as error:
-            raise InputError(f"cannot make a file for the editor: {reason(error)}.") from None
+        with (
+            os_errors_as("cannot make a file for the editor"),
+            tempfile.NamedTemporaryFile(prefix="m3inspect-", suffix=".json", delete=False) as file,
+        ):
+            file.write(f"{json_text(written_record(gold, key), indent=2)}\n".encode())
         self.path = Path(file.name)
 
     def run(self) -> Edit:

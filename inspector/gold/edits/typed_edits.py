@@ -11,6 +11,7 @@ from inspector.core.trajectory import Key, place
 from inspector.formats.run import Run, listed
 from inspector.gold.edits import edit_operations, marks
 from inspector.gold.edits.change import Edit, Revision, revise, written_call
+from inspector.gold.edits.external_editor import ExternalEdit
 from inspector.gold.json_style import typed_or_text
 from inspector.workspace.task_lookup import find_call, find_task, keys_of_type, require_task
 from inspector.workspace.workspace import Workspace
@@ -25,6 +26,9 @@ class EditRequest:
     chosen_key: Key | None
     task_type: str | None
     note: Callable[[str], object]
+    save_id: str | None
+    external: ExternalEdit | None = None
+    """The person's editor, once it has been opened."""
 
     @property
     def gold(self) -> Run:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -20,16 +19,6 @@ _CELLS = 4
 _AT_ONCE = 256
 
 
-class ImageEncoder(Protocol):
-    """Turns an image into one vector for the whole and one for each patch."""
-
-    name: str
-    identity: str
-
-    def features(self, image: Image.Image) -> Array:
-        """A row for the whole image, then one for each patch in reading order."""
-
-
 class ColourEncoder:
     """An image encoder that needs no model: it compares colours, and knows nothing of shapes."""
 
@@ -37,6 +26,7 @@ class ColourEncoder:
     identity = f"colours/{GRID}/{_CELLS}"
 
     def features(self, image: Image.Image) -> Array:
+        """A row for the whole image, then one for each patch in reading order."""
         whole, fine = (
             np.asarray(image.resize((side, side), Image.Resampling.BOX), np.float32) / 255 - 0.5
             for side in (_CELLS, GRID * _CELLS)
@@ -60,7 +50,7 @@ class Embedder:
         self.features = lru_cache(maxsize=16)(self._features)
 
     @cached_property
-    def image_encoder(self) -> ImageEncoder:
+    def image_encoder(self) -> Dino | ColourEncoder:
         try:
             return Dino()
         except ServiceError as error:

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.safe_text import one_line
+from inspector.core.trajectory import FrozenModel
 from inspector.diagnosis.questions import ID, Answer, Answers
 
 _VERSION = 1
@@ -19,10 +18,8 @@ _SPELLINGS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "f
 _EXAMPLE = '{"id": "reads-0123456789ab", "answer": "yes", "by": "NAME"}'
 
 
-class StoredAnswer(BaseModel):
+class StoredAnswer(FrozenModel):
     """One line of the log. An `answer` of None takes back the people's answer, or the judges'."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     id: str
     answer: Literal["yes", "no"] | None

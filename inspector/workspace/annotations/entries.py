@@ -2,18 +2,16 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import FrozenModel, Key
 
 Decision = Literal["verified", "flagged", "rejected"]
 DECISIONS: tuple[Decision, ...] = ("verified", "flagged", "rejected")
 
 
-class Annotation(BaseModel):
+class Annotation(FrozenModel):
     """One line of an annotator's file. `annotator` and `at` are filled in when it is stored."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     annotator: str = ""
     at: str = ""
@@ -56,10 +54,8 @@ class Settlement(TaskAnnotation):
     note: str = ""
 
 
-class AssignedTask(BaseModel):
+class AssignedTask(FrozenModel):
     """A task, and all who are to review it."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     task: str
     trial: int | str | None = None
