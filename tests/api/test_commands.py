@@ -43,13 +43,13 @@ def test_each_function_returns_what_its_command_prints():
 
 @pytest.mark.parametrize("name", ["score", "show", "mismatches", "diagnose", "compare"])
 def test_a_function_takes_its_commands_options_but_those_that_the_docs_except(name):
-    excepted = {"as_json", "results", "heat_map", "find"} | {
+    excepted = {"json", "results", "heat_map", "find"} | {
         "compare": {"top"},
         "diagnose": {"encoder", "tau_weak", "tau_strong"},
     }.get(name, set())
     options = commands.get_command(click.Context(commands), name).params
-    wanted = {one.name for one in options if isinstance(one, click.Option)} - excepted
-    assert wanted <= inspect.signature(getattr(inspector, name)).parameters.keys()
+    wanted = {one.opts[0][2:].replace("-", "_") for one in options if isinstance(one, click.Option)}
+    assert wanted - excepted <= inspect.signature(getattr(inspector, name)).parameters.keys()
 
 
 def test_options_take_effect(tmp_path):

@@ -65,6 +65,7 @@ def test_an_export_has_vilomems_fields_and_keeps_every_task_from_its_own_lesson(
     assert given == [False, False, True]
 
 
+@pytest.mark.encoder
 def test_a_visual_lesson_without_its_image_is_found_by_text(tmp_path):
     warnings = []
     shutil.copy(IMAGES / "shelf-prices.png", tmp_path / "outside.png")
