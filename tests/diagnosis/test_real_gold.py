@@ -109,3 +109,17 @@ def test_where_every_call_is_demanded_a_planted_mistake_is_the_only_one(tasks, p
                     ]
     assert missed == {}
     assert planted >= fewest
+
+
+def test_equal_and_near_calls_pair_first_in_a_noisy_attempt(tasks, m3bench):
+    runs = map(json.loads, (m3bench / "noisy.jsonl").read_text().splitlines())
+    gold, model = (next(one for one in side if one["id"] == "00080007") for side in (tasks, runs))
+    paired = {
+        next(iter(calls_of(gold)[g]["arguments"].values())): [*calls_of(model)[m]["arguments"].values()][:1]
+        for g, m, _ in diagnosed(gold, model).pairs
+    }
+    assert [paired[name] for name in ("onion", "carrot", "Carrot")] == [
+        ["onion"],
+        ["carrot"],
+        ["overview Carrot"],
+    ]

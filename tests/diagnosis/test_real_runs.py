@@ -101,3 +101,12 @@ def test_a_log_that_names_no_server_finds_its_saved_schemas(shared_data):
     found = [one.diagnosis for one in workspace.diagnose_all(workspace.runs[0])]
     assert [doubt.path for one in found for doubt in one.mistakes + one.doubts] == [("idempotency_key",)]
     assert {effect.source for one in found for effect in one.effects["model"]} == {"annotation"}
+
+
+@pytest.mark.parametrize(
+    ("case", "statuses"),
+    [("issued-ids", ["right"] * 3), ("opposite-message", ["unsure"]), ("letter-case", ["wrong"])],
+)
+def test_an_issued_id_is_free_and_an_acknowledgement_excuses_nothing(shared_data, case, statuses):
+    found = diagnoses(shared_data / "cases" / case / "run.jsonl").values()
+    assert [one.status for _, one in found] == statuses
