@@ -165,10 +165,15 @@ def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
         pairs,
         roles,
         {"gold": attempt.gold_effects, "model": attempt.model_effects},
-        attempt.demanded | {one.gold_index for one in mistakes if one.gold_index is not None},
+        _counted(attempt, {one.gold_index for one in detours}),
         is_lost=bool(lost),
         answered=tuple(attempt.answered.values()),
     )
+
+
+def _counted(attempt: AttemptAndGold, detours: set[int | None]) -> frozenset[int]:
+    followed = (g for g, duty in enumerate(attempt.duties) if duty != "free" and g not in detours)
+    return attempt.demanded.union(followed)
 
 
 def _as_against_an_example(attempt: AttemptAndGold, found: Sequence[Finding]) -> None:

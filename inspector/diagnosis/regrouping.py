@@ -132,8 +132,9 @@ class _Regrouper:
             return bool(ours.words & theirs.words or nouns[0] & nouns[1])
         if not (shared := ours.telling & theirs.telling):
             is_bare = not ours.telling or not theirs.telling
+            is_open = "unknown" in effects and attempt.stands_for.get(model, gold) == gold
             is_alike = bool(nouns[0] & nouns[1] or ours.words & theirs.words)
-            return (is_bare and (is_alike or "unknown" in effects)) or (
+            return (is_bare and (is_alike or is_open)) or (
                 is_alike and tools[1] not in attempt.gold_tools and _on_other_servers(*tools)
             )
         own = sorted((len(ours.plain - theirs.plain), len(theirs.plain - ours.plain)))

@@ -113,7 +113,7 @@ class Diagnosis:
     effects: Mapping[Side, tuple[CallEffect, ...]] = field(default_factory=dict)
     """One for each call of each side."""
     demanded: frozenset[int] = frozenset()
-    """The gold calls that the model had to make."""
+    """The gold calls that count: all but the optional ones, and the look-ups that it did well without."""
     profile: AttemptProfile = field(default_factory=AttemptProfile)
     reference: Key | None = None
     """The passing trial that stood in for the gold."""

@@ -78,7 +78,7 @@ async def test_markup_and_controls_stay_text_on_every_screen(tmp_path, size):
     text = MARKUP + CONTROLS + "\ud83d"
     fields = {"id": text, "question": text, "type": text, "image": text, "final_reply": text}
     gold, model = (record(call(text, text, **{text: text + end}), call(text + end), **fields) for end in "12")
-    write(tmp_path / "gold.jsonl", gold)
+    write(tmp_path / "gold.jsonl", gold | {"demands": {"calls": "all", "further_calls": "none"}})
     async with driven(write(tmp_path / "[red].jsonl", model, record(id=text + "x")), size=size) as app:
         tabs = [["l"] for _ in app.app.query_one(TabbedPanes).panes]
         for keys in [
