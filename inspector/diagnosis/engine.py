@@ -143,11 +143,13 @@ def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
         _as_against_an_example(attempt, found)
     verdicts = _apply_answers(attempt, found)
     certain = _with_route(attempt, found)
-    mistakes = tuple(_explained(attempt, certain))
+    mistakes, blamed = tuple(_explained(attempt, certain)), set(certain)
     for mistake in mistakes:
         if not any(one.is_mistake for one in mistake.differences):
             verdicts = _on(mistake, Reason.MISLED) | verdicts
-    doubts = [one.mistake for one in found if one.doubtful and not one.is_route]
+    doubts = [
+        one.mistake for one in found if one.doubtful and not one.is_route and one.if_look_up not in blamed
+    ]
     if lost:
         summary = f"the attempt was lost through no fault of the model: {one_line(lost, 200)}"
         doubts = [Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")]
@@ -155,7 +157,6 @@ def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
         CallPair(g, m, tuple(_as_decided(attempt, g, m, verdicts)))
         for g, m in sorted(attempt.partner.items())
     )
-    blamed = set(certain)
     detours = [one.mistake for one in found if one.is_route and one not in blamed]
     roles = _roles(attempt, {one.model_index for one in detours} - {one.model_index for one in mistakes})
     return Diagnosis(
@@ -196,7 +197,8 @@ def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> _Verdicts:
     """Drops what a yes accepts, and makes a mistake of what a no rejects. Gives the verdicts on values."""
     kept, verdicts = [], _Verdicts()
     for one in found:
-        asked = filter(None, (one.mistake.own_question, one.mistake.question))
+        as_look_up = one.if_look_up and one.if_look_up.mistake.question
+        asked = filter(None, (one.mistake.own_question, one.mistake.question, as_look_up))
         if answer := next(filter(None, map(attempt.answer_to, asked)), None):
             verdicts |= _on(one.mistake, Reason.ANSWERED_YES if answer.acceptable else Reason.ANSWERED_NO)
         if answer is None or not answer.acceptable:
@@ -221,9 +223,11 @@ def _as_decided(attempt: AttemptAndGold, gold: int, model: int, verdicts: _Verdi
 def _with_route(attempt: AttemptAndGold, found: Sequence[Finding]) -> list[Finding]:
     """The mistakes, with the look-ups that led to them."""
     certain = [one for one in found if not one.doubtful and not one.is_route]
-    if not certain or not any(one.is_route for one in found):
+    if not certain or not any(one.is_route or one.if_look_up for one in found):
         return certain
-    some = [one for one in found if one.is_route or not one.doubtful]
+    # A call that led to a mistake is one itself, whether or not it was demanded.
+    weighed = (one.if_look_up if one.doubtful and one.if_look_up else one for one in found)
+    some = [one for one in weighed if one.is_route or not one.doubtful]
     traced = _linked(attempt, some)
     replies = [one for one in found if one.mistake.kind == "wrong-reply"]
     kept = {n for n, one in enumerate(some) if not one.is_route or _misled(attempt, one, replies)}

@@ -13,6 +13,7 @@ from inspector.facts.failures import may_have_failed
 from inspector.facts.targets import targets
 from inspector.facts.value_sources import is_telling
 from inspector.values.list_items import identity
+from inspector.values.reasons import Reason
 
 # Beyond this many combinations, a gold call is compared only with the calls that resemble or surround it.
 _MOST_COMBINATIONS = 64
@@ -133,7 +134,11 @@ def _costs(attempt: AttemptAndGold, gold: int, models: Iterable[int]) -> Iterato
             # An argument that is left out, or has no word of the gold's, says nothing for the pair.
             if weight == 0.4 and one.kind != "cosmetic" and _words(one.gold).isdisjoint(_words(one.model)):
                 weight = 0.9 if one.gold_path else 0.1
-            weights[one.path[:1]] = max(weight, weights.get(one.path[:1], 0))
+            # A box counts once, however many of its coordinates differ.
+            place = one.path[:1]
+            if one.reason in (Reason.NEAR, Reason.ELSEWHERE, Reason.OTHER_PLACE):
+                place, weight = one.path[:-1][:1], 0.2 if one.reason is Reason.NEAR else 2
+            weights[place] = max(weight, weights.get(place, 0))
         theirs = _words(made.arguments)
         wrong = sum(weights.values()) + 0.05 * may_have_failed(made)
         is_apart = turns is not None and turns["gold"][gold] != turns["model"][model]

@@ -78,8 +78,10 @@ def test_with_the_right_answer_another_route_is_a_note():
     assert "the model never calls get_stock" in " ".join(found.notes)
 
 
-def test_with_a_wrong_answer_the_look_up_that_led_there_is_the_first_mistake():
-    found = diagnosed(stock("shop/get_stock", "A100", 37), stock("shop/get_stock", "A200", 52))
+@pytest.mark.parametrize("tool", ["shop/get_stock", "shop/stock"])
+def test_with_a_wrong_answer_the_look_up_that_led_there_is_the_first_mistake(tool):
+    found = diagnosed(stock(tool, "A100", 37), stock(tool, "A200", 52))
+    assert not found.doubts
     assert outline(found) == [("wrong-value", 0, None), ("wrong-reply", None, 0)]
 
 
@@ -371,6 +373,14 @@ def test_an_id_that_a_server_hands_out_is_followed(used, expected):
 def test_an_extra_file_is_a_question_unless_it_is_delivered(path, then, reply, expected):
     model = record(LOOK, call("files/write_file", path=path, content="x"), *then, final_reply=reply)
     assert diagnosed([LOOK], model).status == expected
+
+
+def test_a_near_box_pairs_before_one_that_shares_a_coordinate():
+    def crop(x, y):
+        return call("images/crop", input_path="a.png", x1=x, y1=y, x2=x + 100, y2=y + 100)
+
+    found = diagnosed([crop(0, 0), crop(200, 0)], [crop(400, 0), crop(2, 3)])
+    assert [pair[:2] for pair in found.pairs] == [(0, 1), (1, 0)]
 
 
 def test_an_extra_crop_that_is_only_looked_at_is_no_change():

@@ -24,6 +24,8 @@ class Finding:
     """The finding that it follows from, where the check itself knows."""
     is_route: bool = False
     """It concerns a look-up that is not demanded, so it counts only if it led to another mistake."""
+    if_look_up: "Finding | None" = None
+    """For a doubt that hangs on whether a call is demanded, the finding that it is if the call is not."""
 
 
 def question(
@@ -54,6 +56,8 @@ def call_subject(attempt: AttemptAndGold, side: Side, indices: Iterable[int]) ->
 def weighed(attempt: AttemptAndGold, gold: int, finding: Finding) -> Finding:
     """A finding on a gold call, given how much that call is demanded."""
     duty = attempt.duties[gold]
+    if duty in ("unless-reads", "perhaps-asked") and not finding.doubtful:
+        finding.if_look_up = replace(finding, is_route=True)
     if duty == "unless-reads" and not attempt.is_code("gold", gold):
         finding.mistake = replace(finding.mistake, question=attempt.reads_question("gold", gold))
     finding.doubtful |= duty in ("unless-reads", "perhaps-asked")
