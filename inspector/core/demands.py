@@ -18,7 +18,7 @@ Only the diagnosis reads the marks. The official metrics ignore them.
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, FiniteFloat
 
 KEY = "demands"
 
@@ -56,6 +56,8 @@ class CallDemands(_Marks):
     """Values that may be anything, or be left out. `/*` leaves all arguments unchecked."""
     unordered: tuple[Pointer, ...] = ()
     """Lists whose items may come in any order."""
+    inside: tuple[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], ...] = ()
+    """Boxes `[x1, y1, x2, y2]` in the call's coordinates. A point in any is right, and any other wrong."""
     loose_text: bool = False
     """Strings are compared without letter case, spaces and the signs `,./-_*^`, and must then be equal."""
     no_other_arguments: bool = False

@@ -14,6 +14,7 @@ from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import leaves
 from inspector.core.storage.disk import read_text
 from inspector.core.text.credentials import add_key_variables
+from inspector.core.trajectory import Coordinates
 
 TOOLBOX = ("images", "barcodes", "files", "catalogue", "math", "charts")
 """The names of the bundled MCP servers."""
@@ -58,6 +59,7 @@ class ModelSettings(_Section):
     api_key_env: str | None = None
     api: Literal["auto", "chat", "responses"] = "auto"
     vision: bool = True
+    max_images: int = Field(default=8, ge=1)
     max_tokens: int | None = Field(default=None, ge=1)
     context_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
@@ -138,6 +140,7 @@ class Settings(_Section):
     ignore_arguments: tuple[str, ...] = ()
     aliases: dict[str, str] = Field(default_factory=dict)
     pair_by: Literal["id", "question", "order"] | None = None
+    coordinates: Coordinates | None = None
     suspect: Tolerance = Field(default_factory=Tolerance)
     tools: dict[str, ToolSettings] = Field(default_factory=dict)
     servers: Path | None = None

@@ -12,6 +12,10 @@ from inspector.core.demands import NO_CALL_MARKS, NO_TASK_MARKS, CallDemands, Ta
 Side = Literal["gold", "model"]
 SIDES: tuple[Side, Side] = ("gold", "model")
 
+Coordinates = Literal["pixels", "0-1", "0-1000"]
+"""What the numbers of a point or a box count: pixels, or shares of the image's width and height."""
+COORDINATES: tuple[Coordinates, ...] = ("pixels", "0-1000", "0-1")
+
 
 class Key(NamedTuple):
     """A task's id and a trial, which together name a trajectory within a file."""
@@ -96,6 +100,8 @@ class Trajectory(FrozenModel):
     type: str = ""
     question: str = ""
     images: tuple[str, ...] = ()
+    coordinates: Coordinates | None = None
+    """What the calls' points and boxes count, where the record or the settings say."""
     steps: tuple[Step, ...] = ()
     final_reply: str = ""
     passed: bool | None = None
@@ -104,6 +110,8 @@ class Trajectory(FrozenModel):
     """Why the attempt was lost through no fault of the model."""
     work_dir: str = ""
     """Where its files are, relative to the run file."""
+    folder: str = Field(default="", repr=False)
+    """The folder of its own file, where another open file's folder may hold images of the same names."""
     malformed_rounds: int = 0
     """Replies that tried to call a tool, and gave no call that could be read."""
     input_tokens: int | None = None

@@ -1,10 +1,18 @@
 """Puts a trajectory's question, steps, recorded turns and reply in the order in which they happened."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from inspector.core.trajectory import Trajectory, Turn
+
+_CAPTION = re.compile(
+    r"(\W|\d|\b(here|this|is|the|a|of|your|current|new|next|latest|updated|after|action|step|result|image"
+    r"|screen|screenshot|observation)\b)*",
+    re.IGNORECASE,
+)
+_OF_A_SCREEN = re.compile(r"\b(screenshot|observation|tool_response)\b", re.IGNORECASE)
 
 
 def turns_of(trajectory: Trajectory) -> tuple[Turn, ...]:
@@ -27,7 +35,31 @@ def turns_of(trajectory: Trajectory) -> tuple[Turn, ...]:
 
 def user_turn_numbers(turns: Sequence[Turn]) -> list[int]:
     """For each turn, how often the user has spoken by its end. A subagent's prompt does not count."""
-    return [*accumulate(int(turn.role == "user" and not turn.calls and not turn.depth) for turn in turns)]
+    shown = screenshot_turns(turns)
+    speaks = (
+        turn.role == "user" and not (turn.calls or turn.depth or n in shown) for n, turn in enumerate(turns)
+    )
+    return [*accumulate(map(int, speaks))]
+
+
+def screenshot_turns(turns: Sequence[Turn]) -> set[int]:
+    """The turns in the user's role in which a harness only shows the screen, and nobody speaks.
+
+    Such a turn has a bare caption, or it follows a call and speaks of a screenshot or repeats its words.
+    """
+    if not any(turn.images for turn in turns):
+        return set()
+    first = next((n for n, turn in enumerate(turns) if turn.role == "user"), 0)
+    later = {
+        n: turn.text for n, turn in enumerate(turns) if turn.images and turn.role == "user" and n > first
+    }
+    uses = Counter(later.values())
+    return {
+        n
+        for n, text in later.items()
+        if (_CAPTION.fullmatch(text) if text else turns[n - 1].role != "agent")
+        or (turns[n - 1].calls and (not text or uses[text] > 1 or _OF_A_SCREEN.search(text[:500])))
+    }
 
 
 def _interleaved(trajectory: Trajectory) -> Iterator[Turn]:

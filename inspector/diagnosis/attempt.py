@@ -14,6 +14,7 @@ from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
 from inspector.diagnosis.questions import Answer, AnsweredQuestion, Answers, Question
+from inspector.diagnosis.screens import Screens
 from inspector.diagnosis.wording import as_evidence, excerpt, tool_name
 from inspector.diagnosis.working_files import working_files, working_pictures
 from inspector.facts.effects import CallEffect, Effects, instruction_of, is_acknowledgement, tool_settings
@@ -22,6 +23,7 @@ from inspector.facts.records import changed_rows, restates
 from inspector.facts.targets import job_of, names_target, targets
 from inspector.facts.tool_names import hands_over, name_words
 from inspector.facts.value_sources import holds, is_telling, searchable
+from inspector.images.roots import Roots
 from inspector.values.differences import Difference, differences, is_identical
 from inspector.values.leeway import Leeway
 
@@ -41,10 +43,17 @@ class AttemptAndGold:
     """The two trajectories, each call's effect and demands, and the pairs of calls found so far."""
 
     def __init__(
-        self, gold: Trajectory, model: Trajectory, settings: Settings, schemas: Schemas, answers: Answers
+        self,
+        gold: Trajectory,
+        model: Trajectory,
+        settings: Settings,
+        schemas: Schemas,
+        answers: Answers,
+        roots: Roots,
     ) -> None:
         self.gold, self.model, self.settings, self._schemas = gold, model, settings, schemas
-        self._answers = answers
+        self._answers, self.roots = answers, roots
+        self._screens = Screens({"gold": gold, "model": model}, roots, settings.suspect)
         self.answered: dict[str, AnsweredQuestion] = {}
         """The answers that have been used, by their question's id."""
         self.demands = gold.demands
@@ -190,7 +199,8 @@ class AttemptAndGold:
     @cached_property
     def has_image(self) -> bool:
         things = self.model_things.graph.resources
-        return bool(self.model.images or self.gold.images) or any(one.kind == "image" for one in things)
+        is_shown = self.model.images or self.gold.images or any(turn.images for turn in self.model.turns)
+        return bool(is_shown) or any(one.kind == "image" for one in things)
 
     def only_prepares(self, side: Side, index: int) -> bool:
         """Whether the call makes a folder, a label or the like, which a paired change of the model uses."""
@@ -250,6 +260,7 @@ class AttemptAndGold:
             len({changed_rows(self.gold.calls[gold]), changed_rows(self.model.calls[model])} - {None}) > 1,
             partial(restates, self.model, self.model_things.sources, model),
             self.model.calls[model].result is not None and model not in self.failed,
+            partial(self._screens.compare, gold, model, demands),
         )
 
     def differences(self, gold: int, model: int) -> list[Difference]:
@@ -360,6 +371,7 @@ class AttemptAndGold:
             optional_arguments=(*tool.optional_arguments, *own.optional_arguments),
             unchecked=(*tool.unchecked, *own.unchecked),
             unordered=(*tool.unordered, *own.unordered),
+            inside=(*tool.inside, *own.inside),
             loose_text=tool.loose_text or own.loose_text,
             no_other_arguments=tool.no_other_arguments or own.no_other_arguments,
         )

@@ -3,6 +3,7 @@
 from inspector.core.jsontext import compact, leaves
 from inspector.diagnosis.attempt import AttemptAndGold, Duty
 from inspector.diagnosis.checks.reply import states_answer
+from inspector.facts.gestures import only_looks
 from inspector.facts.tool_names import RENDERS, name_words
 from inspector.facts.value_sources import is_telling
 
@@ -18,6 +19,8 @@ def duties_of(attempt: AttemptAndGold) -> tuple[Duty, ...]:
     has_answer = is_open and states_answer(attempt)
     feeding = _feeding(attempt) if is_open and not has_answer else set()
 
+    asks_for_a_look = any(word in attempt.question.lower() for word in ("screenshot", "capture"))
+
     def duty(g: int) -> Duty:
         if g in attempt.failed_in_gold or attempt.call_demands[g].optional:
             return "free"
@@ -26,7 +29,7 @@ def duties_of(attempt: AttemptAndGold) -> tuple[Duty, ...]:
         is_all_there_is = mark is None and not has_answer and turns[g] not in turns_with_change
         if effects[g].effect == "unknown":
             return "demanded" if is_all_there_is else "unless-reads"
-        if mark is not None:
+        if mark is not None or (only_looks(calls[g]) and not is_all_there_is and not asks_for_a_look):
             return "free"
         if has_answer or g in feeding or g in pictures:
             return "route"

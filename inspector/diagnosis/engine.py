@@ -12,7 +12,7 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding
-from inspector.diagnosis.checks.table import findings
+from inspector.diagnosis.checks.table import findings, flags_of
 from inspector.diagnosis.context import with_context
 from inspector.diagnosis.duties import duties_of
 from inspector.diagnosis.knock_ons import with_knock_ons
@@ -25,11 +25,13 @@ from inspector.diagnosis.regrouping import regroup
 from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
 from inspector.formats.fields import ShapeError
 from inspector.formats.native.m3bench import to_trajectory
+from inspector.images.roots import Roots
 from inspector.values.differences import Difference
 from inspector.values.reasons import Reason
 
 _Verdicts = dict[tuple[int | None, Path | None, Path | None], Reason]
 """Reasons that overrule a difference's own, by its gold call and its two paths."""
+_MOST_FLAGS_NOTED = 6
 
 
 def diagnose(
@@ -38,13 +40,19 @@ def diagnose(
     settings: Settings | None = None,
     schemas: Schemas | None = None,
     answers: Answers | None = None,
+    roots: Roots | None = None,
 ) -> Diagnosis:
-    """Whether the model did what the gold demands. The attempt's recorded outcome is never read."""
-    found = _against_accepted(gold, model, settings, schemas, answers)
-    found = replace(found, profile=profile_of(found, gold, model))
+    """Whether the model did what the gold demands. The attempt's recorded outcome is never read.
+
+    `roots` are the folders in which screenshots that the records name are looked for.
+    """
+    found = _against_accepted(gold, model, settings, schemas, answers, roots)
+    flags = flags_of(model, roots or Roots([]))
+    notes = (*(flag.message for flag in flags[:_MOST_FLAGS_NOTED]), *found.notes)
+    found = replace(found, profile=profile_of(found, gold, model), flags=flags, notes=notes)
     if answers and any(one.answer.is_judge for one in found.answered):
         by_people = {name: answer for name, answer in answers.items() if not answer.is_judge}
-        without = _against_accepted(gold, model, settings, schemas, by_people)
+        without = _against_accepted(gold, model, settings, schemas, by_people, roots)
         return replace(found, rests_on_judge=without.status != found.status)
     return found
 
@@ -55,10 +63,11 @@ def diagnose_against_trial(
     settings: Settings | None = None,
     schemas: Schemas | None = None,
     answers: Answers | None = None,
+    roots: Roots | None = None,
 ) -> Diagnosis:
     """With a passing trial in place of the gold. It is an example, and no demand."""
     gold = reference.model_copy(update={"demands": TaskDemands(), "passed": True})
-    found = diagnose(gold, model, settings, schemas, answers)
+    found = diagnose(gold, model, settings, schemas, answers, roots)
     if reference.key == model.key:
         note = "There is no gold. This trial passed, and is the reference for the others of its task."
     else:
@@ -74,9 +83,12 @@ def paired_attempt(
     settings: Settings | None = None,
     schemas: Schemas | None = None,
     answers: Answers | None = None,
+    roots: Roots | None = None,
 ) -> AttemptAndGold:
     """The attempt with its calls paired. Its `leeway` compares any two calls as the diagnosis does."""
-    attempt = AttemptAndGold(gold, model, settings or Settings(), schemas or {}, answers or {})
+    attempt = AttemptAndGold(
+        gold, model, settings or Settings(), schemas or {}, answers or {}, roots or Roots([])
+    )
     attempt.duties = duties_of(attempt)
     pair_calls(attempt)
     regroup(attempt)
@@ -89,14 +101,18 @@ def _against_accepted(
     settings: Settings | None,
     schemas: Schemas | None,
     answers: Answers | None,
+    roots: Roots | None,
 ) -> Diagnosis:
     """Against the gold's own calls or one of its accepted attempts, whichever the model comes nearest to."""
-    own = _diagnosed(paired_attempt(gold, model, settings, schemas, answers))
+    own = _diagnosed(paired_attempt(gold, model, settings, schemas, answers, roots))
     if own.status == "right" or own.is_lost or not gold.demands.accepted_attempts:
         return own
     tried = [
         own,
-        *(_diagnosed(paired_attempt(one, model, settings, schemas, answers)) for one in _accepted(gold)),
+        *(
+            _diagnosed(paired_attempt(one, model, settings, schemas, answers, roots))
+            for one in _accepted(gold)
+        ),
     ]
     answered = tuple({one.question.id: one for found in tried for one in found.answered}.values())
     number, best = min(enumerate(tried), key=lambda one: (len(one[1].mistakes), len(one[1].doubts)))
@@ -129,7 +145,12 @@ def _accepted(gold: Trajectory) -> Iterator[Trajectory]:
     shared = gold.demands.model_copy(update={"accepted_attempts": ()}).spelled()
     for number, record in enumerate(gold.demands.accepted_attempts, 1):
         marks = record.get(KEY)
-        task = {"id": gold.id, "question": gold.question, "images": [*gold.images]}
+        task = {
+            "id": gold.id,
+            "question": gold.question,
+            "images": [*gold.images],
+            "coordinates": gold.coordinates,
+        }
         try:
             yield to_trajectory(task | record | {KEY: shared | (marks if isinstance(marks, dict) else {})})
         except ShapeError as error:

@@ -9,6 +9,7 @@ from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.extra import is_users_own_step
 from inspector.diagnosis.results import CallPair, CallRole, Mistake
 from inspector.diagnosis.wording import argument_name, call_named, call_place, capitalised, failure, tool_name
+from inspector.facts.gestures import only_looks
 from inspector.facts.tool_names import ends_conversation
 from inspector.values.reasons import Reason
 
@@ -61,7 +62,9 @@ def _taken_to_read(attempt: AttemptAndGold) -> list[str]:
         *((call, attempt.model_effects[m]) for m, call in enumerate(attempt.model.calls) if m not in matched),
         *((call, attempt.gold_effects[g]) for g, call in enumerate(attempt.gold.calls) if g not in alike),
     ]
-    return sorted({tool_name(call) for call, effect in calls if effect == ("reads", "name")})
+    return sorted(
+        {tool_name(call) for call, effect in calls if effect == ("reads", "name") and not only_looks(call)}
+    )
 
 
 def _harmless_calls(

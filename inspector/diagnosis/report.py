@@ -32,6 +32,7 @@ def attempt_json(attempt: DiagnosedAttempt) -> dict[str, Any]:
         "mistakes": [_mistake_json(mistake) for mistake in diagnosis.mistakes],
         "doubts": [_mistake_json(doubt) for doubt in diagnosis.doubts],
         "questions": [question.id for question in diagnosis.questions],
+        "flags": [flag._asdict() for flag in diagnosis.flags],
         "answers": [
             {
                 "id": question.id,

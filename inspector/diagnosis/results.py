@@ -76,6 +76,14 @@ class Mistake:
     """For a wrong value, asks about it alone. The answer holds only together with the call's other values."""
 
 
+class Flag(NamedTuple):
+    """Something that is worth a look. It needs no gold, and changes no status."""
+
+    kind: str
+    model_index: int | None
+    message: str
+
+
 class CallPair(NamedTuple):
     """A gold call, the model's call that stands for it, and how their arguments differ."""
 
@@ -123,6 +131,7 @@ class Diagnosis:
     """The answers that decided a doubt or overruled a mistake."""
     rests_on_judge: bool = False
     """Whether the status would be another without the judges' answers."""
+    flags: tuple[Flag, ...] = ()
 
     @property
     def status(self) -> Status:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from inspector.core.text.credentials import redacted
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, Turn
-from inspector.core.turns import turns_of, user_turn_numbers
+from inspector.core.turns import screenshot_turns, turns_of, user_turn_numbers
 from inspector.facts.tool_names import ends_conversation
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\d\.)\s+|\n+")
@@ -60,9 +60,10 @@ class Conversation:
     @cached_property
     def user_turns(self) -> list[int]:
         """The indices of the turns in which the user speaks."""
-        return [
+        said = (
             n for n, turn in enumerate(self.turns) if turn.role == "user" and turn.text and not turn.depth
-        ]
+        )
+        return sorted(set(said) - screenshot_turns(self.turns))
 
     @property
     def is_dialogue(self) -> bool:
@@ -75,11 +76,11 @@ class Conversation:
         whole, turns = self._trajectory, self.turns
         if not self.is_dialogue:
             return [Exchange(whole.question, range(len(whole.calls)), whole.final_reply, None)]
-        found = [Exchange("", range(0), "", None)]
+        found, of_user = [Exchange("", range(0), "", None)], set(self.user_turns)
         for n, turn in enumerate(turns):
             request, calls, reply, _ = found[-1]
             end = max(calls.stop, turn.calls_before + len(turn.calls))
-            if turn.role == "user" and turn.text and not turn.depth:
+            if n in of_user:
                 if request and (calls or reply):
                     found.append(Exchange(turn.text, range(calls.stop, end), "", None))
                 else:

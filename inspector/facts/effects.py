@@ -14,6 +14,7 @@ from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, short_name
 from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
 from inspector.facts.failures import has_failed
+from inspector.facts.gestures import action_of, only_looks
 from inspector.facts.tool_names import (
     RENDERS,
     effect_in_name,
@@ -94,6 +95,8 @@ class Effects:
         schema = schema_of(call.name, self._schemas)
         if schema and schema.read_only:
             return CallEffect("reads", "annotation")
+        if only_looks(call):
+            return CallEffect("reads", "name" if is_idle(call.name) else "command")
         if instruction := instruction_of(call):
             return CallEffect(instruction.effect, "command") if instruction.effect else _UNKNOWN
         # A server that marks no tool as read-only has simply not said.
@@ -131,7 +134,7 @@ def instruction_of(call: Call) -> Instruction | None:
             # `save_query` and `export` do more than to run what they are given.
             only_runs = by_name == "reads" or (by_name is None and words & (_QUERY_WORDS | _SHELL_WORDS))
             return code if only_runs or code.effect == "changes" else code._replace(effect=None)
-    if is_gesture(call.name) or is_gesture(str(texts.get("action", ""))[:40]):
+    if is_gesture(call.name) or is_gesture(action_of(call)):
         return Instruction(compact(given), "changes")
     if by_name == "changes":
         return None

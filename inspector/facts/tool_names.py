@@ -98,7 +98,7 @@ def is_gesture(tool: str) -> bool:
     """Whether the tool acts on a screen, where a click can open a menu as well as place an order."""
     words = set(name_words(tool))
     is_on_screen = words & {"browser", "mobile", "keyboard"} or words <= {"type", "key", "press", "text"}
-    is_input = words & {"click", "tap", "swipe", "drag"} or (
+    is_input = words & {"click", "tap", "swipe", "drag", "keypress"} or (
         is_on_screen and words & {"type", "key", "press", "fill"}
     )
     return bool(is_input) and _READS.isdisjoint(words)

@@ -36,8 +36,8 @@ def load_picture(picture: Picture, roots: Roots, longest_side: int | None = _LON
     """Reduced to `longest_side`; with None, every pixel is kept."""
     source: Path | io.BytesIO
     try:
-        if picture.base64 is not None:
-            source = io.BytesIO(base64.b64decode(picture.base64 + "=="))
+        if (encoded := picture.encoded) is not None:
+            source = io.BytesIO(base64.b64decode(encoded + "=="))
         else:
             found = roots.resolve(picture.reference or "")
             if found.path is None:

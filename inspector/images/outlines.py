@@ -1,4 +1,4 @@
-"""Draws the gold's and the model's boxes, circles and points over an image."""
+"""Draws the gold's and the model's boxes, circles, points and drags over an image."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -21,11 +21,8 @@ Selection = Collection[tuple[Side, int]]
 
 
 def pixel_bounds(shape: Shape, size: Size) -> tuple[float, float, float, float]:
-    """The shape's bounds on an image of this size. Coordinates all within 0 to 1 are shares of the image."""
-    unit = size if all(0 <= value <= 1 for value in shape.bounds) else (1, 1)
-    left, top, right, bottom = (
-        max(-FARTHEST, min(FARTHEST, value * unit[n % 2])) for n, value in enumerate(shape.bounds)
-    )
+    """The shape's bounds on an image of this size."""
+    left, top, right, bottom = (max(-FARTHEST, min(FARTHEST, v)) for v in shape.in_pixels(size).bounds)
     return left, top, right, bottom
 
 
@@ -79,7 +76,7 @@ def _outline(
     x1, y1, x2, y2 = (max(-FARTHEST, min(FARTHEST, value)) for corner in corners for value in corner)
     left, top = math.floor(x1), math.floor(y1)
     box = left, top, max(left, math.ceil(x2) - 1), max(top, math.ceil(y2) - 1)
-    if kind == "box":
+    if kind in ("box", "region"):
         draw.rectangle(box, outline=ink, width=width)
     elif kind == "circle":
         draw.ellipse(box, outline=ink, width=width)
@@ -87,6 +84,9 @@ def _outline(
         arm = 2 * width if width == 1 else 4 * width
         draw.line((left - arm, top, left + arm, top), fill=ink, width=width)
         draw.line((left, top - arm, left, top + arm), fill=ink, width=width)
+    if kind == "drag":
+        draw.line((x1, y1, x2, y2), fill=ink, width=width)
+        draw.circle((x2, y2), 2 * width, fill=ink)
 
 
 def _dash(mask: Image.Image, width: int) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from inspector.core.text.credentials import redacted
 from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import label
+from inspector.facts.images_seen import in_work_folder
 from inspector.facts.resource_graph import Resource, ResourceGraph
-from inspector.images.pictures import in_work_folder
 from inspector.images.roots import Roots
 
 _PLAIN_DATA = re.compile(r".*\.(txt|md|csv|tsv|jsonl?|xml|ya?ml|html?|svg)", re.IGNORECASE)

@@ -12,8 +12,12 @@ from inspector.core.trajectory import Key, Trajectory, Turn
 from inspector.core.turns import turns_of
 from inspector.diagnosis.questions import Evidence
 from inspector.diagnosis.results import Diagnosis
+from inspector.facts.gestures import shapes_of
+from inspector.facts.images_seen import ImagesSeen, SeenImage
 from inspector.images.roots import Roots
 from inspector.judge.rubrics import Matter
+
+MOST_TASK_IMAGES = 4
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class JudgeCase:
     diagnose: Callable[[], Diagnosis | None] = lambda: None
     evidence: tuple[Evidence, ...] = ()
     """For a question of the diagnosis, this is shown in place of the trajectory."""
+    call: int | None = None
+    """The model's call that such a question is about."""
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
@@ -52,6 +58,27 @@ class JudgeCase:
         if said := [(turn.role, turn.text) for turn in turns_of(own) if is_conversation(turn, own)]:
             return content_hash(shown), content_hash([shown, said])
         return (content_hash(shown),)
+
+    @cached_property
+    def seen(self) -> list[SeenImage]:
+        """The task's images, then the screenshots and crops that are at hand, in the agent's order."""
+        if self.matter == "grounding":
+            return []
+        seen = ImagesSeen(self.trajectory, self.images)
+        if self.matter == "curation":
+            return seen.of_task[:MOST_TASK_IMAGES]
+        later = seen.all[len(seen.of_task) :]
+        if self.matter == "question" and self.call is not None and shapes_of(self.trajectory, self.call):
+            later = [one for one in later if one in (seen.in_view[self.call], seen.after(self.call))]
+        at_hand = (one for one in later if one.span or self.roots.holds(one.reference[:4096]))
+        return [*seen.of_task, *(one for one in at_hand if one.role or one.made_by is not None)]
+
+    @cached_property
+    def contents_with_images(self) -> tuple[str, ...]:
+        """For a judge that sees. Until 0.2.0 it got the task's first four images, and no other."""
+        further = self.seen[min(len(self.images), MOST_TASK_IMAGES) :]
+        stamps = [content_hash(one.reference) if one.span else self._image(one.reference) for one in further]
+        return (content_hash([self.content, stamps]),) if stamps else self.contents
 
     def _image(self, reference: str) -> str:
         path = self.roots.resolve(reference).path if self.roots.holds(reference[:4096]) else None

@@ -1,5 +1,6 @@
 """The judges that the settings name."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ _DEFAULT_ROOM = 60_000
 _LEAST_ROOM = 1_000
 _CHARACTERS_A_TOKEN = 3
 _TOKENS_BESIDES = 2_000
+_TOKENS_AN_IMAGE = 1_500
 _LONGEST_RUBRIC = 100_000
 
 
@@ -43,6 +45,14 @@ class Judge:
     def room(self) -> int:
         """How many characters a record may take in its prompt."""
         return self._room_beside(self.settings.max_tokens if self.settings else None)
+
+    @property
+    def most_images(self) -> int:
+        """The images may take a third of a context whose size is known."""
+        if self.settings is None or not self.settings.vision:
+            return 0
+        fitting = (self.settings.context_tokens or sys.maxsize) // (3 * _TOKENS_AN_IMAGE)
+        return max(1, min(self.settings.max_images, fitting))
 
     @cached_property
     def setups(self) -> dict[Matter, str]:
@@ -83,6 +93,8 @@ class Judge:
 
     def contents_of(self, case: JudgeCase) -> tuple[str, ...]:
         """The hashes under which its answers on the case are found. New answers go under the last."""
+        if self.settings and self.settings.vision:
+            return case.contents_with_images
         if self.settings or case.matter == "curation":
             return case.contents
         # The rules see the gold, the settings and the outcome too, and what they say sums all that up.

@@ -35,13 +35,15 @@ def store_majorities(scores: JudgeScores, questions: Sequence[RunQuestion]) -> i
 
 def _case(scores: JudgeScores, asked: RunQuestion) -> JudgeCase:
     question, whole = asked.question, scores.case(asked.attempts[0], "question")
-    return replace(whole, question=question.text, evidence=question.evidence)
+    doubts = whole.diagnosis.doubts if whole.diagnosis and len(whole.seen) > len(whole.images) else ()
+    call = next((one.model_index for one in doubts if one.question == question), None)
+    return replace(whole, question=question.text, evidence=question.evidence, call=call)
 
 
 def _majority(scores: JudgeScores, asked: RunQuestion) -> StoredAnswer | None:
     """The answer of more than half of the judges. One whose reply is unreadable does not count."""
-    contents = _case(scores, asked).contents
-    heard = [judge.answer("question", contents, scores.answers) for judge in scores.judges]
+    case = _case(scores, asked)
+    heard = [judge.answer("question", judge.contents_of(case), scores.answers) for judge in scores.judges]
     yes, no = ([one for one in heard if one and one.score == score] for score in (1, 0))
     unreadable = sum(1 for one in heard if one and one.reply is not None and one.score is None)
     if 2 * len(winners := max(yes, no, key=len)) <= len(heard) - unreadable:

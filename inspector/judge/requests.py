@@ -4,19 +4,17 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
-from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, RequestError
+from inspector.chat.messages import CUT_OFF, ChatMessage, ChatModel, RequestError
 from inspector.core.errors import ServiceError
 from inspector.core.settings import Settings
 from inspector.core.text.credentials import masked
 from inspector.core.text.safe_text import counted
-from inspector.images.roots import Roots
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase
 from inspector.judge.judges import Judge
-from inspector.judge.prompt import images_of, write_prompt
+from inspector.judge.prompt import encoded, images_of, write_prompt
 from inspector.judge.reading import read_reply
 from inspector.judge.rules import CANNOT_TELL, rules_proposal, rules_score
 
@@ -120,7 +118,7 @@ async def ask(
                         group.create_task(work(judge, models.get(judge), queue))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-    _images.cache_clear()
+    encoded.cache_clear()
     return counts
 
 
@@ -137,17 +135,18 @@ async def _answer(
     if model is None:
         await asyncio.sleep(0)
         return JudgeAnswer(**fields, **_by_rules(case)), []
-    images = (
-        await asyncio.to_thread(_images, case.images, case.roots)
-        if case.images and model.settings.vision
-        else ()
-    )
-    room = judge.room
+    room, most = judge.room, judge.most_images
     while True:
+        images = await asyncio.to_thread(images_of, case, most)
         prompt = write_prompt(case, judge.rubrics[case.matter], room, images)
         try:
             said = await model.complete(prompt)
         except RequestError as error:
+            # Endpoints word their limit on images in many ways, and each names them.
+            is_too_much = error.kind in ("overflow", "truncated") or "image" in str(error).lower()
+            if is_too_much and len(images) > 1:
+                most = len(images) // 2
+                continue
             if error.kind not in ("overflow", "truncated") or room < _LEAST_ROOM:
                 return JudgeAnswer(**fields, problem=f"the request failed: {error}"), prompt
             room = min(room, len(prompt[-1].text)) // 2
@@ -165,9 +164,3 @@ def _by_rules(case: JudgeCase) -> dict[str, Any]:
         return {"reply": reply, **read_reply(case.matter, reply)}
     score, reasons = rules_score(case)
     return {"reply": masked(reasons), "score": score, "problem": "" if score is not None else CANNOT_TELL}
-
-
-@lru_cache(maxsize=32)
-def _images(references: tuple[str, ...], roots: Roots) -> tuple[ChatImage, ...]:
-    """The judges reach a task at about the same time, and share the work of encoding its image."""
-    return images_of(references, roots)

@@ -8,7 +8,9 @@ from inspector.chat.messages import RequestError
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import now
 from inspector.core.text.credentials import masked
-from inspector.images.pictures import find_pictures
+from inspector.core.trajectory import SIDES
+from inspector.facts.gestures import shapes_of
+from inspector.images.pictures import TaskPictures
 from inspector.images.roots import Roots
 from inspector.lessons.attribution.attributor import Attributor
 from inspector.lessons.attribution.case import Attribution, LessonCase, StreamError
@@ -166,15 +168,20 @@ def _analysis(case: LessonCase, attribution: Attribution) -> ProblemAnalysis:
 
 
 def _error_regions(case: LessonCase, size: tuple[int, int], roots: Roots) -> tuple[Region, ...]:
-    """The gold's shapes on the first image that the model missed; if it missed none, all of them."""
-    if not case.gold or not (pictures := find_pictures({"gold": case.gold, "model": case.model}, roots)):
+    """The gold's shapes on the lesson's image that the model missed; if it missed none, all of them."""
+    if not case.gold:
         return ()
-    gold, model = ([m.shape for m in pictures[0].marks if m.side == side][:200] for side in ("gold", "model"))
+    pictures = TaskPictures({"gold": case.gold, "model": case.model}, roots)
+    found = case.diagnosis.mistakes if case.diagnosis else ()
+    blamed = [one.gold_index for one in found if one.gold_index is not None]
+    seen = (pictures.frames["gold", index].before for index in blamed if shapes_of(case.gold, index))
+    is_tasks = case.images == (case.model.images or case.gold.images)
+    if (picture := next(iter(pictures.all if is_tasks else seen), None)) is None:
+        return ()
+    gold, model = ([m.shape.in_pixels(size) for m in picture.marks if m.side == side][:200] for side in SIDES)
     missed = [shape for shape in gold if all(overlap(shape, other) < _SAME_PLACE for other in model)]
     regions = []
     for shape in (missed or gold)[:_MOST_REGIONS]:
-        # Coordinates that all lie within 0 to 1 are shares already.
-        full = (1, 1) if all(0 <= value <= 1 for value in shape.bounds) else size
-        left, top, right, bottom = (min(1.0, max(0.0, v / full[n % 2])) for n, v in enumerate(shape.bounds))
-        regions.append((left, top, right, bottom))
+        x1, y1, x2, y2 = (min(1.0, max(0.0, v / size[n % 2])) for n, v in enumerate(shape.bounds))
+        regions.append((min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)))
     return tuple(regions)

@@ -138,6 +138,8 @@ def _with_swaps(found: list[Difference]) -> list[Difference]:
     for n, one in enumerate(found):
         if one.kind not in ("number", "text", "type") or isinstance(one.gold, bool) or one.is_harmless:
             continue
+        if one.reason is Reason.NEAR:
+            continue
         ours, theirs = identity(one.gold), identity(one.model)
         if ours == theirs or not waiting.get((theirs, ours)):
             waiting.setdefault((ours, theirs), []).append(n)
@@ -236,7 +238,9 @@ class _DifferenceFinder:
         self, gold: list[Any], model: list[Any], at: Path, to: Path, shape: Comparison | None
     ) -> Iterator[Difference]:
         any_order = is_marked(at, self._demands.unordered)
-        pairs = pair_items(gold, model, any_order)
+        # The numbers of a point have their places, even where two are exchanged.
+        is_shape = shape and len(gold) == len(model)
+        pairs = [(n, n) for n in range(len(gold))] if is_shape else pair_items(gold, model, any_order)
         found = []
         for ours, theirs in pairs:
             if ours is not None and theirs is not None:
@@ -316,4 +320,6 @@ class _DifferenceFinder:
     def _shapes(self, gold: Any, model: Any, at: Path, to: Path) -> Comparison | None:
         if self._demands.no_other_arguments or not (shape := shape_of(gold, at)):
             return None
-        return compare_shapes(shape, shape_of(model, to), self._settings.suspect)
+        if (other := shape_of(model, to)) and self._leeway.on_screen:
+            return self._leeway.on_screen(shape, other)
+        return compare_shapes(shape, other, self._settings.suspect)

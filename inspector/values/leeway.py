@@ -6,6 +6,8 @@ from typing import Any
 
 from inspector.core.demands import NO_CALL_MARKS, CallDemands, Effect
 from inspector.core.jsontext import Path, pointer
+from inspector.values.geometry import Shape
+from inspector.values.reasons import Comparison
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Leeway:
     """Whether a value of the model's only sets a record's field to what a look-up gave for it."""
     has_worked: bool = False
     """Whether the model's call has a result that is no error."""
+    on_screen: Callable[[Shape, Shape], Comparison | None] | None = None
+    """Compares a shape of the gold's with the model's, on the images that the calls were made on."""
 
     def gave(self, value: Any) -> bool:
         return self.user_gave(value) or self.result_gave(value)

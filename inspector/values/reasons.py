@@ -16,6 +16,7 @@ class Reason(Enum):
     MARKED = "same", "the gold or the settings accept it"
     STANDS_FOR = "same", "the model's name for the same thing"
     EQUAL_RESULTS = "same", "the results agree"
+    SAME_SCREEN = "same", "the same screen follows"
     RESTATED = "same", "the value that the record has already"
     ANSWERED_YES = "same", "an answer accepts it"
 
@@ -28,6 +29,7 @@ class Reason(Enum):
     ONE_SIDED = "unknown", "only one side passes it"
     FREE_CHOICE = "unknown", "a value that the model may have been free to pick"
     NEAR = "unknown", "nearly the same"
+    OTHER_COORDINATES = "unknown", "counted in other coordinates"
     REGROUPED = "unknown", "other calls may make up for it"
 
     OTHER_VALUE = "different", "another value"

@@ -23,16 +23,17 @@ _IDENTIFIER_KEY = re.compile(
 # Such a number is worked out from others, so it is fixed although no text holds it.
 _WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_NEAR_POINT = 25
+NEAR_POINT = 25
+_NEAR_EDGE = 5
 
 
 def compare_shapes(gold: Shape | None, model: Shape | None, tolerance: Tolerance) -> Comparison | None:
     """Near shapes are the same only by a tolerance that the user has set."""
-    if gold is None or model is None or gold.kind != model.kind:
+    if gold is None or model is None or gold.kind != model.kind or gold.code != model.code:
         return None
     apart = distance(gold, model)
-    if gold.kind == "point":
-        is_near, setting, detail = apart <= _NEAR_POINT, "", f"{apart:,.4g} apart"
+    if gold.kind in ("point", "drag"):
+        is_near, setting, detail = apart <= NEAR_POINT, "", f"{apart:,.4g} apart"
     elif gold.kind == "place":
         far = f"{apart * 1000:.0f} m" if apart < 1 else f"{apart:,.{int(apart < 100)}f} km"
         is_near, setting, detail = apart <= tolerance.place_km, "place_km", f"{far} apart"
@@ -40,6 +41,10 @@ def compare_shapes(gold: Shape | None, model: Shape | None, tolerance: Tolerance
         shared = overlap(gold, model)
         detail = f"{int(shared * 100 + 1e-9)}% overlap" if shared else "no overlap"
         is_near, setting = shared >= tolerance.box_overlap, "box_overlap"
+        # A few pixels take most of a small box's overlap.
+        edges = (abs(a - b) for a, b in zip(gold.bounds, model.bounds, strict=True))
+        if not is_near and setting not in tolerance.model_fields_set and gold.space == "pixels":
+            is_near = max(edges) <= _NEAR_EDGE
     near = Reason.MARKED if setting in tolerance.model_fields_set else Reason.NEAR
     elsewhere = Reason.OTHER_PLACE if gold.kind == "place" else Reason.ELSEWHERE
     return Comparison("number", near if is_near else elsewhere, detail)

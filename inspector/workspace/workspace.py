@@ -189,7 +189,16 @@ class Workspace:
 
     def sides(self, run: Run | None, key: Key) -> dict[Side, Trajectory]:
         """The trajectories that exist for a task."""
-        return {side: file.trajectory(own) for side, (file, own) in self._places(run, key).items()}
+        return {side: self._trajectory(file, own) for side, (file, own) in self._places(run, key).items()}
+
+    def _trajectory(self, file: Run, key: Key) -> Trajectory:
+        """With what is needed to find its screenshots, and to place its calls on them."""
+        trajectory, known = file.trajectory(key), {}
+        if self.settings.coordinates and not trajectory.coordinates:
+            known["coordinates"] = str(self.settings.coordinates)
+        if file is not self.files[0] and any(turn.images for turn in trajectory.turns):
+            known["folder"] = str(file.anchors[0].absolute().parent)
+        return trajectory.model_copy(update=known) if known else trajectory
 
     def records(self, run: Run | None, key: Key) -> dict[Side, dict[str, Any]]:
         return {side: file.record(own) for side, (file, own) in self._places(run, key).items()}
@@ -225,10 +234,12 @@ class Workspace:
             if (model := sides.get("model")) is None:
                 continue
             if "gold" in sides:
-                found = diagnose(sides["gold"], model, self.settings, self.tool_schemas, self.answers)
+                found = diagnose(
+                    sides["gold"], model, self.settings, self.tool_schemas, self.answers, self.roots
+                )
             elif reference := self._passing_trial(run, key.id):
                 found = diagnose_against_trial(
-                    reference, model, self.settings, self.tool_schemas, self.answers
+                    reference, model, self.settings, self.tool_schemas, self.answers, self.roots
                 )
             else:
                 continue
@@ -254,7 +265,8 @@ class Workspace:
         return self.answer_log.answers if self.given_answers is None else self.given_answers
 
     def _passing_trial(self, run: Run, task: str) -> Trajectory | None:
-        return next((one for one in map(run.trajectory, self.trials_of(run, task)) if one.outcome), None)
+        trials = (self._trajectory(run, key) for key in self.trials_of(run, task))
+        return next((one for one in trials if one.outcome), None)
 
     @cached_property
     def _trials(self) -> dict[Run, dict[str, list[Key]]]:

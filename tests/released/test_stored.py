@@ -55,9 +55,10 @@ def test_a_pinned_and_a_forbidden_pair_still_move_the_reviewed_score(stored):
         )
 
 
-def test_judge_answers_and_an_override_count_and_nothing_is_asked_again(stored, endpoint):
+def test_judge_answers_and_an_override_count_and_only_unseen_crops_are_asked_about(stored, endpoint):
     tasks = m3json("judge", "sloppy.jsonl", "--yes")["pre_id"]
-    assert endpoint.requests == []
+    (asked,) = endpoint.requests
+    assert "The attached images are: 1. the task's image 1; 2. the result of call" in asked.text
     assert {name: (task["final"], task["info_grounding"]) for name, task in tasks.items()} == {
         "shelf-prices": (0.8, 0.6),
         "pill-tray": (0.25, 0.6),

@@ -98,6 +98,11 @@ ACTIONS = {
         lambda r, target: r.set_optional(target, True),
     ),
     "--required": EditAction("CALL[/ARGUMENT]", "Demand it again.", lambda r, to: r.set_optional(to, False)),
+    "--inside": EditAction(
+        "CALL BOX",
+        "Accept any point in the box X1,Y1,X2,Y2, and none outside; none takes it back.",
+        EditRequest.demand_inside,
+    ),
     "--reads": EditAction(
         "TOOL",
         "Say that a tool only reads, in each task that calls it.",
@@ -118,7 +123,7 @@ ACTIONS = {
     ),
     "--undo": EditAction("", "Take back the last save, or its change to --task. Can be repeated.", _undo),
 }
-MARKS = ("--accept", "--accept-value", "--optional", "--required", "--reads", "--changes")
+MARKS = ("--accept", "--accept-value", "--optional", "--required", "--inside", "--reads", "--changes")
 """The actions that change what the gold demands, and mean nothing for a model's calls."""
 _TYPES: dict[str, Any] = {"PATH": FILE, "STEP": int, "N": int}
 

@@ -21,6 +21,7 @@ from inspector.diagnosis.wording import (
 )
 from inspector.facts.effects import instruction_of
 from inspector.facts.failures import may_have_failed
+from inspector.facts.gestures import action_of
 from inspector.facts.targets import job_of
 from inspector.facts.tool_names import hands_over, is_gesture, name_words
 from inspector.values.string_differences import is_sql
@@ -103,7 +104,11 @@ def _may_do_no_harm(attempt: AttemptAndGold, model: int) -> bool:
     if model in attempt.on_own_things:
         return True
     if attempt.is_code("model", model):
-        return attempt.gold_runs_code or is_gesture(call.name) or "action" in dict(children(call.arguments))
+        return (
+            attempt.gold_runs_code
+            or is_gesture(action_of(call))
+            or "action" in dict(children(call.arguments))
+        )
     if (counted := attempt.paired_jobs.get(job_of(attempt.model_tools[model], call))) is not None:
         is_replaced = counted > model or call.arguments == attempt.model.calls[counted].arguments
         return is_replaced and not _SETS.isdisjoint(words)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from inspector.core.jsontext import Path, pointer
+from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
 from inspector.diagnosis.questions import Question
@@ -22,6 +23,7 @@ from inspector.diagnosis.wording import (
     shown,
     tool_name,
 )
+from inspector.facts.gestures import is_click
 from inspector.facts.targets import targets
 from inspector.facts.tool_names import name_words
 from inspector.values.differences import Difference
@@ -31,6 +33,7 @@ from inspector.values.reasons import Reason
 
 _SHORT_TEXT_WORDS = 4
 _SHORT_LIST = 6
+_OF_SHAPES = (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR, Reason.OTHER_COORDINATES)
 _MOST_IN_EVIDENCE = 10
 _DONE_TO_REGION = {"crop": "cropped", "blur": "blurred", "draw": "marked", "zoom": "zoomed in on"}
 
@@ -80,16 +83,19 @@ def _question_on_part(whole: Question, group: Sequence[Difference]) -> Question:
     return Question("value", [whole.id, [pointer(one.path) for one in group]], text, whole.evidence)
 
 
-def _shape_around(one: Difference, arguments: Any) -> Shape | None:
-    if not (one.gold_path and one.model_path):
-        return None
-    shape = shape_of(_at(arguments, one.gold_path[:-1]), one.gold_path[:-1])
-    return shape if shape and one.gold_path[-1] in shape.fields else None
+def _shape_around(one: Difference, arguments: Any) -> tuple[Shape, Path] | None:
+    """The outermost shape that the value is or is part of, and where that is."""
+    path = one.gold_path if one.gold_path and one.model_path else ()
+    for depth in range(len(path) + 1) if path else ():
+        shape = shape_of(_at(arguments, path[:depth]), path[:depth])
+        if shape and (depth == len(path) or path[depth] in shape.fields):
+            return shape, path[:depth]
+    return None
 
 
 def _group_of(one: Difference, arguments: Any) -> object:
-    if _shape_around(one, arguments):
-        return "shape", one.path[:-1]
+    if around := _shape_around(one, arguments):
+        return "shape", around[1]
     if one.other_path is not None:
         return frozenset({one.path, one.other_path})
     if one.path and isinstance(one.path[-1], int):
@@ -104,10 +110,10 @@ def _mistake(
     label, summary, remark, who = f"wrong {last_key(first.path)}", difference_clause(first), "", ""
     if first.model_path is None or first.gold_path is None:
         label = f"{'missing' if first.model_path is None else 'extra'} {last_key(first.path)}"
-    shape = _shape_around(first, wanted.arguments)
-    if shape and first.reason in (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR):
-        label, who = f"wrong {shape.kind}", "the model "
-        summary = _shape_clause(shape, first, call.name)
+    around = _shape_around(first, wanted.arguments)
+    if around and first.reason in _OF_SHAPES:
+        label, who = f"wrong {around[0].kind}", "the model "
+        summary = _shape_clause(*around, first, call)
     elif first.other_path is not None and len(group) == 2:
         label = f"swapped {last_key(first.path)}"
         names = [argument_name(one.model_path or one.path) for one in group]
@@ -150,14 +156,19 @@ def _mistake(
     )
 
 
-def _shape_clause(shape: Shape, one: Difference, tool: str) -> str:
-    """`cropped another region (no overlap)`."""
+def _shape_clause(shape: Shape, path: Path, one: Difference, call: Call) -> str:
+    """`cropped another region (no overlap)`, or `clicked 5, 80, where the gold has 5, 20 (60 apart)`."""
+    at = (one.model_path or ())[: len(path)]
+    if shape.kind in ("point", "drag") and (own := shape_of(_at(call.arguments, at), at)):
+        spelt = "{:g}, {:g}" if shape.kind == "point" else "{:g}, {:g} to {:g}, {:g}"
+        did = "dragged" if shape.kind == "drag" else "clicked" if is_click(call) else "chose the point"
+        ours, theirs = spelt.format(*shape.bounds), spelt.format(*own.bounds)
+        return f"{did} {theirs}, where the gold has {ours} ({one.note})"
     is_region = shape.kind in ("box", "circle")
-    verb = next((_DONE_TO_REGION[word] for word in name_words(tool) if word in _DONE_TO_REGION), "chose")
+    verb = next((_DONE_TO_REGION[word] for word in name_words(call.name) if word in _DONE_TO_REGION), "chose")
     which = "a slightly different" if one.reason is Reason.NEAR else "another"
-    where = f" for {argument_name(one.model_path[:-1])}" if one.model_path and one.model_path[:-1] else ""
     did = f"{verb} {which} region" if is_region else f"chose {which} {shape.kind}"
-    return f"{did}{where} ({one.note})"
+    return f"{did}{f' for {argument_name(at)}' if at else ''} ({one.note})"
 
 
 def _is_worth_saying(one: Difference) -> bool:

@@ -27,7 +27,12 @@ from inspector.formats.fields import ShapeError as ShapeError
 from inspector.formats.fields import as_text as as_text
 from inspector.formats.limits import check_calls, check_nesting, may_be_too_deep
 from inspector.formats.native.turns import read_step_turn, read_turns
-from inspector.formats.native.unread_fields import CALL_SYNONYMS, RECORD_SYNONYMS, unread_fields
+from inspector.formats.native.unread_fields import (
+    CALL_SYNONYMS,
+    RECORD_SYNONYMS,
+    coordinates_of,
+    unread_fields,
+)
 
 EMBEDDED_GOLD = "embedded_gold"
 """The field in which a prediction carries its own gold record."""
@@ -77,7 +82,7 @@ _RECORD = _plain(
         ("harness_error", str | None, None),
         (EMBEDDED_GOLD, _OBJECT | None, None),
     ],
-    [*RECORD_SYNONYMS.values(), [demands.KEY]],
+    [*RECORD_SYNONYMS.values(), [demands.KEY, "coordinates"]],
 )
 _decode_plain = msgspec.json.Decoder(_RECORD).decode
 
@@ -144,6 +149,7 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         type=as_text(record.get("type")).strip(),
         question=question,
         images=images,
+        coordinates=coordinates_of(record),
         steps=tuple(steps),
         final_reply=reply,
         passed=as_bool(record.get("passed")),

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from inspector.core import demands
+from inspector.core.trajectory import COORDINATES, Coordinates
 from inspector.formats.fields import Record, as_bool
 
 # For each native field, what other tools call it.
@@ -23,6 +24,8 @@ _OWN_OBJECTS = ("result", demands.KEY, *CALL_SYNONYMS["result"])
 def unread_fields(record: Record) -> tuple[str, ...]:
     """A sentence about each, for a record that is known to have the native shape."""
     found = [*_misnamed(record, RECORD_SYNONYMS), *_unusable(record, "passed", demands.TaskDemands)]
+    if record.get("coordinates") is not None and not coordinates_of(record):
+        found.append(f"`coordinates` is none of {', '.join(COORDINATES)}, so it is not read")
     for step in record.get("steps") or ():
         if "calls" not in step:
             found += [_rename(name, "calls") for name, value in step.items() if _holds_objects(value)]
@@ -35,6 +38,11 @@ def unread_fields(record: Record) -> tuple[str, ...]:
                 names = [name for name in _ARGUMENTS if call.get(name)] or objects
                 found += [_rename(name, "arguments") for name in names[:1] if call[name]]
     return tuple(dict.fromkeys(found))
+
+
+def coordinates_of(record: Record) -> Coordinates | None:
+    written = str(record.get("coordinates")).strip().lower().replace("–", "-")
+    return next((space for space in COORDINATES if space == written), None)
 
 
 def hides_evidence(sentence: str) -> bool:

@@ -76,6 +76,14 @@ def set_call_optional(index: int, optional: bool, record: Record) -> Record:
     return record
 
 
+def demand_inside(index: int, box: Sequence[float] | None, record: Record) -> Record:
+    """Adds a region in which the model's point is right. None takes all regions back."""
+    with _marks_of(call_at(record, index)) as marks:
+        boxes = _member(marks, "inside", list)
+        boxes[:] = [*(one for one in boxes if one != list(box)), list(box)] if box else []
+    return record
+
+
 def set_argument_optional(index: int, place: str, optional: bool, record: Record) -> Record:
     with _marks_of(call_at(record, index)) as marks:
         places = _member(marks, "optional_arguments", list)

@@ -8,11 +8,14 @@ from inspector.core.demands import Effect
 from inspector.core.errors import InputError
 from inspector.core.jsontext import leaves, pointer
 from inspector.core.trajectory import Key, place
+from inspector.facts.gestures import points_of
+from inspector.formats.fields import whole
 from inspector.formats.run import Run, listed
 from inspector.gold.edits import edit_operations, marks
 from inspector.gold.edits.change import Edit, Revision, revise, written_call
 from inspector.gold.edits.external_editor import ExternalEdit
 from inspector.gold.json_style import typed_or_text
+from inspector.values.geometry import shape_of
 from inspector.workspace.task_lookup import find_call, find_task, keys_of_type, require_task
 from inspector.workspace.workspace import Workspace
 
@@ -87,6 +90,20 @@ class EditRequest:
             known = listed(one[1:] for one in places) or "none"
             raise InputError(f"call {call} has no argument {rest}. It has {known}.")
         return partial(marks.set_argument_optional, index, f"/{rest}", optional)
+
+    def demand_inside(self, call: str, text: str) -> Revision:
+        index, box = self.call(call), shape_of(text, ("box",))
+        if text == "none":
+            return partial(marks.demand_inside, index, None)
+        if box is None or box.kind != "box":
+            raise InputError(f"--inside takes a box such as 10,20,110,50, or none, and not {text[:60]}.")
+        if not (points := points_of(self.gold.trajectory(self.key), index)):
+            raise InputError(f"call {call} has no point, so it cannot demand one inside a region.")
+        if (box.space == "0-1") != (points[0].space == "0-1"):
+            raise InputError(
+                f"call {call} counts in {points[0].space}. Give the box in the same coordinates."
+            )
+        return partial(marks.demand_inside, index, [*map(whole, box.bounds)])
 
     def set_effect(self, tool: str, effect: Effect) -> Edit:
         calling = set(marks.tasks_calling(tool, self.gold, self.workspace.runs))

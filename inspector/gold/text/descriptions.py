@@ -62,6 +62,7 @@ def describe_marks(marks: CallDemands) -> list[str]:
         *(f"{where[1:]} is optional" for where in marks.optional_arguments),
         *(f"{where[1:]} may be anything" for where in marks.unchecked),
         *(f"{where[1:]} may be in any order" for where in marks.unordered),
+        *("a point from {:g}, {:g} to {:g}, {:g} is right".format(*box) for box in marks.inside),
         *(["case, spaces and punctuation do not count"] if marks.loose_text else []),
         *(["no other argument is allowed"] if marks.no_other_arguments else []),
     ]

@@ -11,6 +11,8 @@ from msgspec import Struct
 from inspector.core.jsontext import content_hash
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.results import Diagnosis
+from inspector.facts.gestures import shapes_of
+from inspector.facts.images_seen import ImagesSeen
 from inspector.lessons.lesson import ProblemAnalysis, Region, Stream
 
 Kind = Literal["visual", "logical", "both", "neither"]
@@ -43,9 +45,19 @@ class LessonCase:
     def type(self) -> str:
         return self.model.type or (self.gold.type if self.gold else "")
 
-    @property
+    @cached_property
     def images(self) -> tuple[str, ...]:
-        return self.model.images or (self.gold.images if self.gold else ())
+        """The image on which the model first pointed or cropped wrongly, else the task's, else the last."""
+        own = self.model.images or (self.gold.images if self.gold else ())
+        found = (self.diagnosis.mistakes or self.diagnosis.doubts) if self.diagnosis else ()
+        calls = [one.model_index for one in found if one.model_index is not None]
+        drawing = [m for m in calls if shapes_of(self.model, m)]
+        if own and not drawing:
+            return own
+        in_view = ImagesSeen(self.model, own).in_view
+        image = next(filter(None, [*(in_view[m] for m in drawing or calls), *reversed(in_view)]), None)
+        # A file that only an argument names is often the task's image under another name.
+        return (image.reference,) if image and (image.role or image.made_by is not None or not own) else own
 
     @property
     def outcome(self) -> bool | None:

@@ -11,11 +11,13 @@ from inspector.core.jsontext import key_of
 from inspector.core.trajectory import Trajectory, label, place
 from inspector.diagnosis.results import Mistake, MistakeKind
 from inspector.facts.failures import has_failed
+from inspector.facts.gestures import is_click, shapes_of
 from inspector.facts.resource_graph import ResourceGraph
 from inspector.lessons.attribution.case import CAUSES, Attribution, LessonCase, StreamError
 from inspector.lessons.lesson import STREAMS, Stream
 from inspector.lessons.words import words_in
 from inspector.values.geometry import shapes_in
+from inspector.values.reasons import Reason
 
 # Values under these keys are the writer's own choice of words, and are never read off an image.
 _COMPOSED = re.compile(
@@ -29,6 +31,11 @@ _ADVICE: dict[str, tuple[str, str]] = {
         "wrong-region",
         "Before {tool}, locate every object that the question names, and check that the coordinates "
         "enclose all of it and none of its neighbours.",
+    ),
+    "target": (
+        "wrong-region",
+        "Before {tool}, find the control by its label in the latest screenshot and aim at its centre; then "
+        "check in the next screenshot that it took effect.",
     ),
     "look": (
         "wrong-object",
@@ -146,6 +153,9 @@ def _advice_on_value(case: LessonCase, mistake: Mistake) -> str:
     if difference.kind in ("renamed", "type"):
         return "schema"
     path, on_image = difference.path, False
+    is_misplaced = difference.reason in (Reason.ELSEWHERE, Reason.NEAR) and mistake.model_index is not None
+    if is_misplaced and case.images and shapes_of(case.model, call := mistake.model_index or 0):
+        return "target" if is_click(case.model.calls[call]) else "region"
     if gold and index is not None and (on_image := _reads_image(gold, index)):
         shapes = [shape for shape in shapes_in(gold.calls[index].arguments) if shape.kind != "place"]
         left_out = difference.gold if difference.kind == "missing" else None

@@ -1,0 +1,96 @@
+"""Tells what a call does on a screen or an image, where, and in which coordinates."""
+
+import re
+from dataclasses import replace
+
+from inspector.core.jsontext import children
+from inspector.core.trajectory import Call, Coordinates, Trajectory, short_name
+from inspector.facts.tool_names import name_words
+from inspector.values.geometry import Shape, shapes_in
+
+# The actions of Gemini's computer use that take coordinates.
+_IN_THOUSANDTHS = ("click_at", "hover_at", "type_text_at", "scroll_at", "drag_and_drop")
+_LOOKS = frozenset("screenshot wait sleep".split())
+_BESIDE_A_LOOK = frozenset(
+    "browser capture computer desktop for full get mobile page screen second seconds take".split()
+)
+_LOOKING_CODE = re.compile(r"(\s*(import [\w, ]+|(time|pyautogui)\.(sleep|screenshot)\([\d.]*\))[;\n]?)+\s*")
+_IN_CODE = re.compile(r"pyautogui\.(\w+)")
+
+
+def action_of(call: Call) -> str:
+    """What the call does: the action that a tool for the whole screen is given, else the tool's name."""
+    given = dict(children(call.arguments))
+    is_screen = {"computer", "browser", "desktop", "mobile"}.intersection(name_words(call.name))
+    action = given.get("action") or given.get("action_type") or (is_screen and given.get("type"))
+    action = action.get("type") if isinstance(action, dict) else action
+    return action if isinstance(action, str) and 0 < len(action) < 40 else short_name(call.name)
+
+
+def only_looks(call: Call) -> bool:
+    """Whether the call takes a screenshot or waits, whatever its tool is called."""
+    if (code := _code_of(call)) and len(code) < 200 and _LOOKING_CODE.fullmatch(code):
+        return True
+    words = set(name_words(action_of(call)))
+    is_look = words & _LOOKS or words >= {"capture", "screen"}
+    return bool(is_look and words <= _LOOKS | _BESIDE_A_LOOK) or words == {"cursor", "position"}
+
+
+def gesture_words(call: Call) -> set[str]:
+    """The words of the call's action, or of the PyAutoGUI functions that it runs."""
+    return {
+        word for name in _IN_CODE.findall(_code_of(call)) or [action_of(call)] for word in name_words(name)
+    }
+
+
+def is_click(call: Call) -> bool:
+    return not gesture_words(call).isdisjoint(("click", "tap", "double", "single"))
+
+
+def shapes_of(trajectory: Trajectory, index: int) -> list[Shape]:
+    """What a call draws on the image in view."""
+    # `left` and `top` with a size place things on slides and pages, not on the image.
+    return [
+        placed(shape, trajectory, index)
+        for shape in shapes_in(trajectory.calls[index].arguments)
+        if shape.kind != "place" and not {"left", "width"} <= {*shape.fields}
+    ]
+
+
+def placed(shape: Shape, trajectory: Trajectory, index: int) -> Shape:
+    """One of the call's shapes, in the coordinates that the record or the tool is known to have."""
+    call = trajectory.calls[index]
+    if shape.fields == ("x1", "y1", "x2", "y2") and gesture_words(call) & {"swipe", "drag"}:
+        ends = dict(children(call.arguments))
+        if ends.keys() >= set(shape.fields):
+            x1, y1, x2, y2 = (float(ends[name]) for name in shape.fields)
+            shape = replace(shape, kind="drag", bounds=(x1, y1, x2, y2))
+    return shape.known_in(trajectory.coordinates or _space_of_tool(short_name(call.name), shape))
+
+
+def points_of(trajectory: Trajectory, index: int) -> list[Shape]:
+    return [one for one in shapes_of(trajectory, index) if one.kind in ("point", "drag")]
+
+
+def regions_of(trajectory: Trajectory, index: int) -> list[Shape]:
+    """Where a gold call demands its point, in the coordinates of that point."""
+    boxes = trajectory.calls[index].demands.inside
+    return [
+        replace(point, kind="region", bounds=(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)))
+        for x1, y1, x2, y2 in boxes
+        for point in points_of(trajectory, index)[:1]
+    ]
+
+
+def _space_of_tool(tool: str, shape: Shape) -> Coordinates | None:
+    if shape.space == "0-1" or not shape.is_assumed:
+        return None
+    if tool in _IN_THOUSANDTHS:
+        return "0-1000"
+    return "pixels" if tool == "computer" or "browser_mouse" in tool else None
+
+
+def _code_of(call: Call) -> str:
+    """The program that the call runs, if it drives the screen or sleeps."""
+    texts = [call.arguments, *(value for _, value in children(call.arguments))]
+    return next((t for t in texts if isinstance(t, str) and ("pyautogui." in t or "time.sleep" in t)), "")
