@@ -1,5 +1,6 @@
 """Writes the pages that come from the code: `python -m scripts.reference`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from inspector.tui.key_index import key_index
 
 DOCS = Path(__file__).parents[1] / "docs"
 
+_COMMON_FROM = 3
 _MADE = "<!-- Written by `python -m scripts.reference`. -->"
 _COMMANDS = """# Commands
 
@@ -20,7 +22,8 @@ Results go to standard output, progress and warnings to standard error. `--json`
 The exit code is 0 when all is well, 1 when a check failed, 2 for bad usage or input, 3 when an outside
 service failed, and 70 for a bug in m3inspect.
 
-`--task` takes a task's id, or any part of it that no other id has."""
+`--task` takes a task's id, or any part of it that no other id has. The options that a command lists under
+*Also* are described [at the end](#run-options)."""
 _KEYS = """# Keys
 
 `?` shows the main keys in the app. `ctrl+p` opens the palette, which finds every action, also one without a
@@ -45,9 +48,13 @@ def pages() -> dict[Path, str]:
 
 def _command_parts() -> Iterator[str]:
     root = click.Context(commands, info_name="m3inspect")
-    shared = _options(click.command("any")(unaligned_run_options(lambda options: None)))
+    found = {name: one for name in commands.list_commands(root) if (one := commands.get_command(root, name))}
+    reading = _options(click.command("any")(unaligned_run_options(lambda options: None)))
     every = _options(click.command("any")(run_options(lambda options: None)))
-    groups = {"run": shared, "alignment": [row for row in every if row not in shared]}
+    groups = {"run": reading, "alignment": [row for row in every if row not in reading]}
+    uses = Counter(tuple(row) for command in found.values() for row in _options(command))
+    taken = {usage for usage, _ in every}
+    common = [[*row] for row, count in uses.items() if count >= _COMMON_FROM and row[0] not in taken]
     yield _COMMANDS
     yield "\n".join(
         f"- {heading}: " + " · ".join(f"[{name}](#{name})" for name in names)
@@ -56,16 +63,16 @@ def _command_parts() -> Iterator[str]:
     for heading, names in GROUPS.values():
         yield f"## {heading}"
         for name in names:
-            command = commands.get_command(root, name)
-            assert command
-            yield from _one_command(command, groups)
-    for title, group in groups.items():
+            yield from _one_command(found[name], groups, [*common, *every])
+    for title, group in (groups | {"common": common}).items():
         yield f"## {title.capitalize()} options"
         yield _table(["Option", "Does"], group)
 
 
-def _one_command(command: click.Command, groups: dict[str, list[list[str]]]) -> Iterator[str]:
-    """A group of options that many commands share is linked, and not repeated."""
+def _one_command(
+    command: click.Command, groups: dict[str, list[list[str]]], common: list[list[str]]
+) -> Iterator[str]:
+    """An option that many commands share is only named, and a whole group of them linked."""
     pieces = command.collect_usage_pieces(click.Context(command))[1:]
     yield f"### {command.name}"
     yield f"`{' '.join([f'm3inspect {command.name}', *pieces]).strip()}`"
@@ -73,15 +80,16 @@ def _one_command(command: click.Command, groups: dict[str, list[list[str]]]) -> 
         lines = [line.strip() for line in paragraph.strip().splitlines()]
         yield "\n".join(f"    {line}" for line in lines[1:]) if lines[0] == "\b" else " ".join(lines)
     linked = {title: group for title, group in groups.items() if all(r in _options(command) for r in group)}
-    shared = [row for group in linked.values() for row in group]
+    grouped = [row for group in linked.values() for row in group]
     rows = []
     for title, section in _sections(command).items():
-        if own := [row for row in section if row not in shared]:
+        if own := [row for row in section if row not in common]:
             rows += own if title == UNSORTED else [[f"**{title}**", ""], *own]
     if rows:
         yield _table(["Option", "Does"], rows)
-    if linked:
-        yield f"It also takes the {' and the '.join(f'[{one} options](#{one}-options)' for one in linked)}."
+    named = [row[0] for row in _options(command) if row in common and row not in grouped]
+    if also := [*named, *(f"the [{one} options](#{one}-options)" for one in linked)]:
+        yield f"Also: {', '.join(also)}."
 
 
 def _options(command: click.Command) -> list[list[str]]:
