@@ -8,11 +8,12 @@ from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, 
 from inspector.chat.replies import split_thinking
 from inspector.core.settings import RESERVED_REPLY_TOKENS, ModelSettings
 from inspector.core.text.embedded_images import fold_images
-from inspector.execute.attempt import ASK_FOR_ANSWER, OVERFLOW, AgentAttempt, Round
+from inspector.execute.attempt import ASK_FOR_ANSWER, AgentAttempt, Round
 from inspector.execute.host import CALLS_AT_ONCE, TaskTools
 from inspector.execute.tool_calling import NativeToolCalling, ParsedReply, PromptedToolCalling, ToolCalling
 from inspector.execute.tool_result import ToolResult
 from inspector.formats.limits import MAX_CALLS
+from inspector.formats.native.m3bench import OVERFLOW
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots

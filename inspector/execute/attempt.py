@@ -9,9 +9,9 @@ from inspector.core.trajectory import Call
 from inspector.execute.tool_calling import UNREADABLE, ParsedReply
 from inspector.execute.tool_result import ToolResult
 from inspector.formats.fields import Record, filled
+from inspector.formats.native.m3bench import OVERFLOW
 
 ASK_FOR_ANSWER = "There are no steps left. Give your final answer now, in plain words."
-OVERFLOW = "context overflow"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -12,10 +13,24 @@ _Outcome = Literal["worked", "unclear", "failed"]
 
 _ERROR_TEXT = re.compile(
     r"\s*(\[tool error]|unknown tool:|mcp error|http [45]\d\d\b|<tool_use_error>|traceback \(most recent"
-    r"|error (executing|during|while|calling|in) |failed to |\w*(error|exception):|\{'error': ['\"{]"
-    r"|exit (code|status):? [1-9])",
+    r"|error (executing|during|while|calling|invoking|in) |failed to |\w*(error|exception):|\{'error': ['\"{]"
+    r"|(exit (code|status)|command (failed|exited) with (exit )?code):? -?[1-9]|<returncode>-?[1-9]"
+    # Codex's heading of a command's output, and what Gemini CLI says of a command that it stopped.
+    r"|((chunk id|wall time): .*\n)*process exited with code -?[1-9]|command was (automatically )?cancelled"
+    # Calls that the OpenAI Agents SDK, Vercel's AI SDK, Cline and SWE-agent reject.
+    r"|an error occurred while (running the tool|parsing tool)|invalid input for tool "
+    r"|the tool execution failed|the user denied this operation"
+    r"|your proposed edit has introduced|your edit was not applied|no replacement was performed"
+    r"|no file open(ed)?\. |file already exists at: |parameter `\w+` is required for command)",
     re.IGNORECASE,
 )
+# How pydantic-ai ends a rejection, and Harbor, Gemini CLI and OpenHands the result of what failed.
+_ERROR_END = re.compile(
+    r"(\n\nFix the errors and try again\.|\[error] tool reported failure"
+    r"|\nExit Code: -?[1-9]\d*\n((Signal|Background PIDs): .*\n)*Process Group PGID: .*(\n</\w+>)?"
+    r"|\[(Command finished|The command completed) with exit code [1-9]\d*\.?](\n\[.*])*)\s*\Z"
+)
+_EXIT_FIELD = re.compile(r'"(exit|return)_?code": ?-?[1-9]', re.IGNORECASE)
 _TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )(?<!without )\b(errors?|fail(ed|ure)|fatal|denied|declined|refused|forbidden|invalid"
     r"|unauthori[sz]ed|insufficient|unavailable|timed out|too many requests|unable to|cannot|can't"
@@ -48,8 +63,15 @@ def may_have_failed(call: Call) -> bool:
 def _outcome(call: Call) -> _Outcome:
     if call.is_error or not call.result:
         return "failed" if call.is_error else "worked"
-    if len(call.result) > _LONGEST_ERROR and _LONG_ERROR.search(f"{call.result[:100]}{call.result[-100:]}"):
-        return "unclear"
+    if _ERROR_END.search(call.result[-300:]):
+        return "failed" if call.is_error is None else "unclear"
+    if len(call.result) > _LONGEST_ERROR:
+        ends = f"{call.result[:100]}{call.result[-100:]}"
+        if _EXIT_FIELD.search(ends):
+            with suppress(ValueError, RecursionError):
+                return _of_value(json.loads(call.result), call.is_error is None, 0)
+        if _LONG_ERROR.search(ends):
+            return "unclear"
     return _of_result(call.result[: _LONGEST_ERROR + 1], call.is_error is None)
 
 

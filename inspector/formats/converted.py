@@ -10,7 +10,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.files.scanner import ByteSpan
 from inspector.formats.files.source import Source, spool
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, LimitError
-from inspector.formats.logs.items import SourceFile
+from inspector.formats.logs.items import Launch, SourceFile
 from inspector.formats.native import m3bench
 from inspector.formats.native.m3bench import EMBEDDED_GOLD
 from inspector.formats.run import IndexEntry, Run, checksum
@@ -40,6 +40,8 @@ class RecordFile:
 
 class ConvertedRun(Run):
     """A run made from other files. `stamps` has their sizes and times, and `reopen` reads them again."""
+
+    launch: Launch | None = None
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +16,18 @@ from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, wit
 from inspector.formats.files.source import Source
 from inspector.formats.foreign import NoTrajectoryError, open_any
 from inspector.formats.limits import RefusedError
-from inspector.formats.logs.items import SourceFile, folder_changed
+from inspector.formats.logs.items import Launch, SourceFile, folder_changed, is_file_within
 from inspector.formats.logs.reader_modules import is_companion
 from inspector.formats.registry import NATIVE
 from inspector.formats.run import GOLD_NAMES, Run, listed, name_of
 
-_DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz)?|eval|traj)$", re.IGNORECASE)
+_DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz|\.zst)?|eval|traj)$", re.IGNORECASE)
+# Files that are not read: logs that were packed otherwise or rotated, and what may hold logs.
+_UNREAD_LOG = re.compile(r"\.((nd)?jsonl?|traj)\.(xz|bz2|lz4|br|zstd|zip|gz|zst|\d+(\.gz)?)$", re.IGNORECASE)
+_MAY_HOLD_LOGS = re.compile(
+    r"\.(jsonl?\..+|zip|tar|tgz|gz|zst|xz|bz2|7z|parquet|db|sqlite3?)$", re.IGNORECASE
+)
+_TEXT_ENDINGS = ("", ".log", ".txt", ".out")
 # Parts of a path that are the same for every task.
 _NO_NAME = re.compile(r"/(agent/trajectory|trajectory|messages|meta)$")
 
@@ -54,17 +61,26 @@ def open_folder(folder: Path, strict: bool, format: str | None, encoding: str | 
     reopen = partial(open_folder, folder, False, format, encoding)
     walk = _FolderReader(folder, strict, format, encoding, set())
     run = _join((folder,), walk.runs(), reopen)
-    if walk.opened & walk.linked:
+    retried = walk.retried()
+    if walk.opened & (parts := walk.linked | set(map(_absolute, retried))):
         # A file that was read as a run of its own turned out to be a part of a later one.
-        walk = _FolderReader(folder, strict, format, encoding, walk.linked)
+        walk = _FolderReader(folder, strict, format, encoding, parts)
         run = _join((folder,), walk.runs(), reopen)
+    skipped = f"Not read, but may hold logs: {listed(walk.skipped)}. Unpack or rename each that does."
     if not run.entries:
-        detail = next(iter(walk.problems + walk.passed_over), "It has no .json, .jsonl, .eval or .traj file.")
+        nothing = skipped if walk.skipped else "It has no .json, .jsonl, .eval or .traj file."
+        detail = next(iter(walk.problems + walk.passed_over), nothing)
         raise InputError(f"{folder}: the folder holds no trajectory. {detail}")
     run.problems += walk.problems
     run.folders, run.stamps = walk.folders, {**walk.stamps, **run.stamps}
     if blank := walk.blank_attempts():
         run.unread.append(f"{folder}: no trajectory in {listed(blank)}.")
+    if retried:
+        run.notes.append(f"{folder}: a later retry replaces {listed(path.name for path in retried)}.")
+    if walk.skipped:
+        run.notes.append(f"{folder}: {skipped}")
+    if logs := [path for path in walk.skipped if _UNREAD_LOG.search(path.name)]:
+        run.unread.append(f"{folder}: cannot read {listed(logs)}. Unpack or rename each.")
     if walk.ignored:
         run.notes.append(
             f"{folder}: no trajectory in {counted(len(walk.ignored), 'file')}: {listed(walk.ignored, 3)}."
@@ -99,6 +115,9 @@ class _FolderReader:
         self.problems: list[str] = []
         self.passed_over: list[str] = []
         self.ignored: list[Path] = []
+        self.skipped: list[Path] = []
+        """Files that have no data file's name, but may hold logs."""
+        self._launches: dict[Path, Launch] = {}
         self._empty: set[Path] = set()
         self.folders: dict[Path, int] = {}
         self.stamps: dict[Path, Stamp | None] = {}
@@ -118,6 +137,8 @@ class _FolderReader:
                     self._empty.add(relative)
                 run = open_any(source, self._strict, self._format, relative.parent)
                 self.opened.add(own)
+                if isinstance(run, ConvertedRun) and run.launch:
+                    self._launches[path] = run.launch
                 self.linked |= set(map(_absolute, stamps_of(run))) - {own}
                 yield _label(relative), run
             except RefusedError:
@@ -127,6 +148,12 @@ class _FolderReader:
                 self.ignored.append(relative)
             except InputError as error:
                 self._skip(str(error))
+
+    def retried(self) -> list[Path]:
+        """The unfinished logs of jobs that were started again."""
+        launches = self._launches
+        latest = {launches[path].job: path for path in sorted(launches, key=launches.__getitem__)}
+        return [path for path, one in launches.items() if not one.is_finished and path != latest[one.job]]
 
     def blank_attempts(self) -> list[Path]:
         """The ignored files that should hold an attempt: empty ones, and those named like one that does."""
@@ -139,9 +166,16 @@ class _FolderReader:
             folders[:] = sorted((name for name in folders if not name.startswith(".")), key=_natural_order)
             for name in sorted(names, key=_natural_order):
                 path = Path(parent, name)
-                is_data = not name.startswith(".") and _DATA_FILE.search(name)
-                if is_data and os.path.isfile(path) and not is_companion(path, self._folder):  # noqa: PTH113
-                    yield path
+                # Codex keeps a rollout beside its packed copy for a moment.
+                is_copy = name.endswith(".zst") and path.stem in names
+                if name.startswith(".") or is_copy or not os.path.isfile(path):  # noqa: PTH113
+                    continue
+                is_data = _DATA_FILE.search(name)
+                if (is_data or _may_hold_logs(path, self._folder)) and not is_companion(path, self._folder):
+                    if is_data:
+                        yield path
+                    else:
+                        self.skipped.append(path.relative_to(self._folder))
 
     def _unreadable(self, error: OSError) -> None:
         self._skip(f"{error.filename}: cannot read the folder: {reason(error)}.")
@@ -150,6 +184,13 @@ class _FolderReader:
         if self._strict:
             raise InputError(problem)
         self.problems.append(problem)
+
+
+def _may_hold_logs(path: Path, folder: Path) -> bool:
+    if path.suffix.lower() in _TEXT_ENDINGS and is_file_within(path, folder):
+        with suppress(OSError), path.open("rb") as file:
+            return bool(re.match(rb'\s*(\[\s*)?\{\s*"', file.read(100)))
+    return bool(_MAY_HOLD_LOGS.search(path.name))
 
 
 def _join(places: tuple[Path, ...], runs: Iterable[tuple[str, Run]], reopen: Callable[[], Run]) -> JoinedRun:
@@ -163,6 +204,7 @@ def _join(places: tuple[Path, ...], runs: Iterable[tuple[str, Run]], reopen: Cal
     for label, run in runs:
         origin.problems += run.problems
         origin.stamps |= stamps_of(run)
+        origin.former_keys |= run.former_keys
         notes += run.remarks
         unread += run.omissions[len(run.problems) :]
         formats[run.format], keys = None, set()
@@ -177,11 +219,16 @@ def _join(places: tuple[Path, ...], runs: Iterable[tuple[str, Run]], reopen: Cal
                     None if run.format == NATIVE else label if len(run.ids) == 1 else f"{label}/{key.id}"
                 )
         files_with.update(keys)
+    for entry, own in zip(records.entries, labels, strict=True):
+        # Its id may have clashed with that of a file which is now left out.
+        if own:
+            origin.former_keys.setdefault(entry.summary.key._replace(id=own), entry.summary.key)
     if renamed := _name_after_files(records, labels, {key.id for key, n in files_with.items() if n > 1}):
         notes.append(f"{places[0]}: several files use {listed(renamed)}, so each is named after its file.")
     joined = JoinedRun(records, origin.problems, "+".join(formats), origin.stamps, reopen)
     joined.places, joined.folders, joined.unnamed, joined.notes = places, {}, frozenset(unnamed), notes
     joined.unread = unread
+    joined.former_keys = {old: key for old, key in origin.former_keys.items() if old not in joined.summaries}
     return joined
 
 

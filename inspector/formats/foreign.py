@@ -155,7 +155,7 @@ def _wrapped(value: dict[str, Any], origin: SourceFile) -> list[Any] | None:
 
 def _convert(source: Source, format: str, origin: SourceFile, strict: bool, asked_for: str | None) -> Run:
     path, records = source.path, RecordFile(source.path, source.fallback)
-    records.source.cut_off = source.cut_off
+    records.source.cut_off, records.source.compression = source.cut_off, source.compression
     unnamed: list[str] = []
     found = reader(format).read(_unwrapped(find_items(source, origin), origin), origin)
     for (record, line), is_alone in _with_is_only_one(found):
@@ -176,7 +176,7 @@ def _convert(source: Source, format: str, origin: SourceFile, strict: bool, aske
     shortfalls = [f"{path}: {shortfall}" for shortfall in origin.shortfalls]
     run.notes += [*shortfalls, *origin.unread.warnings(path)]
     run.unread += [*shortfalls, *origin.unread.omissions(path)]
-    run.unnamed = frozenset(unnamed)
+    run.unnamed, run.former_keys, run.launch = frozenset(unnamed), origin.former_keys, origin.launch
     return run
 
 

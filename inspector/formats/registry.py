@@ -24,6 +24,7 @@ FOREIGN = {
     "tau-bench": Format("benchmarks.tau_bench"),
     "tau2": Format("benchmarks.tau2", ("simulations",), has_companions=True),
     "bfcl": Format("benchmarks.bfcl"),
+    "harbor": Format("benchmarks.harbor", has_companions=True),
     "atif": Format("benchmarks.atif"),
     "inspect": Format("benchmarks.inspect_ai", ("samples",)),
     "otel": Format("traces.otel", ("resourceSpans", "batches", "spans")),
@@ -39,7 +40,7 @@ FOREIGN = {
     "gemini": Format("google.gemini"),
     "sharegpt": Format("frameworks.sharegpt"),
     "openai-responses": Format("openai.responses"),
-    "anthropic": Format("anthropic.messages"),
+    "anthropic": Format("anthropic.messages", has_companions=True),
     PLAIN_CHAT: Format("openai.chat"),
 }
 NAMES = (NATIVE, *FOREIGN)

@@ -15,6 +15,7 @@ class RunView(Run):
         super().__init__(run.source, entries, run.problems)
         self._run = run
         self.format, self.unnamed, self.is_partial = run.format, run.unnamed, run.is_partial
+        self.former_keys = run.former_keys
 
     @property
     def name(self) -> str:

@@ -28,7 +28,7 @@ GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 _PROBLEMS_LISTED = 20
 _HEAD_RECORDS = 500
 _KEPT_FROM = 8 * 1024 * 1024
-_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval)?(\.gz)?$")
+_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval)?(\.gz|\.zst)?$")
 
 
 class IndexEntry(NamedTuple):
@@ -57,6 +57,8 @@ class Run:
     """For each trial that was made of a repeated key, that key."""
     superseded: frozenset[Key] = frozenset()
     """Those of them that the official scores skip, because the file repeats their key further down."""
+    former_keys: Mapping[Key, Key] = MappingProxyType({})
+    """The keys under which an earlier release may have read a log's attempt, each with today's key."""
     # Opening a task asks for its record several times, so the last huge one is kept.
     _last_read: tuple[IndexEntry | None, bytes] = (None, b"")
     _last_parsed: tuple[IndexEntry | None, Trajectory | None] = (None, None)
@@ -108,7 +110,8 @@ class Run:
     @cached_property
     def moved_keys(self) -> dict[Key, Key]:
         """For a repeated key, the trial of its last record. What is stored under that key is about it."""
-        return {written: key for key, written in self.renumbered.items() if key not in self.superseded}
+        last = {written: key for key, written in self.renumbered.items() if key not in self.superseded}
+        return {**self.former_keys, **last}
 
     def entries_of(self, key: Key) -> list[IndexEntry]:
         """All of the key's records, in file order."""
@@ -219,7 +222,7 @@ class Run:
 
     def _cut_off(self) -> list[str]:
         return [
-            f"{self.path}: the gzip data ends early. Is the run still being written?"
+            f"{self.path}: the {self.source.compression} data ends early. Is the run still being written?"
         ] * self.source.cut_off
 
 

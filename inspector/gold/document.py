@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspector.core.trajectory import Key
+from inspector.formats.files.source import zstd
 from inspector.formats.run import IndexEntry, Run
 from inspector.gold.edits.change import RecordChange
 
@@ -90,12 +91,12 @@ class GoldDocument:
             decoder = codecs.getincrementaldecoder("utf-8")("surrogatepass")
             encoder = codecs.getincrementalencoder(source.encoding)("surrogatepass")
             chunks = (encoder.encode(decoder.decode(chunk)) for chunk in chunks)
-        if not source.compressed:
+        if not source.compression:
             yield from chunks
             return
-        gzip = zlib.compressobj(wbits=31)
-        yield from map(gzip.compress, chunks)
-        yield gzip.flush()
+        packer = zlib.compressobj(wbits=31) if source.compression == "gzip" else zstd.ZstdCompressor()
+        yield from map(packer.compress, chunks)
+        yield packer.flush()
 
     def _text(self) -> Iterator[bytes]:
         for gap, item in zip(self._gaps, self._items, strict=False):

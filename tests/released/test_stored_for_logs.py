@@ -28,3 +28,17 @@ def test_a_change_to_the_log_still_makes_its_verdict_stale(logs):
     log = Path("tau.json")
     log.write_text(log.read_text().replace("The first.", "The second."))
     assert m3json("review", log)["stale"] == 1
+
+
+@pytest.mark.parametrize(
+    ("folder", "task", "state"), [("harbor", "cafe", "stale"), ("inspect", "7", "verified")]
+)
+def test_what_was_stored_under_a_former_id_is_found(enter, endpoint, folder, task, state):
+    """Release 0.2.0 named a Harbor trial after its session, and a retried sample after its file.
+
+    The trial now has an outcome, which its annotator did not see.
+    """
+    enter("jobs")
+    assert m3json("review", folder)[state] == 1
+    [(name, judged)] = m3json("judge", folder, "--yes", "--config", "m3inspect.toml")["pre_id"].items()
+    assert (name.startswith(task), judged["final"], endpoint.requests) == (True, 0.8, [])

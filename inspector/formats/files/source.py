@@ -20,12 +20,18 @@ from inspector.core.errors import InputError, reason, unreadable
 from inspector.core.storage.disk import Stamp, stamp_of
 from inspector.formats.limits import TOO_EXPANDED, allowed_expansion
 
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
+
 STDIN = Path("-")
 
 # A smaller file is held whole, so that nothing on disk can change it under us.
 _HELD_BYTES = 32 * 1024 * 1024
 _CHUNK = 1024 * 1024
 _ZIP = b"PK\x03\x04"
+_PACKED = ((b"\x1f\x8b", "gzip"), (b"\x28\xb5\x2f\xfd", "Zstandard"))
 
 
 class Source:
@@ -37,14 +43,13 @@ class Source:
         self.fallback = fallback and _codec(fallback)
         self.stamp: Stamp | None = None
         self.encoding = "utf-8"
-        self.compressed = False
+        self.compression = ""
+        """`gzip`, `Zstandard` or nothing."""
         self.cut_off = False
         try:
             self.stream = held or self._open()
         except IsADirectoryError:
             raise InputError(f"{path}: this is a folder. Name a .json or .jsonl file in it.") from None
-        except (gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{path}: the gzip data is damaged: {reason(error)}.") from None
         except UnicodeError as error:
             raise InputError(f"{path}: not valid {self.encoding}: {error}. Check --encoding.") from None
         except (OSError, ValueError) as error:
@@ -64,8 +69,8 @@ class Source:
 
     def _open(self) -> IO[bytes]:
         stream = _stdin() if self.path == STDIN else self._file()
-        if _peek(stream).startswith(b"\x1f\x8b"):
-            self.compressed = True
+        self.compression = next((name for start, name in _PACKED if _peek(stream).startswith(start)), "")
+        if self.compression:
             stream = _copy(stream, self._expand(stream))
         head = _peek(stream)
         self.encoding = json.detect_encoding(head).removesuffix("-sig")
@@ -96,17 +101,19 @@ class Source:
     def _expand(self, stream: IO[bytes]) -> Iterator[bytes]:
         allowed = allowed_expansion(stream.seek(0, io.SEEK_END))
         stream.seek(0)
-        with gzip.GzipFile(fileobj=stream, mode="rb") as expanded:
+        where = f"{self.path}: the {self.compression} data"
+        is_gzip = self.compression == "gzip"
+        with gzip.GzipFile(fileobj=stream, mode="rb") if is_gzip else zstd.ZstdFile(stream) as expanded:
             try:
                 while chunk := expanded.read1(_CHUNK):
                     allowed -= len(chunk)
                     if allowed < 0:
-                        raise InputError(
-                            f"{self.path}: the gzip data {TOO_EXPANDED} Unpack it first if that is intended."
-                        )
+                        raise InputError(f"{where} {TOO_EXPANDED} Unpack it first if that is intended.")
                     yield chunk
             except EOFError:
                 self.cut_off = True
+            except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
+                raise InputError(f"{where} is damaged: {reason(error)}.") from None
 
     def _transcode(self, stream: IO[bytes]) -> Iterator[bytes]:
         stream.seek(0)

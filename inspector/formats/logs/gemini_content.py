@@ -44,6 +44,11 @@ def read_gemini_parts(parts: Any, role: str) -> LoggedMessage:
             message.calls.append(request._replace(arguments={}) if request.arguments is None else request)
         elif response := field(part, "function_response"):
             message.results.append(_result(response))
+        elif own := field(part, "tool_call"):
+            name = as_text(field(own, "tool_type")).lower() or "built_in_tool"
+            message.calls.append(LoggedCall(text_at(own, "id"), name, first(own, "args") or {}))
+        elif own := field(part, "tool_response"):
+            message.results.append(_result(own))
         elif code := field(part, "executable_code"):
             message.calls.append(LoggedCall("", _CODE_TOOL, {"code": text_at(code, "code")}))
         elif ran := field(part, "code_execution_result"):

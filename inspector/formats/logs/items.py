@@ -12,6 +12,7 @@ import msgspec
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import Stamp
+from inspector.core.trajectory import Key
 from inspector.formats.fields import ShapeError, decoded, first
 from inspector.formats.files.scanner import WRAPPERS, BrokenJsonError, ByteSpan, Scanner, TopLevelValue
 from inspector.formats.files.source import Source
@@ -40,6 +41,14 @@ class JsonItem(NamedTuple):
     line: int = 1
 
 
+class Launch(NamedTuple):
+    """One start of a job that is started again until it finishes, each time with a log of all its work."""
+
+    job: str
+    time: float
+    is_finished: bool
+
+
 @dataclass
 class SourceFile:
     """The file that is being read. `within` is its folder as seen from the folder of its run."""
@@ -52,6 +61,9 @@ class SourceFile:
     """The other files that a reader used."""
     shortfalls: list[str] = field(default_factory=list)
     """Signs that the file as a whole is incomplete."""
+    former_keys: dict[Key, Key] = field(default_factory=dict)
+    """See `Run.former_keys`."""
+    launch: Launch | None = None
     unread: UnreadInput = field(default_factory=UnreadInput)
 
     @contextmanager

@@ -5,8 +5,10 @@ A reader turns each message into a `LoggedMessage`, hands it to `RecordBuilder.a
 the tokens, and reports what it cannot place to `SourceFile.unread`.
 """
 
-from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from inspector.formats.fields import Record, as_text, filled
 from inspector.formats.limits import check_calls
@@ -75,6 +77,20 @@ class RecordBuilder:
         for result in message.results:
             if not self.add_result(result, subagent, message.time):
                 self.add_lone_result(result_text(result.content), subagent)
+
+    def add_in_rounds(self, whole: LoggedMessage, parts: Any, read: Callable[[Any], LoggedMessage]) -> None:
+        """Adds a message in which the provider may have run tools. What follows a result is a new answer.
+
+        `read` makes a message of some of its `parts`.
+        """
+        if whole.role != "assistant" or not whole.results or not isinstance(parts, list):
+            self.add(whole)
+            return
+        ends = [n for n, (a, b) in enumerate(pairwise(read([p]).results for p in parts), 1) if a and not b]
+        for start, end in pairwise([0, *ends, len(parts)]):
+            # They are all one message of the log, which has its tokens once.
+            self._messages -= start > 0
+            self.add(replace(read(parts[start:end]), usage=whole.usage if end == len(parts) else {}))
 
     def add_context(self, text: str, subagent: Subagent | None = None, role: str = "system") -> None:
         """Adds a system prompt or other input that is no message of the log, unless it repeats the last."""

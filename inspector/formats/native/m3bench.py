@@ -37,6 +37,9 @@ from inspector.formats.native.unread_fields import (
 EMBEDDED_GOLD = "embedded_gold"
 """The field in which a prediction carries its own gold record."""
 
+OVERFLOW = "context overflow"
+"""How the `error` of an attempt begins whose prompt did not fit. That is the model's failure."""
+
 _Marks = TypeVar("_Marks", bound=BaseModel)
 
 
@@ -82,7 +85,7 @@ _RECORD = _plain(
         ("harness_error", str | None, None),
         (EMBEDDED_GOLD, _OBJECT | None, None),
     ],
-    [*RECORD_SYNONYMS.values(), [demands.KEY, "coordinates"]],
+    [*RECORD_SYNONYMS.values(), [demands.KEY, "coordinates", "error"]],
 )
 _decode_plain = msgspec.json.Decoder(_RECORD).decode
 
@@ -176,8 +179,13 @@ def check_output(record: Record) -> str:
 
 
 def _harness_error(record: Record) -> str:
-    """`false`, `0` and `{}` mean that there was none. As text, they would make the attempt lost."""
-    return as_text(record.get("harness_error") or "")
+    """`false`, `0` and `{}` mean that there was none. As text, they would make the attempt lost.
+
+    After an exception, the M³-Bench authors' host writes an empty attempt with an `error`.
+    """
+    is_empty = record.get("dialogue") == [] and not (record.get("steps") or record.get("final_reply"))
+    crash = as_text(record.get("error") or "") if is_empty else ""
+    return as_text(record.get("harness_error") or "") or ("" if crash.startswith(OVERFLOW) else crash)
 
 
 def _checked(record: Any, name: str | None) -> tuple[Key, list[list[Record]]]:

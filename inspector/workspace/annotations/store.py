@@ -30,8 +30,9 @@ class AnnotationStore:
     """The annotations on one file. Each annotator appends to their own log, so git merges a team's work."""
 
     def __init__(self, file: Run | Path) -> None:
-        """Given the run, it also finds what was stored under an id that the run repeats."""
+        """Given the run, it also finds what was stored under an id that the run repeats, or once had."""
         self._path, self._moved = (file, {}) if isinstance(file, Path) else (file.path, file.moved_keys)
+        self._former = {} if isinstance(file, Path) else file.former_keys
         self._contents: dict[bytes, str] = {}
         self.reload()
 
@@ -90,6 +91,12 @@ class AnnotationStore:
         if not lines:
             return TaskVerdicts(assigned=assigned)
         content = self.content(file, key)
+        # A new id alone makes no verdict stale.
+        for former in {one.task for one in lines} - {key.id}:
+            same = content_hash(file.reviewed_content(key) | {"id": former})
+            lines = [
+                one.model_copy(update={"content": content}) if one.content == same else one for one in lines
+            ]
         other = self.content(twin, key) if twin and key in twin.summaries else content
         return task_verdicts(
             [one for one in lines if one.content == content or one.content != other], content, assigned
@@ -118,7 +125,7 @@ class AnnotationStore:
     def _take(self, entry: Annotation) -> None:
         self._entries.append(entry)
         if isinstance(entry, Verdict | Settlement):
-            self._verdicts[entry.key].append(entry)
+            self._verdicts[self._former.get(entry.key, entry.key)].append(entry)
         elif isinstance(entry, Assignment):
             given = {self._key(Key(one.task, one.trial)): one.annotators for one in entry.tasks}
             assigned = self.assigned | given

@@ -460,8 +460,8 @@ def test_a_folder_of_the_swe_agents_is_one_run_with_the_outcomes_of_its_report(t
 @pytest.mark.parametrize(
     ("name", "path", "stranger"),
     [
-        ("contents", (1, "parts"), {"toolCall": {"toolType": "SEARCH"}}),
-        ("adk_events", (1, "content", "parts"), {"toolCall": {"toolType": "SEARCH"}}),
+        ("contents", (1, "parts"), {"remoteCall": {"name": "f"}}),
+        ("adk_events", (1, "content", "parts"), {"remoteCall": {"name": "f"}}),
         ("gemini_cli_lines", (), {"$patch": {"toolCalls": [{"name": "f"}]}}),
         ("langchain_dumps", (1, "content"), {"type": "computer_call", "action": "click"}),
         ("pydantic_ai", (1, "parts"), {"part_kind": "remote-call", "tool_name": "f"}),

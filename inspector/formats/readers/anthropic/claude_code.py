@@ -30,7 +30,7 @@ class _SessionReader:
     """The state of one session while its messages go into a record."""
 
     def __init__(self, origin: SourceFile, session: SessionLog, files: list[SessionLog]) -> None:
-        self._builder, self._totals = RecordBuilder(origin), session.totals
+        self._builder, self._session = RecordBuilder(origin), session
         self._started_by = {a: call for log in [*files, session] for a, call in log.started_by.items()}
         self._files = sorted(files, key=lambda log: log.events[0].message.time or 0)
         """The subagents' files that have no place yet."""
@@ -52,8 +52,10 @@ class _SessionReader:
         while self._files:
             self._add_file(self._files[0])
         self._builder.reply = "\n".join(self._reply)
-        self._builder.add_usage(self._totals)
-        return self._builder.record(id=name, harness_error=self._error)
+        # A stream may go on after its last result.
+        sums = self._builder.totals()
+        self._builder.add_usage({n: max(total, sums.get(n, 0)) for n, total in self._session.totals.items()})
+        return self._builder.record(id=name, harness_error=self._error or self._session.error)
 
     def _add_files_before(self, time: float | None) -> None:
         """A subagent that no call started, such as the one that sums up the context, stands at its time."""

@@ -21,6 +21,7 @@ from inspector.formats.logs.items import JsonItem, SourceFile, is_file_within
 from inspector.formats.logs.messages import LoggedResult, error_flag, read_message, read_usage, result_text
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.logs.turn_list import Subagent
+from inspector.formats.readers.benchmarks.harbor_trial import TRAJECTORY, with_trial
 
 
 def recognises(value: Any, origin: SourceFile) -> bool:
@@ -33,16 +34,22 @@ def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
             require(value, dict, "the trajectory")
             if "steps" not in value:
                 raise ShapeError("the trajectory has no `steps`, so it is not ATIF.")
-            yield JsonItem(_TrajectoryReader(origin).record(value), line)
+            record = TrajectoryReader(origin).record(value)
+            is_main = origin.path.absolute().match(TRAJECTORY)
+            folder = Path(os.path.normpath(origin.path.parent / "..")) if is_main else None
+            yield JsonItem(with_trial(record, folder, origin) if folder else record, line)
 
 
-class _TrajectoryReader:
+class TrajectoryReader:
     """One trajectory with its subagents and continuations, whether embedded or in files beside it."""
 
     def __init__(self, origin: SourceFile) -> None:
         self._origin, self._builder = origin, RecordBuilder(origin)
         self._files = {os.path.normpath(origin.path)}
         self._own_input_tokens = 0
+        self._sidechains: dict[str, Subagent] = {}
+        """Claude Code's subagents by id. Their steps stand among the main agent's."""
+        self._has_calls = False
 
     def record(self, value: Record) -> Record:
         totals = self._add_trajectory(value, None)
@@ -69,7 +76,9 @@ class _TrajectoryReader:
         """Gives the `final_metrics`. Those of a continuation include what came before it."""
         require(trajectory, dict, "a subagent's trajectory")
         embedded = as_list(trajectory.get("subagent_trajectories"), "`subagent_trajectories`")
-        for number, step in enumerate(as_list(trajectory.get("steps"), "`steps`")):
+        steps = as_list(trajectory.get("steps"), "`steps`")
+        self._has_calls |= any(first(step, "tool_calls") for step in steps)
+        for number, step in enumerate(steps):
             require(step, dict, f"`steps[{number}]`")
             if not text_at(step, "source"):
                 raise ShapeError(f"`steps[{number}]` has no `source`.")
@@ -118,6 +127,8 @@ class _TrajectoryReader:
     def _add_step(self, step: Record, subagent: Subagent | None) -> list[tuple[Record | None, Any]]:
         """Gives each reference to a subagent, with the call whose result holds it."""
         builder, within = self._builder, self._origin.within
+        if first(step.get("extra"), "is_sidechain") and not subagent and builder.steps:
+            subagent = self._sidechains.setdefault(text_at(step["extra"], "agent_id"), Subagent())
         message = read_message(
             step | {"role": step["source"], "content": _placed(step.get("message"), within)}
         )
@@ -130,13 +141,19 @@ class _TrajectoryReader:
         # A result that names its call goes first; the others fill the step's remaining calls in order.
         for raw in sorted(results, key=lambda raw: not text_at(raw, "source_call_id")):
             content = _placed(first(raw, "content", "subagent_trajectory_ref"), within)
-            result = LoggedResult(text_at(raw, "source_call_id"), content, error_flag(first(raw, "extra")))
+            extra = first(raw, "extra")
+            failed = first(extra, "tool_result_is_error") is True or error_flag(extra)
+            result = LoggedResult(text_at(raw, "source_call_id"), content, failed)
             if result.id:
                 call = builder.add_result(result, subagent)
             elif call := next((call for call in own if "result" not in call), None):
                 builder.set_result(call, result)
             if not call:
-                builder.add_lone_result(result_text(content), subagent, warn=message.role == "assistant")
+                # In a log that records calls, this is the harness's answer to a step that made none.
+                is_unread = message.role == "assistant" and bool(result.id or not self._has_calls)
+                builder.add_lone_result(result_text(content), subagent, warn=is_unread)
+            if agent := text_at(first(first(extra, "tool_result_metadata"), "tool_use_result"), "agentId"):
+                self._sidechains.setdefault(agent, Subagent()).parent = call
             named = as_list(first(raw, "subagent_trajectory_ref"), "`subagent_trajectory_ref`")
             references += [(call, reference) for reference in named]
         return references

@@ -4,8 +4,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from inspector.core.jsontext import as_number
-from inspector.formats.fields import Record, ShapeError, amount_at, as_list, filled, first, require, text_at
-from inspector.formats.logs.items import JsonItem, SourceFile
+from inspector.formats.fields import (
+    Record,
+    ShapeError,
+    amount_at,
+    as_list,
+    filled,
+    first,
+    require,
+    text_at,
+    time_at,
+)
+from inspector.formats.logs.items import JsonItem, Launch, SourceFile
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.readers.benchmarks.inspect_conversation import Attachments, SampleConversation
 from inspector.formats.readers.benchmarks.inspect_events import inspect_usage
@@ -25,6 +35,9 @@ def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
         samples = []
         if (status := text_at(value, "status")) in _UNFINISHED:
             origin.shortfalls.append(f"the eval's status is `{status}`, so samples may be missing.")
+        # A retry keeps the `task_id`, and copies the samples that were finished.
+        if job := text_at(header := first(value, "eval"), "task_id"):
+            origin.launch = Launch(job, time_at(header, "created") or 0, status not in _UNFINISHED)
         with origin.at(line):
             samples = (
                 as_list(value.get("samples"), "`samples`") if first(value, "eval") is not None else [value]

@@ -18,7 +18,8 @@ from inspector.formats.readers.openai.responses import ResponseItems
 _MESSAGES, _META, _SUMMARY = "messages.json", "meta.json", "summary.json"
 # MCPMark itself runs a task again after such an error.
 _HARNESS = re.compile(
-    r"rate ?limit|unavailable|internal server error|network error|quota|account balance|state duplication",
+    r"rate ?limit|unavailable|internal server error|network error|quota|account balance|state duplication"
+    r"|agent execution failed|thought_signature|overloaded\.",
     re.IGNORECASE,
 )
 

@@ -5,7 +5,12 @@ from typing import Any
 
 from inspector.formats.fields import filled, first, list_at, without
 from inspector.formats.logs.conversations import entries, read_conversations
-from inspector.formats.logs.gemini_content import field, read_gemini_content, read_gemini_usage
+from inspector.formats.logs.gemini_content import (
+    field,
+    read_gemini_content,
+    read_gemini_parts,
+    read_gemini_usage,
+)
 from inspector.formats.logs.items import JsonItem, SourceFile
 from inspector.formats.logs.record_builder import RecordBuilder
 
@@ -59,4 +64,4 @@ def _conversation(value: Any) -> Any:
 def _add(builder: RecordBuilder, content: Any) -> None:
     message = read_gemini_content(content)
     message.usage = read_gemini_usage(content)
-    builder.add(message)
+    builder.add_in_rounds(message, content.get("parts"), lambda parts: read_gemini_parts(parts, "assistant"))

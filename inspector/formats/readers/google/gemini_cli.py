@@ -22,6 +22,7 @@ from inspector.formats.logs.items import JsonItem, SourceFile, is_file_within
 from inspector.formats.logs.messages import LoggedMessage, LoggedResult, read_call, result_text
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.logs.turn_list import Subagent
+from inspector.formats.readers.google.gemini_cli_stream import is_stream_event, read_stream
 
 _NOTICES = ("info", "warning", "error")
 _CONTEXTS = ("<session_context>", "<hook_context>")
@@ -38,7 +39,7 @@ class _ChatSession:
 
 
 def recognises(value: Any, origin: SourceFile) -> bool:
-    if first(value, "sessionId") and first(value, "projectHash"):
+    if (first(value, "sessionId") and first(value, "projectHash")) or is_stream_event(value):
         return True
     return any(text_at(one, "type") == "gemini" for one in [value, *list_at(value, "messages")])
 
@@ -51,6 +52,10 @@ def is_companion(path: Path, folder: Path) -> bool:
 
 
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
+    items = list(items)
+    if any(is_stream_event(item.value) for item in items):
+        yield from read_stream(items, origin)
+        return
     for session in _sessions(items, origin):
         builder = RecordBuilder(origin)
         _add_session(builder, session, origin, None)

@@ -7,6 +7,7 @@ from typing import Any
 from inspector.formats.fields import (
     Record,
     amount_at,
+    as_text,
     count_at,
     decode_arguments,
     decoded,
@@ -18,21 +19,27 @@ from inspector.formats.fields import (
 )
 from inspector.formats.logs.items import JsonItem, SourceFile
 from inspector.formats.logs.messages import (
-    LoggedCall,
     LoggedMessage,
     LoggedResult,
-    error_flag,
     read_content,
     read_usage,
 )
 from inspector.formats.logs.record_builder import RecordBuilder
+from inspector.formats.readers.openai.codex_tool_runs import ToolRuns
 from inspector.formats.readers.openai.responses import read_item
 
-_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
-_BOOKKEEPING = ("ghost_snapshot", "compaction", "compaction_summary")
-# The events that say how a tool's run ended, and the items that do so in newer releases.
-_TOOL_RUNS = ("exec_command_end", "mcp_tool_call_end", "patch_apply_end", "dynamic_tool_call_response")
-_TOOL_ITEMS = ("CommandExecution", "McpToolCall", "FileChange", "DynamicToolCall")
+_LINES = (
+    "session_meta",
+    "response_item",
+    "event_msg",
+    "turn_context",
+    "compacted",
+    "world_state",
+    "token_usage_record",
+)
+# Without ids that tell the time, a fork's copy of its parent is what it wrote within so many seconds.
+_COPY_SECONDS = 1
+_UUID_7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7[0-9a-f]{3}-)")
 # What Codex sends in the user's name: AGENTS.md, or one element such as <environment_context>.
 _CONTEXT = re.compile(
     r"\s*(# AGENTS\.md instructions.*|<([a-z]{1,20}_[a-z_]{1,30}|skill)\b.*</\2>)\s*", re.DOTALL
@@ -43,6 +50,7 @@ _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re
 _NOT_RUN = re.compile(
     r"(apply_patch verification|exec_command|write_stdin) failed\b|(patch|exec command) rejected\b"
     r"|failed to parse function arguments:|unsupported (custom tool )?call:|(Wall time: .*\n)?aborted by user"
+    r"|Script failed\n"
 )
 
 
@@ -59,7 +67,8 @@ def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
             rollout.add(value)
             start = start or line
     if start:
-        yield JsonItem(rollout.builder.record(id=rollout.id), start)
+        rollout.runs.finish()
+        yield JsonItem(rollout.builder.record(id=rollout.id, harness_error=rollout.error), start)
 
 
 def _is_old_header(value: Any) -> bool:
@@ -68,21 +77,49 @@ def _is_old_header(value: Any) -> bool:
     return isinstance(value, dict) and fields <= value.keys() <= {*fields, "git"}
 
 
+class _ParentHistory:
+    """Tells the lines that a fork or a subagent copied from its parent's rollout."""
+
+    def __init__(self, header_line: Any = None) -> None:
+        self._header, self._time = first(header_line, "payload"), time_at(header_line, "timestamp") or 0
+        self._is_copying = self._has_dated_turns = False
+
+    def holds(self, line: Record) -> bool:
+        own, payload = text_at(self._header, "id"), line.get("payload")
+        start, number = count_at(self._header, "subagent_history_start_ordinal"), count_at(line, "ordinal")
+        if start is not None and number is not None:
+            return number < start
+        if not first(self._header, "forked_from_id"):
+            return False
+        # The copy has new timestamps, but a UUID of version 7 starts with the time at which it was made.
+        forked, began = _UUID_7.match(own), _UUID_7.match(text_at(payload, "turn_id"))
+        if line.get("type") == "session_meta":
+            self._is_copying = text_at(payload, "id") != own
+        elif forked and began:
+            self._is_copying, self._has_dated_turns = began[0] < forked[0], True
+        elif not self._has_dated_turns and (time_at(line, "timestamp") or 0) > self._time + _COPY_SECONDS:
+            self._is_copying = False
+        return self._is_copying
+
+
 class _Rollout:
     """One rollout while it is being read."""
 
     def __init__(self, builder: RecordBuilder) -> None:
-        self.builder, self.id = builder, ""
+        self.builder, self.id, self.error = builder, "", ""
+        self.runs, self._parent = ToolRuns(builder), _ParentHistory()
         self._response = 0
         self._is_answering = False
         self._tokens_so_far: Any = None
-        self._calls: dict[str, Record] = {}
 
     def add(self, line: Any) -> None:
         require(line, dict, "a line")
         kind, payload = text_at(line, "type"), line.get("payload")
-        if kind == "session_meta" or _is_old_header(line):
-            self._add_header(payload or line)
+        if self._parent.holds(line):
+            self._add_copy(payload)
+        elif (kind == "session_meta" or _is_old_header(line)) and not self.id:
+            self.id, self._parent = text_at(payload or line, "id"), _ParentHistory(line)
+            self.builder.add_context(text_at(first(payload, "base_instructions"), "text"))
         elif kind == "event_msg":
             self._add_event(payload)
         elif kind == "compacted":
@@ -92,15 +129,13 @@ class _Rollout:
         elif kind not in _LINES:
             self.builder.unread.event(kind, line)
 
-    def _add_header(self, header: Any) -> None:
-        """A fork has its parent's header after its own."""
-        if not self.id:
-            self.id = text_at(header, "id")
-            self.builder.add_context(text_at(first(header, "base_instructions"), "text"))
+    def _add_copy(self, payload: Any) -> None:
+        """The parent's calls and tokens are its own, but what was said explains the fork's task."""
+        self._tokens_so_far = first(first(payload, "info"), "total_token_usage") or self._tokens_so_far
+        if (role := text_at(payload, "role")) in ("user", "assistant"):
+            self.builder.add_context(f"Before the fork, {role}: {read_content(payload.get('content')).text}")
 
     def _add_item(self, item: Any, time: float | None) -> None:
-        if text_at(item, "type") in _BOOKKEEPING:
-            return
         message = _message(item, self.builder)
         if message is None:
             return
@@ -114,7 +149,8 @@ class _Rollout:
         self._is_answering, message.time = message.role == "assistant", time
         self.builder.add(message, self._response)
         if message.calls:
-            self._calls[message.calls[0].id] = self.builder.steps[-1]["calls"][-1]
+            self.runs.add_call(message.calls[0].id, self.builder.steps[-1]["calls"][-1], time)
+        self.error = "" if self._is_answering else self.error
         # A hosted tool's result comes within the answer, so what follows it builds on it.
         if text_at(item, "type") == "web_search_call" or (message.role == "assistant" and message.results):
             self._is_answering = False
@@ -128,22 +164,23 @@ class _Rollout:
                 self._tokens_so_far, self._is_answering = total, False
                 self._add_usage(read_usage(first(event["info"], "last_token_usage")))
         elif kind == "error":
-            self.builder.add_context(f"Codex reported an error: {text_at(event, 'message')}")
+            self._add_error(event)
+        elif kind in ("task_complete", "turn_complete"):
+            if event.get("error"):
+                self._add_error(event["error"])
+            elif event.get("last_agent_message"):
+                self.error = ""
         elif kind == "user_message":
             # This is what the user typed, even if it looks like something that Codex sends.
             self.builder.question = self.builder.question or text_at(event, "message")
-        elif kind in _TOOL_RUNS:
-            self._add_tool_run(event, text_at(event, "call_id"))
-        elif kind == "item_completed" and text_at(event.get("item"), "type") in _TOOL_ITEMS:
-            self._add_tool_run(event["item"], text_at(event["item"], "id"))
-        elif "call" in kind and first(event, "call_id", "callId") is None:
+        elif not self.runs.add_event(event) and "call" in kind and first(event, "call_id", "callId") is None:
             self.builder.unread.event(kind, event)
 
-    def _add_tool_run(self, run: Record, id: str) -> None:
-        if (call := self._calls.get(id)) is None:
-            self.builder.unread.add("tool run", "not counted for lack of a call by the model", run)
-        elif _has_failed(run):
-            call["is_error"] = True
+    def _add_error(self, error: Any) -> None:
+        """A context that overflows is the model's own doing."""
+        text = text_at(error, "message") or as_text(error)
+        self.builder.add_context(f"Codex reported an error: {text}")
+        self.error = "" if text_at(error, "codex_error_info") == "context_window_exceeded" else text
 
     def _add_usage(self, usage: Record) -> None:
         self.builder.add_usage(usage)
@@ -155,21 +192,12 @@ def _message(item: Any, builder: RecordBuilder) -> LoggedMessage | None:
     if kind == "agent_message":
         texts = [text_at(part, "text") for part in list_at(item, "content")]
         return LoggedMessage("user", texts, name=text_at(item, "author"))
-    if kind == "tool_search_output":
-        return LoggedMessage("tool", results=[LoggedResult(id, item.get("tools"))])
     if kind.endswith("_call_output"):
         return LoggedMessage("tool", results=[_result(id, item.get("output"))])
-    if kind == "tool_search_call":
-        call = LoggedCall(id, "tool_search", decode_arguments(item.get("arguments")))
-        return LoggedMessage("assistant", calls=[call])
     if kind == "custom_tool_call" and isinstance(text := decode_arguments(item.get("input")), str):
         # Such a tool, like apply_patch, takes free text.
         item = item | {"input": {"input": text}}
-    if (message := read_item(item, builder)) and message.calls and (space := text_at(item, "namespace")):
-        # An MCP server's namespace is the start of the name that earlier releases log.
-        prefix = f"{space.removesuffix('__')}__" if space.startswith("mcp__") else f"{space}/"
-        message.calls = [call._replace(name=prefix + call.name) for call in message.calls]
-    return message
+    return read_item(item, builder)
 
 
 def _result(id: str, output: Any) -> LoggedResult:
@@ -186,14 +214,3 @@ def _result(id: str, output: Any) -> LoggedResult:
         return LoggedResult(id, output, True)
     stated = _EXIT_CODE.search(heading)
     return LoggedResult(id, output, stated[1] != "0" if stated else None)
-
-
-def _has_failed(run: Record) -> bool:
-    result = run.get("result")
-    return bool(
-        count_at(run, "exit_code")
-        or run.get("success") is False
-        or run.get("status") in ("failed", "declined")
-        or first(result, "Err")
-        or error_flag(first(result, "Ok") or result)
-    )
