@@ -15,6 +15,7 @@ PARTS = (
     "sizes",
     "lint",
     "executor",
+    "recording",
     "judges",
     "compare",
     "api",

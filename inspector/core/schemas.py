@@ -22,9 +22,22 @@ Schemas = Mapping[str, ToolSchema]
 
 def find_schemas(near: Path) -> Schemas:
     """The nearest saved schemas at or above the file, by `server/tool`."""
+    return _read(path) if (path := schemas_file(near)) else {}
+
+
+def schemas_file(near: Path) -> Path | None:
     found = (folder / FILE_NAME for folder in near.resolve().parents)
-    path = next((path for path in found if path.is_file()), None)
-    return _read(path) if path else {}
+    return next((path for path in found if path.is_file()), None)
+
+
+def schema_of_tool(server: str, tool: Mapping[str, Any]) -> ToolSchema:
+    """Reads a tool as MCP lists it."""
+    return ToolSchema(
+        name=f"{server}/{tool['name']}" if server else tool["name"],
+        description=tool.get("description") or "",
+        input_schema=tool.get("inputSchema") or {},
+        read_only=bool((tool.get("annotations") or {}).get("readOnlyHint")),
+    )
 
 
 def save_schemas(folder: Path, tools: Iterable[ToolSchema]) -> Path:

@@ -10,15 +10,17 @@ from pathlib import Path
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatModel
 from inspector.core.errors import InputError, ServiceError
+from inspector.core.schemas import find_schemas
 from inspector.core.trajectory import Key
 from inspector.execute.agent import MAX_STEPS, solve
 from inspector.execute.attempt import AgentAttempt, has_overflowed
-from inspector.execute.host import CALLS_AT_ONCE, Host, run_together
+from inspector.execute.host import CALLS_AT_ONCE, Host, PlayedTools, TaskTools, run_together
+from inspector.execute.recording.playback import Playback
 from inspector.execute.run_writer import VERSION, open_run_writer
 from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task, folder_name, stage_images
 from inspector.formats.fields import Record as Record
-from inspector.formats.run import listed
+from inspector.formats.run import Run, listed
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots
@@ -57,6 +59,8 @@ class BatchPlan:
     """By default, the model's `concurrency`."""
     prepare: Callable[[Task, int | None, Path], AbstractAsyncContextManager[AttemptSetup]] = _no_setup
     """Entered around each attempt, with its trial and its work folder."""
+    playback: Run | None = None
+    """The run whose results stand in for the servers."""
 
 
 @dataclass
@@ -133,13 +137,14 @@ async def run_task(
     record |= {"model": model.name, "type": task.type, "question": task.question}
     record |= {"image": task.images[0] if len(task.images) == 1 else list(task.images)} if task.images else {}
     record |= {"guided": True, "prompt": task.prompt} if plan.guided else {}
+    record |= {"playback": plan.playback.path.name} if plan.playback else {}
     record |= AgentAttempt().fields()
     try:
         names, images = await asyncio.to_thread(_prepare_images, task, roots, folder, model.settings.vision)
         async with plan.prepare(task, trial, folder) as setup:
             parts = (setup.guidance, task.prompt if plan.guided else task.question, "\n".join(names))
             question = ChatMessage("user", "\n\n".join(filter(None, parts)), (*images, *setup.images))
-            async with host.task_tools(folder, setup.servers, setup.env) as task_tools:
+            async with _task_tools(task, host, folder, setup, plan.playback) as task_tools:
                 try:
                     await task_tools.schemas()
                 except ServiceError as error:
@@ -151,6 +156,16 @@ async def run_task(
     except HarnessError as error:
         record["harness_error"] = str(error)
     return record | {"seconds": round(time.perf_counter() - started, 3)}
+
+
+def _task_tools(
+    task: Task, host: Host, folder: Path, setup: AttemptSetup, playback: Run | None
+) -> AbstractAsyncContextManager[TaskTools]:
+    if playback is None:
+        return host.task_tools(folder, setup.servers, setup.env)
+    if (key := next((key for key in playback.summaries if key.id == task.id), None)) is None:
+        raise HarnessError(f"{playback.path} has no attempt at this task to play back")
+    return nullcontext(PlayedTools(host, folder, Playback(playback, key, find_schemas(playback.path))))
 
 
 def _prepare_images(

@@ -10,9 +10,10 @@ from typing import Any, Self, TypeVar
 
 from inspector.core.errors import InputError, ServiceError
 from inspector.core.jsontext import compact, map_strings
-from inspector.core.schemas import server_of
+from inspector.core.schemas import schema_of_tool, server_of
 from inspector.core.settings import FILE_NAME, Settings, Timeouts
 from inspector.core.trajectory import Call, ToolSchema
+from inspector.execute.recording.playback import Playback
 from inspector.execute.servers.config_file import load_servers
 from inspector.execute.servers.connection import Connection, close_all
 from inspector.execute.servers.consent import require_trust
@@ -167,6 +168,22 @@ class TaskTools:
     def _absolute(self, text: str) -> str:
         """Makes a path in ./media absolute, since the server's program may run in another folder."""
         return f"{self.folder}{text[1:]}" if text.startswith(f"./{MEDIA}/") and "\n" not in text else text
+
+
+class PlayedTools(TaskTools):
+    """A task's tools, answered from a recording."""
+
+    def __init__(self, host: Host, folder: Path, playback: Playback) -> None:
+        super().__init__(host, folder, {})
+        self._playback = playback
+
+    async def schemas(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
+        return [schema_of_tool(server_of(name), tool) for name, tool in self._playback.tools.items()]
+
+    async def call(self, call: Call) -> ToolResult:
+        if call.name not in self._playback.tools:
+            return ToolResult.unknown(call.name)
+        return ToolResult.of_response(self._playback.respond(call.name, call.arguments))
 
 
 async def run_together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:

@@ -1,14 +1,15 @@
 """A tool call's result, and how a record stores it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from inspector.core.jsontext import map_strings
 
-if TYPE_CHECKING:
-    from mcp.types import CallToolResult
+_ERROR = "[Tool error] "
+# By how their base64 begins.
+_IMAGE_TYPES = {"/9j/": "image/jpeg", "R0lG": "image/gif", "UklG": "image/webp"}
 
 
 @dataclass(frozen=True)
@@ -27,45 +28,55 @@ class ToolResult:
 
     @classmethod
     def failure(cls, message: str, fault: bool = False) -> "ToolResult":
-        return cls((f"[Tool error] {message}",), is_error=True, fault=message if fault else "")
+        return cls((_ERROR + message,), is_error=True, fault=message if fault else "")
 
     @classmethod
     def unknown(cls, tool: str) -> "ToolResult":
         return cls((f"Unknown tool: {tool}",), is_error=True)
 
     @classmethod
-    def of(cls, result: "CallToolResult") -> "ToolResult":
-        texts, images = [], []
-        for part in result.content:
-            if part.type == "text":
-                texts.append(part.text)
-            elif part.type == "image":
-                images.append(part.data)
-            elif part.type == "resource_link":
-                texts.append(f"[resource {part.name}: {part.uri}]")
-            elif part.type == "audio":
-                texts.append(f"[audio, {part.mime_type}]")
-            elif hasattr(part.resource, "text"):
-                texts.append(part.resource.text)
-            elif (part.resource.mime_type or "").startswith("image/"):
-                images.append(part.resource.blob)
+    def of_response(cls, response: Mapping[str, Any]) -> "ToolResult":
+        """Reads the `result` or the `error` of MCP's response to a call."""
+        if "error" in response:
+            return cls.failure(str(response["error"].get("message")))
+        result, texts, images = response["result"], [], []
+        for part in result.get("content") or ():
+            kind, resource = part.get("type"), part.get("resource") or {}
+            if "text" in part or "text" in resource:
+                texts.append(str(part.get("text", resource.get("text"))))
+            elif kind == "image" or str(resource.get("mimeType")).startswith("image/"):
+                images.append(str(part.get("data", resource.get("blob"))))
+            elif kind == "resource_link":
+                texts.append(f"[resource {part.get('name')}: {part.get('uri')}]")
+            elif resource:
+                texts.append(f"[resource {resource.get('uri')}, {resource.get('mimeType')}]")
             else:
-                texts.append(f"[resource {part.resource.uri}, {part.resource.mime_type}]")
-        value = result.structured_content
+                texts.append(f"[{kind}, {part.get('mimeType')}]")
+        value = result.get("structuredContent")
         values = () if value is None or _repeats(value, texts, images) else (value,)
-        if result.is_error:
-            texts[:1] = [f"[Tool error] {texts[0] if texts else 'the call failed'}"]
-        return cls(tuple(texts), values, tuple(images), result.is_error)
+        if is_error := bool(result.get("isError")):
+            texts[:1] = [f"{_ERROR}{texts[0] if texts else 'the call failed'}"]
+        return cls(tuple(texts), values, tuple(images), is_error)
+
+    def as_response(self) -> dict[str, Any]:
+        """As an MCP server would send it."""
+        texts = [self.text.removeprefix(_ERROR)] if self.text or not self.images else []
+        content = [{"type": "text", "text": text} for text in texts]
+        content += [
+            {"type": "image", "data": image, "mimeType": _IMAGE_TYPES.get(image[:4], "image/png")}
+            for image in self.images
+        ]
+        return {"result": {"content": content} | ({"isError": True} if self.is_error else {})}
 
     @classmethod
-    def stored(cls, result: str) -> "ToolResult":
+    def stored(cls, result: str, is_error: bool = False) -> "ToolResult":
         """Reads the `result` of a recorded call."""
         content = json_or_text(result)
         if isinstance(content, dict) and content.keys() == {"text_parts", "json_parts", "images"}:
             parts = content["text_parts"], content["json_parts"], content["images"]
             if all(isinstance(part, list) for part in parts):
-                return cls(tuple(map(str, parts[0])), tuple(parts[1]), tuple(map(str, parts[2])))
-        return cls((result,))
+                return cls(tuple(map(str, parts[0])), tuple(parts[1]), tuple(map(str, parts[2])), is_error)
+        return cls((result,), is_error=is_error)
 
     def rewritten(self, change: Callable[[str], str]) -> "ToolResult":
         """A copy with `change` applied to every text, also within the values."""

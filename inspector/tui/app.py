@@ -311,6 +311,7 @@ def _continues(new: Run, old: Run) -> bool:
     sizes = {entry.summary.key: entry.span.end - entry.span.start for entry in new.entries}
     return all(
         entry.checksum in kept
+        or (entry.summary.key in sizes and "recording" in new.record(entry.summary.key))
         or (new.format != NATIVE and sizes.get(entry.summary.key, 0) > entry.span.end - entry.span.start)
         for entry in old.entries
     )

@@ -54,7 +54,9 @@ async def open_host(
     from inspector.execute.host import Host
     from inspector.execute.trials.harness import open_harness
 
-    if folders:
+    if plan.playback:
+        yield Host([]), plan
+    elif folders:
         async with (
             open_harness(folders, settings, warn) as harness,
             Host([], settings.timeouts, warn) as host,

@@ -39,6 +39,9 @@ _COUNT = click.IntRange(min=1)
     "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
 )
 @click.option("--jobs", type=_COUNT, metavar="N", help="Tasks at once. [default: the model's `concurrency`]")
+@click.option(
+    "--playback", type=FILE, metavar="RUN", help="Answer the calls from this run, and start no server."
+)
 @lesson_options.for_run
 @serving.tasks_option
 @media_option
@@ -54,6 +57,7 @@ def command(
     max_steps: int | None,
     max_calls: int,
     jobs: int | None,
+    playback: Path | None,
     lessons: lesson_options.LessonOptions,
     ids: tuple[str, ...],
     media: tuple[Path, ...],
@@ -68,6 +72,8 @@ def command(
     for option in fields(lessons):
         needs(f"--{option.name.replace('_', '-')}", "--lessons")
     chosen, folders = trial_options.load_tasks(tasks, ids, guided)
+    if playback and folders:
+        raise click.UsageError("--playback changes no real state, so a task's script could not check it.")
     settings = serving.load_settings_with_consent(
         tasks / "_" if tasks.is_dir() else tasks, config, yes, [model]
     )
@@ -84,7 +90,8 @@ def command(
         from inspector.execute.batch import BatchPlan, Record, run_tasks
 
         steps = max_steps or (_VERIFIABLE_STEPS if folders else MAX_STEPS)
-        plan, roots = BatchPlan(guided, trials, steps, max_calls, jobs), Roots([tasks], media)
+        recorded, roots = open_run(playback) if playback else None, Roots([tasks], media)
+        plan = BatchPlan(guided, trials, steps, max_calls, jobs, playback=recorded)
         async with (
             Endpoint.from_settings(settings, model, warn) as endpoint,
             trial_options.open_host(folders, settings, plan) as (host, plan),

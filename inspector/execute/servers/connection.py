@@ -77,7 +77,8 @@ class Connection:
         started, earlier_errors = time.perf_counter(), len(session.http_errors)
         try:
             with anyio.fail_after(self._timeouts.call):
-                result = ToolResult.of(await client.call_tool(tool, arguments))
+                answer = await client.call_tool(tool, arguments)
+                result = ToolResult.of_response({"result": answer.model_dump(mode="json", by_alias=True)})
         except Exception as error:
             result = self._failed_call(error, session, session.http_refusal(since=earlier_errors))
         if result.is_error and not result.fault:
