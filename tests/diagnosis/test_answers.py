@@ -98,6 +98,14 @@ def test_one_bad_line_is_named_and_nothing_is_stored(run, line, cause):
     assert question_ids(run) == [tool, wording]
 
 
+def test_an_export_of_the_gold_keeps_its_answers(run):
+    statuses(run, "--answers", answers_file(run, {"id": question_ids(run)[0], "answer": "yes"}))
+    gold, export = run.with_name("gold.jsonl"), run.with_name("verified.jsonl")
+    m3inspect("review", gold, "--task", "kb-1", "--verdict", "verify")
+    m3inspect("review", gold, "--export", export)
+    assert statuses(run, "--gold", export) == {"kb-1": "right"}
+
+
 def test_an_answer_to_no_question_of_the_run_is_named(run):
     file = answers_file(run, {"id": "reads-0123456789ab", "answer": "yes"})
     assert "no question of this run" in m3inspect("diagnose", run, "--answers", file).stderr

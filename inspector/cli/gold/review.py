@@ -25,6 +25,7 @@ from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.review.text import review_view, verdict_lines
 from inspector.scoring.pair_overrides import ruling_on
+from inspector.workspace.annotations.answers import AnswerLog
 from inspector.workspace.annotations.entries import DECISIONS, Decision
 from inspector.workspace.task_lookup import find_call, find_task, require_task
 from inspector.workspace.workspace import Workspace
@@ -130,6 +131,7 @@ def command(
         for warning in export_warnings(file, verified_keys(review), findings):
             warn(warning)
         output.write(file_content(exported_records(review.file, verified_keys(review)), output.path))
+        AnswerLog([file.path]).copy_to(output.path)
         note(export_summary(review, output.path))
     if key and shows_verdicts:
         print_all(verdict_lines(review.visible(key), TERMINAL) or [f"{one_line(str(key))} has no verdict."])

@@ -79,4 +79,5 @@ class ProgressScreen(PreviewScreen):
         path = typed_path(name)
         output = reserve_output(path, "export", None, inputs, partial(is_earlier_export, review))
         output.write(file_content(exported_records(review.file, verified_keys(review)), path))
+        self.state.workspace.answer_log.copy_to(path)
         self.say(export_summary(review, path))
