@@ -138,7 +138,7 @@ class Recorder:
             del self._unwritten[0]
 
     def _save_schemas(self, server: str, tools: list[Record]) -> None:
-        """Where the diagnosis finds the server's hints. It waits, because its imports would slow the start."""
+        """Where the diagnosis finds the hints. It waits first, because its imports would slow the start."""
         self._closed.wait(_START_SECONDS)
         try:
             from filelock import FileLock
