@@ -1,8 +1,10 @@
 """`--filter`: what the filter's terms ask about the attempts, and the tasks that they choose."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Set
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
@@ -14,10 +16,12 @@ from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
-from inspector.gold.lint.finding import LintFinding
 from inspector.workspace.task_filter import OVERVIEW_TAGS, REVIEW_TAGS, SCORE_TAGS, TaskFilter
 from inspector.workspace.task_lookup import find_trials
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.gold.lint.finding import LintFinding
 
 
 class KnownTasks(NamedTuple):
@@ -38,9 +42,7 @@ class KnownTasks(NamedTuple):
         return not tags.isdisjoint(REVIEW_TAGS) and bool(tags & self.status(key).tags)
 
     def has_text(self, key: Key, phrase: str) -> bool:
-        return self.has_phrase(key, phrase) or bool(
-            (one := self.overview(key)) and phrase.casefold() in one.text
-        )
+        return self.has_phrase(key, phrase) or bool((one := self.overview(key)) and one.has_text(phrase))
 
     def tools(self, key: Key) -> Collection[str]:
         return overview.tools if (overview := self.overview(key)) else ()

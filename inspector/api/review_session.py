@@ -1,20 +1,25 @@
 """Who is reviewing, and the verdicts, waivers and pins stored beside each file."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.lint.finding import LintFinding
 from inspector.review.team_review import TeamReview, urgency
 from inspector.workspace.annotations.annotator import annotator_name
 from inspector.workspace.annotations.entries import Decision
 from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.annotations.verdicts import TaskVerdicts
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.gold.lint.finding import LintFinding
 
 
 @dataclass(frozen=True)

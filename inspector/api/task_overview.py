@@ -1,14 +1,19 @@
 """Reads and diagnoses tasks for the task list and the filter. It needs no encoder."""
 
+import pickle
+import sys
+import time
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple, cast
 
-from inspector.attempt.open_task import open_task
+from inspector.attempt.open_task import OpenTask, open_task
 from inspector.core.jsontext import compact
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Key
-from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Mistake
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Mistake, Status
 from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
 from inspector.workspace.excerpt import WorkspaceExcerpt
@@ -24,21 +29,47 @@ class ReadingRequest(NamedTuple):
     run: Run | None
 
 
-@dataclass(frozen=True, slots=True)
-class TaskOverview:
-    """What the list, the filter and the causes know of a task. It was made from `content` and `settings`."""
+class TaskOverview(NamedTuple):
+    """What the list, the filter and the causes know of a task. It was made from `content` and `settings`.
+
+    A run may have very many tasks, so the large parts are kept compressed.
+    """
 
     content: bytes
     settings: Settings
     question: str
-    tools: frozenset[str]
-    text: str
-    """The start of the question, the arguments and the replies, case-folded, for a search to try first."""
+    tools: tuple[str, ...]
     tags: frozenset[str]
     passed: bool | None
-    diagnosis: Diagnosis | None
-    """Only its mistakes, doubts and answers, because a run may have very many tasks."""
     problems: int
+    packed_text: bytes
+    packed_diagnosis: bytes = b""
+    status: Status | None = None
+    label: str = ""
+    is_lost: bool = False
+    rests_on_judge: bool = False
+    asked: tuple[str, ...] = ()
+    """The ids of the questions on whose answers the diagnosis depends."""
+    seconds: float = 0.0
+    """The processor time that reading it took."""
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        """Only its mistakes, doubts and answers."""
+        return _unpacked(self.packed_diagnosis) if self.packed_diagnosis else None
+
+    def has_text(self, phrase: str) -> bool:
+        """In the start of the question, the arguments or the replies, for a search to try first."""
+        return _folded(phrase) in zlib.decompress(self.packed_text)
+
+
+def _folded(text: str) -> bytes:
+    return text.casefold().encode(errors="surrogatepass")
+
+
+@lru_cache(maxsize=1_000)
+def _unpacked(packed: bytes) -> Diagnosis:
+    return cast(Diagnosis, pickle.loads(zlib.decompress(packed)))
 
 
 def batch_to_read(
@@ -52,7 +83,7 @@ def batch_to_read(
         if not old
         or (old.content, old.settings) != (workspace.content(run, key), workspace.settings)
         # A failed trial without gold may have gained a passing trial to be compared with.
-        or (old.diagnosis is None and old.passed is False)
+        or (old.status is None and old.passed is False)
     ]
     return WorkspaceExcerpt.of(workspace, run, stale) if stale else None
 
@@ -64,10 +95,15 @@ def read_tasks(tasks: WorkspaceExcerpt, _report: object) -> dict[Key, TaskOvervi
 
 
 def task_overview(workspace: Workspace, run: Run | None, key: Key) -> TaskOverview:
-    task = open_task(workspace, run, key, None)
+    started = time.thread_time()
+    overview = overview_of(workspace, run, open_task(workspace, run, key, None))
+    return overview._replace(seconds=time.thread_time() - started)
+
+
+def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOverview:
     calls = [call for side in task.sides.values() for call in side.calls]
     own, diagnosis = task.sides.get("model") or task.first, task.diagnosis
-    tools = frozenset(call.name for call in calls)
+    tools = tuple({sys.intern(call.name) for call in calls})
     texts = {compact(call.arguments) for call in calls} | {side.final_reply for side in task.sides.values()}
     found: dict[str, object] = {
         "call-failed": any(has_failed(call) for call in own.calls),
@@ -78,16 +114,26 @@ def task_overview(workspace: Workspace, run: Run | None, key: Key) -> TaskOvervi
     if diagnosis:
         found[diagnosis.status] = True
         found["disagrees"] = DiagnosedAttempt(task.key, diagnosis, own.outcome).disagrees
-    return TaskOverview(
-        workspace.content(run, key),
+    text = "\n".join(text[:_SEARCHED_LENGTH] for text in (task.question, *tools, *texts))
+    overview = TaskOverview(
+        workspace.content(run, task.key),
         workspace.settings,
         task.question[:300],
         tools,
-        "\n".join(text[:_SEARCHED_LENGTH] for text in (task.question, *tools, *texts)).casefold(),
         frozenset(tag for tag, present in found.items() if present),
         own.outcome,
-        diagnosis and _in_brief(diagnosis),
         len(task.problems),
+        zlib.compress(_folded(text), 1),
+    )
+    if diagnosis is None:
+        return overview
+    return overview._replace(
+        packed_diagnosis=zlib.compress(pickle.dumps(_in_brief(diagnosis)), 1),
+        status=diagnosis.status,
+        label=diagnosis.label,
+        is_lost=diagnosis.is_lost,
+        rests_on_judge=diagnosis.rests_on_judge,
+        asked=tuple(diagnosis.asked),
     )
 
 

@@ -1,7 +1,9 @@
 """Aligns and scores tasks for the task list and the filter."""
 
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING, Progress
@@ -33,12 +35,16 @@ class TaskResult:
     content: bytes
     thresholds: Thresholds
     rulings: Sequence[PairRuling]
-    alignment: Alignment
+    packed_alignment: bytes
     score: Score
     reviewed: Score | None
     tags: frozenset[str]
     suspects: int
     hygiene: tuple[tuple[str, int], ...]
+
+    @property
+    def alignment(self) -> Alignment:
+        return cast(Alignment, pickle.loads(self.packed_alignment))
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ def task_results(request: ScoringRequest, keys: Sequence[Key], progress: Progres
             workspace.content(run, key),
             thresholds,
             request.rulings.get(key, ()),
-            explanation.alignment,
+            pickle.dumps(explanation.alignment),
             explanation.score,
             score_alignment(reviewed[key], thresholds.strong) if key in reviewed else None,
             frozenset(tags | {change.kind for change in explanation.step_changes}),

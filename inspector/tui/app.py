@@ -4,7 +4,6 @@ import asyncio
 import gc
 import os
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar, cast
@@ -13,7 +12,7 @@ from rich.text import Text
 from textual import events
 from textual.actions import parse as parse_action
 from textual.app import App
-from textual.binding import BindingType
+from textual.binding import BindingsMap, BindingType
 from textual.screen import Screen
 
 from inspector.align.alignment import Thresholds
@@ -27,8 +26,6 @@ from inspector.formats.registry import NATIVE
 from inspector.formats.run import Run
 from inspector.tui.background import do_not_delay_exit, in_thread, key_pressed, start_job, stop_threads
 from inspector.tui.dialogs.notice import NoticeScreen
-from inspector.tui.features import KEY_GROUPS, TABS
-from inspector.tui.gold.save_screen import confirm_leaving
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import APP_KEYS, glossary_view, help_view
 from inspector.tui.input_queue import InputQueue
@@ -38,15 +35,14 @@ from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
 from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.workspace.workspace import Workspace
 
 _LIST_SECONDS = 0.25
 _WATCH_SECONDS = 1.0
-_RESCORE_SECONDS = 0.06
 # How long a thread may keep the interpreter from the screen.
 _SWITCH_SECONDS = 0.001
-_GROUPS = {group.__name__: group for group in KEY_GROUPS}
 
 
 class InspectorApp(App[None]):
@@ -57,14 +53,7 @@ class InspectorApp(App[None]):
 
     TITLE = "m3inspect"
     CSS_PATH = "inspector.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            replace(binding, action=f"group_key({group.__name__!r}, {binding.action!r})")
-            for group in _GROUPS.values()
-            for binding in group.BINDINGS
-        ),
-        *APP_KEYS,
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*APP_KEYS]
 
     def __init__(
         self,
@@ -91,8 +80,8 @@ class InspectorApp(App[None]):
             lexical_fallback,
             use_processes,
         )
-        self.input_queue = InputQueue(self, self._await_new_scores)
-        self._painted_workspace = self.state.workspace
+        self.input_queue = InputQueue(self)
+        self._groups: dict[str, type[KeyGroup]] = {}
         self.bugs: list[Exception] = []
         """The unexpected exceptions that the app has outlived."""
         self.open_whole: Callable[[], Workspace] | None = None
@@ -106,14 +95,15 @@ class InspectorApp(App[None]):
         self.animation_level = "none"
         for theme in (DARK_THEME, LIGHT_THEME):
             self.register_theme(theme)
-        self.theme = DARK_THEME.name
+        # Assigning the theme would parse the styles a second time.
+        self.set_reactive(App.theme, DARK_THEME.name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
-        return MainScreen(TABS)
+        self._main = MainScreen()
+        return self._main
 
     def on_mount(self) -> None:
-        if self.state.workspace.settings.keys:
-            self._remap()
         self.theme_changed_signal.subscribe(self, lambda _: self._announce(Changed.ALL))
         self.set_interval(_LIST_SECONDS, errors_shown(self)(self.state.update_list))
         self.set_interval(_WATCH_SECONDS, errors_shown(self)(self._watch_files))
@@ -135,24 +125,38 @@ class InspectorApp(App[None]):
             with errors_shown(self):
                 await super().on_event(event)
 
-    async def _await_new_scores(self) -> None:
-        """After an edit the frame waits a moment for the task's new scores, so that it is painted once."""
-        state, deadline = self.state, time.monotonic() + _RESCORE_SECONDS
-        if self._painted_workspace is not state.workspace:
-            self._painted_workspace = state.workspace
-            while state.scores.scoring.is_waiting(state.task.key) and time.monotonic() < deadline:
-                await asyncio.sleep(0.002)
-
     def on_ready(self) -> None:
+        """The panes have their sizes now. All else waits until they are painted."""
+        self._announce(Changed(0))
+        self._main.start_painting()
+        self.call_after_refresh(start_job, self, "begin", self._begin)
+
+    async def _add_features(self) -> None:
+        from inspector.tui.features import KEY_GROUPS, TABS
+
+        self._groups = {group.__name__: group for group in KEY_GROUPS}
+        keys = BindingsMap(
+            replace(binding, action=f"group_key({name!r}, {binding.action!r})")
+            for name, group in self._groups.items()
+            for binding in group.BINDINGS
+        )
+        self._bindings = BindingsMap.merge([keys, self._bindings])
+        if self.state.workspace.settings.keys:
+            self._remap()
+        self.state.start()
+        await self._main.add_features(TABS)
+
+    async def _begin(self) -> None:
+        state = self.state
         sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            await self._add_features()
+        finally:
+            self.input_queue.open()
         if not self.is_headless:
             # From here on, many short collections are better than a rare one that holds up a key.
             gc.freeze()
             gc.set_threshold(3_000, 10, 200)
-        start_job(self, "begin", self._begin)
-
-    async def _begin(self) -> None:
-        state = self.state
         if state.workspace.is_partial and self.open_whole:
             shown = state.task.key
             try:
@@ -162,13 +166,13 @@ class InspectorApp(App[None]):
                 self.exit()
                 return
             self._reopening = False
-        else:
-            state.start()
         if state.editor and state.editor.changes:
             tasks = counted(len(state.editor.changes), "task")
             self.notify(f"Recovered unsaved edits of {tasks}. ctrl+s shows them; u drops them.", timeout=15)
 
     async def action_quit(self) -> None:
+        from inspector.tui.gold.save_screen import confirm_leaving
+
         confirm_leaving(self, self.state)
 
     def on_unmount(self) -> None:
@@ -200,14 +204,16 @@ class InspectorApp(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action != "group_key":
             return True
-        group, screen = _GROUPS[str(parameters[0])], self._screen_under_dialogs
+        group, screen = self._groups[str(parameters[0])], self._screen_under_dialogs
         if not isinstance(screen, StateScreen) or not group.WHERE & screen.KIND:
             return False
         return group(screen).applies(parse_action(str(parameters[1]))[1])
 
     def action_group_key(self, group: str, action: str) -> None:
         _, name, parameters = parse_action(action)
-        getattr(_GROUPS[group](cast(StateScreen, self._screen_under_dialogs)), f"action_{name}")(*parameters)
+        getattr(self._groups[group](cast(StateScreen, self._screen_under_dialogs)), f"action_{name}")(
+            *parameters
+        )
 
     def action_command_palette(self) -> None:
         from inspector.tui.dialogs.action_palette import ActionPalette

@@ -1,4 +1,7 @@
-"""What each feature adds to the app: one row for a tab, and one for a group of keys."""
+"""What each feature adds to the app: one row for a tab, and one for a group of keys.
+
+The app imports this once its first screen is painted, so nothing that the first screen needs may import it.
+"""
 
 from inspector.tui.compare.keys import CompareKeys
 from inspector.tui.gold.curation_pane import CURATION_TAB
@@ -12,10 +15,9 @@ from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.pane import REVIEW_TAB
 from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
 from inspector.tui.scoring.panes import ARGUMENTS_TAB
-from inspector.tui.transcript.view import TRANSCRIPT_TAB
 from inspector.tui.widgets.key_group import KeyGroup
 
-TABS = (TRANSCRIPT_TAB, ARGUMENTS_TAB, REVIEW_TAB, CURATION_TAB)
+TABS = (ARGUMENTS_TAB, REVIEW_TAB, CURATION_TAB)
 KEY_GROUPS: tuple[type[KeyGroup], ...] = (
     TaskKeys,
     ScoringKeys,

@@ -7,7 +7,7 @@ that has the focus at that moment, though the first may open or close a dialog.
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,15 +24,19 @@ _FRAME_SECONDS = 0.05
 class InputQueue:
     """The input that waits until all that the key before it set off has been handled."""
 
-    def __init__(self, app: App[Any], before_paint: Callable[[], Awaitable[None]]) -> None:
-        self._app, self._before_paint = app, before_paint
+    def __init__(self, app: App[Any]) -> None:
+        self._app, self._is_open = app, False
         self._waiting: deque[events.Event] = deque()
         self._released: events.Event | None = None
         self._feeder: asyncio.Task[None] | None = None
 
     @property
     def is_idle(self) -> bool:
-        return self._feeder is None or self._feeder.done()
+        return self._is_open and (self._feeder is None or self._feeder.done())
+
+    def open(self) -> None:
+        """Until then all input waits, because the features have not bound their keys."""
+        self._is_open, self._feeder = True, asyncio.create_task(self._feed())
 
     def holds_back(self, event: events.Event) -> bool:
         """Whether the event has to wait. If so, it is posted to the app again in its turn."""
@@ -50,7 +54,6 @@ class InputQueue:
         """Nothing is painted while a key is handled, and the repeats of a held key share a frame."""
         with self._unpainted():
             await self._until_handled()
-            await self._before_paint()
         while self._waiting and self._app.is_running:
             frame_end, screen = time.monotonic() + _FRAME_SECONDS, self._app.screen
             await _drained(screen)

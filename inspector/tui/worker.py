@@ -11,7 +11,6 @@ from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, TypeVar
 
 from inspector.core.errors import InspectorError, show_warnings_with
-from inspector.tui.background import do_not_delay_exit
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -46,6 +45,9 @@ class Worker:
 
     def call(self, work: Callable[[_Task, Report], _Value], task: _Task, report: Report) -> _Value:
         """Waits for the work's value, or raises its exception. A process that is killed is started again."""
+        # Not at the top, or the process would import Textual with this module.
+        from inspector.tui.background import do_not_delay_exit
+
         for _ in range(2):
             if not (pool := self._started()):
                 return work(task, report)

@@ -49,7 +49,8 @@ class Driver:
     async def settled(self):
         await self.until(
             lambda: (
-                not self.state.scores.remaining
+                self.app.input_queue.is_idle
+                and not self.state.scores.remaining
                 and self.state.is_linted
                 and not any(w.is_running for w in self.app.workers)
             )

@@ -85,7 +85,7 @@ async def test_markup_and_controls_stay_text_on_every_screen(tmp_path, size):
             *tabs,
             ["m"],
             ["i"],
-            ["x", "b"],
+            ["x"],
             [":warnings"],
             ["t"],
             ["2", "o"],

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import click
 
-from inspector.api.score import open_judge_scores, score_report
-from inspector.cli.look.score import print_scores
 from inspector.cli.options import rules as option_rules
 from inspector.cli.options.common import FILE, RunOptions, media_option, memory_option, run_options
 from inspector.cli.options.gold import annotator_option, blind_option
@@ -68,6 +66,9 @@ def inspect(
         ON_STDERR.opened_to_score(workspace)
     first = find_task((*workspace.runs, *workspace.files)[0], task, gold=workspace.gold) if task else None
     if not interactive:
+        from inspector.api.score import open_judge_scores, score_report
+        from inspector.cli.look.score import print_scores
+
         option_rules.warn_unused(
             "without a terminal", "--task", "--media", "--memory", "--annotator", "--blind"
         )

@@ -1,16 +1,25 @@
 """Small pieces of text that many views share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rich.style import Style
 from rich.text import Text
 
 from inspector.core.jsontext import compact
+from inspector.core.text import signs
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
 
 _SCANNED = 4_000_000
+
+
+def severity_sign(severities: Iterable[str], palette: Palette) -> Text:
+    """The sign of the gravest of some lint findings; a space for none."""
+    if "error" in (found := set(severities)):
+        return Text(signs.LINT_ERROR, palette.bad)
+    return Text(signs.WARNING, palette.weak) if found else Text(" ")
 
 
 def fitted(text: Text | str, width: int, style: str | Style = "") -> Text:

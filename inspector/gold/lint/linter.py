@@ -17,8 +17,8 @@ from inspector.gold.lint.linted_record import LintedRecord
 from inspector.gold.lint.rules import FORM_RULES, RULES, TABLE, RecordRule, SetRule
 from inspector.images.roots import Roots
 
-_RuleResults = dict[str, Any]
-"""For one record, by rule: a record rule's findings, or a set rule's note."""
+_RuleResults = tuple[Any, ...]
+"""For one record, in the order of `TABLE`: a record rule's findings, or a set rule's note."""
 
 
 class Linter:
@@ -37,8 +37,8 @@ class Linter:
         """
         results = self._results(gold, runs if len(runs) > 1 else (), pause or (lambda: None))
         by_task: dict[Key | None, list[LintFinding]] = defaultdict(list)
-        for rule in TABLE:
-            own = {key: result[rule.name] for key, result in results.items()}
+        for n, rule in enumerate(TABLE):
+            own = {key: result[n] for key, result in results.items()}
             found = rule.check(gold, own) if isinstance(rule, SetRule) else chain(*own.values())
             for finding in _of_rule(rule, found):
                 by_task[finding.key].append(finding)
@@ -60,7 +60,7 @@ class Linter:
             if (result := self._known.get(content)) is None:
                 theirs = tuple(tuple(map(run.trajectory, keys)) for run, keys in attempts)
                 task = replace(self._record(gold, entry), past=past, attempts=theirs)
-                result = {r.name: r.note(task) if isinstance(r, SetRule) else [*r.check(task)] for r in TABLE}
+                result = tuple(r.note(task) if isinstance(r, SetRule) else (*r.check(task),) for r in TABLE)
             results[key] = known[content] = result
         self._known = known
         return results

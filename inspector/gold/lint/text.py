@@ -16,14 +16,6 @@ GUIDED_FIXES = {"duplicate-id": "see them, and keep one", "stale-value": "carry 
 """The rules whose cure is a screen or a command of its own, instead of a `Fix`."""
 
 
-def severity_sign(findings: Iterable[LintFinding], palette: Palette) -> Text:
-    """The sign of the gravest finding; a space for none."""
-    severities = {finding.severity for finding in findings}
-    if "error" in severities:
-        return Text(SIGNS["error"], palette.bad)
-    return Text(SIGNS["warning"], palette.weak) if severities else Text(" ")
-
-
 def finding_line(finding: LintFinding, palette: Palette, waiver: Waiver | None = None, key: str = "") -> Text:
     """`key` is how to apply a fix, where there is a way."""
     colour = palette.muted if waiver else palette.bad if finding.severity == "error" else palette.weak

@@ -8,10 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from inspector.core.text.pieces import fitted
+from inspector.core.text.pieces import fitted, severity_sign
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Trajectory
-from inspector.gold.lint.text import severity_sign
 from inspector.gold.text.siblings import against_sibling, departures, outline
 from inspector.review.text import decision_sign
 from inspector.tui.state.app_state import Changed
@@ -56,7 +55,10 @@ class SiblingList(LineList):
             min(20, max(len(one.id) for one in self.family)),
             "" if n else f"bold {palette.gold}",
         )
-        signs = severity_sign(status.findings, palette), decision_sign(status.verdicts.outcome, palette)
+        signs = (
+            severity_sign((one.severity for one in status.findings), palette),
+            decision_sign(status.verdicts.outcome, palette),
+        )
         return self.marked(
             Text.assemble(name, " ", *signs, " ", outline(task, self.family, palette)), n, width
         )

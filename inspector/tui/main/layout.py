@@ -13,7 +13,7 @@ _MATRIX_FROM_LINES = 35
 _FIXED_LINES = 5
 # Around the lanes' calls: the border, and a row for the reply. The matrix also has its headings.
 _LANES_FRAME, _MATRIX_FRAME = 3, 6
-_TASKS_MEASURED, _TASKS_SEARCHED = 200, 8
+_TASKS_MEASURED, _TASKS_SEARCHED = 200, 4
 
 
 class RunShape(NamedTuple):

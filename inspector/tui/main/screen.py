@@ -1,5 +1,6 @@
 """The main screen: the task list, the diagnosis, the lanes, the tabs and the image."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -20,9 +21,11 @@ from inspector.tui.main.task_list import TaskList
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MatrixView
-from inspector.tui.scoring.panes import MetricsPane
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
+from inspector.tui.state.task_loader import LintedTask
+from inspector.tui.transcript.view import TranscriptView
+from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding, palette_action
@@ -33,6 +36,7 @@ from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
 _KEYS_FOR_GOLD = "verify,flag,reject,fix,edit,image,queue,tasks,search,next mistake,undo"
 _KEYS_FOR_RUNS = "next mistake,model was right,questions,causes,tasks,matrix,image,edit,verify,search,trial"
+_PAUSE_SECONDS = 0.001
 
 
 class MainScreen(StateScreen):
@@ -40,6 +44,7 @@ class MainScreen(StateScreen):
 
     KIND = ScreenKind.MAIN
     AUTO_FOCUS = ""
+    _is_painted = False
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("t", "tasks", "tasks", "Go to the task list, and back", "tasks"),
         key_binding("slash", "filter", "filter", "Search and filter the tasks", "search"),
@@ -57,31 +62,55 @@ class MainScreen(StateScreen):
         *(Binding(str(digit), f"tab({digit})", show=False) for digit in range(1, 5)),
     ]
 
-    def __init__(self, tabs: Sequence[Tab]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        state = self.state
-        shown = [tab for tab in tabs if tab.applies(state)]
-        self._tabs = TabbedPanes(
-            {tab.name: tab.make_pane(state) for tab in shown},
-            next((tab.name for tab in shown if tab.opens_first(state)), None),
-            {tab.name: tab.badge for tab in shown},
-        )
+        self._tabs = TabbedPanes({"Transcript": TranscriptView()})
         self._list, self._filter, self._lanes = TaskList(), FilterField(), LanesView(folded=True)
         self._matrix = _titled(MatrixView(), "Matrix")
-        self._metrics = _titled(MetricsPane(), "Metrics")
         self._left = Vertical(self._list, self._filter, id="list")
         self._centre = Vertical(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
-        self._side = Vertical(_titled(PictureView(state.graphics), "Image"), self._metrics, id="side")
-        self._shape, self._in_list = RunShape.of(state), False
+        self._side = Vertical(id="side")
+        self._keys = KeyBar((_KEYS_FOR_RUNS if self.state.run else _KEYS_FOR_GOLD).split(","), _URGENT)
+        self._shape, self._in_list = RunShape.of(self.state), False
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
         yield Horizontal(self._left, self._centre, self._side)
-        yield KeyBar((_KEYS_FOR_RUNS if self.state.run else _KEYS_FOR_GOLD).split(","), _URGENT)
+        yield self._keys
 
     def on_mount(self) -> None:
-        self._metrics.display = self.state.compares
+        self._keys.visible = False
         self._go_home()
+        self.state.loader.draw_ahead = self._draw_ahead
+
+    def start_painting(self) -> None:
+        self._is_painted = True
+        self.refresh()
+
+    def _compositor_refresh(self) -> None:
+        """Textual would paint the empty panes twice before they have heard of their sizes."""
+        if self._is_painted:
+            super()._compositor_refresh()
+
+    async def add_features(self, tabs: Sequence[Tab]) -> None:
+        """Fills the places that the first frame left empty."""
+        from inspector.tui.scoring.panes import MetricsPane
+
+        with self.app.batch_update():
+            for tab in tabs:
+                if tab.applies(self.state):
+                    await self._tabs.add(tab, self.state)
+            metrics = [_titled(MetricsPane(), "Metrics")] * self.state.compares
+            await self._side.mount(_titled(PictureView(self.state.graphics), "Image"), *metrics)
+            self._keys.visible = True
+            self.refresh_bindings()
+
+    async def _draw_ahead(self, task: LintedTask) -> None:
+        for pane in self.walk_children(StateFollower):
+            # A key that comes meanwhile waits for one pane at most.
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if pane.size and self.is_current:
+                pane.draw_ahead(task)
 
     def on_resize(self) -> None:
         self._arrange()
@@ -103,7 +132,6 @@ class MainScreen(StateScreen):
     def show_tab(self, name: str) -> None:
         if name in self._tabs.panes:
             self._tabs.activate(name)
-            self._arrange()
 
     def action_queue(self) -> None:
         task_filter = SortedFilter() if self.state.filter == QUEUE else QUEUE

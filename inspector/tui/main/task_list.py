@@ -7,11 +7,10 @@ from textual import events
 
 from inspector.align.metrics import METRICS, SHORT_NAMES
 from inspector.core.text import signs
-from inspector.core.text.pieces import encoder_mark, fitted
+from inspector.core.text.pieces import encoder_mark, fitted, severity_sign
 from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.text import SIGNS, status_colour
-from inspector.gold.lint.text import severity_sign
 from inspector.review.text import decision_sign
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.navigation import open_row
@@ -106,8 +105,7 @@ class TaskList(LineList):
         overview, palette = self.state.scores.overviews.get(key), self.palette
         if overview is None:
             return "·", palette.faint
-        if overview.diagnosis and not overview.diagnosis.is_lost:
-            status = overview.diagnosis.status
+        if (status := overview.status) and not overview.is_lost:
             return SIGNS[status], palette.suspect if "disagrees" in overview.tags else status_colour(
                 status, palette
             )
@@ -128,8 +126,8 @@ class TaskList(LineList):
         overview, summary = state.scores.overviews.get(key), state.summaries[key]
         if overview and "disagrees" in overview.tags:
             return Text(f"but it {'passed' if overview.passed else 'failed'}", palette.suspect)
-        if overview and overview.diagnosis:
-            return Text(one_line(overview.diagnosis.label), palette.muted)
+        if overview and overview.status:
+            return Text(one_line(overview.label), palette.muted)
         if state.compares:
             return Text("" if state.workspace.has_both(state.run, key) else "no gold", palette.muted)
         return Text(one_line(summary.type) or counted(summary.calls, "call"), palette.muted)
@@ -139,7 +137,7 @@ class TaskList(LineList):
         status, palette = self.state.review_status(key), self.palette
         is_stale = status.verdicts.stale and not status.verdicts.current
         marks = [
-            severity_sign(status.findings, palette),
+            severity_sign((one.severity for one in status.findings), palette),
             Text(signs.STALE, palette.muted) if is_stale else decision_sign(status.verdicts.outcome, palette),
             Text(signs.UNSAVED * status.edited, palette.gold),
         ]

@@ -47,9 +47,11 @@ class QuestionList(LineList):
         state, before = self.state, self.selected
         was_open, answers = self._at < self._open, state.workspace.answers
         attempts = [
-            DiagnosedAttempt(key, overview.diagnosis, overview.passed)
+            DiagnosedAttempt(key, diagnosis, overview.passed)
             for key in state.keys
-            if (overview := state.scores.overviews.get(key)) and overview.diagnosis
+            if (overview := state.scores.overviews.get(key))
+            and (overview.status == "unsure" or not answers.keys().isdisjoint(overview.asked))
+            and (diagnosis := overview.diagnosis)
         ]
         raised = open_questions(attempts)
         waiting = [one for one in raised if one.question.id not in answers]

@@ -6,10 +6,11 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from inspector.attempt.text.long_texts import LongText
+from inspector.core.text.pieces import severity_sign
 from inspector.core.text.safe_text import one_line
 from inspector.formats.run import Run
 from inspector.gold.history import History
-from inspector.gold.lint.text import finding_line, severity_sign
+from inspector.gold.lint.text import finding_line
 from inspector.gold.text.history import task_save_lines
 from inspector.gold.undo import TaskSave, task_saves
 from inspector.review.text import verdict_lines
@@ -101,5 +102,5 @@ class ReviewPane(Pane):
 REVIEW_TAB = Tab(
     "Review",
     lambda _: ReviewPane(),
-    badge=lambda state, palette: severity_sign(state.task.findings, palette),
+    badge=lambda state, palette: severity_sign((one.severity for one in state.task.findings), palette),
 )

@@ -1,9 +1,12 @@
 """The one owner of the app's state: the open files, the list, the open task and the cursor."""
 
-from collections.abc import Callable, Collection, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.dom import DOMNode
 
@@ -18,9 +21,6 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.questions import Question
 from inspector.formats.run import Run
-from inspector.gold.edits.change import Edit, Revision, changed_keys, revise
-from inspector.judge.requests import RequestCounts
-from inspector.scoring.pair_overrides import PairOverrides, overrides_of
 from inspector.tui.graphics import Graphics
 from inspector.tui.notices import BugCaught
 from inspector.tui.state.live_lint import LiveLint
@@ -33,6 +33,10 @@ from inspector.tui.state.undo import UndoableAction
 from inspector.workspace.annotations.answers import StoredAnswer
 from inspector.workspace.annotations.entries import Annotation
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.gold.edits.change import Edit, Revision
+    from inspector.judge.requests import RequestCounts
 
 _TROUBLE = {"wrong", "unsure", "failed"}
 
@@ -85,7 +89,7 @@ class AppState(OpenFiles):
         """What `update_list` has to announce."""
         self._answers = self.workspace.answers
         """Those that the listed diagnoses have used."""
-        self._loader = TaskLoader(owner)
+        self.loader = TaskLoader(owner)
         self.listing = TaskListing(self.summaries)
         if first is None:
             self._start_on_queue()
@@ -125,7 +129,7 @@ class AppState(OpenFiles):
         self._chosen_key = key
         self.scores.hurry(key)
         self._announce(Changed.TASK | Changed.CURSOR)
-        self._load_neighbours()
+        self.loader.load_ahead(self._neighbours())
 
     def select(self, cursor: LaneRow) -> None:
         if cursor != self.cursor:
@@ -159,6 +163,8 @@ class AppState(OpenFiles):
 
     def revise(self, summary: str, revision: Revision, cursor: LaneRow | None = None) -> None:
         """Edits the open task's gold record."""
+        from inspector.gold.edits.change import revise
+
         self.apply(revise(self.workspace.require_gold(), [self.gold_key], summary, revision), cursor)
 
     def apply(self, edit: Edit, cursor: LaneRow | None = None) -> None:
@@ -208,13 +214,18 @@ class AppState(OpenFiles):
     # Keeping up with files and background work
 
     def start(self) -> None:
-        """Starts scoring and linting."""
-        self._score()
+        """Starts what the first screen can do without: editing, scoring and linting."""
+        before = self.workspace
+        self.open_editor()
         self._lint()
+        self._score() if self.workspace is before else self._restart()
+        self._announce(Changed.STATUS)
 
     def refresh(self) -> None:
         """Shows the gold, the findings and the verdicts as they are now."""
-        before, request = self.workspace.gold, self.scores.request
+        from inspector.gold.edits.change import changed_keys
+
+        workspace, before, request = self.workspace, self.workspace.gold, self.scores.request
         self._take_edits()
         self._take_answers()
         self._lint()
@@ -230,9 +241,11 @@ class AppState(OpenFiles):
             self._file_warnings = self.workspace.warnings()
             self._restart()
             return
+        self._reload()
+        if self.workspace is not workspace:
+            self.scores.read_now(self.workspace, self.run, self.task)
         if self.filter.needs_results:
             self._list_tasks()
-        self._reload()
         self._announce(Changed.ALL)
 
     def use(self, workspace: Workspace) -> None:
@@ -310,13 +323,11 @@ class AppState(OpenFiles):
         if not changed:
             return
         self._answers, overviews = self.workspace.answers, self.scores.reading.values
-        keys = [
-            key for key, one in overviews.items() if one.diagnosis and changed & one.diagnosis.asked.keys()
-        ]
+        keys = [key for key, one in overviews.items() if not changed.isdisjoint(one.asked)]
         # Whether a tool only reads also bears on attempts that never asked.
         if any(name.startswith("reads-") for name in changed):
             keys = [*dict.fromkeys([*keys, *overviews])]
-        overviews |= {key: replace(overviews[key], content=b"") for key in keys}
+        overviews |= {key: overviews[key]._replace(content=b"") for key in keys}
         self._score(keys)
 
     def _diagnosed(self, keys: Collection[Key]) -> None:
@@ -331,6 +342,7 @@ class AppState(OpenFiles):
             self._announce(Changed.TASK | Changed.CURSOR | Changed.STATUS)
         if not self.scores.remaining:
             self.update_list()
+            self.loader.load_ahead(self._neighbours())
 
     def _reading_failed(self, error: Exception) -> None:
         """A bug in one task's diagnosis leaves the other tasks to go on."""
@@ -386,20 +398,7 @@ class AppState(OpenFiles):
         self.cursor = self.task.nearest(self.cursor) if same and self.task.rows else self.task.first_row
 
     def _load(self, key: Key) -> LintedTask:
-        workspace, run = self.workspace, self.run
-        _, diagnosis, explanation = self._loader.load(self._inputs(run, key)) if run else (None, None, None)
-        sides = explanation.sides if explanation else workspace.sides(run, key)
-        rulings = self._rulings.get(key, ()) if explanation else ()
-        return LintedTask(
-            key,
-            sides,
-            run.name if run else "",
-            explanation,
-            workspace.encoder_name,
-            self.review_status(key).findings,
-            overrides_of(rulings, sides["gold"], sides["model"]) if rulings else PairOverrides(),
-            diagnosis,
-        )
+        return self.loader.load(self._inputs(key))
 
     def _alignment(self, key: Key) -> Alignment | None:
         result = self.scores.results.get(key)
@@ -407,14 +406,16 @@ class AppState(OpenFiles):
             result.alignment if result and result.content == self.workspace.content(self.run, key) else None
         )
 
-    def _inputs(self, run: Run, key: Key) -> TaskInputs:
-        return TaskInputs(self.workspace, run, key, self.thresholds, self._alignment(key))
+    def _inputs(self, key: Key) -> TaskInputs:
+        alignment, findings = self._alignment(key), self.review_status(key).findings
+        rulings = tuple(self._rulings.get(key, ()))
+        return TaskInputs(self.workspace, self.run, key, self.thresholds, alignment, findings, rulings)
 
-    def _load_neighbours(self) -> None:
+    def _neighbours(self) -> Iterator[TaskInputs]:
         rows, at = self.listing.rows, self.listing.row_of(self.task.key)
-        if (run := self.run) and self.compares and at is not None:
-            keys = [self.leading_trial(rows[n]) for n in (at + 1, at - 1) if 0 <= n < len(rows)]
-            self._loader.load_ahead([self._inputs(run, key) for key in keys])
+        for n in () if at is None else (at + 1, at - 1):
+            if 0 <= n < len(rows):
+                yield self._inputs(self.leading_trial(rows[n]))
 
     def _start_on_queue(self) -> None:
         """A member of a team starts with the tasks that are left for them."""

@@ -1,14 +1,19 @@
 """The judges' scores on screen, and the batch that is under way."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspector.api.review_session import ReviewSession
 from inspector.core.errors import InputError
 from inspector.formats.run import Run
-from inspector.judge.answers import JudgeAnswerLog
-from inspector.judge.requests import RequestCounts
-from inspector.judge.scores import JudgeScores
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.judge.answers import JudgeAnswerLog
+    from inspector.judge.requests import RequestCounts
+    from inspector.judge.scores import JudgeScores
 
 
 class JudgeState:
@@ -34,6 +39,9 @@ class JudgeState:
 
     def scores(self, workspace: Workspace, file: Run) -> JudgeScores | None:
         """None in blind mode, which shows no judge's score."""
+        from inspector.judge.answers import JudgeAnswerLog
+        from inspector.judge.scores import JudgeScores
+
         if self._reviews.blind or self.problem:
             return None
         if self._scores is None or self._scores.workspace is not workspace or self._scores.file is not file:

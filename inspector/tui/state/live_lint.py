@@ -1,21 +1,24 @@
 """The gold's lint findings, kept up to date as it is edited."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from textual.dom import DOMNode
 
 from inspector.core.errors import InspectorError
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
-from inspector.gold.edits.change import changed_keys
-from inspector.gold.lint.finding import LintFinding
-from inspector.gold.lint.linter import Linter
-from inspector.gold.lint.report import apply_waivers, linter_of
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.workspace.annotations.entries import Waiver
 from inspector.workspace.annotations.store import AnnotationStore
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.gold.lint.finding import LintFinding
+    from inspector.gold.lint.linter import Linter
 
 # Up to here, linting again after an edit takes a few milliseconds, and needs no thread.
 _TASKS_LINTED_AT_ONCE = 1_000
@@ -71,6 +74,8 @@ class LiveLint:
 
     def _lint(self, workspace: Workspace) -> tuple[Linter | None, list[LintFinding], str]:
         """Changes nothing here, so that a thread can run it. The linter remembers unchanged tasks."""
+        from inspector.gold.lint.report import linter_of
+
         try:
             linter = self._linter or linter_of(workspace)
             return linter, linter.lint(workspace.require_gold(), workspace.runs, checkpoint), ""
@@ -83,6 +88,9 @@ class LiveLint:
 
     def _apply_waivers(self, linted: Run, gold: Run, store: AnnotationStore) -> None:
         """Until a changed task is linted again it has no findings, because they name calls by index."""
+        from inspector.gold.edits.change import changed_keys
+        from inspector.gold.lint.report import apply_waivers
+
         if self._waivers != store.waivers:
             self._waivers, self._unwaived = dict(store.waivers), {}
             unwaived, self._waived = apply_waivers(self._found, linted, store)

@@ -1,18 +1,31 @@
 """The open run's diagnoses, scores and totals, as they come in from the background."""
 
 import asyncio
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from textual.dom import DOMNode
 
-from inspector.api.task_overview import ReadingRequest, TaskOverview, batch_to_read, read_tasks
+from inspector.api.task_overview import (
+    ReadingRequest,
+    TaskOverview,
+    batch_to_read,
+    overview_of,
+    read_tasks,
+    task_overview,
+)
 from inspector.api.task_result import ScoringRequest, TaskResult, batch_to_score, score_tasks
+from inspector.attempt.open_task import OpenTask
 from inspector.core.trajectory import Key
+from inspector.formats.run import Run
 from inspector.tui.background import checkpoint
 from inspector.tui.state.run_totals import RunTotals
 from inspector.tui.state.task_queue import TaskQueue
 from inspector.tui.worker import Worker
+from inspector.workspace.workspace import Workspace
+
+_MOMENT_SECONDS, _MOST_AT_ONCE = 0.06, 50
 
 
 class LiveScores:
@@ -103,6 +116,15 @@ class LiveScores:
         elif scoring:
             self.scoring.give_up(keys)
         self.reading.start(read, keys)
+
+    def read_now(self, workspace: Workspace, run: Run | None, task: OpenTask) -> None:
+        """Counts the open task, and as many waiting ones as a moment allows, in the frame of a change."""
+        end, known = time.monotonic() + _MOMENT_SECONDS, self.overviews
+        self.reading.put(task.key, overview_of(workspace, run, task))
+        for key in self.reading.upcoming(_MOST_AT_ONCE):
+            # One that was quick to diagnose before will be quick again.
+            if key in known and not known[key].content and time.monotonic() + known[key].seconds < end:
+                self.reading.put(key, task_overview(workspace, run, key))
 
     def close(self) -> None:
         self._reader.close()

@@ -1,8 +1,11 @@
 """The part of the app's state that is about files: the workspace, its unsaved edits and its reviews."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from inspector.api.review_session import ReviewSession, ReviewStatus
 from inspector.core.errors import InputError
@@ -10,10 +13,6 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.formats.native.m3bench import RecordSummary
 from inspector.formats.run import Run
-from inspector.gold.editor import Editor
-from inspector.gold.edits.change import Edit
-from inspector.gold.unsaved_edits import UnsavedEdits
-from inspector.judge.scores import JudgeScores
 from inspector.review.team_review import TeamReview
 from inspector.scoring.reviewed_score import Rulings
 from inspector.tui.state.judge_state import JudgeState
@@ -21,6 +20,11 @@ from inspector.tui.state.live_lint import LiveLint
 from inspector.tui.state.undo import UndoableAction, UndoStack
 from inspector.workspace.annotations.verdicts import TaskVerdicts
 from inspector.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.gold.editor import Editor
+    from inspector.gold.edits.change import Edit
+    from inspector.judge.scores import JudgeScores
 
 
 class OpenFiles:
@@ -30,11 +34,11 @@ class OpenFiles:
         self.reviews, self.judges, self.lint = reviews, JudgeState(reviews), lint
         self._warnings: dict[str, str] = {}
         self.workspace = self._with_schemas(workspace)
-        self.editor = Editor(gold, UnsavedEdits(gold.path)) if (gold := workspace.gold) else None
+        self.editor: Editor | None = None
+        """The gold's, from `open_editor` on."""
         self._undo = UndoStack()
         self._file_warnings = workspace.warnings()
         self._run_number = 0
-        self._recover_edits()
 
     @property
     def run(self) -> Run | None:
@@ -108,7 +112,7 @@ class OpenFiles:
                 self.editor.rebase(workspace.gold)
             else:
                 self.editor.close()
-                self.editor = Editor(workspace.gold, UnsavedEdits(workspace.gold.path))
+                self.editor = _editor_of(workspace.gold)
         self.workspace = self._with_schemas(workspace)
         self._take_edits()
         self._lint()
@@ -129,7 +133,9 @@ class OpenFiles:
         key, apply = edit.changes[0].key if len(edit.changes) == 1 else None, self.editor.apply
         return UndoableAction(edit.summary, key, partial(apply, edit), partial(apply, edit.inverse()))
 
-    def _recover_edits(self) -> None:
+    def open_editor(self) -> None:
+        """With the unsaved edits that a closed window left."""
+        self.editor = _editor_of(gold) if (gold := self.workspace.gold) else None
         warnings: list[str] = []
         if self.editor and (recovered := self.editor.recover(warnings)):
             self._undo.add(self._edit_action(recovered))
@@ -143,3 +149,10 @@ class OpenFiles:
     def _lint(self) -> None:
         if gold := self.workspace.gold:
             self.lint.update(self.workspace, self.reviews.store(gold))
+
+
+def _editor_of(gold: Run) -> Editor:
+    from inspector.gold.editor import Editor
+    from inspector.gold.unsaved_edits import UnsavedEdits
+
+    return Editor(gold, UnsavedEdits(gold.path))

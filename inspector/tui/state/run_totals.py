@@ -42,9 +42,9 @@ class RunTotals:
         outcomes = self._outcomes.pop(key.id, Counter())
         self._pass_rates -= outcomes[True] / max(1, outcomes.total())
         for overview, sign in ((old, -1), (new, 1)):
-            if overview and overview.diagnosis:
-                self.statuses[overview.diagnosis.status] += sign
-                self.by_judges += sign * overview.diagnosis.rests_on_judge
+            if overview and overview.status:
+                self.statuses[overview.status] += sign
+                self.by_judges += sign * overview.rests_on_judge
             if overview and overview.passed is not None:
                 outcomes[overview.passed] += sign
         if outcomes.total():

@@ -1,9 +1,11 @@
 """Diagnoses and explains the task that is opened, and the next ones ahead of time."""
 
+from __future__ import annotations
+
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from textual.dom import DOMNode
 
@@ -11,23 +13,38 @@ from inspector.align.alignment import Alignment, Thresholds
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.core.trajectory import Key
-from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
-from inspector.gold.lint.finding import LintFinding
-from inspector.scoring.explanation.explanation import Explanation, explain
+from inspector.scoring.explanation.explanation import explain
+from inspector.scoring.pair_overrides import PairOverrides, overrides_of
 from inspector.tui.background import checkpoint, in_thread, start_job
+from inspector.workspace.annotations.entries import PairRuling
 from inspector.workspace.workspace import Workspace
 
-_KEPT = 6
+if TYPE_CHECKING:
+    from inspector.gold.lint.finding import LintFinding
+
+_T = TypeVar("_T")
+_TASKS_KEPT, _DRAWINGS_KEPT = 6, 500
 # The open task is painted first.
-_PAINT_SECONDS = 0.05
+_PAINT_SECONDS = 0.03
+# Drawing a longer one ahead would hold up a key.
+_MOST_CALLS_DRAWN_AHEAD = 200
 
 
 @dataclass(frozen=True, eq=False)
 class LintedTask(OpenTask):
-    """An open task with the lint findings of its gold."""
+    """An open task with the lint findings of its gold, and with what panes have drawn of it."""
 
     findings: tuple[LintFinding, ...] = ()
+    _drawn: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def kept(self, key: Hashable, make: Callable[[], _T]) -> _T:
+        """Made once. `key` holds all that it depends on, other than the task."""
+        if key not in self._drawn:
+            if len(self._drawn) >= _DRAWINGS_KEPT:
+                self._drawn.clear()
+            self._drawn[key] = make()
+        return cast(_T, self._drawn[key])
 
     def findings_at(self, gold: int | None) -> list[LintFinding]:
         return [finding for finding in self.findings if gold is not None and finding.call == gold]
@@ -41,66 +58,71 @@ class LintedTask(OpenTask):
 
 
 class TaskInputs(NamedTuple):
-    """All that a task's diagnosis and explanation depend on."""
+    """All that an open task depends on. The diagnosis depends only on the first three."""
 
     workspace: Workspace
-    run: Run
+    run: Run | None
     key: Key
     thresholds: Thresholds
     alignment: Alignment | None
+    findings: tuple[LintFinding, ...]
+    rulings: tuple[PairRuling, ...]
 
 
-class LoadedTask(NamedTuple):
-    """The slow parts of an open task."""
-
-    inputs: TaskInputs
-    diagnosis: Diagnosis | None
-    explanation: Explanation | None
+_Loaded = tuple[TaskInputs, LintedTask]
 
 
 class TaskLoader:
-    """The last few tasks that were loaded."""
+    """The last few tasks that were loaded. `draw_ahead` is given each task that was loaded ahead."""
 
     def __init__(self, owner: DOMNode) -> None:
+        self.draw_ahead: Callable[[LintedTask], Awaitable[None]] | None = None
         self._owner = owner
-        self._loaded: dict[Key, LoadedTask] = {}
+        self._loaded: dict[Key, _Loaded] = {}
 
-    def load(self, inputs: TaskInputs) -> LoadedTask:
-        return self._keep(_load(inputs, self._loaded.get(inputs.key)))
+    def load(self, inputs: TaskInputs) -> LintedTask:
+        return self._keep(inputs, _load(inputs, self._loaded.get(inputs.key)))
 
-    def load_ahead(self, tasks: Sequence[TaskInputs]) -> None:
+    def load_ahead(self, tasks: Iterable[TaskInputs]) -> None:
         start_job(self._owner, "load ahead", self._load_ahead, tasks)
 
-    async def _load_ahead(self, tasks: Sequence[TaskInputs]) -> None:
+    async def _load_ahead(self, tasks: Iterable[TaskInputs]) -> None:
         await asyncio.sleep(_PAINT_SECONDS)
         for inputs in tasks:
-            self._keep(await in_thread(_load_fully, inputs, self._loaded.get(inputs.key)))
+            task = self._keep(inputs, await in_thread(_load_fully, inputs, self._loaded.get(inputs.key)))
+            calls = sum(len(side.calls) for side in task.sides.values())
+            if self.draw_ahead and calls <= _MOST_CALLS_DRAWN_AHEAD:
+                await self.draw_ahead(task)
 
-    def _keep(self, task: LoadedTask) -> LoadedTask:
-        self._loaded.pop(task.inputs.key, None)
-        self._loaded = dict([*self._loaded.items(), (task.inputs.key, task)][-_KEPT:])
+    def _keep(self, inputs: TaskInputs, task: LintedTask) -> LintedTask:
+        self._loaded.pop(inputs.key, None)
+        self._loaded = dict([*self._loaded.items(), (inputs.key, (inputs, task))][-_TASKS_KEPT:])
         return task
 
 
-def _load(inputs: TaskInputs, earlier: LoadedTask | None) -> LoadedTask:
-    workspace, run, key, thresholds, alignment = inputs
-    if earlier is None or earlier.inputs.workspace is not workspace or earlier.inputs.run is not run:
-        diagnosis = workspace.diagnose(run, key)
-    elif earlier.inputs.alignment is alignment and earlier.inputs.thresholds == thresholds:
-        return earlier
+def _load(inputs: TaskInputs, earlier: _Loaded | None) -> LintedTask:
+    workspace, run, key, thresholds, alignment, findings, rulings = inputs
+    if earlier is None or earlier[0].workspace is not workspace or earlier[0].run is not run:
+        diagnosis = workspace.diagnose(run, key) if run else None
+    elif earlier[0] == inputs:
+        return earlier[1]
     else:
-        diagnosis = earlier.diagnosis
+        diagnosis = earlier[1].diagnosis
     explanation = (
-        None if alignment is None else explain(workspace, run, key, alignment, thresholds, diagnosis)
+        explain(workspace, run, key, alignment, thresholds, diagnosis) if run and alignment else None
     )
-    return LoadedTask(inputs, diagnosis, explanation)
+    sides = explanation.sides if explanation else workspace.sides(run, key)
+    overrides = (
+        overrides_of(rulings, sides["gold"], sides["model"]) if rulings and explanation else PairOverrides()
+    )
+    name, encoder = run.name if run else "", workspace.encoder_name
+    return LintedTask(key, sides, name, explanation, encoder, findings, overrides, diagnosis)
 
 
-def _load_fully(inputs: TaskInputs, earlier: LoadedTask | None) -> LoadedTask:
+def _load_fully(inputs: TaskInputs, earlier: _Loaded | None) -> LintedTask:
     """Also works out the parts that an explanation leaves until they are asked for."""
-    checkpoint()
     task = _load(inputs, earlier)
     if task.explanation:
-        checkpoint()
+        checkpoint(urgent=True)
         _ = task.explanation.pairs, task.explanation.step_changes
     return task

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from itertools import islice
 from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
@@ -52,8 +53,12 @@ class TaskQueue(Generic[_Value]):
     def remaining(self) -> int:
         return len(self._waiting)
 
-    def is_waiting(self, key: Key) -> bool:
-        return key in self._waiting
+    def upcoming(self, most: int) -> list[Key]:
+        return [key for key in (*self._batch, *islice(self._order, most)) if key in self._waiting]
+
+    def put(self, key: Key, value: _Value) -> None:
+        self._on_replace(key, self.values.get(key), value)
+        self.values[key] = value
 
     def forget(self, keys: Iterable[Key]) -> None:
         for key in keys:
@@ -134,8 +139,7 @@ class TaskQueue(Generic[_Value]):
 
     def _take(self, values: Mapping[Key, _Value]) -> None:
         for key, value in values.items():
-            self._on_replace(key, self.values.get(key), value)
-            self.values[key] = value
+            self.put(key, value)
         self._waiting.difference_update(self._batch)
         self._batch = []
         self._on_batch(values)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from inspector.core.errors import InputError
 from inspector.core.trajectory import Key
-from inspector.gold.editor import OutdatedEditError
 
 
 class UndoableAction(NamedTuple):
@@ -31,6 +30,8 @@ class UndoStack:
 
     def step(self, redo: bool) -> UndoableAction:
         """Undoes or redoes one action. An edit whose task has changed on disk since is dropped."""
+        from inspector.gold.editor import OutdatedEditError
+
         source, target = (self._undone, self._done) if redo else (self._done, self._undone)
         if not source:
             raise InputError(f"there is nothing to {'redo' if redo else 'undo'}.")

@@ -13,7 +13,6 @@ from inspector.tui.transcript.page import PageBookmark
 from inspector.tui.transcript.pane import TranscriptPane
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.key_binding import key_binding
-from inspector.tui.widgets.tabs import Tab
 
 
 class TranscriptView(Vertical, StateFollower):
@@ -74,6 +73,3 @@ class TranscriptView(Vertical, StateFollower):
     @on(events.DescendantBlur)
     def _focus_left(self) -> None:
         self._field.display = self.screen.focused is self._field
-
-
-TRANSCRIPT_TAB = Tab("Transcript", lambda _: TranscriptView())

@@ -16,6 +16,7 @@ from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line, sentence
 from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
+from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.themes import palette_of
 from inspector.tui.widgets.painting import QuickEdges, segments_of
 
@@ -48,6 +49,9 @@ class StateFollower(Widget):
 
     def redraw(self, changed: Changed) -> None:
         raise NotImplementedError
+
+    def draw_ahead(self, task: LintedTask) -> None:
+        """Makes, through `task.kept`, what it would show first of a task that may be opened next."""
 
     def bar_at(self, y: int) -> Segment | None:
         """The piece of a scrollbar beside this line."""

@@ -30,7 +30,7 @@ class QuickEdges(StylesCache):
         self._rows = range(self._gutter.top, widget.outer_size.height - self._gutter.bottom)
         return super().render_widget(widget, crop)
 
-    def render_line(self, styles: Any, y: int, size: Any, content_size: Any, *rest: Any) -> Strip:  # type: ignore[override]
+    def render_line(self, styles: Any, y: int, size: Any, content_size: Any, *rest: Any) -> Strip:
         if y not in self._rows:
             return super().render_line(styles, y, size, content_size, *rest)
         top, right, _, left = self._gutter
@@ -40,7 +40,8 @@ class QuickEdges(StylesCache):
         if not (left or right):
             return line
         if self._edges is None:
-            blank = super().render_line(styles, y, size, content_size, *rest[:3], _no_line, *rest[4:])
+            without_text = (*rest[:3], _no_line, *rest[4:])
+            blank = super().render_line(styles, y, size, content_size, *without_text)
             self._edges = list(blank.crop(0, left)), list(blank.crop(size.width - right))
         start, end = self._edges
         if right and (bar := self._bar(y - top)):

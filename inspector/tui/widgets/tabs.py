@@ -1,6 +1,6 @@
 """Tabs: their definition, the line of their names, and the panes behind them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rich.style import Style
@@ -82,13 +82,14 @@ class TabbedPanes(Vertical):
     def __init__(
         self,
         panes: dict[str, Widget],
-        active: str | None = None,
-        badges: Mapping[str, Badge | None] | None = None,
     ) -> None:
         super().__init__()
-        self.panes, self.badges = panes, badges or {}
-        self.names = list(panes)
-        self.active = active or next(iter(panes))
+        self.panes, self.badges = panes, dict[str, Badge | None]()
+        self.active = next(iter(panes))
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.panes)
 
     @property
     def pane(self) -> Widget:
@@ -104,6 +105,12 @@ class TabbedPanes(Vertical):
     @on(events.DescendantBlur)
     def _focus_moved(self) -> None:
         self.query_one(TabBar).refresh()
+
+    async def add(self, tab: Tab, state: AppState) -> None:
+        self.panes[tab.name] = pane = tab.make_pane(state).add_class("pane")
+        self.badges[tab.name], pane.display = tab.badge, False
+        await self.mount(pane)
+        self.activate(tab.name if tab.opens_first(state) else self.active)
 
     def enter(self) -> None:
         focusable = (one for one in self.pane.walk_children(Widget, with_self=True) if one.can_focus)

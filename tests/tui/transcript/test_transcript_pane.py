@@ -177,6 +177,7 @@ async def test_a_growing_attempt_keeps_its_place_or_follows_its_end(tmp_path):
         before = page_text(app)
         grow(120)
         await app.until(lambda: len(app.state.task.first.calls) == 120)
+        app.app.clear_notifications()
         await app.settled()
         assert page_text(app) == before
         await app.press("G")
