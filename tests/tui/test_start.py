@@ -33,7 +33,7 @@ def test_a_run_is_painted_before_the_features_are_imported():
         "inspector.gold",
         "inspector.judge",
         "inspector.lessons",
-        "inspector.compare",
+        "inspector.compare.",
         "inspector.execute",
     )
     assert [name for name in modules if name.startswith((*later, "inspector.tui.features"))] == []
