@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, field_validator
@@ -132,6 +132,15 @@ class JudgeSettings(_Section):
     grounding_rubric: Path | None = None
 
 
+class ReviewSettings(_Section):
+    """The `[review]` table: the categories from which an annotator chooses why to flag or reject."""
+
+    reasons: tuple[Annotated[str, Field(min_length=1)], ...] = (
+        *("wrong argument", "wrong tool", "missing call", "needless call", "wrong order", "wrong reply"),
+        *("bad question or image", "other"),
+    )
+
+
 class Settings(_Section):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
@@ -151,6 +160,7 @@ class Settings(_Section):
     models: dict[str, ModelSettings] = Field(default_factory=dict)
     keys: dict[str, str] = Field(default_factory=dict)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
+    review: ReviewSettings = Field(default_factory=ReviewSettings)
 
     # Private, so that no file can vouch for itself.
     _path: Path | None = PrivateAttr(default=None)
@@ -218,6 +228,7 @@ _SECTIONS: dict[str, type[BaseModel]] = {
     "timeouts": Timeouts,
     "models": ModelSettings,
     "judge": JudgeSettings,
+    "review": ReviewSettings,
     "lessons": LessonSettings,
 }
 
@@ -241,6 +252,14 @@ def load_settings(near: Path, given: Path | None = None) -> Settings:
     path = given or next((path for path in found if path.is_file()), None)
     settings = _read(path) if path else Settings()
     return settings.with_consent() if given else settings
+
+
+def with_current_judges(settings: Settings, near: Path) -> Settings:
+    """The settings with the models and judges that their file has now. It may have been made since."""
+    current = _read(settings.path) if settings.path else load_settings(near)
+    copy = settings.model_copy(update={"models": current.models, "judge": current.judge})
+    copy._path = current.path
+    return copy
 
 
 def _read(path: Path) -> Settings:

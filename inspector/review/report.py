@@ -29,6 +29,7 @@ def review_json(
         "unreviewed": outcomes[None],
         "stale": sum(len(one.stale) for one in tasks.values()),
         "settled": sum(one.settlement is not None for one in tasks.values()),
+        "reasons": _reasons(tasks.values()),
         "annotators": _annotators(tasks.values()),
         "assignment": _assignment(tasks, review.store.overlap) if review.store.team else None,
         "agreement": _agreement(tasks.values()),
@@ -38,6 +39,12 @@ def review_json(
         "annotator": review.annotator,
         "queue": [str(key) for key in review.queue(defects)],
     }
+
+
+def _reasons(tasks: Iterable[TaskVerdicts]) -> dict[str, int]:
+    """How many current verdicts give each category, the commonest first."""
+    given = Counter(one.category for task in tasks for one in task.current.values() if one.category)
+    return dict(given.most_common())
 
 
 def _annotators(tasks: Iterable[TaskVerdicts]) -> dict[str, dict[str, int]]:
@@ -104,6 +111,7 @@ def _dispute(key: Key, task: TaskVerdicts) -> dict[str, Any]:
         "trial": key.trial,
         "verdicts": {name: one.verdict for name, one in task.current.items()},
         "notes": {name: one.note for name, one in task.current.items() if one.note},
+        "reasons": {name: one.reason for name, one in task.current.items() if one.reason},
     }
 
 

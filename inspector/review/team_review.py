@@ -65,16 +65,29 @@ class TeamReview:
         left = filter(self.is_left, self.file.summaries)
         return sorted(left, key=lambda key: urgency(defects.get(key, ()), self.visible(key)), reverse=True)
 
-    def verdict(self, key: Key, decision: Decision | None, note: str = "") -> Verdict:
+    def verdict(
+        self, key: Key, decision: Decision | None, note: str = "", category: str = "", call: str = ""
+    ) -> Verdict:
         """A line to store. Without a decision it takes back the annotator's verdict."""
         others = self.visible(key).current.keys() - {self.annotator}
         saw_others = self.is_in_team and bool(others)
-        return Verdict(**self._about(key), verdict=decision, note=note, saw_others=saw_others)
+        return Verdict(
+            **self._about(key),
+            verdict=decision,
+            note=note,
+            category=category,
+            call=call,
+            saw_others=saw_others,
+        )
 
     def note(self, key: Key, note: str) -> Verdict:
         """A line to store, which sets the annotator's note and leaves their verdict as it is."""
         mine = self.counted(key).current.get(self.annotator)
-        return self.verdict(key, mine.verdict if mine else None, note)
+        return (
+            self.verdict(key, mine.verdict, note, mine.category, mine.call)
+            if mine
+            else self.verdict(key, None, note)
+        )
 
     def settlement(self, key: Key, decision: Decision | None, note: str = "") -> Settlement:
         """A line to store. Without a decision it takes back the settlement."""

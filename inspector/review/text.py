@@ -33,6 +33,7 @@ def verdict_lines(task: TaskVerdicts, palette: Palette, longest_note: int = 600)
         return Text.assemble(
             (signs.STALE, palette.muted) if is_stale else decision_sign(one.verdict, palette),
             (f" {what} by {one_line(one.annotator, 40)}", "bold" if one is task.settlement else ""),
+            f", {one_line(one.reason)}" if isinstance(one, Verdict) and one.reason else "",
             (" (stale)" if is_stale else "", palette.weak),
             (f": {one_line(one.note, longest_note)}" if one.note else "", palette.muted),
         )
@@ -56,7 +57,9 @@ def review_view(report: dict[str, Any], palette: Palette, how_to_settle: str) ->
         )
     for one in disputes[:_MOST_DISPUTES]:
         verdicts = (
-            f"{name} {verdict}" + (f" ({one['notes'][name]})" if name in one["notes"] else "")
+            f"{name} {verdict}"
+            + (f", {one['reasons'][name]}" if name in one["reasons"] else "")
+            + (f" ({one['notes'][name]})" if name in one["notes"] else "")
             for name, verdict in one["verdicts"].items()
         )
         key = str(Key(one["id"], one["trial"]))
@@ -80,6 +83,8 @@ def _progress(report: dict[str, Any], palette: Palette) -> Iterator[RenderableTy
         f" {done:,} of {report['tasks']:,} reviewed: {counts}",
         f"; {report['settled']:,} settled" if report["settled"] else "",
     )
+    if reasons := ", ".join(f"{count:,} {category}" for category, count in report["reasons"].items()):
+        yield Text.assemble(("Reasons: ", palette.muted), one_line(reasons, 2000))
     if report["annotators"] or report["assignment"]:
         yield _annotators(report, palette)
     if report["assignment"] and (free := report["assignment"]["unassigned"]):

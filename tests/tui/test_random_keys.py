@@ -45,6 +45,8 @@ WALKS = [
     ("ProgressScreen", "runs", SMALL, ":review.progress"),
     ("PromptScreen", "runs", SMALL, ":note"),
     ("QuestionsScreen", "runs", SMALL, "D"),
+    ("ReasonScreen", "runs", SMALL, "f"),
+    ("FixScreen", "faulty", SMALL, "F"),
     ("ReaderScreen", "runs", SMALL, "2 o"),
     ("ReplaceScreen", "runs", SMALL, ":replace"),
     ("RerunScreen", "runs", SMALL, ":rerun"),
@@ -77,6 +79,7 @@ def files(samples, monkeypatch):
     return {
         "runs": [samples / "sample_runs" / run.name for run in (SLOPPY, CAREFUL)],
         "gold": [write(alone / "gold.jsonl", record(call(a=1)), record(call(a=2)), record(id="empty"))],
+        "faulty": [write(alone / "faulty.jsonl", record({"name": "s/a"}, call(a=1), call(a=1)))],
         "log": [write(logs / "log.jsonl", *trials)],
     }
 

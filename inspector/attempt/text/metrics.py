@@ -71,7 +71,7 @@ def task_metrics(
     if unordered:
         notes.append(Text(_ONE_STEP, palette.muted))
     notes += [
-        Text.assemble((f"↕ {change.kind}  ", f"bold {palette.step}"), describe_step_change(change))
+        Text.assemble((f"{change.kind}  ", f"bold {palette.step}"), describe_step_change(change))
         for change in explanation.step_changes[:_MOST_CHANGES]
     ]
     return Group(table, *notes)

@@ -85,6 +85,10 @@ ACTIONS = {
     ),
     "--split": EditAction("CALL", "Start a new step at a call.", _on_call(edit_operations.split_step)),
     "--merge": EditAction("STEP", "Merge a step with the next.", _on_step(edit_operations.merge_steps)),
+    "--swap": EditAction("STEP", "Swap a step with the next.", _on_step(edit_operations.swap_steps)),
+    "--duplicate": EditAction(
+        "CALL", "Add a call like it to its step.", _on_call(edit_operations.duplicate_call)
+    ),
     "--copy": EditAction("CALL", "Add a call of the first --run as a new step.", EditRequest.copy),
     "--accept": EditAction(
         "CALL", "Accept the first --run's values for a gold call as right too.", EditRequest.accept

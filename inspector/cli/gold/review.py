@@ -14,7 +14,7 @@ from inspector.cli.output import note, print_all, print_json, warn
 from inspector.core.storage.output_file import reserve_output
 from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import Key, label
 from inspector.gold.export import export_warnings, exported_records, file_content
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.report import lint_gold
@@ -47,6 +47,10 @@ _verdict_option = partial(
 @_verdict_option("--verdict", help="Record a verdict on --task; none takes yours back.")
 @_verdict_option("--settle", help="Decide --task, whatever the verdicts say; none takes that back.")
 @click.option("--note", "remark", default="", help="A note on --task, with or without a verdict.")
+@click.option(
+    "--reason", default="", metavar="CATEGORY", help="Why you flag or reject, such as 'wrong tool'."
+)
+@click.option("--call", default="", metavar="CALL", help="The call that you flag or reject for, such as 2b.")
 @click.option("--assign", metavar="NAME,NAME", help="Share the unassigned tasks out among these annotators.")
 @click.option(
     "--overlap",
@@ -74,6 +78,8 @@ def command(
     verdict: str | None,
     settle: str | None,
     remark: str,
+    reason: str,
+    call: str,
     assign: str | None,
     overlap: float | None,
     unassign: str | None,
@@ -94,6 +100,8 @@ def command(
         raise click.UsageError("Name the task with --task.")
     option_rules.at_most_one("--verdict", "--settle")
     option_rules.at_most_one("--pin", "--forbid", "--release")
+    if (reason or call) and _VERDICTS[verdict or "none"] not in ("flagged", "rejected"):
+        raise click.UsageError("--reason and --call need --verdict flag or --verdict reject.")
     option_rules.needs("--force", "--export")
     if as_json and not (verdict or settle or remark or calls):
         option_rules.warn_unused("with --json, which reports on every task", "--task")
@@ -106,6 +114,9 @@ def command(
     file = workspace.scored_runs()[0]
     review = TeamReview(file, options.reviews(file), options.who, blind, workspace.twin_of(file))
     key = find_task(file, task, gold=workspace.gold) if task else None
+    if reason and reason not in (reasons := workspace.settings.review.reasons):
+        raise click.UsageError(f"--reason is one of the settings' [review] reasons: {', '.join(reasons)}.")
+    call = label(file.trajectory(key), find_call(file, key, call)) if key and call else ""
     recognise = partial(is_earlier_export, review)
     output = export and reserve_output(export, "export", force, workspace.input_paths(), recognise)
     if unassign is not None:
@@ -117,7 +128,7 @@ def command(
     elif key and verdict:
         waiting = review.counted(key).notes.get(review.annotator) if verdict != "none" else None
         remark = remark or (waiting.note if waiting else "")
-        review.store.add(review.verdict(key, _VERDICTS[verdict], remark), review.annotator)
+        review.store.add(review.verdict(key, _VERDICTS[verdict], remark, reason, call), review.annotator)
     elif key and remark:
         review.store.add(review.note(key, remark), review.annotator)
     if key and calls:

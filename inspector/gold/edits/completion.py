@@ -1,5 +1,7 @@
 """What a person may want to type: tools, argument names and values."""
 
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,10 +14,11 @@ from inspector.images.roots import Roots
 _EMPTY: dict[str, Any] = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 
 
-def argument_names(schemas: Schemas, call: Call) -> list[str]:
-    """The names in the tool's schema that the call does not pass yet."""
-    given = call.arguments if isinstance(call.arguments, dict) else {}
-    return [name for name in _properties(schemas, call.name) if name not in given]
+def argument_names(schemas: Schemas, call: Call, examples: Sequence[Call]) -> list[str]:
+    """The names in the tool's schema, or in other calls of it, that the call does not pass yet."""
+    used = Counter(name for one in examples for name in _arguments(one))
+    names = [*_properties(schemas, call.name), *(name for name, _ in used.most_common())]
+    return [name for name in dict.fromkeys(names) if name not in _arguments(call)]
 
 
 def argument_values(schemas: Schemas, task: Trajectory, index: int, path: Path) -> list[Any]:
@@ -39,14 +42,23 @@ def image_names(roots: Roots, task: Trajectory) -> list[str]:
     return sorted(names)
 
 
-def skeleton(schemas: Schemas, tool: str) -> dict[str, Any]:
-    """A new call's required arguments, to be filled in."""
-    required = schemas[tool].input_schema.get("required") if tool in schemas else None
+def skeleton(schemas: Schemas, tool: str, examples: Sequence[Call]) -> dict[str, Any]:
+    """A new call's required arguments, to be filled in. Without a schema, those that all `examples` pass."""
+    if tool not in schemas:
+        first = _arguments(examples[0]) if examples else {}
+        return {
+            name: type(first[name])() for name in first if all(name in _arguments(one) for one in examples)
+        }
+    required = schemas[tool].input_schema.get("required")
     return {
         name: own.get("default", _EMPTY.get(str(own.get("type")), ""))
         for name, own in _properties(schemas, tool).items()
         if isinstance(required, list) and name in required
     }
+
+
+def _arguments(call: Call) -> dict[str, Any]:
+    return call.arguments if isinstance(call.arguments, dict) else {}
 
 
 def _properties(schemas: Schemas, tool: str) -> dict[Any, Any]:

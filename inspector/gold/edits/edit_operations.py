@@ -104,6 +104,14 @@ def add_call(step: int, call: Call, record: Record) -> Record:
     return renumber(record)
 
 
+def duplicate_call(index: int, record: Record) -> Record:
+    """Adds a call of the same tool with the same arguments, behind it in its step."""
+    step, position = _place(record, index)
+    call = {name: value for name, value in call_at(record, index).items() if name in ("name", "arguments")}
+    record["steps"][step]["calls"].insert(position + 1, deepcopy(call))
+    return renumber(record)
+
+
 def replace_call(index: int, call: Call, record: Record) -> Record:
     """Puts another call in a call's place, with its result if the old call stored one."""
     old = call_at(record, index)
@@ -154,6 +162,15 @@ def split_step(index: int, record: Record) -> Record:
         raise InputError(f"step {step + 1} has one call, so there is nothing to split.")
     record["steps"].insert(step + 1, _step(record, calls[max(1, position) :]))
     del calls[max(1, position) :]
+    return renumber(record)
+
+
+def swap_steps(step: int, record: Record) -> Record:
+    """The step, which counts from 0, changes places with the next."""
+    steps = record.get("steps") or []
+    if not 0 <= step < len(steps) - 1:
+        raise InputError(f"no step follows step {step + 1}, so there is nothing to swap it with.")
+    steps[step], steps[step + 1] = steps[step + 1], steps[step]
     return renumber(record)
 
 

@@ -1,6 +1,7 @@
 """Turns findings into edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
 
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
@@ -11,6 +12,21 @@ from inspector.gold.lint.finding import Fix, LintFinding
 
 def fix_edit(gold: Run, key: Key, fix: Fix) -> Edit:
     return keep_one(gold, key, 1) if fix.revision is None else revise(gold, [key], fix.summary, fix.revision)
+
+
+def joint_edit(gold: Run, key: Key, fixes: Sequence[tuple[LintFinding, Fix]]) -> Edit:
+    """Fixes of one task as one edit. They name calls by index, so those that add or delete one come last."""
+    calls = len(gold.trajectory(key).calls)
+
+    def turn(both: tuple[LintFinding, Fix]) -> tuple[bool, int]:
+        changes = {one.key: one for one in fix_edit(gold, key, both[1]).changes}
+        return len(Draft(gold, changes).trajectory(key).calls) != calls, -(both[0].call or 0)
+
+    revisions = [fix.revision for _, fix in sorted(fixes, key=turn) if fix.revision]
+    summary = "; ".join(f"{one.label} {fix.summary}".strip() for one, fix in fixes)
+    return revise(
+        gold, [key], summary, lambda record: reduce(lambda so_far, one: one(so_far), revisions, record)
+    )
 
 
 def safe_fixes(gold: Run, findings: Iterable[LintFinding]) -> Edit:

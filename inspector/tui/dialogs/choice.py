@@ -14,32 +14,28 @@ from inspector.core.text.safe_text import one_line
 
 
 class ChoiceScreen(ModalScreen[str]):
-    """A list that returns the chosen option's key. Each of `headings` stands above its key's option."""
+    """A list that returns the chosen option's key. A digit chooses one of the first nine."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss", "cancel"),
         Binding("j", "move(1)", show=False),
         Binding("k", "move(-1)", show=False),
+        *(Binding(str(digit), f"choose({digit})", show=False) for digit in range(1, 10)),
     ]
 
-    def __init__(
-        self,
-        title: str,
-        options: Mapping[str, str],
-        current: str | None = None,
-        headings: Mapping[str, str] = {},
-    ) -> None:
+    def __init__(self, title: str, options: Mapping[str, str], current: str | None = None) -> None:
         super().__init__()
-        self._list = OptionList()
-        for key, name in options.items():
-            if key in headings:
-                self._list.add_option(Option(Text(headings[key], "italic"), disabled=True))
-            self._list.add_option(Option(Text(one_line(name)), id=key))
+        self._list = OptionList(
+            *(
+                Option(Text.assemble((f"{n} " if n < 10 else "  ", "dim"), one_line(name)), id=key)
+                for n, (key, name) in enumerate(options.items(), 1)
+            )
+        )
         self._list.border_title, self._list.border_subtitle = (
             Text(one_line(title)),
-            "enter chooses · esc cancels",
+            "digit or enter chooses · esc cancels",
         )
-        self.set_class(max(map(len, [title, *options.values()])) > 38, "roomy")
+        self.set_class(max(map(len, [title, *options.values()])) > 36, "roomy")
         self._list.highlighted = self._list.get_option_index(
             current if current and current in options else next(iter(options))
         )
@@ -49,6 +45,11 @@ class ChoiceScreen(ModalScreen[str]):
 
     def action_move(self, by: int) -> None:
         self._list.action_cursor_down() if by > 0 else self._list.action_cursor_up()
+
+    def action_choose(self, digit: int) -> None:
+        if digit <= self._list.option_count:
+            self._list.highlighted = digit - 1
+            self._list.action_select()
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
         self.dismiss(message.option.id)

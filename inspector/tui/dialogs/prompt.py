@@ -18,7 +18,10 @@ _LONGEST_LINE = 150
 
 
 class PromptScreen(ModalScreen[bool]):
-    """`accept` raises InspectorError to refuse. Returns whether the text was accepted."""
+    """`accept` raises InspectorError to refuse. Returns whether the text was accepted.
+
+    With `names`, the suggestions that hold the text are listed, and enter takes the first of them.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss(False)", priority=True),
@@ -32,6 +35,7 @@ class PromptScreen(ModalScreen[bool]):
         text: str = "",
         suggestions: Sequence[str] = (),
         hint: str = "",
+        names: bool = False,
     ) -> None:
         super().__init__()
         self._title, self._accept, self._hint = title, accept, hint
@@ -44,6 +48,7 @@ class PromptScreen(ModalScreen[bool]):
             )
             self._field = Input(visible(text), suggester=suggester, compact=True, select_on_focus=False)
         self._completes = bool(suggestions)
+        self._names = suggestions if names else ()
 
     @property
     def text(self) -> str:
@@ -53,17 +58,41 @@ class PromptScreen(ModalScreen[bool]):
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = Text(one_line(self._title))
             keys = ["enter applies" if isinstance(self._field, Input) else "ctrl+s applies", "esc cancels"]
+            if self._names:
+                keys[0] = "enter takes the first · ctrl+s as typed"
             dialog.border_subtitle = Text(
                 " · ".join(filter(None, [self._hint, "→ completes" * self._completes, *keys]))
             )
             yield self._field
+            if self._names:
+                yield Static(self._offer(), id="offers")
             yield Static(id="refusal")
 
     def on_mount(self) -> None:
         if isinstance(field := self._field, Input):
             self.call_after_refresh(lambda: field.scroll_to(field.max_scroll_x, animate=False, force=True))
 
-    def on_input_submitted(self) -> None:
+    def _matches(self) -> list[str]:
+        typed = self.text.strip().casefold()
+        found = (one for one in self._names if typed in one.casefold())
+        return sorted(found, key=lambda one: (one.casefold() != typed, not one.casefold().startswith(typed)))
+
+    def _offer(self) -> Text:
+        names = [Text(one_line(one), "dim" if n else "bold") for n, one in enumerate(self._matches()[:20])]
+        return Text("  ").join(names)
+
+    def on_input_changed(self) -> None:
+        if self._names:
+            self.query_one("#offers", Static).update(self._offer())
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        """A name that ends in `=` waits for its value."""
+        field, matches = message.input, self._matches()
+        if matches and field.value != matches[0]:
+            field.value = matches[0]
+            field.action_end()
+            if matches[0].endswith("="):
+                return
         self.action_submit()
 
     def action_submit(self) -> None:

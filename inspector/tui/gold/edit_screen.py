@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -27,7 +28,8 @@ from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
-_KEY_ORDER = ("change", "carry through", "save", "call", "undo", "fix")
+_KEY_ORDER = ("change", "carry through", "save", "verify", "flag", "call", "undo", "fix")
+_EXAMPLE_TASKS = 10
 
 
 class EditScreen(StateScreen):
@@ -47,11 +49,13 @@ class EditScreen(StateScreen):
         key_binding("a", "accept", "edit.accept", "Accept another value too"),
         key_binding("O", "optional", "edit.optional", "Make it optional, or demanded"),
         key_binding("A", "add_call", "edit.add_call", "Add a call, in a new step"),
+        key_binding("L", "duplicate", "edit.duplicate", "Add a call like the selected one, beside it"),
         palette_action("delete_call", "edit.delete_call", "Delete the call"),
         key_binding("C", "take_call", "edit.take_call", "Take the model's whole call"),
         key_binding("J", "move(1)", "edit.later", "Move the call to the next step"),
         key_binding("K", "move(-1)", "edit.earlier", "Move the call to the step before"),
         palette_action("split", "edit.split", "Start a new step at the call"),
+        key_binding("S", "swap", "edit.swap", "Swap the call's step with the next"),
         key_binding("M", "merge", "edit.merge", "Merge the call's step with the next"),
         palette_action("delete_step", "edit.delete_step", "Delete the call's whole step"),
         Binding("escape,q", "dismiss", "back", key_display="esc", id="edit.close"),
@@ -97,7 +101,9 @@ class EditScreen(StateScreen):
         if field.kind in ("tool", "type"):
             types = {summary.type for summary in state.workspace.require_gold().summaries.values()}
             known = self._tools() if field.kind == "tool" else sorted(types)
-            self.app.push_screen(PromptScreen(field.kind.capitalize(), accept, field.value, known))
+            self.app.push_screen(
+                PromptScreen(field.kind.capitalize(), accept, field.value, known, names=field.kind == "tool")
+            )
             return
         choices = [field.model] if field.differs and field.model is not ABSENT else []
         if field.kind == "argument":
@@ -116,9 +122,9 @@ class EditScreen(StateScreen):
                 raise InputError('write name=value, as in city=Oslo, days=3 or code="3".')
             setter(typed_or_text(written), (name,))
 
-        setter = self._setter(EditableField("argument", ABSENT))
-        names = [f"{name}=" for name in argument_names(self.state.workspace.tool_schemas, call)]
-        self.app.push_screen(PromptScreen("New argument, as name=value", accept, "", names))
+        setter, schemas = self._setter(EditableField("argument", ABSENT)), self.state.workspace.tool_schemas
+        names = [f"{name}=" for name in argument_names(schemas, call, self._examples(call.name))]
+        self.app.push_screen(PromptScreen("New argument, as name=value", accept, "", names, names=True))
 
     def action_delete(self) -> None:
         if (field := self._field).kind == "tool":
@@ -163,15 +169,19 @@ class EditScreen(StateScreen):
         after = self.state.cursor.gold
 
         def accept(name: str) -> None:
-            call = Call(
-                name=name.strip(), arguments=skeleton(self.state.workspace.tool_schemas, name.strip())
-            )
+            tool, schemas = name.strip(), self.state.workspace.tool_schemas
+            call = Call(name=tool, arguments=skeleton(schemas, tool, self._examples(tool)))
             step = 0 if after is None else place(self._gold, after)[0] + 1
             self.state.revise(
                 f"add {call.name}", partial(edit_operations.add_call, step, call), self._first_of(step)
             )
 
-        self.app.push_screen(PromptScreen("The new call's tool", accept, "", self._tools()))
+        self.app.push_screen(PromptScreen("The new call's tool", accept, "", self._tools(), names=True))
+
+    def action_duplicate(self) -> None:
+        index, name = self._call()
+        revision = partial(edit_operations.duplicate_call, index)
+        self.state.revise(f"add a call like {name}", revision, LaneRow(index + 1))
 
     def action_delete_call(self) -> None:
         index, name = self._call()
@@ -206,6 +216,14 @@ class EditScreen(StateScreen):
         index, name = self._call()
         self.state.revise(f"split at call {name}", partial(edit_operations.split_step, index))
 
+    def action_swap(self) -> None:
+        index = self._call()[0]
+        step = place(self._gold, index)[0]
+        lands = LaneRow(index + sum(len(one.calls) for one in self._gold.steps[step + 1 : step + 2]))
+        self.state.revise(
+            f"swap steps {step + 1} and {step + 2}", partial(edit_operations.swap_steps, step), lands
+        )
+
     def action_merge(self) -> None:
         step = place(self._gold, self._call()[0])[0]
         self.state.revise(
@@ -224,6 +242,19 @@ class EditScreen(StateScreen):
     def _tools(self) -> list[str]:
         used = {tool for overview in self.state.scores.overviews.values() for tool in overview.tools}
         return sorted(used | {*self.state.workspace.tool_schemas})
+
+    def _examples(self, tool: str) -> list[Call]:
+        """The tool's calls in a few tasks, which name its arguments where no schema does."""
+        state = self.state
+        keys = (key for key, one in state.scores.overviews.items() if tool in one.tools)
+        sides = (state.workspace.sides(state.run, key) for key in islice(keys, _EXAMPLE_TASKS))
+        return [
+            call
+            for both in sides
+            for side in both.values()
+            for call in side.calls
+            if call.name == tool and call.arguments
+        ]
 
     def _setter(self, field: EditableField) -> Callable[..., None]:
         """Bound to the record as it is now, so that a change on disk while one types is not overwritten."""

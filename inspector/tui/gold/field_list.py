@@ -3,6 +3,7 @@
 from rich.text import Text
 from textual.widgets import Static
 
+from inspector.core.text import signs
 from inspector.core.text.safe_text import one_line
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.text import finding_line
@@ -13,7 +14,10 @@ from inspector.tui.widgets.line_list import LineList
 
 _HINTS = (
     {"value": {"=": "add", "d": "delete", "c": "take the model's", "a": "accept another", "O": "optional"}},
-    {"call": {"A": "add", "C": "take the model's", "J K": "move"}, "step": {"M": "merge"}},
+    {
+        "call": {"A": "add", "L": "like this", "C": "take the model's", "J K": "move"},
+        "step": {"S": "swap", "M": "merge"},
+    },
 )
 _NEED_A_RUN = ("c", "C")
 _SHORT_HINTS_BELOW = 100
@@ -59,6 +63,8 @@ class FieldList(LineList):
     def line(self, n: int, width: int) -> Text:
         widths = self._name_width, min(self._value_width + 2, (width - self._name_width - 3) // 2)
         line = field_line(self._fields[n], *widths, n in self._linted, self.palette)
+        if self._fields[n].kind == "tool" and not _is_known(self.state, self._fields[n].value):
+            line.append(f"  {signs.WARNING} unknown: in no schema and no other task", self.palette.weak)
         return self.marked(line, n, width)
 
 
@@ -87,6 +93,18 @@ class EditHints(Static, StateFollower):
             line.append(" ")
         line.rstrip()
         return line
+
+
+def _is_known(state: AppState, tool: str) -> bool:
+    """Whether anything but the unsaved edits of this task names the tool."""
+    saved, task = state.editor.saved if state.editor else None, state.task
+    before = [saved.trajectory(key)] if saved and (key := saved.key_for(task.key)) else []
+    sides = [*before, *(one for side, one in task.sides.items() if side == "model")]
+    return (
+        tool in state.workspace.tool_schemas
+        or any(call.name == tool for side in sides for call in side.calls)
+        or any(tool in one.tools for key, one in state.scores.overviews.items() if key.id != task.key.id)
+    )
 
 
 def _findings_at_cursor(state: AppState) -> list[LintFinding]:

@@ -10,12 +10,10 @@ from textual.binding import Binding
 
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import sentence
-from inspector.core.trajectory import Key
-from inspector.formats.run import Run
 from inspector.gold.edits.change import Edit
 from inspector.gold.edits.external_editor import ExternalEdit
-from inspector.gold.lint.finding import Fix, LintFinding
-from inspector.gold.lint.fixing import fix_edit, safe_fixes
+from inspector.gold.lint.finding import LintFinding
+from inspector.gold.lint.fixing import safe_fixes
 from inspector.gold.lint.text import GUIDED_FIXES
 from inspector.tui.dialogs.choice import ChoiceScreen
 from inspector.tui.dialogs.prompt import PromptScreen
@@ -42,7 +40,7 @@ class GoldKeys(KeyGroup):
     BINDINGS: ClassVar[list[Binding]] = [
         key_binding("e", "edit", "edit", "Edit the selected gold call, the question or the reply", "edit"),
         key_binding("ctrl+s", "save", "save", "Show the unsaved edits and their effect, and save", "save"),
-        key_binding("F", "fix", "fix", "Apply this task's safe lint fixes, or choose another fix", "fix"),
+        key_binding("F", "fix", "fix", "Fix what lint found in this task", "fix"),
         palette_action(
             "carry", "carry", "Carry an edit through the task, and rerun the later calls", "carry through"
         ),
@@ -69,14 +67,14 @@ class GoldKeys(KeyGroup):
             return bool(self.state.cursor.calls())
         return action not in _NEED_GOLD or "gold" in task.sides
 
-    def choose(self, title: str, choices: Mapping[str, _Action], headings: Mapping[str, str] = {}) -> None:
+    def choose(self, title: str, choices: Mapping[str, _Action]) -> None:
         def chosen(words: str | None) -> None:
             with self.screen.errors_shown():
                 if words:
                     choices[words]()
 
         options = {words: words for words in choices}
-        self.app.push_screen(ChoiceScreen(title, options, headings=headings), chosen)
+        self.app.push_screen(ChoiceScreen(title, options), chosen)
 
     def action_edit(self) -> None:
         self.app.push_screen(EditScreen())
@@ -86,32 +84,21 @@ class GoldKeys(KeyGroup):
             self.app.push_screen(SaveScreen(editor))
 
     def action_fix(self) -> None:
-        """The safe fixes are applied unasked. The others are listed, repairs before suggestions."""
-        gold, key, findings = self.state.workspace.require_gold(), self.state.gold_key, self._findings
-        repairs: dict[str, _Action] = {}
-        suggestions: dict[str, _Action] = {}
-        for one in sorted(findings, key=lambda one: one.call != self.state.cursor.gold):
-            if one.rule == "stale-value":
-                repairs[f"{one.rule}: {GUIDED_FIXES[one.rule]}"] = self.action_carry
-            elif one.rule == "duplicate-id" and not one.fix:
-                repairs[f"{one.rule}: {GUIDED_FIXES[one.rule]}"] = partial(self._see_duplicates, key)
-            for fix in (fix for fix in one.fixes if not fix.safe):
-                if fix.kind == "suggestion":
-                    words = f"{one.label} {fix.summary}: {one.message}"
-                    suggestions[words.strip()] = partial(self._fix, gold, key, fix)
-                else:
-                    repairs[f"{one.label} {one.rule}: {fix.summary}".strip()] = partial(
-                        self._fix, gold, key, fix
-                    )
-        if (edit := safe_fixes(gold, findings)).changes:
+        """The safe fixes are applied unasked, and the others offered."""
+        if (edit := safe_fixes(self.state.workspace.require_gold(), self._findings)).changes:
             self.state.apply(edit)
-            self.say(
-                f"Fixed: {edit.summary}." + " F again offers the other fixes." * bool(repairs | suggestions)
-            )
-        elif repairs or suggestions:
-            groups = ((repairs, "Repairs"), (suggestions, "What the models suggest. They may all be wrong"))
-            headings = {next(iter(group)): heading for group, heading in groups if group and suggestions}
-            self.choose("Fix", repairs | suggestions, headings)
+            self.say(f"Fixed: {edit.summary}.")
+        ways: dict[str, _Action] = {}
+        for one in self._findings:
+            if one.rule == "stale-value":
+                ways[f"{one.rule}: {GUIDED_FIXES[one.rule]}"] = self.action_carry
+            elif one.rule == "duplicate-id" and not one.fix:
+                ways[f"{one.rule}: {GUIDED_FIXES[one.rule]}"] = self._see_duplicates
+        has_repairs = any(not fix.safe for one in self._findings for fix in one.fixes)
+        if ways:
+            self.choose("Fix", ways | ({"the other fixes": self._offer_repairs} if has_repairs else {}))
+        elif has_repairs:
+            self._offer_repairs()
 
     def action_carry(self) -> None:
         self.app.push_screen(CarryScreen())
@@ -144,11 +131,13 @@ class GoldKeys(KeyGroup):
     def _findings(self) -> tuple[LintFinding, ...]:
         return self.state.review_status(self.state.task.key).findings
 
-    def _fix(self, gold: Run, key: Key, fix: Fix) -> None:
-        self.state.apply(fix_edit(gold, key, fix))
+    def _offer_repairs(self) -> None:
+        from inspector.tui.gold.fix_screen import FixScreen
 
-    def _see_duplicates(self, key: Key) -> None:
-        self.app.push_screen(DuplicatesScreen(key))
+        self.app.push_screen(FixScreen(self.state, self._findings, self.screen.palette))
+
+    def _see_duplicates(self) -> None:
+        self.app.push_screen(DuplicatesScreen(self.state.gold_key))
 
     def _waive(self, words: str, earlier: Waiver) -> None:
         state = self.state

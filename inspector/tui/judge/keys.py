@@ -44,9 +44,9 @@ class JudgeKeys(KeyGroup):
         if action == "show":
             return not self._is_shown
         under_way = self.state.judges.counts is not None
-        return self.state.judge_scores is not None and (
-            action == "override" or under_way == (action == "stop_judging")
-        )
+        if action == "override":
+            return self.state.judge_scores is not None
+        return not self.state.reviews.blind and under_way == (action == "stop_judging")
 
     @property
     def _is_shown(self) -> bool:
@@ -57,8 +57,9 @@ class JudgeKeys(KeyGroup):
             self.app.push_screen(FullScreenPane(JudgesPane()))
 
     def action_judge(self, listed: bool) -> None:
+        self.state.use_current_judges()
+        self.action_show()
         if scores := self.state.judge_scores:
-            self.action_show()
             keys = list(self.state.keys) if listed else [self.state.task.key]
             start_job(self.app, _JOB, self._judge, scores, keys, listed)
 

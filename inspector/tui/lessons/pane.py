@@ -1,4 +1,4 @@
-"""The Lessons tab: why the task failed, the run's shares, the task's lessons and its attention map."""
+"""The lessons' pane: why the task failed, the run's shares, the task's lessons and its attention map."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -73,7 +73,7 @@ class LessonsView(Horizontal):
 
 
 class LessonsPane(Pane):
-    """The text of the Lessons tab."""
+    """The text of the lessons' pane."""
 
     def __init__(self, show_map: Callable[[Image | None], None]) -> None:
         super().__init__()

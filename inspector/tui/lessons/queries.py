@@ -1,4 +1,4 @@
-"""What the Lessons tab shows of a task and of the run. All of it is slow, and is for a worker's thread."""
+"""What the lessons' pane shows of a task and of the run. All of it is slow, and is for a worker's thread."""
 
 import asyncio
 from collections.abc import Iterator

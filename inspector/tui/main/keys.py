@@ -14,7 +14,7 @@ from inspector.tui.widgets.state_screen import ScreenKind
 class TaskKeys(KeyGroup):
     """The keys that work the same on each screen that shows a task."""
 
-    WHERE = ScreenKind.MAIN | ScreenKind.EDITOR | ScreenKind.FULL_SCREEN
+    WHERE = ScreenKind.MAIN | ScreenKind.EDITOR | ScreenKind.FULL_SCREEN | ScreenKind.QUESTIONS
     BINDINGS: ClassVar[list[Binding]] = [
         key_binding(
             "n",
@@ -30,12 +30,16 @@ class TaskKeys(KeyGroup):
         key_binding("left_square_bracket", "task(-1)", "task.previous", "Open the previous task"),
         key_binding("right_curly_bracket", "trial(1)", "trial.next", "Open the task's next trial", "trial"),
         key_binding("left_curly_bracket", "trial(-1)", "trial.previous", "Open the task's previous trial"),
-        key_binding("u", "undo(False)", "undo", "Undo an edit, a verdict, a waiver or a pin", "undo"),
+        key_binding(
+            "u", "undo(False)", "undo", "Undo an edit, a verdict, an answer, a waiver or a pin", "undo"
+        ),
         key_binding("U", "undo(True)", "redo", "Redo what was undone"),
         key_binding("o", "read", "zoomed.read", "Read, search, copy or save this pane's text", "read"),
     ]
 
     def applies(self, action: str) -> bool:
+        if self.screen.KIND == ScreenKind.QUESTIONS:
+            return action == "undo"
         if action == "read":
             return self.screen.KIND == ScreenKind.FULL_SCREEN and isinstance(self.screen.focused, Pane)
         return action != "trial" or self.state.listing.most_trials > 1

@@ -22,7 +22,7 @@ from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MatrixView
 from inspector.tui.state.app_state import Changed
-from inspector.tui.state.task_listing import QUEUE, SORTS, SortedFilter
+from inspector.tui.state.task_listing import QUEUE, SORTS
 from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.transcript.view import TranscriptView
 from inspector.tui.widgets.follower import StateFollower
@@ -134,10 +134,8 @@ class MainScreen(StateScreen):
             self._tabs.activate(name)
 
     def action_queue(self) -> None:
-        task_filter = SortedFilter() if self.state.filter == QUEUE else QUEUE
-        self.state.set_filter(task_filter)
-        left = f"{len(self.state.keys):,} left to review, worst first. t lists them."
-        self.say(left if task_filter.query else "All tasks are listed again.")
+        self.state.set_filter(QUEUE, sort_anew=True)
+        self.say(f"{len(self.state.keys):,} left to review, worst first. esc lists all again.")
 
     def action_tasks(self) -> None:
         self._go_home() if self._is_in_list else self._go_to_list()
@@ -166,7 +164,7 @@ class MainScreen(StateScreen):
     def action_sort(self) -> None:
         def chosen(sort: str | None) -> None:
             if sort:
-                self.state.set_filter(replace(self.state.filter, sort=sort, reverse=False))
+                self.state.set_filter(replace(self.state.filter, sort=sort, reverse=False), sort_anew=True)
 
         sorts = SORTS if self.state.compares else dict(list(SORTS.items())[:6])
         self.app.push_screen(ChoiceScreen("Sort the tasks", sorts, self.state.filter.sort), chosen)

@@ -19,7 +19,7 @@ from inspector.tui.widgets.headings import StatusLine
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.line_list import LineList
 from inspector.tui.widgets.pane import Pane
-from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
 _LONGEST_EVIDENCE = 6_000
 _NAMED_ATTEMPTS = 6
@@ -124,6 +124,7 @@ class EvidencePane(Pane):
 class QuestionsScreen(StateScreen):
     """The questions above, and the selected one's evidence below."""
 
+    KIND = ScreenKind.QUESTIONS
     AUTO_FOCUS = "QuestionList"
     DEFAULT_CSS = """
     QuestionsScreen QuestionList { height: 1fr; }
@@ -143,7 +144,6 @@ class QuestionsScreen(StateScreen):
         Binding(
             "enter", "open", "open attempt", tooltip="Open an attempt that raises it", id="questions.open"
         ),
-        Binding("u", "undo", "undo"),
         Binding("tab", "app.focus_next", "scroll evidence"),
         Binding("escape,q", "dismiss", "back", key_display="esc", id="questions.close"),
     ]
@@ -168,9 +168,6 @@ class QuestionsScreen(StateScreen):
     def action_answer(self, acceptable: bool | None) -> None:
         if asked := self._list.selected:
             self.state.answer([asked.question], acceptable)
-
-    def action_undo(self) -> None:
-        self.say(f"Undid {self.state.undo().summary}.")
 
     def action_open(self) -> None:
         if (asked := self._list.selected) and asked.attempts[0] in self.state.summaries:

@@ -6,7 +6,7 @@ from textual.binding import Binding
 
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted
-from inspector.core.trajectory import Key
+from inspector.core.trajectory import Key, Side, label
 from inspector.gold.history import History
 from inspector.gold.undo import task_saves, undo_save
 from inspector.review.team_review import TeamReview
@@ -28,11 +28,13 @@ _RULINGS: dict[str, Literal["pin", "forbid"] | None] = {"pinned": "pin", "forbid
 class VerdictKeys(KeyGroup):
     """The keys for verdicts, notes, settlements and pins, and those of the Review tab."""
 
-    WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
+    WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN | ScreenKind.EDITOR
     BINDINGS: ClassVar[list[Binding]] = [
         key_binding("v", "verdict('verified')", "verify", "Verify this task, and go on", "verify"),
-        key_binding("f", "verdict('flagged')", "flag", "Flag this task, and go on", "flag"),
-        key_binding("X", "verdict('rejected')", "reject", "Reject this task, and go on", "reject"),
+        key_binding("f", "verdict('flagged')", "flag", "Flag this task, with a reason, and go on", "flag"),
+        key_binding(
+            "X", "verdict('rejected')", "reject", "Reject this task, with a reason, and go on", "reject"
+        ),
         palette_action("note", "note", "Write a note for your verdict on this task"),
         palette_action("subject", "subject", "Switch between verdicts on the gold and on the run"),
         palette_action("settle", "settle", "Settle this task, whatever the verdicts say", "settle"),
@@ -46,6 +48,8 @@ class VerdictKeys(KeyGroup):
 
     def applies(self, action: str) -> bool:
         state = self.state
+        if self.screen.KIND == ScreenKind.EDITOR:
+            return action in ("verdict", "note")
         if action == "settle":
             verdicts = state.review_status(state.task.key).verdicts
             return bool(verdicts.settlement) or verdicts.outcome in ("flagged", "rejected")
@@ -56,9 +60,50 @@ class VerdictKeys(KeyGroup):
         return state.compares or action != "subject"
 
     def action_verdict(self, decision: Decision) -> None:
+        if decision == "verified":
+            review, key = self._subject()
+            self._give(review.verdict(key, decision, self._note()))
+        else:
+            self._ask_reason(decision)
+
+    def _ask_reason(self, decision: Decision) -> None:
+        from inspector.tui.review.reason_screen import NO_REASON, ReasonScreen
+
         state, (review, key) = self.state, self._subject()
+        side: Side = "model" if review.file is state.run else "gold"
+        index = state.cursor.calls().get(side)
+        asked = ReasonScreen(
+            f"{'Flag' if decision == 'flagged' else 'Reject'} {state.subject_name(review.file, key)}",
+            state.workspace.settings.review.reasons,
+            "" if index is None else label(state.task.sides[side], index),
+        )
+        line = review.verdict(key, decision, self._note())
+
+        def give(**reason: str) -> None:
+            with self.screen.errors_shown():
+                self._give(line.model_copy(update=reason))
+
+        def chosen(category: str | None) -> None:
+            if category == NO_REASON:
+                give()
+            elif category:
+                prompt = PromptScreen(f"{category}: a note (optional)", str, line.note)
+                self.app.push_screen(
+                    prompt,
+                    lambda ok: give(category=category, call=asked.call, note=prompt.text) if ok else None,
+                )
+
+        self.app.push_screen(asked, chosen)
+
+    def _give(self, line: Verdict) -> None:
+        """Stores the verdict, and goes on to the next task."""
+        state, (review, key), decision = self.state, self._subject(), line.verdict
+        if key != line.key:
+            raise InputError("another task has opened meanwhile, so no verdict was stored.")
         following, subject = next_unreviewed(state), state.subject_name(review.file, key)
-        self._store(f"{subject} {decision}", review.verdict(key, decision, self._note()))
+        self._store(f"{subject} {decision}", line)
+        if self.screen.KIND == ScreenKind.EDITOR:
+            self.screen.dismiss()
         self.app.clear_notifications()
         if following:
             state.open(following)

@@ -17,6 +17,7 @@ from inspector.api.task_overview import ReadingRequest
 from inspector.api.task_result import ScoringRequest
 from inspector.attempt.rows import LaneRow
 from inspector.core.errors import InputError, InspectorError, ServiceError
+from inspector.core.settings import with_current_judges
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Key
 from inspector.diagnosis.questions import Question
@@ -69,7 +70,7 @@ class AppState(OpenFiles):
         lexical_fallback: bool,
         use_processes: bool,
     ) -> None:
-        super().__init__(workspace, reviews, LiveLint(owner, self.refresh))
+        super().__init__(workspace, reviews, LiveLint(owner, self._linted))
         self.thresholds, self.graphics = thresholds, graphics
         self.scores = LiveScores(
             owner,
@@ -91,10 +92,14 @@ class AppState(OpenFiles):
         """Those that the listed diagnoses have used."""
         self.loader = TaskLoader(owner)
         self.listing = TaskListing(self.summaries)
+        self._places: dict[Key, int] | None = None
+        """The list's order, once it holds: after the first change, or when all that it rests on is known."""
         if first is None:
             self._start_on_queue()
         self._chosen_key = first or self._first_unreviewed()
         """The trial to show in whichever run has it."""
+        self._unchosen = None if first else (self._chosen_key, self.filter)
+        """What the app opened on by itself, before the lint could tell the worst task."""
         self.task = self._load(self._chosen_key)
         self.cursor = self.task.first_row
         self.cursor_was_chosen = False
@@ -139,13 +144,17 @@ class AppState(OpenFiles):
     def step_run(self, by: int = 1) -> None:
         self._run_number = (self._run_number + by) % len(self.workspace.runs)
         self.scores.keep_only(())
+        self._places = None
         self.cursor_was_chosen = self.cursor_was_chosen and self.cursor.gold is not None
         self.cursor = LaneRow(self.cursor.gold, None)
         self._restart()
 
-    def set_filter(self, task_filter: SortedFilter) -> None:
-        resorted = (task_filter.sort, task_filter.reverse) != (self.filter.sort, self.filter.reverse)
-        self.filter = task_filter
+    def set_filter(self, task_filter: SortedFilter, sort_anew: bool = False) -> None:
+        resorted = sort_anew or (task_filter.sort, task_filter.reverse) != (
+            self.filter.sort,
+            self.filter.reverse,
+        )
+        self.filter, self._places = task_filter, None if resorted else self._places
         self._list_tasks()
         self._announce(Changed.LIST | Changed.STATUS)
         if self.keys and (resorted or self.position() is None):
@@ -197,6 +206,7 @@ class AppState(OpenFiles):
         self.workspace.answer_log.add(lines)
 
     def do(self, action: UndoableAction, cursor: LaneRow | None = None) -> None:
+        self._hold_order()
         action.do()
         self._undo.add(action)
         self.cursor, self.cursor_was_chosen = cursor or self.cursor, True
@@ -263,10 +273,18 @@ class AppState(OpenFiles):
         """Goes on with a native copy of a gold that cannot be edited."""
         self.use(replace(self.workspace, gold=copy, gold_origin="copied here"))
 
+    def use_current_judges(self) -> None:
+        """Takes in a judge that was added to the settings since they were read."""
+        settings = with_current_judges(self.workspace.settings, self.listed_file.anchors[0])
+        self.judges.problem = ""
+        if settings != self.workspace.settings:
+            self.use(replace(self.workspace, settings=settings))
+
     def use_whole(self, workspace: Workspace, unchosen: Key | None) -> None:
         """Moves on from a partly indexed workspace. If `unchosen` is still open, a review resumes."""
         self.use(workspace)
         if unchosen == self.task.key and (resumed := self._first_unreviewed()) != unchosen:
+            self._unchosen = resumed, self.filter
             self.open(resumed)
 
     def warn(self, subject: str, message: str | None) -> None:
@@ -373,7 +391,23 @@ class AppState(OpenFiles):
 
     def _list_tasks(self) -> None:
         self.search.update(self.listed_file, self.filter.sought, self.task.key)
-        self.listing = TaskListing(self.filter.keys(self.summaries, self._facts))
+        if self.is_linted and not (self.scores.remaining or self.workspace.is_partial):
+            self._hold_order()
+        self.listing = TaskListing(self.filter.keys(self.summaries, self._facts, self._places))
+
+    def _hold_order(self) -> None:
+        """A list that was sorted again after each fix would have "next" skip tasks."""
+        if self._places is None and self.filter.sorts_by_results:
+            keys = replace(self.filter, query="").keys(self.summaries, self._facts)
+            self._places = {key: n for n, key in enumerate(keys)}
+
+    def _linted(self) -> None:
+        """An annotator who has done nothing yet is taken to their worst task."""
+        unchosen, self._unchosen = self._unchosen, None
+        self.refresh()
+        is_idle = not self.cursor_was_chosen and len(self._owner.app.screen_stack) == 1
+        if is_idle and unchosen == (self.task.key, self.filter) and self.filter.sort == "worst":
+            self.open(self._first_unreviewed())
 
     def _search_progressed(self) -> None:
         was_shown = self.position() is not None or not self.keys
@@ -418,11 +452,13 @@ class AppState(OpenFiles):
                 yield self._inputs(self.leading_trial(rows[n]))
 
     def _start_on_queue(self) -> None:
-        """A member of a team starts with the tasks that are left for them."""
+        """A member of a team starts with the tasks that are left for them, and a gold alone worst first."""
         file = self.reviewed_file
         is_in_team = self.reviews.has_review(file) and self.review_of(file).is_in_team
         if is_in_team and (left := QUEUE.keys(self.summaries, self._facts)):
             self.filter, self.listing = QUEUE, TaskListing(left)
+        elif self.run is None:
+            self.filter = SortedFilter(sort="worst")
 
     def _first_unreviewed(self) -> Key:
         """Where a review of one file was left off; else the first task."""

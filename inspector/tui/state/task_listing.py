@@ -32,11 +32,22 @@ class SortedFilter(TaskFilter):
 
     @property
     def needs_results(self) -> bool:
-        return bool(self.query) or self.sort not in ("file", "id", "type", "calls")
+        return bool(self.query) or self.sorts_by_results
 
-    def keys(self, summaries: Mapping[Key, RecordSummary], facts: KnownTasks) -> list[Key]:
-        """Tasks that lack the value to sort by come last, in either direction."""
+    @property
+    def sorts_by_results(self) -> bool:
+        return self.sort not in ("file", "id", "type", "calls")
+
+    def keys(
+        self,
+        summaries: Mapping[Key, RecordSummary],
+        facts: KnownTasks,
+        places: Mapping[Key, int] | None = None,
+    ) -> list[Key]:
+        """`places` is an order to keep. Else tasks without the value to sort by are last, either way."""
         keys = self.matching(summaries, facts)
+        if places is not None:
+            return sorted(keys, key=lambda key: places.get(key, len(places)))
         if self.sort == "file":
             return keys[::-1] if self.reverse else keys
         values = {key: self._value(summaries[key], facts) for key in keys}

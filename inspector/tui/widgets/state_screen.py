@@ -20,6 +20,7 @@ class ScreenKind(Flag):
     MAIN = auto()
     EDITOR = auto()
     FULL_SCREEN = auto()
+    QUESTIONS = auto()
 
 
 class StateScreen(Screen[None]):

@@ -38,10 +38,19 @@ class Verdict(TaskAnnotation):
     """The fingerprint of the record, which tells when the verdict has gone stale."""
     verdict: Decision | None
     note: str = ""
+    category: str = ""
+    """Why it was flagged or rejected: one of the reasons in the settings at that time."""
+    call: str = ""
+    """The label of the call that the reason is about, such as `2b`."""
     saw_others: bool = False
     """Whether a member of a team was shown the others' verdicts before giving this one."""
     is_undo: bool = False
     """Whether the undo key wrote this line, to restore the state before the annotator's previous line."""
+
+    @property
+    def reason(self) -> str:
+        """Such as `wrong argument at call 2b`."""
+        return f"{self.category} at call {self.call}".strip() if self.call else self.category
 
 
 class Settlement(TaskAnnotation):

@@ -97,9 +97,9 @@ async def test_repairs_are_listed_apart_from_what_models_suggest(tmp_path):
     attempt = record(call("s/book", city="Bergen"), call("s/get_map"))
     async with driven(*(write(tmp_path / f"{name}.jsonl", attempt) for name in "ab")) as app:
         await app.press("F")
-        words = "Repairs", "give it empty arguments", "What the models suggest", "accept their value too"
+        words = "[x] 2 give it empty arguments", "[ ] 1 accept their value too", "the models suggest it"
         assert sorted(words, key=app.text.index) == list(words)
-        await app.press("j", "enter")
+        await app.press("j", "space", "enter")
         assert app.state.task.diagnosis.status == "right"
 
 

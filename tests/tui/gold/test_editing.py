@@ -78,6 +78,8 @@ async def test_two_real_tasks_are_repaired_by_keys_and_nothing_else_changes(m3be
         ("J", [B, [A, C]]),
         ("J J K", [B, [C, A]]),
         ("right :edit.split", [A, B, C]),
+        ("L", [[A, A, B], C]),
+        ("S", [C, [A, B]]),
         ("M", [[A, B, C]]),
     ],
 )
@@ -146,7 +148,6 @@ async def test_fixes_duplicates_waivers_and_replacing(tmp_path):
     first, second = record(A, A, num_step=9, type="x"), record(B, B, type="x")
     async with driven(write(tmp_path / "gold.jsonl", first, second, record(A, A, id="u", type="x"))) as app:
         await app.press("F")
-        await app.press("F")
         await app.press("enter")
         await app.see("Record 2, at line 2, which is scored")
         await app.press("1")
@@ -187,18 +188,17 @@ async def test_verdicts_go_on_through_the_queue_and_resume(tmp_path):
     )
     m3inspect("review", path, "--task", "a", "--verdict", "verify", "--annotator", "other")
     async with driven(path) as app:
-        assert "verified by other" in app.text
         await app.press("Q")
         assert [key.id for key in app.state.keys] == ["c", "b", "a"]
         await app.press(":note")
-        await app.press(*"bare", "enter", "X")
-        await app.press("f")
+        await app.press(*"bare", "enter", "X", "enter")
+        await app.press("f", "enter")
         await app.press("u")
         assert (app.state.task.key.id, "★ 0 ⊘ 1 of 3" in app.text) == ("b", True)
         await app.press("]", "v")
     async with driven(path) as app:
         assert app.state.task.key.id == "b"
-        await app.press("]")
+        await app.press("[")
         assert "rejected by tester: bare" in app.text
         await app.press("F", "enter")
         assert "(stale)" in app.text

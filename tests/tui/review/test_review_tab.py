@@ -26,7 +26,7 @@ async def test_a_note_without_a_verdict_outlives_the_app_and_joins_the_verdict(g
         await app.press(":note", *"check this", "enter", "q")
     assert "note by tester: check this" in m3inspect("review", gold, "--task", "a").stdout
     async with driven(gold) as app:
-        await app.press("f")
+        await app.press("f", "enter")
     assert "flagged by tester: check this" in m3inspect("review", gold, "--task", "a").stdout
 
 
@@ -51,7 +51,7 @@ async def test_a_member_opens_on_their_queue_and_sees_others_only_after_their_ow
 async def test_an_undone_verdict_is_no_first_verdict(gold):
     give(gold, "other", "a", "verify")
     async with driven(gold) as app:
-        await app.press("X", "u", "v")
+        await app.press("X", "enter", "u", "v")
     assert m3json("review", gold)["agreement"]["pairs"][0]["agreed"] == 1
 
 
@@ -117,7 +117,7 @@ async def test_with_a_run_each_verdict_and_note_says_which_side_it_is_on(tmp_pat
         await app.see("You verified the gold of t.")
         await app.press(":subject", ":note")
         await app.see("Note on trial t#3 of run")
-        await app.press(*"off by one", "enter", "f")
+        await app.press(*"off by one", "enter", "f", "enter")
         show_review(app)
         await app.see("Verdicts on trial t#3 of run")
         on_gold, on_trial = app.text.partition("Verdicts on the gold of t")[2].split("Verdicts on trial")

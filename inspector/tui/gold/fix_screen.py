@@ -1,0 +1,84 @@
+"""Offers a task's repairs together, each with what it would change."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widgets import OptionList
+
+from inspector.core.text.palette import Palette
+from inspector.core.text.safe_text import one_line
+from inspector.gold.lint.finding import Fix, LintFinding
+from inspector.gold.lint.fixing import fix_edit, joint_edit
+from inspector.gold.text.descriptions import describe_change
+from inspector.tui.notices import errors_shown, say
+from inspector.tui.state.app_state import AppState
+
+_MOST_FIXES = 50
+_MOST_CHANGES = 6
+
+
+class FixScreen(ModalScreen[None]):
+    """Each finding's likeliest repair starts ticked. What the models suggest does not."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "dismiss"),
+        Binding("space", "tick"),
+        Binding("j", "move(1)"),
+        Binding("k", "move(-1)"),
+    ]
+
+    def __init__(self, state: AppState, findings: Sequence[LintFinding], palette: Palette) -> None:
+        super().__init__()
+        self._state, self._palette = state, palette
+        self._gold, self._key = state.workspace.require_gold(), state.gold_key
+        offered = [(one, fix) for one in findings for fix in one.fixes if not fix.safe]
+        # Two findings may have the same cure, which must not be applied twice.
+        cures: dict[object, tuple[LintFinding, Fix, list[str]]] = {}
+        for one, fix in sorted(offered, key=lambda both: both[1].kind == "suggestion")[:_MOST_FIXES]:
+            for change in fix_edit(self._gold, self._key, fix).changes:
+                cures.setdefault((one.call, change.after), (one, fix, describe_change(change)))
+        self._fixes = list(cures.values())
+        self._ticked = {
+            n for n, (one, fix, _) in enumerate(self._fixes) if fix == one.fix and fix.kind == "repair"
+        }
+        self._list = OptionList(*map(self._entry, range(len(self._fixes))), classes="dialog")
+        self._list.border_title = Text(one_line(f"Fix {self._key}"))
+        self._list.border_subtitle = "space ticks · enter applies the ticked · esc cancels"
+
+    def compose(self) -> ComposeResult:
+        yield self._list
+
+    def action_move(self, by: int) -> None:
+        self._list.action_cursor_down() if by > 0 else self._list.action_cursor_up()
+
+    def action_tick(self) -> None:
+        """A finding takes one fix."""
+        if (at := self._list.highlighted) is not None:
+            rivals = {n for n, (one, *_) in enumerate(self._fixes) if one is self._fixes[at][0]}
+            self._ticked = (self._ticked - rivals) | ({at} - self._ticked)
+            for n in rivals:
+                self._list.replace_option_prompt_at_index(n, self._entry(n))
+
+    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
+        """With none ticked, enter applies the one that it is on."""
+        chosen = [self._fixes[n][:2] for n in sorted(self._ticked or [message.option_index])]
+        self.dismiss()
+        with errors_shown(self.app):
+            self._state.apply(edit := joint_edit(self._gold, self._key, chosen))
+            say(self.app, f"Fixed: {edit.summary}. u undoes.")
+
+    def _entry(self, n: int) -> Text:
+        (one, fix, changes), palette = self._fixes[n], self._palette
+        source = "the models suggest it, and may all be wrong" if fix.kind == "suggestion" else one.rule
+        title = Text.assemble(
+            "[x] " if n in self._ticked else "[ ] ",
+            (one_line(f"{one.label} {fix.summary}".strip()), "bold"),
+            (one_line(f"  {source}: {one.message}", 300), palette.muted),
+        )
+        more = [f"and {len(changes) - _MOST_CHANGES} more changes"] * (len(changes) > _MOST_CHANGES)
+        lines = (Text(f"    {one_line(words, 300)}") for words in [*changes[:_MOST_CHANGES], *more])
+        return Text("\n").join([title, *lines])
