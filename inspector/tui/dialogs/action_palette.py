@@ -22,12 +22,8 @@ _WIDTH = 96
 
 
 class ActionPalette(ModalScreen[None]):
-    """The actions of `under`. Those that fit the selection lead, then the screen's own, then the app's."""
+    """Of `under`'s actions, those that fit the selection lead, then the pane's own, then those without a key."""
 
-    DEFAULT_CSS = """
-    ActionPalette Vertical.dialog { height: 90%; }
-    ActionPalette OptionList { height: 1fr; background: $background; text-wrap: nowrap; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("down", "move(1)"),
@@ -46,7 +42,7 @@ class ActionPalette(ModalScreen[None]):
 
         def rank(id: str) -> tuple[int, bool, bool]:
             fit = _FITTING.index(id) if id in _FITTING else len(_FITTING)
-            return fit, offers[id].node is under.app, bool(self._keys[id])
+            return fit, offers[id].node in (under.app, under.app.screen_stack[0]), bool(self._keys[id])
 
         self._offers = {id: offers[id] for id in sorted(offers, key=rank)}
         self._found: list[str] = []

@@ -47,7 +47,7 @@ class PromptScreen(ModalScreen[bool]):
                 [one for one in suggestions if one == one_line(one)], case_sensitive=False
             )
             self._field = Input(visible(text), suggester=suggester, compact=True, select_on_focus=False)
-        self._completes = bool(suggestions)
+        self._completes = bool(suggestions) and not names
         self._names = suggestions if names else ()
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
 from inspector.core.text.palette import Palette
-from inspector.core.text.safe_text import one_line
+from inspector.core.text.safe_text import counted, one_line
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.fixing import fix_edit, joint_edit
 from inspector.gold.text.descriptions import describe_change
@@ -68,17 +69,21 @@ class FixScreen(ModalScreen[None]):
         chosen = [self._fixes[n][:2] for n in sorted(self._ticked or [message.option_index])]
         self.dismiss()
         with errors_shown(self.app):
-            self._state.apply(edit := joint_edit(self._gold, self._key, chosen))
-            say(self.app, f"Fixed: {edit.summary}. u undoes.")
+            self._state.apply(joint_edit(self._gold, self._key, chosen))
+            say(self.app, f"Made {counted(len(chosen), 'change')}. u undoes.")
 
-    def _entry(self, n: int) -> Text:
-        (one, fix, changes), palette = self._fixes[n], self._palette
+    def _entry(self, n: int) -> Table:
+        (one, fix, changes), muted = self._fixes[n], self._palette.muted
         source = "the models suggest it, and may all be wrong" if fix.kind == "suggestion" else one.rule
-        title = Text.assemble(
-            "[x] " if n in self._ticked else "[ ] ",
-            (one_line(f"{one.label} {fix.summary}".strip()), "bold"),
-            (one_line(f"  {source}: {one.message}", 300), palette.muted),
+        entry = Table.grid(padding=(0, 1))
+        entry.add_column(width=3)
+        entry.add_column(overflow="fold")
+        entry.add_row(
+            Text("[x]" if n in self._ticked else "[ ]"),
+            Text(one_line(f"{one.label} {fix.summary}".strip()), "bold"),
         )
+        entry.add_row("", Text(one_line(f"{source}: {one.message}", 300), muted))
         more = [f"and {len(changes) - _MOST_CHANGES} more changes"] * (len(changes) > _MOST_CHANGES)
-        lines = (Text(f"    {one_line(words, 300)}") for words in [*changes[:_MOST_CHANGES], *more])
-        return Text("\n").join([title, *lines])
+        for words in [*changes[:_MOST_CHANGES], *more]:
+            entry.add_row("", Text(one_line(words, 300)))
+        return entry

@@ -103,7 +103,7 @@ async def test_three_repairs_show_before_and_after_and_are_one_action(tmp_path):
     task = record(SEARCH, SEARCH, BARE, call("s/b"), call("s/b"))
     async with driven(write(tmp_path / "gold.jsonl", task), size=LARGE) as app:
         await app.press("F")
-        assert app.text.count("[x]") == 3 and "call 3: arguments" in app.text
+        assert app.text.count("[x]") == 3 and "call 2 (search_products) is deleted" in app.text
         await app.press("enter")
         assert edited(app) == record(SEARCH, call("s/bare"), call("s/b"))
         await app.press("u")
