@@ -22,7 +22,7 @@ _WIDTH = 96
 
 
 class ActionPalette(ModalScreen[None]):
-    """Of `under`'s actions, those that fit the selection lead, then the pane's own, then those without a key."""
+    """The actions of `under`: first what fits the selection, then the pane's, then those without a key."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
