@@ -171,6 +171,8 @@ def _convert(source: Source, format: str, origin: SourceFile, strict: bool, aske
         raise kind(origin.problems[0])
     if not records.entries:
         raise NoTrajectoryError(f"{path}: read as {format}, the file holds no trajectory.")
+    if len(records.entries) == 1 and (key := records.entries[0].summary.key).id != name_of(path):
+        origin.former_keys[key._replace(id=name_of(path))] = key
     reopen = partial(_reopen, path, asked_for, source.fallback)
     run = ConvertedRun(records, origin.problems, format, {path: source.stamp} | origin.stamps, reopen)
     shortfalls = [f"{path}: {shortfall}" for shortfall in origin.shortfalls]

@@ -63,7 +63,7 @@ def _calls_in(text: str) -> list[LoggedCall]:
     text = text.strip().removeprefix("\\n").removesuffix("\\n")
     if found := _FUNCTION.match(text):
         return [LoggedCall("", found[1], {name: decoded(value) for name, value in _PARAMETER.findall(text)})]
-    value = _literal(text)
+    value = literal(text)
     listed = value if isinstance(value, list) else [value]
     if listed and all(
         isinstance(first(one, "name") or first(first(one, "function"), "name"), str) for one in listed
@@ -109,7 +109,7 @@ def _result(body: str) -> LoggedResult:
     return named_result(body.strip().removeprefix("\\n").removesuffix("\\n"))
 
 
-def _literal(text: str) -> Any:
+def literal(text: str) -> Any:
     """Hermes models write Python's quotes as often as JSON's, and their own parser takes both."""
     if (value := decoded(text)) is not text or len(text) > _LONGEST_LITERAL:
         return value

@@ -13,6 +13,7 @@ from inspector.formats.logs.messages import (
     read_message,
     read_usage,
 )
+from inspector.formats.logs.react_text import add_react_message
 from inspector.formats.logs.record_builder import RecordBuilder
 
 _LISTS = ("messages", "input", "conversation", "history", "trajectory")
@@ -56,9 +57,11 @@ def add_message(builder: RecordBuilder, raw: Any) -> None:
 
 def add_chat_message(builder: RecordBuilder, message: LoggedMessage) -> None:
     """Adds a message of a plain chat, whose calls and results may be written in its text."""
+    if add_react_message(builder, message := with_tags_read(message)):
+        return
     if builder.waiting and is_observation(message):
         message = LoggedMessage("tool", results=[LoggedResult("", message.text)])
-    builder.add(with_tags_read(message))
+    builder.add(message)
 
 
 def read_conversations(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from inspector.core.errors import InputError
-from inspector.core.storage.disk import Stamp
+from inspector.core.storage.disk import Stamp, stamp
 from inspector.core.trajectory import Key
 from inspector.formats.fields import ShapeError, decoded, first
 from inspector.formats.files.scanner import WRAPPERS, BrokenJsonError, ByteSpan, Scanner, TopLevelValue
@@ -32,6 +32,7 @@ from inspector.formats.registry import FOREIGN
 _LONG_LISTS = {*WRAPPERS, *(key for format in FOREIGN.values() for key in format.long_lists)}
 _READ_WHOLE = 32 * 1024 * 1024
 _LINES_SNIFFED = 20
+_TEXT_BYTES = 20_000
 
 
 class JsonItem(NamedTuple):
@@ -90,6 +91,23 @@ class SourceFile:
                 check_nesting(value)
             found.append(JsonItem(value, line))
         return iter(found)
+
+    def beside(self, name: str) -> str:
+        """The path from the run's folder to a file beside this one. Empty if there is no such file."""
+        return (
+            (self.within / name).as_posix()
+            if is_file_within(self.path.parent / name, self.path.parent)
+            else ""
+        )
+
+    def text_beside(self, name: str) -> str:
+        """The end of a text file beside this one, or nothing."""
+        if self.beside(name):
+            with suppress(OSError), (path := self.path.parent / name).open("rb") as file:
+                self.stamps[path] = stamp(path)
+                file.seek(max(0, path.stat().st_size - _TEXT_BYTES))
+                return file.read().decode(errors="replace").strip()
+        return ""
 
     def companion(self, path: Path) -> "tuple[SourceFile, Iterator[JsonItem]]":
         """Another file that belongs to this one, and its values. A file that cannot be read is a problem."""

@@ -6,7 +6,6 @@ the tokens, and reports what it cannot place to `SourceFile.unread`.
 """
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -87,10 +86,19 @@ class RecordBuilder:
             self.add(whole)
             return
         ends = [n for n, (a, b) in enumerate(pairwise(read([p]).results for p in parts), 1) if a and not b]
-        for start, end in pairwise([0, *ends, len(parts)]):
-            # They are all one message of the log, which has its tokens once.
-            self._messages -= start > 0
-            self.add(replace(read(parts[start:end]), usage=whole.usage if end == len(parts) else {}))
+        rounds = [read(parts[start:end]) for start, end in pairwise([0, *ends, len(parts)])]
+        rounds[-1].usage = whole.usage
+        self.add_as_one(rounds)
+
+    def add_as_one(self, rounds: list[LoggedMessage]) -> None:
+        """Adds several answers that the log has as one message."""
+        for n, message in enumerate(rounds):
+            self._messages -= n > 0
+            self.add(message)
+
+    def add_screen(self, image: str) -> None:
+        """Adds a screenshot that the harness showed the model, apart from any result."""
+        self._turns.append(DraftTurn("system", len(self.steps), None, images=[image]))
 
     def add_context(self, text: str, subagent: Subagent | None = None, role: str = "system") -> None:
         """Adds a system prompt or other input that is no message of the log, unless it repeats the last."""

@@ -1,7 +1,7 @@
 """Reads the task and the outcome of a Harbor trial from its `result.json`."""
 
 import re
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,6 @@ from inspector.formats.logs.items import SourceFile, is_file_within
 
 RESULT, TRAJECTORY = "result.json", "agent/trajectory.json"
 
-_CHECK_BYTES = 20_000
 _OWN_ENDS = ("AgentTimeoutError", "ContextLengthExceededError", "OutputLengthExceededError")
 # Harbor runs the verifier even after the provider failed.
 _PROVIDER = re.compile(r"Api|API|RateLimit|Authentication|ModelNotFound|Cancelled")
@@ -38,7 +37,8 @@ def with_trial(record: Record, folder: Path, origin: SourceFile) -> Record:
     passed = (False if kind in _OWN_ENDS else None) if reward is None else reward >= 1
     ending = f"{kind}: {text_at(error, 'exception_message')}" if kind else ""
     is_lost = (not rewards and passed is None) or (not passed and _PROVIDER.search(kind))
-    said = "\n".join(filter(None, [ending, _check_output(folder)])) if not passed and not is_lost else ""
+    output = replace(origin, path=folder / RESULT).text_beside("verifier/test-stdout.txt")
+    said = "\n".join(filter(None, [ending, output])) if not passed and not is_lost else ""
     return record | filled(
         id=key.id,
         trial=key.trial,
@@ -47,11 +47,3 @@ def with_trial(record: Record, folder: Path, origin: SourceFile) -> Record:
         verification=filled(output=said),
         rewards=rewards,
     )
-
-
-def _check_output(folder: Path) -> str:
-    if is_file_within(path := folder / "verifier/test-stdout.txt", folder):
-        with suppress(OSError), path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - _CHECK_BYTES))
-            return file.read().decode(errors="replace")
-    return ""
