@@ -69,6 +69,7 @@ def test_the_calls_of_a_codex_script_stand_under_it(cases):
     assert [step.turn.parent for step in found.steps] == [None, 0, 0, None, 3, None]
     assert (found.calls[1].result, found.calls[4].arguments) == ("fine", {"cmd": "ls nope"})
     assert (found.final_reply, found.input_tokens, found.harness_error) == ("All done.", 4000, "")
+    assert asked(found) == [(0, "MAINTASK")]
 
 
 def test_a_scripts_runs_that_overlap_are_one_step_and_a_late_one_is_still_its_own(read):

@@ -139,6 +139,9 @@ class _Rollout:
         message = _message(item, self.builder)
         if message is None:
             return
+        parts = list_at(first(item, "internal_chat_message_metadata_passthrough"), "content_item_metadata")
+        if message.role == "user" and {text_at(first(p, "provenance"), "type") for p in parts} == {"harness"}:
+            message.role = "system"
         if message.role == "user":
             for text in filter(_CONTEXT.fullmatch, message.texts):
                 self.builder.add_context(text)
