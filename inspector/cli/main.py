@@ -23,7 +23,7 @@ _DEFAULT = "open"
 _CRASH_EXIT_CODE = 70  # EX_SOFTWARE of sysexits.h
 GROUPS = {
     "look": ("Look at a run", (_DEFAULT, "demo", "diagnose", "score", "show", "mismatches", "convert")),
-    "guard": ("Guard against regressions", ("compare", "record", "playback")),
+    "guard": ("Guard against regressions", ("approve", "compare", "record", "playback")),
     "gold": ("Fix the gold", ("lint", "edit", "review", "curate")),
     "run": ("Run and judge", ("run", "replay", "judge", "tools", "toolbox")),
     "learn": ("Learn from failures", ("attribute", "learn", "lessons", "ablate")),

@@ -46,6 +46,8 @@ class CallDemands(_Marks):
 
     optional: bool = False
     """The call may be left out."""
+    may_fail: bool = False
+    """The call's failure is part of the case, and no defect of the gold."""
     accepted: dict[Pointer, tuple[Any, ...]] = {}
     """Values that are right too, at any depth. The gold's own value is always right."""
     accepted_arguments: tuple[dict[str, Any], ...] = ()

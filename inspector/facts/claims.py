@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from inspector.core.trajectory import Trajectory
+from inspector.facts.failures import has_failed
 
 # Verbs for acts that leave the conversation, each with the words by which a call shows such an act.
 _OUTWARD_ACTS = {
@@ -191,3 +192,15 @@ def answer_in(reply: str) -> str:
                 fields = parse(text)
                 return next((str(fields[key]) for key in _ANSWER_KEYS if key in fields), reply)
     return reply
+
+
+def reported_failures(trajectory: Trajectory) -> set[int]:
+    """The last step's failed calls, where the reply says that it did not work. A case may be about that."""
+    last = next((step.calls for step in reversed(trajectory.steps) if step.calls), ())
+    first = len(trajectory.calls) - len(last)
+    failed = {n for n, call in enumerate(last, first) if has_failed(call)}
+    return (
+        failed
+        if failed and (gives_up(trajectory.final_reply) or denials_of(trajectory.final_reply))
+        else set()
+    )

@@ -83,7 +83,7 @@ def _as_json(value: object, path: Path) -> Any:
 def _with_records(value: object, depth: int = 0) -> object:
     """With this package's own values, and calls given as (name, arguments), spelt as in a native record."""
     if isinstance(value, Trajectory):
-        return _record_of(value)
+        return record_of(value)
     if isinstance(value, Step):
         return _step_record(value)
     if isinstance(value, Call):
@@ -119,7 +119,7 @@ def _call(value: Any) -> Record | None:
     return {"name": name, "arguments": arguments} | {key: fields[key] for key in _KEPT_KEYS if key in fields}
 
 
-def _record_of(one: Trajectory) -> Record:
+def record_of(one: Trajectory) -> Record:
     """The native record from which `m3bench.to_trajectory` reads the trajectory back."""
     return {"id": one.id, "steps": [*map(_step_record, one.steps)]} | filled(
         trial=one.trial,

@@ -5,9 +5,11 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from inspector.core.demands import KEY
 from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import json_bytes, write_atomically
 from inspector.core.trajectory import Key, Trajectory, file_name, label
+from inspector.facts.claims import reported_failures
 from inspector.facts.failures import has_failed
 from inspector.formats.opening import open_run
 from inspector.formats.run import Run
@@ -15,8 +17,8 @@ from inspector.gold import store
 from inspector.gold.curation import FIELD, Curation, CurationChange, curated_steps, take_sound_changes
 from inspector.gold.editor import require_native
 from inspector.gold.edits.change import Record, RecordChange
-from inspector.gold.export import write_records
 from inspector.gold.history import SaveNote
+from inspector.gold.json_style import parsed, restyled
 from inspector.images.roots import Roots
 
 _NO_REASON = "No reason was given."
@@ -34,8 +36,11 @@ class CurationAdvice(NamedTuple):
 
 
 def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Record:
-    """The gold record for a judged trajectory. Failed calls are dropped whatever the judge says."""
-    drops = {label(raw, n): "It failed." for n, call in enumerate(raw.calls) if has_failed(call)}
+    """The gold record for a judged trajectory. Failed calls are dropped, unless the reply reports them."""
+    reported = reported_failures(raw)
+    failed = (n for n, call in enumerate(raw.calls) if has_failed(call) and n not in reported)
+    drops = {label(raw, n): "It failed." for n in failed}
+    marked = {id(raw.calls[n]) for n in reported}
     drops |= {call.strip().lower(): why or _NO_REASON for call, why in advice.drops.items()}
     changes = [CurationChange(kind="drop", call=call, reason=why) for call, why in drops.items()]
     changes += [
@@ -54,6 +59,7 @@ def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Re
                 "calls": [
                     call.model_dump(include={"name", "arguments", "result", "is_error"}, exclude_none=True)
                     | {"arguments": call.arguments or {}}
+                    | ({KEY: {"may_fail": True}} if id(call) in marked else {})
                     for call in step.calls
                 ]
             }
@@ -82,17 +88,20 @@ def existing_ids(path: Path) -> set[str]:
 
 def add_candidates(records: list[Record], path: Path, roots: Roots, who: str) -> None:
     """Adds the records to the file, and copies the images that it could not reach to its folder."""
-    own = Roots([path])
-    for record in records:
-        if isinstance(image := record.get("image"), str):
-            record["image"] = _within_reach(image, path.parent, roots, own)
-        elif image:
-            record["image"] = [_within_reach(one, path.parent, roots, own) for one in image]
-    if records and path.exists():
-        changes = [RecordChange(Key(record["id"]), (), (json_bytes(record),)) for record in records]
+    texts = {Key(one["id"]): with_images_in_reach(json_bytes(one), path, roots) for one in records}
+    if changes := [RecordChange(key, (), (text,)) for key, text in texts.items()]:
         store.save(path, changes, SaveNote(who, "curate", [f"add {len(records)} candidates"]))
-    elif records:
-        write_records(((Key(record["id"]), record) for record in records), path)
+
+
+def with_images_in_reach(text: bytes, gold: Path, roots: Roots) -> bytes:
+    """A record for this gold, with the images that the gold could not reach copied to its folder."""
+    record, own = parsed(text), Roots([gold])
+    for field in ("image", "images"):
+        if isinstance(image := record.get(field), str):
+            record[field] = _within_reach(image, gold.parent, roots, own)
+        elif image:
+            record[field] = [_within_reach(one, gold.parent, roots, own) for one in image]
+    return restyled(text, record)
 
 
 def _within_reach(reference: str, folder: Path, roots: Roots, own: Roots) -> str:

@@ -1,6 +1,7 @@
 """The one place where the gold is written."""
 
 import glob
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -23,8 +24,14 @@ class ConflictError(InputError):
 
 
 def save(path: Path, changes: Sequence[RecordChange], note: SaveNote) -> Run:
-    """Applies the changes to the file as it is now, so that others' changes to other tasks stay."""
-    with _locked(path):
+    """Applies the changes to the file as it is now, so that others' changes to other tasks stay.
+
+    Adding records to no file makes one, and taking its last records away removes it.
+    """
+    only_adds = not any(change.before for change in changes)
+    with _locked(path, only_adds):
+        if only_adds and not os.path.lexists(path):
+            return _create(path, changes, note)
         gold = open_run(path)
         if gold.source.cut_off or gold.source.stamp is None:
             raise InputError(f"{path}: cannot save: this is a pipe, or its gzip data ends early.")
@@ -44,7 +51,23 @@ def save(path: Path, changes: Sequence[RecordChange], note: SaveNote) -> Run:
             raise
         with suppress(InputError):
             history.end(entry, saved=True)
+        if not any(change.after for change in changes) and {change.key for change in changes} >= {
+            *gold.summaries
+        }:
+            path.unlink()
+            return gold
         return open_run(path)
+
+
+def _create(path: Path, changes: Sequence[RecordChange], note: SaveNote) -> Run:
+    texts = [text for change in changes for text in change.after]
+    is_list = path.suffix == ".json"
+    write_atomically(
+        path, [b"[\n", b",\n".join(texts), b"\n]\n"] if is_list else (text + b"\n" for text in texts)
+    )
+    history = History(gold := open_run(path))
+    history.end(history.begin(changes, {}, note), saved=True)
+    return gold
 
 
 def conflicts(gold: Run, changes: Sequence[RecordChange]) -> list[Key]:
@@ -63,13 +86,15 @@ def _unless_changed(gold: Run, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def _locked(path: Path, is_new: bool) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
         with os_errors_as(f"{path}: cannot save"):
             try:
-                stack.enter_context(FileLock(prepare_review_folder(path) / ".lock", timeout=_WAIT_SECONDS))
+                stack.enter_context(
+                    FileLock(prepare_review_folder(path, is_new) / ".lock", timeout=_WAIT_SECONDS)
+                )
             except Timeout:
                 raise InputError(
                     f"{path}: cannot save: another m3inspect has been saving it for {_WAIT_SECONDS} s."

@@ -7,6 +7,7 @@ from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Trajectory, label
 from inspector.diagnosis.results import Diagnosis, MistakeKind
+from inspector.facts.claims import reported_failures
 from inspector.facts.failures import has_failed
 from inspector.judge.case import JudgeCase
 
@@ -132,9 +133,12 @@ def rules_proposal(trajectory: Trajectory) -> str:
         solved, reason = trajectory.passed, f"Its check {'passed' if trajectory.passed else 'failed'}."
     else:
         last = next((step.calls for step in reversed(trajectory.steps) if step.calls), ())
-        solved = bool(trajectory.final_reply.strip() and last) and not any(has_failed(call) for call in last)
+        is_reported = bool(reported_failures(trajectory))
+        solved = bool(trajectory.final_reply.strip() and last) and (
+            is_reported or not any(map(has_failed, last))
+        )
         reason = (
-            "It has a reply, and its last step worked."
+            f"It has a reply, and its last step {'failed, as the reply says' if is_reported else 'worked'}."
             if solved
             else "It has no reply, or its last step failed."
         )

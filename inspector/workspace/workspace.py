@@ -26,6 +26,7 @@ from inspector.images.roots import Roots
 from inspector.workspace.annotations.answers import AnswerLog
 from inspector.workspace.gold_discovery import (
     EMBEDDED,
+    FoundGold,
     copy_warnings,
     find_gold,
     no_gold_error,
@@ -72,18 +73,25 @@ class Workspace:
         pair_by: str | None = None,
         head: bool = False,
         to_compare: bool = False,
+        to_approve: bool = False,
     ) -> "Workspace":
-        """With `to_compare`, a run that is named as the gold stays a run, and two logs stay two runs."""
+        """With `to_compare`, a run that is named as the gold stays a run, and two logs stay two runs.
+
+        With `to_approve`, the gold need not exist yet, or have any of the run's tasks.
+        """
         opened = open_runs(files, ReadOptions(strict, format, encoding, head), to_compare)
         settings = with_pairing(load_settings(opened[0].anchors[0], config), pair_by)
-        found = find_gold(opened, gold, settings, ReadOptions(strict, None, encoding, head))
+        if to_approve and isinstance(named_gold := gold or settings.gold, Path) and not named_gold.exists():
+            found = FoundGold(None, "")
+        else:
+            found = find_gold(opened, gold, settings, ReadOptions(strict, None, encoding, head))
         named = [run for run in opened if run is not found.gold]
         if to_compare and named and found.gold and (found.origin == "given" or not found.gold.is_gold):
             named = [RunView(run, run.entries) if run is found.gold else run for run in opened]
         runs = tuple(paired_with_gold(run, found.gold, settings) for run in named)
         partial_index = any(file.is_partial for file in (*opened, found.gold) if file)
         for run in runs:
-            if found.gold and not found.gold.ids.keys() & run.ids.keys():
+            if found.gold and not to_approve and not found.gold.ids.keys() & run.ids.keys():
                 raise InputError(f"{no_shared_id_message(found.gold, run)} {pairing_advice(run, found.gold)}")
         roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))

@@ -107,11 +107,9 @@ class RunOptions:
     def thresholds(self) -> Thresholds:
         return Thresholds(self.tau_weak, self.tau_strong)
 
-    def open(
-        self, files: Sequence[Path], media: Sequence[Path] = (), head: bool = False, to_compare: bool = False
-    ) -> Workspace:
+    def open(self, files: Sequence[Path], media: Sequence[Path] = (), **purpose: bool) -> Workspace:
         opening = {name: value for name, value in vars(self).items() if not name.startswith("tau_")}
-        return Workspace.open(files, media=media, head=head, to_compare=to_compare, **opening)
+        return Workspace.open(files, media=media, **opening, **purpose)
 
 
 def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,13 +16,13 @@ def review_folder(file: Path) -> Path:
     return real.with_name(f"{real.name}.review")
 
 
-def prepare_review_folder(file: Path) -> Path:
+def prepare_review_folder(file: Path, may_be_new: bool = False) -> Path:
     """Makes the folder, and tells git to merge its append-only files by keeping both sides' lines."""
     folder = review_folder(file)
-    if not (file.is_file() or file.is_dir()):
+    if not (file.is_file() or file.is_dir() or (may_be_new and not os.path.lexists(file))):
         raise InputError(f"{file}: cannot save beside this, because it is no file on disk.")
     with os_errors_as(f"{folder}: cannot save"):
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=may_be_new, exist_ok=True)
         for name, text in _FOR_GIT.items():
             if not os.path.lexists(folder / name):
                 (folder / name).write_text(text)

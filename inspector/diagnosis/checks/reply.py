@@ -42,7 +42,7 @@ def reply_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
             is_goodbye = gold is ours[-1] and not gold.calls and not asks(gold.request)
             if not is_goodbye or any(map(str.isdigit, gold.reply)):
                 yield from _compared(attempt, _gold_replies(attempt, gold), model)
-    else:
+    elif attempt.demands.calls != "changes":
         yield from _free_dialogue(attempt)
 
 

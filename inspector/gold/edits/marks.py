@@ -84,6 +84,12 @@ def demand_inside(index: int, box: Sequence[float] | None, record: Record) -> Re
     return record
 
 
+def let_call_fail(index: int, record: Record) -> Record:
+    with _marks_of(call_at(record, index)) as marks:
+        marks["may_fail"] = True
+    return record
+
+
 def set_argument_optional(index: int, place: str, optional: bool, record: Record) -> Record:
     with _marks_of(call_at(record, index)) as marks:
         places = _member(marks, "optional_arguments", list)

@@ -21,6 +21,7 @@ from inspector.facts.failures import has_failed
 from inspector.formats.native import m3bench
 from inspector.gold.edits.change import Record
 from inspector.gold.edits.edit_operations import counters, delete_call, renumber, set_argument, set_tool
+from inspector.gold.edits.marks import let_call_fail
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.linted_record import LintedRecord
 
@@ -36,9 +37,10 @@ def missing_arguments(task: LintedRecord) -> Iterator[LintFinding]:
 
 def failed_call(task: LintedRecord) -> Iterator[LintFinding]:
     for n, call in enumerate(task.trajectory.calls):
-        if has_failed(call):
+        if has_failed(call) and not call.demands.may_fail:
             words = " ".join(redacted((call.result or "")[:2000]).split())[:120]
-            yield task.finding(f"{call.name} failed: {words}", n, _deletion(n))
+            found, keep = task.finding(f"{call.name} failed: {words}", n), partial(let_call_fail, n)
+            yield replace(found, fixes=(_deletion(n), Fix("keep it: it fails on purpose", keep)))
 
 
 def repeated_call(task: LintedRecord) -> Iterator[LintFinding]:

@@ -53,6 +53,7 @@ def describe_marks(marks: CallDemands) -> list[str]:
     """What a call's marks allow, a phrase each."""
     return [
         *(["the call is optional"] if marks.optional else []),
+        *(["the call fails on purpose"] if marks.may_fail else []),
         *(
             f"{where[1:]} may also be {_shown(value)}"
             for where, values in marks.accepted.items()

@@ -35,8 +35,10 @@ from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 # The key bar's words, in the order in which they get room.
 _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
 _KEYS_FOR_GOLD = "verify,flag,reject,fix,edit,image,queue,tasks,search,next mistake,undo"
-_KEYS_FOR_RUNS = "next mistake,model was right,questions,causes,tasks,matrix,image,edit,verify,search,trial"
 _PAUSE_SECONDS = 0.001
+_KEYS_FOR_RUNS = (
+    "next mistake,model was right,questions,approve,causes,tasks,matrix,image,edit,verify,search,trial"
+)
 
 
 class MainScreen(StateScreen):

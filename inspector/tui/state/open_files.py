@@ -107,11 +107,12 @@ class OpenFiles:
         return self.reviews.store(self.run).rulings if self.run else {}
 
     def _move_to(self, workspace: Workspace) -> None:
-        if self.editor and workspace.gold and workspace.gold is not self.workspace.gold:
-            if workspace.gold.path == self.editor.saved.path:
+        if workspace.gold and workspace.gold is not self.workspace.gold:
+            if self.editor and workspace.gold.path == self.editor.saved.path:
                 self.editor.rebase(workspace.gold)
             else:
-                self.editor.close()
+                if self.editor:
+                    self.editor.close()
                 self.editor = _editor_of(workspace.gold)
         self.workspace = self._with_schemas(workspace)
         self._take_edits()
