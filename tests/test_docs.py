@@ -144,6 +144,6 @@ def test_links_and_options_exist(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
     option = r"(?<![\w-])--[a-z][\w-]*"
-    of_other_programs = ["--snapshot-update", "--output-format"]
+    of_other_programs = ["--snapshot-update", "--m3-approve", "--m3-replace", "--output-format"]
     known = {*re.findall(option, (ROOT / "docs" / "commands.md").read_text()), "--help", *of_other_programs}
     assert set(re.findall(option, text)) <= known

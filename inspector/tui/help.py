@@ -33,7 +33,7 @@ MAIN_KEYS = {
     "matrix image": "matrix, image",
     "read": "read in full, copy",
     "mistakes": "the run's causes",
-    "questions": "the run's open questions",
+    "questions approve": "open questions, approve",
     "verify": "verify",
     "flag reject": "flag, reject, with a reason",
     "queue": "left to review, worst first",

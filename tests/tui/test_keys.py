@@ -122,7 +122,7 @@ async def test_the_help_is_one_page_with_every_key_of_the_main_screen():
         owners = app.app, app.app.screen, app.app.focused
         bound = {one.id for owner in owners for _, one in owner._bindings if not one.key.startswith(NO_KEY)}
         ids = {id for id in bound if id and not id.startswith(("list.", "tab.", "zoomed."))}
-        assert ids == {id for row in MAIN_KEYS for id in row.split()} and len(ids) <= 29
+        assert ids == {id for row in MAIN_KEYS for id in row.split()} and len(ids) <= 30
         await app.press("?")
         assert app.app.screen.query_one(".dialog").max_scroll_y == 0
         assert all(words in app.text for words in [*MAIN_KEYS.values(), "right, wrong, unsure", "unsaved"])

@@ -107,7 +107,7 @@ class RunOptions:
     def thresholds(self) -> Thresholds:
         return Thresholds(self.tau_weak, self.tau_strong)
 
-    def open(self, files: Sequence[Path], media: Sequence[Path] = (), **purpose: bool) -> Workspace:
+    def open(self, files: Sequence[Path], media: Sequence[Path] = (), **purpose: Any) -> Workspace:
         opening = {name: value for name, value in vars(self).items() if not name.startswith("tau_")}
         return Workspace.open(files, media=media, **opening, **purpose)
 

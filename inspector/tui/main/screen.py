@@ -37,7 +37,7 @@ _URGENT = ("stop judging", "settle", "take or refuse", "carry through", "save")
 _KEYS_FOR_GOLD = "verify,flag,reject,fix,edit,image,queue,tasks,search,next mistake,undo"
 _PAUSE_SECONDS = 0.001
 _KEYS_FOR_RUNS = (
-    "next mistake,model was right,questions,approve,causes,tasks,matrix,image,edit,verify,search,trial"
+    "next mistake,model was right,questions,causes,tasks,matrix,image,approve,edit,verify,search,trial"
 )
 
 
