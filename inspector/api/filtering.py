@@ -110,12 +110,10 @@ def _matching(
 
     @cache
     def findings() -> dict[Key | None, list[LintFinding]]:
+        from inspector.gold.lint.finding import by_task
         from inspector.gold.lint.report import lint_gold
 
-        by_task: dict[Key | None, list[LintFinding]] = {}
-        for finding in lint_gold(workspace, reviews.store(gold)).standing if gold else ():
-            by_task.setdefault(finding.key, []).append(finding)
-        return by_task
+        return by_task(lint_gold(workspace, reviews.store(gold)).standing) if gold else {}
 
     def status(key: Key) -> ReviewStatus:
         own = tuple(findings().get(in_gold, ())) if (in_gold := reviewed.key_for(key)) else ()

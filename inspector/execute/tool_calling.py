@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 from inspector.chat.messages import ChatImage, ChatMessage, ChatReply, ToolRequest
 from inspector.chat.replies import json_values
@@ -40,25 +40,6 @@ class ParsedReply:
     plan: str = ""
     calls: tuple[Call, ...] = ()
     malformed: str = ""
-
-
-class ToolCalling(Protocol):
-    """A way to offer tools to a model, and to read its calls."""
-
-    offered: Sequence[ToolSchema]
-    """What goes in the request's `tools`."""
-    recorded_prompt: str
-    """The system prompt for the record, without a list of tools, which would repeat in every record."""
-
-    def opening_messages(self) -> list[ChatMessage]: ...
-
-    def read(self, reply: ChatReply) -> ParsedReply: ...
-
-    def next_messages(
-        self, reply: ChatReply, parsed: ParsedReply, results: list[str], images: tuple[ChatImage, ...]
-    ) -> list[ChatMessage]:
-        """The reply as it came, followed by its calls' results, or by a correction if it was malformed."""
-        ...
 
 
 def api_names(tools: Iterable[str]) -> dict[str, str]:
@@ -108,6 +89,7 @@ class NativeToolCalling:
     def next_messages(
         self, reply: ChatReply, parsed: ParsedReply, results: list[str], images: tuple[ChatImage, ...]
     ) -> list[ChatMessage]:
+        """The reply as it came, followed by its calls' results, or by a correction if it was malformed."""
         if not reply.requests:
             return [reply.as_message(), ChatMessage("user", _CALL_AGAIN)]
         has_distinct_ids = len({request.id for request in reply.requests}) == len(reply.requests)
@@ -133,6 +115,7 @@ class PromptedToolCalling:
 
     def __init__(self, tools: Sequence[ToolSchema]) -> None:
         self._tools = list(tools)
+        # The list of tools would repeat in every record.
         self.recorded_prompt = _prompt_with_tools(f"[{counted(len(tools), 'tool')}, left out of the record]")
 
     def opening_messages(self) -> list[ChatMessage]:
@@ -177,6 +160,9 @@ class PromptedToolCalling:
             f"Result of {c.name}:\n{text}" for c, text in zip(parsed.calls, results, strict=True)
         )
         return [reply.as_message(), ChatMessage("user", listed, images)]
+
+
+ToolCalling = NativeToolCalling | PromptedToolCalling
 
 
 def _prompt_with_tools(listed: str) -> str:

@@ -152,8 +152,3 @@ def decode_arguments(value: Any) -> Any:
         raise LimitError(TOO_DEEP) from None
     check_nesting(inner, value)
     return inner if isinstance(inner, dict) else value
-
-
-def pointer_to(key: str | int) -> str:
-    """The JSON Pointer to one key or index."""
-    return "/" + str(key).replace("~", "~0").replace("/", "~1")

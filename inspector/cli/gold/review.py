@@ -16,7 +16,7 @@ from inspector.core.text.palette import TERMINAL
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key, label
 from inspector.gold.export import export_warnings, exported_records, file_content
-from inspector.gold.lint.finding import LintFinding
+from inspector.gold.lint.finding import by_task
 from inspector.gold.lint.report import lint_gold
 from inspector.judge.scores import JudgeScores
 from inspector.review.assignment import annotator_names
@@ -134,10 +134,8 @@ def command(
     if key and calls:
         _rule_on_pair(workspace, review, key, calls, "pin" if pin else "forbid" if forbid else None)
     shows_verdicts = key and not as_json
-    findings: dict[Key | None, list[LintFinding]] = {}
-    if file is workspace.gold and (output or not shows_verdicts):
-        for finding in lint_gold(workspace, review.store).standing:
-            findings.setdefault(finding.key, []).append(finding)
+    needs_lint = file is workspace.gold and (output or not shows_verdicts)
+    findings = by_task(lint_gold(workspace, review.store).standing if needs_lint else ())
     if output:
         for warning in export_warnings(file, verified_keys(review), findings):
             warn(warning)

@@ -11,7 +11,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 from mcp.client.stdio import get_default_environment
 
-from inspector.core.errors import InputError, reason
+from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import read_text
 from inspector.execute.servers.entry import Server
 
@@ -29,12 +29,8 @@ def with_variables(server: Server, values: Mapping[str, str]) -> Server:
     server = server.expanded(values)
     from_file = {}
     if server.env_file:
-        try:
+        with os_errors_as(f"{server.env_file}: server {server.name}'s `envFile`"):
             from_file = dotenv_values(stream=io.StringIO(read_text(Path(server.env_file))), interpolate=False)
-        except OSError as error:
-            raise InputError(
-                f"{server.env_file}: server {server.name}'s `envFile`: {reason(error)}."
-            ) from None
     defined = {name: value for name, value in from_file.items() if value is not None}
     return replace(server, env=defined | dict(server.env))
 

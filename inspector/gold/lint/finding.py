@@ -1,5 +1,6 @@
 """A defect of the gold, and what would mend it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -49,3 +50,10 @@ class LintFinding:
     @property
     def fix(self) -> Fix | None:
         return self.fixes[0] if self.fixes else None
+
+
+def by_task(findings: Iterable[LintFinding]) -> dict[Key | None, list[LintFinding]]:
+    grouped: dict[Key | None, list[LintFinding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.key, []).append(finding)
+    return grouped

@@ -12,7 +12,7 @@ from inspector.core.trajectory import Key
 from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run
 from inspector.gold.carrying.earlier_versions import RecordPast, record_pasts
-from inspector.gold.lint.finding import LintFinding
+from inspector.gold.lint.finding import LintFinding, by_task
 from inspector.gold.lint.linted_record import LintedRecord
 from inspector.gold.lint.rules import FORM_RULES, RULES, TABLE, RecordRule, SetRule
 from inspector.images.roots import Roots
@@ -36,15 +36,14 @@ class Linter:
         `pause` is called between tasks.
         """
         results = self._results(gold, runs if len(runs) > 1 else (), pause or (lambda: None))
-        by_task: dict[Key | None, list[LintFinding]] = defaultdict(list)
+        every: list[LintFinding] = []
         for n, rule in enumerate(TABLE):
             own = {key: result[n] for key, result in results.items()}
             found = rule.check(gold, own) if isinstance(rule, SetRule) else chain(*own.values())
-            for finding in _of_rule(rule, found):
-                by_task[finding.key].append(finding)
-        ordered = []
+            every += _of_rule(rule, found)
+        grouped, ordered = by_task(every), []
         for key in (None, *results):
-            found = [*_without_echoes(by_task.get(key, [])), *(self._hidden(gold, key) if key else ())]
+            found = [*_without_echoes(grouped.get(key, [])), *(self._hidden(gold, key) if key else ())]
             ordered += sorted(found, key=lambda f: (f.severity != "error", f.call is None, f.call))
         return [*(f for f in ordered if f.evidence is None), *_strongest_first(ordered)]
 
@@ -96,10 +95,8 @@ def _without_echoes(findings: list[LintFinding]) -> Iterator[LintFinding]:
 
 def _strongest_first(findings: list[LintFinding]) -> list[LintFinding]:
     """Those that rest on runs. A task's stay together, at the place of its strongest."""
-    by_task = defaultdict(list)
-    for finding in sorted((f for f in findings if f.evidence is not None), key=lambda f: -(f.evidence or 0)):
-        by_task[finding.key].append(finding)
-    return [*chain(*by_task.values())]
+    ranked = sorted((f for f in findings if f.evidence is not None), key=lambda f: -(f.evidence or 0))
+    return [*chain(*by_task(ranked).values())]
 
 
 def _trials_by_task(run: Run, gold: Run) -> dict[Key | None, list[Key]]:

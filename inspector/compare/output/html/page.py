@@ -17,12 +17,10 @@ from inspector.core.text.credentials import Masker
 from inspector.core.text.palette import TERMINAL
 from inspector.core.trajectory import Key
 from inspector.diagnosis.causes import Cause
-from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.text import headline
 from inspector.scoring.explanation.explanation import explain
 
 _MOST_CAUSES = 6
-_EXAMPLES = 3
 _MOST_IN_DETAIL = 500
 _LONGEST_QUESTION = 6_000
 
@@ -61,6 +59,8 @@ class TaskSection(NamedTuple):
 class ReportSections:
     """The report's tasks. It shows the trials that it links to; of a single `task`, all trials in full."""
 
+    most_examples = 3
+
     def __init__(self, report: ComparisonReport, mask: Mask, task: str | None) -> None:
         self._report, self.only_task = report, task
         self._writer = AttemptWriter(report.workspace, mask, IN_BRIEF if task is None else IN_FULL)
@@ -73,13 +73,6 @@ class ReportSections:
         """For each run that has mistakes: its number, its largest causes, and how many more it has."""
         every = ((run, self._report.comparison.causes[run]) for run in self._report.comparison.order)
         return [(run, causes[:_MOST_CAUSES], len(causes[_MOST_CAUSES:])) for run, causes in every if causes]
-
-    def examples(self, cause: Cause) -> list[DiagnosedAttempt]:
-        """Each of another task, since the trials of one task mostly repeat each other."""
-        firsts: dict[str, DiagnosedAttempt] = {}
-        for attempt in cause.attempts:
-            firsts.setdefault(attempt.key.id, attempt)
-        return [*firsts.values()][:_EXAMPLES]
 
     def anchor(self, run: int, key: Key) -> str | None:
         return f"t{self._numbers[run, key]}" if (run, key) in self._numbers else None
@@ -97,7 +90,9 @@ class ReportSections:
         """The most telling first, since only the first few hundred are shown in detail."""
         comparison = self._report.comparison
         for run, causes, _ in self.causes:
-            yield from ((run, attempt.key) for cause in causes for attempt in self.examples(cause))
+            yield from (
+                (run, attempt.key) for cause in causes for attempt in cause.examples(self.most_examples)
+            )
         changed = (one for one in self._report.findings if one.kind in ("worse", "better"))
         yield from ((one.run, one.trial.key) for one in changed)
         weakest = [(run, trials.weakest) for run in comparison.order for trials in comparison.rows[run]]

@@ -8,7 +8,8 @@ from typing import Any
 
 from inspector.core import demands
 from inspector.core.demands import CallDemands, TaskDemands
-from inspector.formats.fields import Record, ShapeError, as_text, filled, pointer_to, require
+from inspector.core.jsontext import pointer
+from inspector.formats.fields import Record, ShapeError, as_text, filled, require
 from inspector.formats.logs.python_calls import python_calls
 
 EXACT_CALLS = TaskDemands(calls="all", further_calls="none", any_order=True).spelled()
@@ -85,7 +86,7 @@ def _call(name: str, choices: Any, language: str) -> Record:
     marks: Record = {"accepted": {}, "optional_arguments": []}
     arguments = _first_choices(choices, "", marks) if isinstance(choices, dict) else {}
     for key, value in arguments.items() if language else ():
-        accepted = marks["accepted"].setdefault(pointer_to(key), [])
+        accepted = marks["accepted"].setdefault(pointer((key,)), [])
         accepted += dict.fromkeys(text for one in [value, *accepted] for text in _source_texts(one, language))
     spelled = CallDemands(loose_text=True, no_other_arguments=True, **marks).spelled()
     return {"name": tool_name(name), "arguments": arguments, demands.KEY: spelled}
@@ -95,7 +96,7 @@ def _first_choices(choices: Record, path: str, marks: Record) -> Record:
     """The first accepted value of each key. The others go into the `marks`."""
     chosen = {}
     for key, listed in choices.items():
-        where, values = path + pointer_to(key), listed if isinstance(listed, list) else [listed]
+        where, values = path + pointer((key,)), listed if isinstance(listed, list) else [listed]
         if _LEFT_OUT in values:
             marks["optional_arguments"].append(where)
         best, *others = [value for value in values if value != _LEFT_OUT] or values[:1] or [[]]

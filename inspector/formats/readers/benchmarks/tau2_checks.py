@@ -5,6 +5,7 @@ from typing import Any
 
 from inspector.core import demands
 from inspector.core.demands import CallDemands, TaskDemands
+from inspector.core.jsontext import pointer
 from inspector.formats.fields import (
     Record,
     ShapeError,
@@ -13,7 +14,6 @@ from inspector.formats.fields import (
     filled,
     first,
     list_at,
-    pointer_to,
     text_at,
 )
 from inspector.formats.readers.benchmarks.tau_bench import OTHER_DATABASE
@@ -56,7 +56,7 @@ def _gold_call(action: Any) -> Record:
     arguments, compared = action.get("arguments"), action.get("compare_args")
     unchecked: list[str] = []
     if isinstance(compared, list) and isinstance(arguments, dict):
-        unchecked = [pointer_to(key) for key in arguments if key not in compared] if compared else ["/*"]
+        unchecked = [pointer((key,)) for key in arguments if key not in compared] if compared else ["/*"]
     marks = CallDemands(unchecked=tuple(unchecked)).spelled()
     return {"name": name, "arguments": arguments} | filled(
         by_user=action.get("requestor") == "user" or None, demands=marks
