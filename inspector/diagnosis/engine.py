@@ -218,7 +218,7 @@ def _apply_answers(attempt: AttemptAndGold, found: list[Finding]) -> _Verdicts:
     """Drops what a yes accepts, and makes a mistake of what a no rejects. Gives the verdicts on values."""
     kept, verdicts = [], _Verdicts()
     for one in found:
-        as_look_up = one.if_look_up and one.if_look_up.mistake.question
+        as_look_up = one.if_look_up.mistake.question if one.if_look_up else None
         asked = filter(None, (one.mistake.own_question, one.mistake.question, as_look_up))
         if answer := next(filter(None, map(attempt.answer_to, asked)), None):
             verdicts |= _on(one.mistake, Reason.ANSWERED_YES if answer.acceptable else Reason.ANSWERED_NO)
