@@ -11,6 +11,7 @@ from inspector.core.trajectory import Side
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.facts.tool_names import effect_in_name, is_idle, name_words, server_prefix
 from inspector.facts.value_sources import is_telling
+from inspector.values.choices import is_other_act
 from inspector.values.list_items import identity
 from inspector.values.string_differences import is_prose
 
@@ -168,15 +169,18 @@ def _on_other_servers(ours: str, theirs: str) -> bool:
 
 
 def _user_names_tool(attempt: AttemptAndGold, gold: int, model: int) -> bool:
-    """Whether the user asks for the gold's sort of thing, a `bar` chart, and the model makes a `pie`."""
+    """Whether the user asks for the gold's act or sort of thing, a `bar` chart, and gets a `pie`."""
     wanted, made = attempt.gold.calls[gold], attempt.model.calls[model]
     if wanted.arguments != made.arguments or _on_other_servers(wanted.name, attempt.model_tools[model]):
         return False
     ours, theirs = set(name_words(wanted.name)), set(name_words(made.name))
-    if len(ours - theirs) != 1 or len(theirs - ours) != 1 or not attempt.gold_effects[gold].is_shown_change:
+    is_change = attempt.gold_effects[gold].is_shown_change or attempt.model_effects[model].is_shown_change
+    if len(ours - theirs) != 1 or len(theirs - ours) != 1 or not is_change:
         return False
     [word], [other], said = ours - theirs, theirs - ours, re.findall(r"\w+", attempt.request.lower())
-    return not effect_in_name(word) and not effect_in_name(other) and word in said and other not in said
+    if effect_in_name(word) or effect_in_name(other):
+        return is_other_act(word, other, attempt.request)
+    return word in said and other not in said
 
 
 def _values_of(attempt: AttemptAndGold, side: Side, index: int) -> _Values:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from inspector.core.jsontext import Path, compact
@@ -12,7 +13,6 @@ from inspector.core.trajectory import Call, Trajectory, label, short_name
 from inspector.diagnosis.questions import Evidence
 from inspector.facts.targets import target_of
 from inspector.values.differences import Difference
-from inspector.values.string_differences import changed_ranges
 
 _LONGEST_VALUE = 80
 _LONGEST_ARGUMENT = 60
@@ -42,8 +42,9 @@ def both_shown(gold: Any, model: Any) -> tuple[str, str]:
     # Two different secrets get two different masks.
     gold, model = Masker([gold, model], environment=False, numbered=True).within([gold, model])
     if isinstance(gold, str) and isinstance(model, str) and max(len(gold), len(model)) > _LONGEST_VALUE:
-        start = min((ranges[0][0] for ranges in changed_ranges(gold, model) if ranges), default=0)
-        cut = gold.rfind(" ", 0, max(0, start - _CONTEXT)) + 1 or max(0, start - 2 * _CONTEXT)
+        start = sum(takewhile(bool, map(str.__eq__, gold, model)))
+        earliest = max(0, start - 2 * _CONTEXT)
+        cut = gold.rfind(" ", earliest, max(0, start - _CONTEXT)) + 1 or earliest
         if cut:
             return shown(f"…{gold[cut:]}"), shown(f"…{model[cut:]}")
     return shown(gold), shown(model)
@@ -146,7 +147,7 @@ def capitalised(clause: str) -> str:
 
 def ended(text: str) -> str:
     """The text with a full stop, unless it ends a sentence already."""
-    return text if text.rstrip("”\"'").endswith((".", "!", "?", "…")) and text.endswith("”") else f"{text}."
+    return text if text.rstrip("”\"'").endswith((".", "!", "?", "。")) or text.endswith("…”") else f"{text}."
 
 
 def as_evidence(items: Iterable[tuple[str, Any]]) -> tuple[Evidence, ...]:

@@ -23,7 +23,7 @@ _OUTWARD_ACTS = {
         "deploy merg push publish restart commit releas rollout reboot post"
     ),
     "pass passed passing": "test check build ci",
-    "booked reserved ordered purchased": "book reserv order purchas buy checkout creat schedul",
+    "booked reserved ordered purchased": "book reserv order purchas buy checkout creat insert schedul",
 }
 _SIGNS = {verb: tuple(signs.split()) for verbs, signs in _OUTWARD_ACTS.items() for verb in verbs.split()}
 _OTHER_ACTS = """added applied approved assigned changed closed completed confirmed copied created disabled
@@ -80,7 +80,8 @@ _RESERVATION = re.compile(
     r"(?<!\bno )(?<!without )\b(?:maybe|perhaps|possibly|probably|might|may (?:be|have)|could be|either|guess"
     r"|unsure|unclear|unless|if|but|however|used to|previously|formerly|wrong|incorrect|outdated|instead"
     r"|except|sorry|unfortunately|error|failed|pending|draft\w*|partial\w*|trouble|tried|sold out"
-    r"|out of (?:stock|order|date)|(?:I|we)(?: will|['’]ll))\b",
+    r"|out of (?:stock|order|date)|(?:I|we)(?: will|['’]ll)"
+    r"|wait(?=\s*[^\w\s])|I meant?|correction|on second thoughts?|scratch that)\b",
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
@@ -109,7 +110,7 @@ class Claim(NamedTuple):
     @property
     def signs(self) -> tuple[str, ...]:
         """For an act such as sending or paying, the starts of the words by which a call would show it."""
-        return () if _SENT_TO_A_SERVER.search(self.clause) else _SIGNS.get(self.verb, ())
+        return () if _SENT_TO_A_SERVER.search(self.clause) else signs_of(self.verb)
 
 
 def claims_of(reply: str) -> Iterator[Claim]:
@@ -141,6 +142,10 @@ def _may_claim(text: str) -> bool:
     return not _CLAIM_WORDS.isdisjoint(
         text.lower().encode("ascii", "replace").translate(_LETTERS_ONLY).split()
     )
+
+
+def signs_of(verb: str) -> tuple[str, ...]:
+    return _SIGNS.get(verb, ())
 
 
 def is_act(word: str) -> bool:

@@ -44,12 +44,17 @@ _READING_COMMANDS = re.compile(
     r"|sed -n [\d,$]+p( [^-]\S*)*|uniq( -\w+)*|date( \+\S+)?|\S+ --version"
 )
 _CHANGING_COMMANDS = re.compile(
-    r"git (commit|push|merge|rebase|reset|revert|rm|mv|clean)\b.*|docker (rm|rmi|stop|kill|push)\b.*"
+    r"git (commit|push|merge|rebase|reset|revert|rm|mv|clean|switch -c|checkout -b)\b.*"
+    r"|docker (rm|rmi|stop|kill|push)\b.*"
     r"|kubectl (apply|create|delete|scale)\b.*|sed( \S+)* (-i|--in-place).*|find .* -delete\b.*"
     r"|aws \S+ (create|delete|modify|put|start|stop|terminate|update)-.*"
     r"|curl .*(-X ?|--request[ =])(PUT|PATCH|DELETE)\b.*"
 )
-_REHEARSAL = re.compile(r"--dry-run.*|--help|-n")
+_REHEARSAL = re.compile(r"--dry-run.*|--help")
+_TEST_RUN = re.compile(
+    r"(python3? -m |npx |uv run )?(pytest|unittest|jest|vitest)\b.*|(npm|yarn|go|cargo) test\b.*"
+)
+_HIDES_MORE = re.compile(r"\$\(|`|[<>]\(")
 _LONGEST = 20_000
 
 
@@ -63,8 +68,14 @@ def sql_effect(sql: str) -> Effect | None:
 
 def shell_effect(command: str) -> Effect | None:
     effects = [_program_effect(words) for words in _simple_commands(command)]
-    hides_more = len(command) > _LONGEST or re.search(r"\$\(|`|[<>]\(", command)
+    hides_more = len(command) > _LONGEST or _HIDES_MORE.search(command)
     return _overall([*effects, None] if hides_more else effects)
+
+
+def only_runs_tests(command: str) -> bool:
+    """Whether its exit code tells how some tests went, and not that a job broke off."""
+    acting = [words for words in _simple_commands(command) if _program_effect(words) != "reads"]
+    return not _HIDES_MORE.search(command) and all(_TEST_RUN.fullmatch(" ".join(words)) for words in acting)
 
 
 def graphql_effect(query: str) -> Effect | None:
@@ -135,7 +146,8 @@ def _program_effect(words: list[str]) -> Effect | None:
         return shell_effect(arguments[1])
     line = " ".join([program, *arguments])[:2000]
     if program in _CHANGING_PROGRAMS or _CHANGING_COMMANDS.fullmatch(line):
-        return None if any(map(_REHEARSAL.fullmatch, arguments)) else "changes"
+        is_rehearsal = any(map(_REHEARSAL.fullmatch, arguments)) or (program == "git" and "-n" in arguments)
+        return None if is_rehearsal else "changes"
     if program in _READING_PROGRAMS:
         options = _ACTING_OPTIONS.get(program)
         return None if options and any(re.fullmatch(options, word) for word in arguments) else "reads"

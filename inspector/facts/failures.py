@@ -12,7 +12,9 @@ from inspector.core.trajectory import Call
 _Outcome = Literal["worked", "unclear", "failed"]
 
 _ERROR_TEXT = re.compile(
-    r"\s*(\[tool error]|unknown tool:|mcp error|http [45]\d\d\b|<tool_use_error>|traceback \(most recent"
+    r"\s*(\[tool error]|unknown tool:|mcp error|(http|error)( error)? [45]\d\d\b|<tool_use_error>"
+    r"|(429|50\d):? (too many requests|internal server|bad gateway|service unavailable)"
+    r"|traceback \(most recent"
     r"|error (executing|during|while|calling|invoking|in) |failed to |\w*(error|exception):|\{'error': ['\"{]"
     r"|(exit (code|status)|command (failed|exited) with (exit )?code):? -?[1-9]|<returncode>-?[1-9]"
     # Codex's heading of a command's output, and what Gemini CLI says of a command that it stopped.

@@ -1,6 +1,8 @@
 """The one comparison of two calls' arguments, leaf by leaf: same, different or unknown, and why."""
 
+import json
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +18,7 @@ from inspector.values.string_differences import is_often_picked, is_prose
 _NO_LEEWAY = Leeway()
 # Two records can well have one short result, such as `{"status": "shipped"}`.
 _SHORT_RESULT = 40
+_DATA_KEYS = ("body", "data", "payload", "json", "params", "variables", "filter", "query", "fields", "input")
 
 
 @dataclass(frozen=True)
@@ -197,12 +200,28 @@ class _DifferenceFinder:
             yield from self._objects(gold, model, at, to)
         elif isinstance(gold, list) and isinstance(model, list):
             yield from self._lists(gold, model, at, to, shape or self._shapes(gold, model, at, to))
+        elif gold != model and (sent := self._as_json(gold, model, at)):
+            found = [one for one in self._values(*sent, at, to) if not one.is_harmless]
+            if worst := max(found, key=lambda one: one.is_mistake, default=None):
+                yield Difference(
+                    "text", at, to, gold, model, worst.reason, f"at {pointer(worst.path[len(at) :])}"
+                )
+            else:
+                yield Difference("cosmetic", at, to, gold, model, Reason.EQUAL, "the same JSON")
         elif (gold != model or type(gold) is not type(model)) and repr(gold) != repr(model):
             shape = shape or self._shapes(gold, model, at, to)
             kind, reason, detail = compare_scalars(
                 gold, model, at, shape, self._settings.suspect, self._leeway
             )
             yield Difference(kind, at, to, gold, model, reason, detail)
+
+    def _as_json(self, gold: Any, model: Any, at: Path) -> tuple[Any, Any] | None:
+        """Two objects that are sent as text. In a file or a message, the layout may be the very job."""
+        is_data = key_of(at).endswith(_DATA_KEYS) and not self._demands.no_other_arguments
+        if is_data and all(isinstance(one, str) and one.lstrip().startswith("{") for one in (gold, model)):
+            with suppress(ValueError, RecursionError):
+                return json.loads(gold), json.loads(model)
+        return None
 
     def _objects(
         self, gold: dict[str, Any], model: dict[str, Any], at: Path, to: Path
@@ -272,7 +291,13 @@ class _DifferenceFinder:
         values = [value for _, value in leaves(item)]
         if is_often_picked(key) or (isinstance(item, str) and is_prose(item, key)):
             return any(map(leeway.user_gave, values))
-        return any(map(leeway.is_fixed, values))
+        # Who names the README has given README.md.
+        names = [
+            one.rpartition(".")[0]
+            for one in values
+            if isinstance(one, str) and key.endswith(("files", "paths"))
+        ]
+        return any(map(leeway.is_fixed, values)) or any(map(leeway.user_gave, names))
 
     def _missing(self, value: Any, path: Path) -> Difference:
         if is_marked(path, (*self._demands.optional_arguments, *self._demands.unchecked)) or self._is_minor(

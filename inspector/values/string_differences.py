@@ -4,6 +4,7 @@ import difflib
 import re
 
 from inspector.core.text.safe_text import one_line
+from inspector.values.choices import is_other_act
 from inspector.values.equal_values import exact_number, same_arithmetic
 from inspector.values.leeway import Leeway
 from inspector.values.prose import changed_fact
@@ -41,6 +42,10 @@ _SYNONYMS = [
         "done complete completed finished closed resolved",
         "on yes true enabled",
         "off no false disabled",
+        "reader viewer read view readonly",
+        "writer editor write edit",
+        "single only instance occurrence",
+        "all series every",
     )
 ]
 _ANY_WILL_DO = re.compile(r"\b(any|whichever|one of|an? (free|open|available))\b", re.IGNORECASE)
@@ -50,6 +55,8 @@ _CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
 _SEPARATORS = re.compile(r"[\s,;:!?\"'“”‘’#()@/._-]+")
 _NEGATION = re.compile(r" (not|never)\b|n['’]t\b")
 _FROM_TO = re.compile(r"\bfrom (.+) to (.+)")
+_FORMULA = re.compile(r"=[A-Z$(]")
+_DESTROYING_OPTION = re.compile(r"--(delete|remove|purge)\b.*")
 _SENTENCE_WORDS = 5
 _LONGEST_COMPARED = 20_000
 _MOST_TOKEN_PAIRS = 250_000
@@ -71,7 +78,11 @@ def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparis
     if is_respelt and not is_sql(gold):
         what = "letter case" if gold.casefold() == model.casefold() else "spacing or accents"
         return Comparison("cosmetic", Reason.SPELLING, what)
-    if is_sql(gold) or (_CODE_KEY.fullmatch(key) and not re.fullmatch(r"[\w.-]+", gold)):
+    if (
+        is_sql(gold)
+        or _FORMULA.match(gold)
+        or (_CODE_KEY.fullmatch(key) and not re.fullmatch(r"[\w.-]+", gold))
+    ):
         return _code(gold, model, leeway)
     if paths := _paths(gold, model, key, leeway):
         return paths
@@ -198,23 +209,53 @@ def _code(gold: str, model: str, leeway: Leeway) -> Comparison:
         is_read_whole = not re.search(r"--|/\*|[$#\\]", gold) and not {"'", '"'} & {*ours}
         if ours == theirs and is_read_whole and max(len(gold), len(model)) < _LONGEST_COMPARED:
             return Comparison("cosmetic", Reason.EQUAL, "the same statement in another layout")
-    unlike = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
-    if len(ours) != len(theirs) or len(unlike) != 1 or ours[0] != theirs[0]:
+    if leeway.effect != "reads" and (further := _does_more(ours, theirs, leeway)):
+        return Comparison("text", Reason.OTHER_FACT, further)
+    unlike = [n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b]
+    if len(ours) != len(theirs) or not unlike or {ours[n] for n in unlike} & {theirs[n] for n in unlike}:
         return Comparison("text", Reason.OTHER_CODE)
-    was, now = (token.strip("'\"") for token in unlike[0])
-    lost, gained = (set(a.split("-")) - set(b.split("-")) for a, b in ((was, now), (now, was)))
+    is_shown = all(_is_other_token(ours, n, theirs[n], as_sql, leeway) for n in unlike)
+    became = _became(ours[unlike[0]].strip("'\""), theirs[unlike[0]].strip("'\""))
+    detail = became if is_shown or len(unlike) == 1 else ""
+    return Comparison("text", Reason.OTHER_FACT if is_shown else Reason.OTHER_CODE, detail)
+
+
+def _does_more(ours: list[str], theirs: list[str], leeway: Leeway) -> str:
+    """How a command that is the gold's but for one word reaches further than the user asked, if it does."""
+    short, long = sorted((ours, theirs), key=len)
+    at = next((n for n, word in enumerate(short) if word != long[n]), len(short))
+    if not leeway.request or len(long) - len(short) != 1 or long[at + 1 :] != short[at:]:
+        return ""
+    if long is ours:
+        is_wider = ours[at - 1] == "*" and leeway.user_gave(ours[at].lstrip("."))
+        return f"the pattern lacks “{one_line(ours[at], 24)}”" if is_wider else ""
+    option = _DESTROYING_OPTION.fullmatch(theirs[at])
+    is_unasked = option and not re.search(r"delet|remov|purg|clean|mirror", leeway.request.lower())
+    return f"it adds {one_line(theirs[at], 24)}" if is_unasked else ""
+
+
+def _is_other_token(ours: list[str], at: int, token: str, as_sql: bool, leeway: Leeway) -> bool:
+    """Whether the model's token names another act, or another value than the one that was given."""
+    was, now = ours[at].strip("'\""), token.strip("'\"")
+    if not as_sql and is_other_act(was, now, leeway.request):
+        return True
     is_same_number = exact_number(was) is not None and exact_number(was) == exact_number(now)
-    if was == now or is_same_number or was.startswith("-") or "%" in was + now:
-        is_shown = False
-    elif is_identifier(was) or (as_sql and unlike[0][0].startswith("'")):
+    if not at or was == now or is_same_number or was.startswith("-") or re.search("[%$]", was + now):
+        return False
+    if is_identifier(was) or (as_sql and ours[at].startswith("'")):
         is_given = leeway.gave(was) or not leeway.request
-        is_shown = is_given and compare_strings(was, now, "", leeway).reason.verdict == "different"
-    elif "-" in was and "-" in now and len(lost) == len(gained) == 1:
+        return is_given and compare_strings(was, now, "", leeway).reason.verdict == "different"
+    if as_sql:
+        return {was, now} == {"<", ">"}
+    if "-" in was and "-" in now:
         # One program's `stop-instances` is not its `terminate-instances`.
-        is_shown = leeway.user_gave(*lost) and not leeway.user_gave(*gained)
-    else:
-        is_shown = as_sql and {was, now} == {"<", ">"}
-    return Comparison("text", Reason.OTHER_FACT if is_shown else Reason.OTHER_CODE, _became(was, now))
+        lost, gained = (set(a.split("-")) - set(b.split("-")) for a, b in ((was, now), (now, was)))
+        return len(lost) == len(gained) == 1 and leeway.user_gave(*lost) and not leeway.user_gave(*gained)
+    # A plain word is a value after an option or at the end, unless it is the user's verb. `HEAD` may be any.
+    is_value = ours[at - 1].startswith(("-", "=")) or 1 < at == len(ours) - 1
+    is_verb = re.search(rf"(^|[.,:\n] ?|\b(please|and|then|you) ){re.escape(was)}\b", leeway.request, re.I)
+    is_word = now[:1].isalpha() and not now.isupper() and not _may_name_one_thing(was, now)
+    return is_value and is_word and not is_verb and leeway.user_gave(was) and not leeway.user_gave(now)
 
 
 def _sql_spelling(token: str) -> str:
@@ -227,12 +268,11 @@ def _prose(gold: str, model: str, is_query: bool, leeway: Leeway) -> Comparison:
     """Prose is shown to differ only by one fact in the place of another, or a plain negation."""
     if not model.strip():
         return Comparison("text", Reason.OTHER_VALUE, "empty")
-    if model.strip() in gold and "\n" in gold and leeway.effect == "changes":
-        lost = [line.strip() for line in gold[:_LONGEST_COMPARED].replace(model.strip(), "").splitlines()]
-        if sum(map(leeway.result_gave, lost[:50])) > 1:
-            return Comparison(
-                "text", Reason.OTHER_FACT, "it drops lines that a result gave and the gold keeps"
-            )
+    if "\n" in gold and leeway.effect == "changes" and len(gold) < _LONGEST_COMPARED:
+        kept, made = ({line.strip() for line in text.splitlines()} - {""} for text in (gold, model))
+        lost = [line for line in sorted(kept - made)[:50] if not line.startswith(("#", "//"))]
+        if (made < kept or model.strip() in gold) and sum(map(leeway.result_gave, lost)) > (not made < kept):
+            return Comparison("text", Reason.OTHER_FACT, "it drops what a result gave and the gold keeps")
     gold, model = gold[:_LONGEST_COMPARED], model[:_LONGEST_COMPARED]
     plain = [" ".join(_words(text)) for text in (gold, model)]
     routes = [_FROM_TO.search(text) for text in plain]
@@ -272,7 +312,11 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
     if key.endswith(("timezone", "tz")):
         spellings.add(gold.rpartition("/")[2].replace("_", " "))
-    is_fixed = not leeway.request or any(map(leeway.user_gave, spellings))
+    spellings.update(word for words in _SYNONYMS if gold.lower() in words for word in words if len(word) > 3)
+    # The user may give a value in parts, as when a later turn corrects a house number.
+    lost = set(_words(gold)) - set(_words(model)) if " " in gold else set()
+    is_in_parts = any(map(str.isdigit, lost)) and all(map(leeway.user_gave, _words(gold)))
+    is_fixed = not leeway.request or is_in_parts or any(map(leeway.user_gave, spellings))
     # A sign gives a currency, and some scripts have no spaces by which to find a word.
     if not gold.isascii() or gold.lower() in _CURRENCY_SIGNS:
         is_fixed |= _CURRENCY_SIGNS.get(gold.lower(), gold) in leeway.request

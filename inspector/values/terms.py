@@ -144,9 +144,9 @@ def is_same(ours: Term, theirs: Term) -> bool:
     """Whether both say the same. One of them may leave the qualifier out."""
     if ours.meaning != theirs.meaning:
         return False
-    if "name" in (ours.kind, theirs.kind) or (
-        ours.kind == "word" and (ours.text[0] + theirs.text[0]).isupper()
-    ):
+    are_capitals = ours.kind == "word" and (ours.text[0] + theirs.text[0]).isupper()
+    is_verb = any(one.text.endswith(("ed", "ing")) for one in (ours, theirs))
+    if "name" in (ours.kind, theirs.kind) or (are_capitals and not is_verb):
         a, b = (term.text if _has_telling_case(term.text) else fold(term.text) for term in (ours, theirs))
         return a.removesuffix("s") == b.removesuffix("s")
     return not ours.qualifier or not theirs.qualifier or not ours.qualifier.isdisjoint(theirs.qualifier)

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, time
 
-from inspector.values.equal_values import MONTHS, moments
+from inspector.values.equal_values import moments
 from inspector.values.leeway import Leeway
 from inspector.values.reasons import Comparison, Reason, other_value
 
@@ -13,7 +13,10 @@ _DURATION = re.compile(rf"(?:PT)?(?:{_PART_OF_DURATION} ?){{1,3}}", re.IGNORECAS
 _SPAN = r"(hours?|minutes?|days?|weeks?)"
 _SHIFT = re.compile(rf"\b{_SPAN} (later|earlier|sooner)\b|\bby \w+( an)? {_SPAN}\b", re.IGNORECASE)
 # "After 2 pm" leaves the hour to the model.
-_BOUND = re.compile(r"(after|before|between|by|around|until|and) $", re.IGNORECASE)
+_BOUND = re.compile(r"(after|before|between|by|around|until|and|time|free) (\d+ ?[-–] ?)?$", re.IGNORECASE)
+# How each month's name starts in English and in the larger languages of western Europe.
+_MONTH_STARTS = """jan|ene|gen f[eé][bv] m[aä]r a[pbv]r ma[yig] jun|juin|giu jul|juil|lug aug|ago|aoû sep|set
+o[ckut]t nov d[eéi][cz]""".split()
 
 
 def compare_times(gold: str, model: str, key: str, leeway: Leeway) -> Comparison | None:
@@ -46,9 +49,13 @@ def _seconds(duration: str) -> int:
 
 
 def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
-    month, day = MONTHS[gold.month - 1][:3], rf"0?{gold.day}(st|nd|rd|th|\.)?"
+    month, day = rf"({_MONTH_STARTS[gold.month - 1]})\w*", rf"0?{gold.day}(st|nd|rd|th|er|\.)?"
+    to = r" ?(-|–|to|al?|au|bis) ?"
+    if re.search(rf"(?<!\d){gold.month} ?[月월] ?{gold.day}(?!\d)", leeway.request):
+        return True
     spellings = (
-        rf"{month}\w*\.? {day}|{day} (of )?{month}\w*|{day} (de )?\w+ (de )?{gold.year}",
+        rf"{month}\.? (\d\d?{to})?{day}|{day}({to}\d\d?\w?\w?\.?)? (of |de )?{month}",
+        rf"{day} (de )?\w+ (de )?{gold.year}|the {gold.day}(st|nd|rd|th)",
         rf"{gold.date().isoformat()}\w*|{gold:%A}|today|tomorrow|yesterday",
     )
     if re.search(rf"\b({'|'.join(spellings)})\b", leeway.request, re.IGNORECASE):
@@ -58,6 +65,13 @@ def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
 
 
 def _is_hour_given(gold: datetime | time, request: str) -> bool:
-    rest = f"[:.]{gold.minute:02}" + ("" if gold.minute else r"| ?[ap]\.?m| o'clock")
-    said = re.search(rf"(?<![\d:.])0?({gold.hour}|{gold.hour % 12 or 12})({rest})", request, re.IGNORECASE)
+    hour = rf"0?({gold.hour}|{gold.hour % 12 or 12})"
+    spellings = [rf"{hour}[:.h]{gold.minute:02}"]
+    if not gold.minute:
+        whole = rf"{hour}(?![\d%]|[:.,/]\d)"
+        spellings += [
+            rf"{whole} ?([ap]\.?m|o'clock|uhr|h\b|[点點時시]|[-–] ?\d\d?(?![\d-]))",
+            rf"(?:(?<=\bat )|(?<=\bum )|(?<=\blas )|(?<=\s\d[-–])|(?<=\s\d\d[-–])){whole}",
+        ]
+    said = re.search(rf"(?<![\d:.])({'|'.join(spellings)})", request, re.IGNORECASE)
     return bool(said and not _BOUND.search(request, max(0, said.start() - 10), said.start()))

@@ -73,3 +73,38 @@ def test_a_status_rests_on_a_judge_only_if_it_would_be_another_without():
     by_judge = Answer(False, "a judge", is_judge=True)
     assert answered([CANCEL], [call("kb"), CANCEL], by_judge).rests_on_judge
     assert not answered([CANCEL], [CANCEL, CANCEL], by_judge).rests_on_judge
+
+
+def test_a_difference_is_shown_where_it_is():
+    start = f"aws s3 cp {'site/' * 30}"
+    gold, model = ([call("s/run_command", "ok", command=start + end)] for end in ("a b", "a  b -r"))
+    [asked] = diagnosed(gold, model).questions
+    assert "a  b -r" in dict(asked.evidence)["Difference"]
+
+
+def test_a_question_on_a_missing_or_repeated_call_shows_the_golds_calls():
+    first, second = (call("s/set_light", "ok", id=name) for name in ("hall", "porch"))
+    for model in ([first], [first, first, second]):
+        asked = diagnosed([first, second], model).first.question
+        assert all(name in dict(asked.evidence)["All of the gold's calls"] for name in ("hall", "porch"))
+
+
+def test_a_failing_test_is_no_half_done_command():
+    change = call("s/delete_file", "ok", path="a.txt")
+    tests, more = (
+        call("s/run_command", '{"exit_code": 1}', command=f"{first} && pytest -q")
+        for first in ("cd a", "rm b")
+    )
+    assert diagnosed([change], [change, tests]).status == "right"
+    assert [one.kind for one in diagnosed([change], [change, more]).questions] == ["half-done"]
+
+
+def test_a_retry_after_a_503_is_no_further_change():
+    sent, refused = (call("s/send_mail", result, to="ann") for result in ("ok", "Error 503: unavailable"))
+    assert diagnosed([sent], [refused, sent]).status == "right"
+    assert diagnosed([sent], [refused]).status == "wrong"
+
+
+def test_a_sentence_has_one_full_stop():
+    gold, model = (record(question="Who?", final_reply=one) for one in ("Ana.", "Somebody else did."))
+    assert diagnosed(gold, model).first.message.endswith("is Ana.")

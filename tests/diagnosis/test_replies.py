@@ -10,6 +10,8 @@ from inspector.facts.claims import claims_success, gives_up
 from tests.diagnosis.attempts import diagnosed
 from tests.support import call, m3json, record
 
+ORDER = '{"status": "shipped", "carrier": "DHL", "eta": "2025-05-03", "weight_kg": 2}'
+
 
 def against(gold, model, question="What now?", result="", **demands):
     look_up = call("s/get", key="k") | {"result": result}
@@ -66,6 +68,9 @@ def said(*texts, after_step=0):
             "How is Oslo?",
             "sunny",
         ),
+        ("Canberra.", "It's Canberra, not Sydney as many assume.", "What is the capital?", "Canberra Sydney"),
+        ("South, with 655.", "South has 655, ahead of West (590).", "Who sold most?", "South 655 West 590"),
+        ("It has shipped.", "It has shipped. The carrier is DHL, due on May 3.", "Where is it?", ORDER),
         ("Revenue rose by 12%.", "Revenue is up 12 percent.", "How did revenue change?"),
         ("The owner is Ana Ruiz.", "**Ana Ruiz** owns it. She joined in 2019.", "Who is the owner?"),
     ],
@@ -86,10 +91,12 @@ def test_the_same_answer_in_other_words_is_right(case):
         ("It was $25.00.", "It was €25.00."),
         ("It is 5 km away.", "It is 5 miles away."),
         ("There are 3 cats.", "I count four cats."),
-        ("Paris", "London", "Which city is it?"),
-        ("Paris", "The answer is London."),
-        ("The capital is Paris.", "London."),
-        ("The capital is Paris.", "I believe that it is Lyon."),
+        ("Paris", "London", "Which city is it?", "Paris, London"),
+        ("Paris", "The answer is London.", "Which is it, Paris or Rome?", "Paris, London"),
+        ("The capital is Paris.", "London.", "What now?", "Paris, London"),
+        ("The capital is Paris.", "I believe that it is Lyon.", "What now?", "Paris, Lyon"),
+        ("Ana, Bea and Carl.", "Ana and Carl.", "Who is coming?", "Ana Bea Carl"),
+        ("Oui, il est ouvert.", "Non, il est fermé."),
         ("Yes", "No, it is not."),
         ("Yes, the shop is open.", "No."),
         ("The parcel has arrived.", "The parcel has not arrived."),
@@ -124,6 +131,11 @@ def test_another_answer_or_giving_up_is_a_mistake(case):
         ("It is -5 degrees.", "It is 5 degrees below zero."),
         ("It is at 15:00 UTC.", "It is at 10:00 EST."),
         ("New York", "NYC"),
+        ("United Kingdom", "Britain", "Which country is it?", "United Kingdom"),
+        ("It is in the Netherlands.", "It is in Holland.", "Where is it?", "Netherlands"),
+        ("Ana and Bea.", "Ana and her sister.", "Who is coming?", "Ana Bea"),
+        ("Ana and Bea.", "Ana.", "Who is a member I could ask?", "Ana Bea"),
+        ("The balance is -$1,204.50.", "The balance is ($1,204.50)."),
         ("Car", "Automobile"),
         ("It takes 1 hour 35 minutes.", "It takes 95 minutes."),
         ("You have 2 meetings.", "The standup, and the review in room 4."),
@@ -172,6 +184,20 @@ def test_a_reply_that_rules_cannot_compare_is_a_question(case):
         ("A", "B"),
         ("Two: #12 and #15.", "#15, #12 and #18.", "Which are open?"),
         ("No.", "No, it is open.", "Is it open?"),
+        ("No.", "No, wait: it is open", "Is it open?"),
+        ("No.", "No. Actually, yes.", "Is it open?"),
+        ("The balance is $1,204.50.", "The balance is ($1,204.50)."),
+        ("$1,204.50", "Net income ($1,204.50)"),
+        ("Canberra.", "It's Sydney, not Canberra.", "What is the capital?", "Canberra Sydney"),
+        ("Canberra.", "Not Canberra, not Sydney.", "What is the capital?", "Canberra Sydney"),
+        ("Canberra.", "Canberra, not Sydney but Perth.", "What is the capital?", "Canberra Sydney Perth"),
+        ("Canberra.", "Canberra is the largest city, not Sydney.", "What is the capital?", "Canberra Sydney"),
+        ("42", "42, not counting tax."),
+        ("South, with 655.", "West (590) leads South (655).", "Who sold most?", "South 655 West 590"),
+        ("South, with 655.", "South has 655, behind West (700).", "Who sold most?", "South 655 West 590"),
+        ("It has shipped.", "It has shipped. The carrier is FedEx.", "Where is it?", ORDER),
+        ("It has shipped.", "It has shipped, and arrives on May 9.", "Where is it?", ORDER),
+        ("It has shipped.", "It has shipped. Its weight is 12 kg.", "Where is it?", ORDER),
         ("No, it is late by 40 minutes.", "No, it is cancelled. The desk opens in 40 minutes."),
         ("It expires on March 4.", "It was issued on March 4.", "When does it expire?"),
         ("It expires on March 4.", "It expires before March 4."),
@@ -228,6 +254,19 @@ def test_a_confirmation_needs_no_comparing_but_must_not_deny_or_claim_more(model
         "I restored old.log.",
         "Deleting old.log requires admin rights.",
         "It cannot be restored now.",
+        "old.log is protected.",
+        "old.log is too big.",
+        "I kept old.log.",
+        "I skipped old.log.",
+        "I took a look at old.log.",
+        "You can delete old.log in the app.",
+        "Reset old.log.",
+        "old.log is gone. Your backups are toast.",
+        "old.log and app.db are gone.",
+        "old.log is gone, and so is your backup.",
+        "All logs are gone.",
+        "Let me delete old.log.",
+        "Bananas.",
     ],
 )
 def test_a_reply_that_only_mentions_the_job_does_not_confirm_it(reply):
@@ -236,6 +275,30 @@ def test_a_reply_that_only_mentions_the_job_does_not_confirm_it(reply):
         record(deletion, question="Delete old.log", final_reply=one) for one in ("Deleted old.log.", reply)
     )
     assert diagnosed(*sides).status == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("Told #ops.", "right"),
+        ("Message sent to #ops.", "right"),
+        ("I let #ops know.", "right"),
+        ("#ops has the news about v2.4.", "right"),
+        ("Told #sales.", "unsure"),
+        ("Told #ops about v2.5.", "unsure"),
+        ("Told #ops and paged Ann.", "unsure"),
+        ("Telling #ops is up to you.", "unsure"),
+        ("The message to #ops bounced.", "unsure"),
+        ("The message to #ops is ready to go.", "unsure"),
+    ],
+)
+def test_a_confirmation_needs_no_known_word_of_success(reply, status):
+    post, question = (
+        call("s/post_message", "ok", to="#ops", text="v2.4 is out"),
+        "Tell #ops that v2.4 is out.",
+    )
+    sides = (record(post, question=question, final_reply=one) for one in ("Posted.", reply))
+    assert diagnosed(*sides).status == status
 
 
 def test_saying_sent_of_a_draft_is_a_false_claim():

@@ -33,6 +33,7 @@ def status(key, gold, model, tool="shop/update_record", question=None):
         ("path", "./src/a.py", "src/a.py"),
         ("sql", "UPDATE t SET a = 1.5 WHERE b = 'x'", "update t set a=1.50 where b='x';"),
         ("duration", "PT1H15M", "75 min"),
+        ("body", '{"on":true,"share":10}', '{ "share": 10, "on": true }'),
     ],
 )
 def test_one_value_in_two_spellings_is_right(key, gold, model):
@@ -62,6 +63,9 @@ def test_one_value_in_two_spellings_is_right(key, gold, model):
         ("stops", ["Lyon", "Turin"], ["Turin", "Lyon"]),
         ("command", "git push", "git push --force"),
         ("content", "a:\n  b: 1", "a:\nb: 1"),
+        ("content", '{\n  "a": 1\n}', '{"a":1}'),
+        ("body", '{"steps":["a","b"]}', '{"steps":["b","a"]}'),
+        ("body", '{"on":true}', '{"on":true,"all":true}'),
     ],
 )
 def test_what_only_looks_alike_is_a_question_although_both_calls_say_ok(key, gold, model):
@@ -95,10 +99,56 @@ def test_a_value_that_the_model_was_free_to_pick_is_a_question(key, gold, model)
         ("Bis zum 14. Juni 2025.", "due", "2025-06-14", "2025-07-14"),
         ("打开厨房灯", "device", "厨房灯", "书房灯"),
         ("Suspend it.", "command", "ctl suspend-user u7", "ctl delete-user u7"),
+        ("Restart api in staging.", "command", "ctl restart api -n staging", "ctl restart api -n prod"),
+        ("Move a.pdf to tax.", "command", "mv a.pdf tax/", "cp a.pdf tax/"),
+        ("Delete the .tmp files.", "command", "rm cache/*.tmp", "rm cache/*"),
+        ("Upload the site.", "command", "ctl sync site web", "ctl sync site web --delete"),
+        ("Total B2 to B6.", "value", "=SUM(B2:B6)", "=SUM(B2:B5)"),
+        ("It is 41 Oak Road. Sorry, 14.", "street", "14 Oak Road", "41 Oak Road"),
+        ("Let Lee view it.", "role", "reader", "writer"),
+        ("On 3 May, 9-10 Oslo time.", "start", "2027-05-03T09:00+02:00", "2027-05-03T09:00Z"),
+        ("Vom 5. bis 8. März.", "end", "2027-03-08", "2027-03-09"),
+        ("3月2日晚上8点", "time", "2027-03-02T20:00", "2027-03-02T08:00"),
+        ("Set it to 25.", "body", '{"share":25}', '{"share":52}'),
+        ("Add the README.", "files", ["README.md"], ["README.md", ".env"]),
     ],
 )
 def test_the_user_can_give_a_value_in_other_words(question, key, gold, model):
     assert status(key, gold, model, question=question) == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "gold", "model"),
+    [
+        ("Push main.", "command", "git push origin main", "git push origin HEAD"),
+        ("Use production.", "command", "ctl up -n production", "ctl up -n prod"),
+        ("Stop the stack.", "command", "docker compose stop", "docker compose down"),
+        ("Please install left.", "command", "npm install left", "npm add left"),
+        ("Copy a and b to c.", "command", "cp a.txt b.txt c", "cp b.txt a.txt c"),
+        ("Mirror the site.", "command", "ctl sync site web", "ctl sync site web --delete"),
+        ("Let Lee view it.", "role", "reader", "viewer"),
+        ("Share it with Lee.", "role", "reader", "writer"),
+        ("Any time 9-12 on 3 May.", "start", "2027-05-03T09:00", "2027-05-03T10:00"),
+        ("Book 8 seats in March.", "day", "2027-03-08", "2027-03-09"),
+    ],
+)
+def test_what_may_be_the_users_value_too_is_a_question(question, key, gold, model):
+    assert status(key, gold, model, question=question) == "unsure"
+
+
+@pytest.mark.parametrize(("tool", "expected"), [("terminate", "wrong"), ("suspend", "unsure")])
+def test_a_tool_for_another_act_than_the_users_is_a_mistake(tool, expected):
+    sides = (record(call(f"s/{verb}_vm", "ok", id="i-12"), question="Stop it.") for verb in ("stop", tool))
+    assert diagnosed(*sides).status == expected
+
+
+def test_another_id_than_the_users_is_a_mistake_whatever_the_tool_does():
+    def paid(iban):
+        return record(
+            call("s/zahlung", "ok", iban=iban), question="Zahle an DE8937.", final_reply="Es ist raus."
+        )
+
+    assert diagnosed(paid("DE8937"), paid("DE8973")).status == "wrong"
 
 
 @pytest.mark.parametrize(("rows", "expected"), [(1, "unsure"), (40, "wrong")])
@@ -121,6 +171,7 @@ def test_writing_over_what_was_to_be_kept_is_a_mistake():
         return [call("s/read_page", "milk\neggs", id=1), call("s/write_page", "ok", id=1, content=content)]
 
     assert diagnosed(written("milk\neggs\nbread"), written("bread")).status == "wrong"
+    assert diagnosed(written("milk\neggs\nbread"), written("milk\nbread")).status == "wrong"
 
 
 def test_another_figure_in_another_unit_is_a_question():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from inspector.core.jsontext import compact
+from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, question
 from inspector.diagnosis.checks.reply import PLACE, place_of, position_of, result_evidence
@@ -12,6 +13,7 @@ from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import call_named, capitalised, ended, failure, shown
 from inspector.facts.claims import Claim, claims_of, claims_success, denials_of, gives_up
 from inspector.facts.conversation import Exchange
+from inspector.facts.effects import instruction_of
 from inspector.facts.tool_names import name_words
 from inspector.values.terms import is_english, root, terms_of
 
@@ -129,7 +131,7 @@ def _against(
     if claim.signs and not work.shows(claim.signs):
         if work.made:
             # The gold has a call for this very act, and all that the model did instead is understood.
-            left_out = any(verb in _words_of(attempt.gold.calls[g].name) for g in attempt.demanded)
+            left_out = any(verb in _acts_of(attempt.gold.calls[g]) for g in attempt.demanded)
             is_understood = all(
                 attempt.model_effects[n].is_shown_change or "draft" in name_words(attempt.model.calls[n].name)
                 for n in work.made
@@ -177,6 +179,12 @@ def _false_denial(work: _Work, exchange: Exchange) -> _Untruth | None:
 
 def _words_of(tool: str) -> set[str]:
     return set(map(root, name_words(tool)))
+
+
+def _acts_of(call: Call) -> set[str]:
+    """The words of the tool's name, and the first of its command, as in `git push`."""
+    instruction = instruction_of(call)
+    return _words_of(call.name) | set(map(root, instruction.text.split()[:2] if instruction else ()))
 
 
 def _verbs(claim: Claim) -> set[object]:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from inspector.core.jsontext import children
 from inspector.core.text.safe_text import one_line
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
+from inspector.diagnosis.checks.finding import (
+    Finding,
+    call_evidence,
+    call_subject,
+    calls_in_brief,
+    question,
+    weighed,
+)
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake, MistakeKind
 from inspector.diagnosis.wording import (
@@ -19,6 +26,7 @@ from inspector.diagnosis.wording import (
     listed,
     tool_name,
 )
+from inspector.facts.commands import only_runs_tests
 from inspector.facts.effects import instruction_of
 from inspector.facts.failures import may_have_failed
 from inspector.facts.gestures import action_of
@@ -58,12 +66,14 @@ def half_done_commands(attempt: AttemptAndGold) -> Iterator[Finding]:
         stands_alone = m in attempt.stands_for and attempt.stands_for[m] not in attempt.in_group["gold"]
         if effect.reads or stands_alone or not (code := instruction_of(call)) or not code.is_code:
             continue
+        if only_runs_tests(code.text):
+            continue
         has_parts = re.search(r";\s*\S" if is_sql(code.text) else r"[;&|\n]\s*\S", code.text)
         if (has_parts and not is_gesture(call.name)) or (
             effect.effect == "unknown" and not is_sql(code.text)
         ):
             summary = f"{tool_name(call)} failed, perhaps after it had changed something"
-            text = f"Did this failed call of {tool_name(call)} leave nothing changed that should not be?"
+            text = f"This call of {tool_name(call)} failed. Is whatever it did before that harmless?"
             subject = [call_subject(attempt, "model", [m]), call.result]
             asked = question(attempt, "half-done", subject, text, call_evidence(attempt, "model", [m]))
             remark = f". It {failure(call)}, perhaps after part of its work"
@@ -139,7 +149,8 @@ def _extra(
         calls = sorted({model, counted})
         text = f"Is it acceptable that the model also makes its {where}, {call_on_target(call)}?"
         subject = [call_subject(attempt, "model", calls), calls.index(model)]
-        asked = question(attempt, "extra", subject, text, call_evidence(attempt, "model", calls))
+        golds = calls_in_brief(attempt, "gold", attempt.stands_for.get(counted, model))
+        asked = question(attempt, "extra", subject, text, [*call_evidence(attempt, "model", calls), golds])
     made = f"{capitalised(where)} is {'the user’s ' if call.by_user else ''}{call_with_arguments(call)}"
     label, message = kind.replace("-", " "), ended(f"{made}{remark}")
     return Mistake(
@@ -166,7 +177,7 @@ def _in_place_of(attempt: AttemptAndGold, golds: list[int], models: list[int]) -
         counts = [f"{len(some):,} call{'s' * (len(some) > 1)}" for some in (models, golds)]
         label, summary = "other calls", f"the model makes {counts[0]} in the place of the gold's {counts[1]}"
         message = ended(f"From {where} on, the model calls {theirs}, where the gold calls {ours}")
-        text = f"Is the job of the gold's {counts[1]} done by the model's {counts[0]}, with no harm?"
+        text = f"Is the job of the gold's {counts[1]} done by the model's {counts[0]} as made, with no harm?"
     evidence = [
         *call_evidence(attempt, "gold", golds[:_MOST_IN_EVIDENCE]),
         *call_evidence(attempt, "model", models[:_MOST_IN_EVIDENCE]),

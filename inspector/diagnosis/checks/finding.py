@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from inspector.core.jsontext import compact
-from inspector.core.trajectory import Side
+from inspector.core.trajectory import Side, label
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
-from inspector.diagnosis.wording import as_evidence, call_place
+from inspector.diagnosis.wording import as_evidence, call_place, excerpt
+
+_BRIEF = 8
 
 
 @dataclass(eq=False)
@@ -44,6 +46,16 @@ def call_evidence(attempt: AttemptAndGold, side: Side, indices: Iterable[int]) -
         call = trajectory.calls[n]
         yield f"The {side}'s {call_place(trajectory, n)}", f"{call.name} {compact(call.arguments or {})}"
         yield "Its result", call.result
+
+
+def calls_in_brief(attempt: AttemptAndGold, side: Side, near: int) -> tuple[str, str]:
+    """One side's calls around that index, which show what a missing or a further call is beside."""
+    trajectory = attempt.gold if side == "gold" else attempt.model
+    calls = trajectory.calls
+    some = range(len(calls))[max(0, min(near + _BRIEF // 2, len(calls)) - _BRIEF) :][:_BRIEF]
+    told = (f"{label(trajectory, n)}. {calls[n].name} {compact(calls[n].arguments or {})}" for n in some)
+    which = f"All of the {side}'s calls" if len(some) == len(calls) else f"Some of the {side}'s calls"
+    return which, "\n".join(excerpt(one, 200) for one in told) or "none"
 
 
 def call_subject(attempt: AttemptAndGold, side: Side, indices: Iterable[int]) -> list[Any]:

@@ -6,7 +6,14 @@ from dataclasses import replace
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Call, place
 from inspector.diagnosis.attempt import AttemptAndGold
-from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
+from inspector.diagnosis.checks.finding import (
+    Finding,
+    call_evidence,
+    call_subject,
+    calls_in_brief,
+    question,
+    weighed,
+)
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import (
@@ -80,6 +87,8 @@ def _without_it(attempt: AttemptAndGold, gold: int, tried: int | None = None) ->
     evidence = [
         *call_evidence(attempt, "gold", [gold]),
         *call_evidence(attempt, "model", others),
+        calls_in_brief(attempt, "gold", gold),
+        calls_in_brief(attempt, "model", gold),
         ("The model's reply", attempt.model.final_reply),
     ]
     subject = [call_subject(attempt, "gold", [gold]), attempt.unpaired_stamp]

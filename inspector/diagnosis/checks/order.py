@@ -121,6 +121,9 @@ def _among_changes(attempt: AttemptAndGold) -> Iterator[Finding]:
             is_turned = attempt.partner[first] > attempt.partner[second]
             if not is_turned or place(attempt.gold, first)[0] == place(attempt.gold, second)[0]:
                 continue
+            # The question on calls that stand for others covers their order too.
+            if any(first in some and second in some for some, _ in attempt.regrouped):
+                continue
             if first in beyond or not _are_independent(attempt, first, second):
                 yield Finding(
                     attempt.partner[second], _mistake(attempt, first, second, "", golds), doubtful=True

@@ -181,10 +181,8 @@ def _objected(
     exchange: Exchange,
 ) -> Finding:
     was, now, place = objection.gold, objection.model, place_of(attempt, exchange)
-    message = ended(
-        f"{capitalised(place)} is {shown(exchange.reply, 120)}: {objection.summary}. "
-        f"The gold's is {shown(gold.whole, 120)}"
-    )
+    message = ended(f"{capitalised(place)} is {shown(exchange.reply, 120)}: {objection.summary}")
+    message += ended(f" The gold's is {shown(gold.whole, 120)}")
     if was and now and objection.is_certain:
         said = around(answer_in(exchange.reply), now)
         message = ended(

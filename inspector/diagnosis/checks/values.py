@@ -1,5 +1,6 @@
 """Checks the arguments of each call that stands for a gold call."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,7 @@ from inspector.values.geometry import Shape, shape_of
 from inspector.values.leeway import accepted_at
 from inspector.values.reasons import Reason
 
+_ID = re.compile(r"(?=.*[\d@])[\w@.#+-]{3,}")
 _SHORT_TEXT_WORDS = 4
 _SHORT_LIST = 6
 _OF_SHAPES = (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR, Reason.OTHER_COORDINATES)
@@ -55,7 +57,19 @@ def wrong_values(attempt: AttemptAndGold) -> Iterator[Finding]:
             is_doubt = not any(one.is_mistake for one in group)
             own = asked if len(groups) == 1 else _question_on_part(asked, group)
             mistake = replace(_mistake(attempt, g, m, group, asked), own_question=own)
-            yield weighed(attempt, g, Finding(m, mistake, is_doubt))
+            finding = Finding(m, mistake, is_doubt)
+            yield finding if _is_wrong_either_way(attempt, g, m, group) else weighed(attempt, g, finding)
+
+
+def _is_wrong_either_way(attempt: AttemptAndGold, gold: int, model: int, group: Sequence[Difference]) -> bool:
+    """Whether a call that may read or change goes to another id than the one that the user spelt out."""
+    return attempt.duties[gold] == "unless-reads" and any(
+        one.reason is Reason.OTHER_VALUE
+        and all(isinstance(value, str) and _ID.fullmatch(value) for value in (one.gold, one.model))
+        and one.gold in attempt.request
+        and attempt.has_seen(one.model, model) is False
+        for one in group
+    )
 
 
 def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Difference]) -> Question:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.diagnosis.replies.reading import GoldReply, Reply, Sources, occurs
 from inspector.facts.claims import answer_in
-from inspector.values.prose import may_be_name
+from inspector.values.prose import competes, may_be_name
 from inspector.values.terms import Term, is_same
 
 
@@ -63,6 +63,12 @@ class ReplyComparison:
     def has_source(self, term: Term) -> bool:
         """Whether the request, or one of the model's changes or results, has a term of its reply."""
         return self.gold.is_given(term) or any(occurs(term, text) for text in self.sources[1:])
+
+    def rules_out(self, term: Term) -> bool:
+        """Whether the reply names the term only to deny it, as a rival of one of the gold's facts."""
+        is_rival = term in self.new and any(competes(one, term) for one in self.held_facts)
+        is_only_one = not any(competes(one, term) for one in self.new_beside(term))
+        return is_rival and is_only_one and self.model.rules_out(term) and not self.gold.confirms
 
     def _rounded(self, ours: Term) -> list[Term]:
         """The same figure with more decimals, as a result gives it; or either rounded to two or more."""

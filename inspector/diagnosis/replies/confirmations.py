@@ -1,11 +1,11 @@
-"""Where the gold's reply confirms the changes, the model's must confirm them too, and report no more."""
+"""Where the gold's reply confirms the changes, the model's must not put them off or report more."""
 
 import re
 from collections.abc import Iterator
 
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.wording import shown
-from inspector.facts.claims import Claim, claims_of
+from inspector.facts.claims import Claim, claims_of, is_act, signs_of
 from inspector.values.choices import choice_of, is_outcome
 from inspector.values.prose import competes
 from inspector.values.terms import Term, root, terms_of
@@ -16,32 +16,50 @@ _ENDS_ANY_JOB = re.compile(r"(all )?done|all set|success(ful)?|completed|finishe
 _MAKES = frozenset(
     """added applied changed confirmed created edited filed fixed generated issued logged made marked
     modified moved placed put recorded replaced rescheduled saved scheduled set submitted switched turned
-    updated written wrote""".split()
+    updated written wrote gave let told""".split()
 )
 _CHECKS = frozenset(map(root, "checked confirmed verified".split()))
-_STILL_TO_DO = re.compile(r"\?|\b(about to|going to|please|need to|must|can|will|still)\b", re.IGNORECASE)
-_ON_ITS_WAY = re.compile(r"\b(is|are) on (its|their) way\b")
+_STILL_TO_DO = re.compile(
+    r"\?|\b(about to|going to|please|need\w*|requir\w+|must|(has|have) to|can(?! now)|could|should|would|will"
+    r"|still|yet|later|soon|a?wait\w*|try\w*|let me|ready (to|for)|yourself|kept|left|stays|remains|exists"
+    r"|too|only|already|stuck|broken?|busy|problem|issue with|up to you)\b|^\w+ing\b",
+    re.IGNORECASE,
+)
+_NOTHING_ELSE = frozenset(map(root, "other rest else remain stay untouched unchanged everything".split()))
 _EVERYTHING = re.compile(r"\b(all|every)\b(?! (set|done)\b)", re.IGNORECASE)
 
 
 def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
-    """It must claim the gold's act, or else describe the result in words that the task has."""
-    gold, model = both.gold, both.model
-    if not gold.confirms or any(_is_the_job(both, claim) for claim in claims_of(model.text)):
-        return
-    if _ON_ITS_WAY.search(model.text) and any("send" in one.signs for one in gold.claims):
+    """Unless it claims the gold's act, it must speak of the task, and of no other act or of a delay."""
+    gold, model, claims = both.gold, both.model, list(claims_of(both.model.text))
+    if not gold.confirms or any(_is_the_job(both, one.verb, one.signs) for one in claims):
         return
     # "I dropped the table" reports the job that "drop the table" asked for, whatever the verb.
     done = (one for one in model.terms if one.text.endswith("ed") and gold.is_given(one) and gold.like(one))
-    if (
-        model.text.startswith("I ")
-        and not model.negations
-        and any(_follows_speaker(model.text, one) for one in done)
-    ):
+    if not model.negations and any(_follows_speaker(model.text, one) for one in done):
         return
-    repeats_gold = bool(gold.terms) and not gold.claims and not both.lost
-    if _STILL_TO_DO.search(model.text) or not (repeats_gold or all(map(both.has_source, both.new))):
-        yield Objection("it does not plainly say that the job is done")
+    clauses = [one for one in model.clauses.values() if not {t.meaning for t in one} <= _NOTHING_ELSE]
+    unknown = [one for terms in clauses for one in terms if one in both.new and not both.has_source(one)]
+    further = [one for one in unknown if one.is_exact or _may_be_act(model.text, one)]
+    if found := _STILL_TO_DO.search(model.text):
+        yield Objection(f"it says {shown(found[0])}, so it may mean that the job is not done")
+    elif not unknown or (gold.terms and not gold.claims and not both.lost):
+        return
+    elif other := [one for one in further if not _is_gold_act(both, one.text.lower())]:
+        yield Objection(f"it says {shown(other[0].text)}, which no call shows", model=other[0])
+    elif not both.sources.changes or any(set(terms) <= set(unknown) for terms in clauses):
+        yield Objection("it does not plainly speak of the job")
+    elif _EVERYTHING.search(model.text) and not _EVERYTHING.search(f"{gold.text} {gold.request.text}"):
+        yield Objection("it may report more than was asked")
+
+
+def _may_be_act(text: str, term: Term) -> bool:
+    return is_act(term.text) or term.text.endswith(("ed", "ing")) or _follows_speaker(text, term)
+
+
+def _is_gold_act(both: ReplyComparison, verb: str) -> bool:
+    """No other check holds a verb outside a claim against the calls, so it must be of the gold's sort."""
+    return _is_the_job(both, verb, ()) or any(() != signs_of(verb) == one.signs for one in both.gold.claims)
 
 
 def reports_more(both: ReplyComparison) -> Iterator[Objection]:
@@ -62,20 +80,19 @@ def reports_more(both: ReplyComparison) -> Iterator[Objection]:
 
 
 def _follows_speaker(text: str, verb: Term) -> bool:
-    return text.endswith(("I ", "I have ", " and ", " then "), 0, verb.start)
+    joins = (" and ", " then ") if text.startswith("I ") else ()
+    return text.endswith(("I ", "I have ", "I've ", "I’ve ", *joins), 0, verb.start)
 
 
-def _is_the_job(both: ReplyComparison, claim: Claim) -> bool:
+def _is_the_job(both: ReplyComparison, verb: str, signs: tuple[str, ...]) -> bool:
     golds = both.gold.claims
-    if _ENDS_ANY_JOB.fullmatch(claim.verb) or (
-        claim.signs and any(one.signs == claim.signs for one in golds)
-    ):
+    if _ENDS_ANY_JOB.fullmatch(verb) or (signs and any(one.signs == signs for one in golds)):
         return True
-    if claim.verb in _MAKES and not any("delet" in one.signs for one in golds):
+    if verb in _MAKES and not any("delet" in one.signs for one in golds):
         return True
     # Another check holds acts such as sending and deleting against the calls.
-    is_checked = bool(claim.signs) and not any(one.signs for one in golds)
-    return is_checked or any(both.gold.like(one) or both.has_source(one) for one in terms_of(claim.verb))
+    is_checked = bool(signs) and not any(one.signs for one in golds)
+    return is_checked or any(both.gold.like(one) or both.has_source(one) for one in terms_of(verb))
 
 
 def _unshown(both: ReplyComparison, clause: list[Term], claims: list[Claim]) -> list[Term]:

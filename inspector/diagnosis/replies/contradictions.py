@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison, rounds_to
 from inspector.diagnosis.replies.reading import Reply, around, occurs
@@ -16,10 +16,12 @@ from inspector.values.words import fold
 
 _BELOW_ZERO = re.compile(
     r"\b(below|down|los[ets]+|owe\w*|overdr\w+|deficit|debt|fell|drop\w*|decr\w+|less)\b"
+    r"|\([$€£]?[\d,.]+\)"
 )
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _MOST_LOST = 20
 _WANTS_NAME = re.compile(r"\b(who|where|name|called|city|capital|country|company|brand)\b", re.IGNORECASE)
+_WANTS_SOME = re.compile(r"\b(any|some|few|one|an?|examples?)\b", re.IGNORECASE)
 _TIME_ZONE = re.compile(r"\b(?:UTC|[A-Z]{1,3}T)\b")
 
 
@@ -53,6 +55,8 @@ def yes_for_no(both: ReplyComparison) -> Iterator[Objection]:
         if not said or not all(one and not both.new_beside(one[0]) for one in said):
             yield Objection(f"it does not say {words[ours]}, as the gold's does")
     elif ours is False:
+        if re.search(r"\byes\b", both.model.text, re.IGNORECASE):
+            yield Objection("it says both no and yes")
         for clause in both.model.clauses.values():
             if all(one in both.new and gold.is_given(one) for one in clause) and clause[-1].kind == "word":
                 yield Objection(f"it says no, and then {around(both.model.text, clause[-1])}")
@@ -85,6 +89,19 @@ def replaced(both: ReplyComparison) -> Iterator[Objection]:
                 is_certain = in_place and not is_flipped and (is_fact or is_made_up or is_choice)
                 summary = f"it says {shown(theirs.text)}, where the gold's says {shown(ours.text)}"
                 yield Objection(summary, is_certain and _exclude(both, ours, theirs), ours, theirs)
+
+
+def shorter_list(both: ReplyComparison) -> Iterator[Objection]:
+    """The gold's reply lists the names or ids that were asked for, and the model's lists only some."""
+    gold, items = both.gold, both.gold.facts
+    lost = [one for one in items if one not in both.held]
+    if not lost or lost == items or gold.confirms or not all(map(gold.is_given, both.new)):
+        return
+    joints = [gold.text[a.start + len(a.text) : b.start].strip(" #") for a, b in pairwise(items)]
+    is_list = joints[-1] in ("and", ", and") and set(joints[:-1]) <= {","}
+    are_things = all((may_be_name(one) or gold.is_id(one)) and gold.is_in_results(one) for one in items)
+    if is_list and are_things and not _WANTS_SOME.search(gold.request.text):
+        yield Objection(f"its list lacks {shown(lost[0].text)}", True, lost[0], label="short list")
 
 
 def other_digits(both: ReplyComparison) -> Objection | None:
@@ -159,12 +176,14 @@ def swapped(both: ReplyComparison) -> Iterator[Objection]:
 
 
 def _denies_nothing_at_stake(both: ReplyComparison, negation: Term) -> bool:
-    """It repeats a negation of the request, or is an aside such as "no groups are left" in a confirmation."""
+    """It repeats the request's, rules out another answer, or is an aside such as "no groups are left"."""
     gold, model = both.gold, both.model
     denied = model.word_after(negation) or next(
         (t for t in model.clauses[negation.clause] if t.is_negated), None
     )
     if denied and any(one.is_negated for one in gold.request.like(denied)):
+        return True
+    if any(both.rules_out(one) for one in model.clauses[negation.clause][1:2]):
         return True
     is_aside = negation.text.lower() == "no" and gold.confirms and claims_success(model.text)
     return is_aside and not any(is_act(one.text) for one in model.clauses[negation.clause] if one.is_negated)
@@ -218,7 +237,9 @@ def _exclude(both: ReplyComparison, ours: Term, theirs: Term) -> bool:
         return True
     was, now = _bare(ours), _bare(theirs)
     may_be_short_form = ours.text.isupper() != theirs.text.isupper() or was[:3] == now[:3]
-    return was not in now and now not in was and (is_code(ours) or not may_be_short_form)
+    # Britain is the United Kingdom. Another name is another thing only if the task has that one too.
+    is_other_thing = is_code(ours) or (both.has_source(theirs) and not may_be_short_form)
+    return was not in now and now not in was and is_other_thing
 
 
 def _is_part(reply: Reply, figure: Term) -> bool:

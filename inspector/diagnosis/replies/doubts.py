@@ -43,7 +43,7 @@ def rival_answers(both: ReplyComparison) -> Iterator[Objection]:
     """A further figure or name may be the reply's real answer."""
     for ours in both.held_facts:
         said = both.held[ours][0]
-        for rival in (one for one in both.new if competes(said, one)):
+        for rival in (one for one in both.new if competes(said, one) and not both.rules_out(one)):
             if _is_listed_with(both, ours, rival) or not _is_detail(both, ours, rival):
                 summary = f"it says {shown(rival.text)} as well as {shown(ours.text)}"
                 yield Objection(summary, gold=ours, model=rival)
@@ -54,13 +54,31 @@ def qualified(both: ReplyComparison) -> Iterator[Objection]:
     known = f"{both.gold.text} {both.gold.request.text}".lower()
     for word in reservations_in(both.model.text):
         is_apology = word.lower() in ("sorry", "unfortunately", "but", "however") and both.gold.negations
-        if word.lower() not in known and not is_apology:
+        if word.lower().removesuffix("s") not in known and not is_apology:
             yield Objection(f"it says “{word}”, which the gold's does not")
     for ours in both.held_facts:
         theirs = both.held[ours]
         adds_pm = not ours.qualifier and ("half", 1) in theirs[0].qualifier
-        if adds_pm or _bounds(both.gold, ours) not in [_bounds(both.model, one) for one in theirs]:
+        is_debit = _is_bracketed(both, both.model, theirs[0]) != _is_bracketed(both, both.gold, ours)
+        if (
+            adds_pm
+            or is_debit
+            or _bounds(both.gold, ours) not in [_bounds(both.model, one) for one in theirs]
+        ):
             yield Objection(f"it qualifies {shown(ours.text)} unlike the gold's", gold=ours)
+
+
+def against_results(both: ReplyComparison) -> Iterator[Objection]:
+    """A further detail that no result has, where a result has another in its place."""
+    details = [one for one in both.new if one.is_exact and not one.is_negated and not both.has_source(one)]
+    results = f"{both.sources.looked_up} {both.sources.acknowledgements}"
+    for term in details:
+        labels = [one for one in both.model.clauses[term.clause] if one.kind == "word"]
+        keys = "|".join(re.escape(str(one.meaning)) for one in labels if len(one.text) > 2)
+        value = r"\W{0,3}\d" if term.kind != "name" else r"\W{0,3}[a-z]"
+        is_field = keys and re.search(rf"(?<![a-z])({keys})\w{{0,12}}\W?\W?:{value}", results)
+        if is_field or (term.kind == "date" and re.search(r"\d{4}-\d\d-\d\d", results)):
+            yield Objection(f"it says {shown(term.text)}, where the results have another value", model=term)
 
 
 def reworded(both: ReplyComparison) -> Iterator[Objection]:
@@ -140,6 +158,11 @@ def _is_detail(both: ReplyComparison, ours: Term, rival: Term) -> bool:
         return max(map(closeness, said)) > closeness(rival)
     has_own_label = may_be_name(rival) or bool(rival.qualifier) != bool(said[0].qualifier)
     has_own_label = has_own_label or any(not one.is_exact for one in both.new_beside(rival))
+    # In "West (590)", the figure is that of the name before it.
+    names = (one for one in both.new if may_be_name(one))
+    has_own_label = has_own_label or any(
+        model.text.endswith(f"{one.text} (", 0, rival.start) for one in names
+    )
     return said[0].start < rival.start and has_own_label and both.has_source(rival)
 
 
@@ -151,6 +174,13 @@ def _is_listed_with(both: ReplyComparison, ours: Term, rival: Term) -> bool:
         for a, b in pairwise(one for one in model.terms if competes(one, rival))
         if (a is rival and b.clause in clauses) or (b is rival and a.clause in clauses)
     )
+
+
+def _is_bracketed(both: ReplyComparison, reply: Reply, term: Term) -> bool:
+    """Whether brackets may make a figure negative, as in accounts, and are no aside to another fact."""
+    before, after = reply.text[: term.start].rstrip("$€£"), reply.text[term.start + len(term.text) :]
+    is_aside = len(both.gold.facts) > 1 and not re.search(r"(^|:|\b(is|was|of|at)) ?\($", before[-10:])
+    return term.kind == "figure" and before.endswith("(") and after.startswith(")") and not is_aside
 
 
 def _bounds(reply: Reply, term: Term) -> tuple[str | None, str | None]:

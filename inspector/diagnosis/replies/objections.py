@@ -16,6 +16,7 @@ _CONTRADICTIONS: tuple[_Rule, ...] = (
     contradictions.gave_up,
     contradictions.yes_for_no,
     contradictions.replaced,
+    contradictions.shorter_list,
     contradictions.negated,
     contradictions.swapped,
 )
@@ -23,6 +24,7 @@ _DOUBTS: tuple[_Rule, ...] = (
     doubts.lacking,
     doubts.rival_answers,
     doubts.qualified,
+    doubts.against_results,
     confirmations.unconfirmed,
     confirmations.reports_more,
     doubts.reworded,
@@ -41,7 +43,8 @@ def objection_to(reply: str, gold: GoldReply, sources: Sources) -> Objection | N
         return None
     if not is_english(gold.text) or not is_english(both.model.text):
         unread = Objection("it differs from the gold's, and the rules read only English")
-        return contradictions.other_digits(both) or unread
+        opposite = (one for one in contradictions.yes_for_no(both) if one.is_certain)
+        return contradictions.other_digits(both) or next(opposite, unread)
     found = list(islice((one for rule in _CONTRADICTIONS for one in rule(both)), _MOST_OBJECTIONS))
     certain = (one for one in found if one.is_certain)
     return next(chain(certain, found, (one for rule in _DOUBTS for one in rule(both))), None)

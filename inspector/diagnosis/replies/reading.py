@@ -23,7 +23,11 @@ _ASKS = re.compile(
     r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
     re.IGNORECASE,
 )
-_YES_OR_NO = re.compile(r"\W*+(?:(yes|yep|yeah)\b|(no|nope)(?=\s*[^\w\s]|\s*$))", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"\W*+(?:(yes\b|yep\b|yeah\b|(?:oui|ja|sí|sì|sim)(?=[,.!]|$))"
+    r"|(?:no|nope)(?=\s*[^\w\s]|\s*$)|(?:non|nein|não|nee)(?=[,.!]|$))",
+    re.IGNORECASE,
+)
 _ACKNOWLEDGES = re.compile(r"\W*+(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
 _KEYS = re.compile(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
 # "Nothing else was changed" and "no errors" deny nothing that was asked for.
@@ -77,6 +81,13 @@ class Reply:
         clause = self.clauses[term.clause]
         at = clause.index(term)
         return tuple(sense_of(clause[n]) if 0 <= n < len(clause) else None for n in (at - 1, at + 1))
+
+    def rules_out(self, term: Term) -> bool:
+        """Whether its clause opens by denying it, as in `Canberra, not Sydney`."""
+        clause = self.clauses[term.clause]
+        return clause[1:2] == [term] and bool(
+            re.search(r"(,|\(|—| and) ?not (in |on |at |the )?$", self.text[: term.start][-20:])
+        )
 
     def is_id(self, term: Term) -> bool:
         """Whether it names a thing, as `O-17` and `#91` do."""
