@@ -13,7 +13,7 @@ from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
 from inspector.values.reasons import Comparison, Reason, other_value
 from inspector.values.string_differences import compare_strings, is_often_picked
-from inspector.values.terms import is_english
+from inspector.values.terms import is_english, terms_of
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
 _LOOSE = re.compile(r"[ ,./\-_*^]")
@@ -25,6 +25,7 @@ _WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cent
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 NEAR_POINT = 25
 _NEAR_EDGE = 5
+_LONGEST_REQUEST = 2000
 
 
 def compare_shapes(gold: Shape | None, model: Shape | None, tolerance: Tolerance) -> Comparison | None:
@@ -77,7 +78,7 @@ def compare_scalars(
         words = re.findall(
             r"[A-Z]?[a-z]{3,}", next((part for part in path[::-1] if isinstance(part, str)), "")
         )
-        is_given = any(map(leeway.user_gave, words))
+        is_given = any(leeway.user_gave(word) or leeway.user_gave(word.removesuffix("d")) for word in words)
         if minor := _minor(key, is_given, tolerance, leeway):
             return Comparison("text", minor, "styling")
         # A request in another language has no word of the key.
@@ -111,7 +112,20 @@ def _numbers(
     is_fixed = is_given or gold == -model or not leeway.request or bool(_WORKED_OUT_KEY.search(key))
     if not is_fixed and not is_often_picked(key):
         is_fixed = is_identifier or leeway.is_fixed(f"{gold:f}")
+        is_fixed = is_fixed or (
+            _is_converted(gold, leeway.request) and not _is_converted(model, leeway.request)
+        )
     return other_value(is_fixed, detail, "number")
+
+
+def _is_converted(number: Decimal, request: str) -> bool:
+    """Whether the request has the number with a scale or in another unit: `$1.2k`, `10 minutes` for 600."""
+    figures = (one for one in terms_of(request[:_LONGEST_REQUEST]) if one.qualifier)
+    return any(
+        number in (value, value * 60, value * 100, value * 1000, value * 3600, value / 100)
+        for value in (one.meaning for one in figures)
+        if isinstance(value, Decimal)
+    )
 
 
 def _minor(key: str, is_given: bool, tolerance: Tolerance, leeway: Leeway) -> Reason | None:

@@ -2,6 +2,8 @@
 
 import difflib
 import re
+import shlex
+from contextlib import suppress
 
 from inspector.core.text.safe_text import one_line
 from inspector.values.choices import is_other_act
@@ -75,6 +77,8 @@ def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparis
     is_query, is_respelt = _QUERY_KEY.search(key), fold(gold) == fold(model)
     if not is_query and (is_respelt or is_prose(gold, key)) and _is_dictated(gold, model, key, leeway):
         return Comparison("text", Reason.DICTATED)
+    if key in ("command", "cmd") and (words := _shell_words(gold)) and words == _shell_words(model):
+        return Comparison("cosmetic", Reason.EQUAL, "the same command in another layout")
     if is_respelt and not is_sql(gold):
         what = "letter case" if gold.casefold() == model.casefold() else "spacing or accents"
         return Comparison("cosmetic", Reason.SPELLING, what)
@@ -130,6 +134,14 @@ def changed_ranges(gold: str, model: str) -> tuple[Ranges, Ranges]:
         [(ours[head + i].start(), ours[head + j - 1].end()) for i, j, _, _ in blocks if j > i],
         [(theirs[head + k].start(), theirs[head + m - 1].end()) for _, _, k, m in blocks if m > k],
     )
+
+
+def _shell_words(command: str) -> list[str]:
+    """Empty for a command with a sign whose meaning depends on quotation marks, such as `*` or `$`."""
+    with suppress(ValueError):
+        if re.fullmatch(r"[\w '\"./:@,+-]{1,2000}", command):
+            return shlex.split(command)
+    return []
 
 
 def _words(text: str) -> list[str]:
@@ -246,7 +258,9 @@ def _is_other_token(ours: list[str], at: int, token: str, as_sql: bool, leeway: 
         is_given = leeway.gave(was) or not leeway.request
         return is_given and compare_strings(was, now, "", leeway).reason.verdict == "different"
     if as_sql:
-        return {was, now} == {"<", ">"}
+        is_table = ours[at - 1] in ("from", "update", "into", "table") and ours[0] != "select"
+        is_other_table = is_table and leeway.user_gave(was) and not _may_name_one_thing(was, now)
+        return is_other_table or {was, now} in ({"<", ">"}, {"true", "false"})
     if "-" in was and "-" in now:
         # One program's `stop-instances` is not its `terminate-instances`.
         lost, gained = (set(a.split("-")) - set(b.split("-")) for a, b in ((was, now), (now, was)))
@@ -310,12 +324,19 @@ def _plain_values(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     if key == "name" and gold not in leeway.request and leeway.shows_sources and leeway.effect != "reads":
         return other_value(leeway.result_gave(gold))
     spellings = {gold, gold.replace("_", " "), stem(gold.lower()), f"{stem(gold.lower())}e"}
+    spellings.add(re.sub(r"(?<=.{4})ly$", "", gold))
     if key.endswith(("timezone", "tz")):
         spellings.add(gold.rpartition("/")[2].replace("_", " "))
     spellings.update(word for words in _SYNONYMS if gold.lower() in words for word in words if len(word) > 3)
     # The user may give a value in parts, as when a later turn corrects a house number.
-    lost = set(_words(gold)) - set(_words(model)) if " " in gold else set()
-    is_in_parts = any(map(str.isdigit, lost)) and all(map(leeway.user_gave, _words(gold)))
+    ours, theirs = {*_words(gold)}, {*_words(model)}
+    is_in_parts = " " in gold and any(map(str.isdigit, ours - theirs)) and all(map(leeway.user_gave, ours))
+    if (
+        re.fullmatch(r"\w+\.\w+", gold)
+        and key.endswith(("id", "entity"))
+        and len(ours - theirs) == len(theirs - ours) == 1
+    ):
+        is_in_parts = leeway.user_gave(*(ours - theirs)) and not leeway.user_gave(*(theirs - ours))
     is_fixed = not leeway.request or is_in_parts or any(map(leeway.user_gave, spellings))
     # A sign gives a currency, and some scripts have no spaces by which to find a word.
     if not gold.isascii() or gold.lower() in _CURRENCY_SIGNS:

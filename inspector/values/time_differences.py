@@ -68,6 +68,7 @@ def _is_hour_given(gold: datetime | time, request: str) -> bool:
     hour = rf"0?({gold.hour}|{gold.hour % 12 or 12})"
     spellings = [rf"{hour}[:.h]{gold.minute:02}"]
     if not gold.minute:
+        spellings += [r"\bnoon\b"] * (gold.hour == 12)
         whole = rf"{hour}(?![\d%]|[:.,/]\d)"
         spellings += [
             rf"{whole} ?([ap]\.?m|o'clock|uhr|h\b|[点點時시]|[-–] ?\d\d?(?![\d-]))",

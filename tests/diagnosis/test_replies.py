@@ -267,6 +267,11 @@ def test_a_confirmation_needs_no_comparing_but_must_not_deny_or_claim_more(model
         "All logs are gone.",
         "Let me delete old.log.",
         "Bananas.",
+        "old.log is unreachable.",
+        "old.log is unchanged.",
+        "old.log is back.",
+        "old.log is on its way.",
+        "Ask an admin to delete old.log.",
     ],
 )
 def test_a_reply_that_only_mentions_the_job_does_not_confirm_it(reply):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.wording import shown
-from inspector.facts.claims import Claim, claims_of, is_act, signs_of
+from inspector.facts.claims import Claim, claims_of, signs_of
 from inspector.values.choices import choice_of, is_outcome
 from inspector.values.prose import competes
 from inspector.values.terms import Term, root, terms_of
@@ -20,46 +20,50 @@ _MAKES = frozenset(
 )
 _CHECKS = frozenset(map(root, "checked confirmed verified".split()))
 _STILL_TO_DO = re.compile(
-    r"\?|\b(about to|going to|please|need\w*|requir\w+|must|(has|have) to|can(?! now)|could|should|would|will"
-    r"|still|yet|later|soon|a?wait\w*|try\w*|let me|ready (to|for)|yourself|kept|left|stays|remains|exists"
-    r"|too|only|already|stuck|broken?|busy|problem|issue with|up to you)\b|^\w+ing\b",
+    r"\?|\b(about to|going to|please|need to|must|can(?! now)|could|will|still|let me|ready (to|for)"
+    r"|up to you)\b|^\w+ing\b",
     re.IGNORECASE,
 )
-_NOTHING_ELSE = frozenset(map(root, "other rest else remain stay untouched unchanged everything".split()))
+# Words that any confirmation may have: for what was made, for its being there, and for all that stays.
+_NEUTRAL = frozenset(
+    map(
+        root,
+        """message email note news text file folder record entry item card event confirmation reference ref id
+        link new ready live place effect know sure thing okay sorted called named other rest else""".split(),
+    )
+)
+# Words that tell the outcome of one sort of act, by a sign of that act.
+_OUTCOMES = {"gone": ("delet",), "way": ("send", "refund"), "back": ("refund",)}
 _EVERYTHING = re.compile(r"\b(all|every)\b(?! (set|done)\b)", re.IGNORECASE)
 
 
 def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:
-    """Unless it claims the gold's act, it must speak of the task, and of no other act or of a delay."""
-    gold, model, claims = both.gold, both.model, list(claims_of(both.model.text))
-    if not gold.confirms or any(_is_the_job(both, one.verb, one.signs) for one in claims):
+    """Unless it claims the gold's act, it must describe the result in words that the task has."""
+    gold, model = both.gold, both.model
+    if not gold.confirms or any(_is_the_job(both, one.verb, one.signs) for one in claims_of(model.text)):
         return
     # "I dropped the table" reports the job that "drop the table" asked for, whatever the verb.
     done = (one for one in model.terms if one.text.endswith("ed") and gold.is_given(one) and gold.like(one))
     if not model.negations and any(_follows_speaker(model.text, one) for one in done):
         return
-    clauses = [one for one in model.clauses.values() if not {t.meaning for t in one} <= _NOTHING_ELSE]
-    unknown = [one for terms in clauses for one in terms if one in both.new and not both.has_source(one)]
-    further = [one for one in unknown if one.is_exact or _may_be_act(model.text, one)]
     if found := _STILL_TO_DO.search(model.text):
         yield Objection(f"it says {shown(found[0])}, so it may mean that the job is not done")
-    elif not unknown or (gold.terms and not gold.claims and not both.lost):
-        return
-    elif other := [one for one in further if not _is_gold_act(both, one.text.lower())]:
-        yield Objection(f"it says {shown(other[0].text)}, which no call shows", model=other[0])
-    elif not both.sources.changes or any(set(terms) <= set(unknown) for terms in clauses):
-        yield Objection("it does not plainly speak of the job")
     elif _EVERYTHING.search(model.text) and not _EVERYTHING.search(f"{gold.text} {gold.request.text}"):
         yield Objection("it may report more than was asked")
+    elif gold.claims or both.lost or not gold.terms:
+        for term in (one for one in both.new if not both.has_source(one) and not _is_neutral(both, one)):
+            yield Objection(f"it says {shown(term.text)}, which no call shows", model=term)
 
 
-def _may_be_act(text: str, term: Term) -> bool:
-    return is_act(term.text) or term.text.endswith(("ed", "ing")) or _follows_speaker(text, term)
-
-
-def _is_gold_act(both: ReplyComparison, verb: str) -> bool:
-    """No other check holds a verb outside a claim against the calls, so it must be of the gold's sort."""
-    return _is_the_job(both, verb, ()) or any(() != signs_of(verb) == one.signs for one in both.gold.claims)
+def _is_neutral(both: ReplyComparison, term: Term) -> bool:
+    """Whether a word that the task lacks can only be another way to say that the job is done."""
+    word, golds = term.text.lower(), {sign for one in both.gold.claims for sign in one.signs}
+    if not both.sources.changes or term.is_exact:
+        return False
+    if word in ("remain", "stay", "unchanged", "untouched"):
+        return not {"other", "rest"}.isdisjoint(both.model.labels(term))
+    is_of_its_sort = not golds.isdisjoint(_OUTCOMES.get(word, signs_of(word)[:1]))
+    return term.meaning in _NEUTRAL or is_of_its_sort or _is_the_job(both, word, ())
 
 
 def reports_more(both: ReplyComparison) -> Iterator[Objection]:
