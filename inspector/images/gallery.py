@@ -145,14 +145,16 @@ class Gallery:
         return picture.reference is None or self.roots.resolve(picture.reference).path is not None
 
 
-_latest: deque[Gallery] = deque(maxlen=1)
+# The open task and its two neighbours.
+_latest: deque[Gallery] = deque(maxlen=3)
 
 
 def gallery_of(sides: Mapping[Side, Trajectory], roots: Roots) -> Gallery:
-    """One gallery for all that show the open task. It outlives a new scoring of the same records."""
-    if not _latest or _latest[0].roots is not roots or _latest[0].sides != sides:
-        _latest.append(Gallery(sides, roots))
-    return _latest[0]
+    """One gallery for all that show a task. It outlives a new scoring of the same records."""
+    if known := next((one for one in _latest if one.roots is roots and one.sides == sides), None):
+        _latest.remove(known)
+    _latest.append(known or Gallery(sides, roots))
+    return _latest[-1]
 
 
 def _within(box: tuple[float, float, float, float] | None, image: Bounds) -> Bounds | None:

@@ -21,7 +21,7 @@ _MOST_CALLS = 500
 _PEEKED = 5_000
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)
 def images_found(task: OpenTask, roots: Roots) -> list[bool]:
     """For each image that the task names, whether it is there. A very long attempt gets one guess."""
     results = [call.result or "" for side in task.sides.values() for call in side.calls]

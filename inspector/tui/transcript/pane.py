@@ -21,6 +21,7 @@ from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.resources.picture import PictureView
 from inspector.tui.state.app_state import Changed
+from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.transcript.finder import TranscriptFinder
 from inspector.tui.transcript.images import InlineImages
 from inspector.tui.transcript.page import LinePlace, PageBookmark, TranscriptPage
@@ -32,6 +33,7 @@ from inspector.tui.widgets.key_binding import key_binding, palette_action
 _IMAGE_COLUMNS, _IMAGE_LINES = 64, 12
 _MOST_BAR_MARKS = 200
 _QUICK_ENTRIES, _QUICK_CHARACTERS = 300, 500_000
+_Prepared = tuple[Transcript, InlineImages, TranscriptPage]
 
 
 class TranscriptPane(PageView):
@@ -99,7 +101,7 @@ class TranscriptPane(PageView):
 
     def redraw(self, changed: Changed) -> None:
         sought = self.page.painter.sought if self.page else None
-        if Changed.TASK in changed and (source := source_of(self.state, self._side)) != self._source:
+        if Changed.TASK in changed and (source := self._source_of(self.state.task)) != self._source:
             self._load(source)
         elif self.page and sought != self.finder.pattern:
             self.finder.search(self.page, 0)
@@ -108,6 +110,14 @@ class TranscriptPane(PageView):
             self._reveal_cursor()
         self._cursor = self.state.cursor
         self.repaint()
+
+    def draw_ahead(self, task: LintedTask) -> None:
+        if not (ahead := self._pages_ahead(task)):
+            ahead.append(prepared := self._prepare(self._source_of(task)))
+            transcript, images, page = prepared
+            if _is_quick(transcript):
+                self._fit(page, images, transcript.side)
+                page.reveal(*transcript.first_mistake() or (0, 0))
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -230,22 +240,38 @@ class TranscriptPane(PageView):
         """A new version of the same attempt, as after an edit or in a growing file, keeps its place."""
         state, before = self.state, self.page
         is_same = self._source is not None and self._source.is_same_attempt(source)
-        self._source, self.transcript = source, (transcript := source.transcript())
-        self._images = InlineImages(self, gallery_of(source.sides, state.workspace.roots), self._images_came)
+        ahead = self._pages_ahead(state.task)
+        transcript, images, page = ahead.pop() if ahead else self._prepare(source)
+        self._source, self.transcript, self._images, self.page = source, transcript, images, page
         entries = transcript.entries
-        self.page = page = TranscriptPage(entries, self._painter(), 1, self._images.lines)
         marked = [n for n, one in enumerate(entries) if one.kind == "mistake" and one.label != signs.FOLLOWS]
         self._marked = {n: entries[n].is_bad for n in marked[:_MOST_BAR_MARKS]}
-        if len(entries) < _QUICK_ENTRIES and sum(one.size for one in entries) < _QUICK_CHARACTERS:
-            self._images.find(transcript)
-        else:
-            start_job(self, "find images", self._find_images, self._images, transcript)
+        if not _is_quick(transcript):
+            start_job(self, "find images", self._find_images, images, transcript)
         self._is_untouched = self._is_untouched or not is_same
         self._lay_out()
         if before and not self._is_untouched:
             page.continue_from(before)
         self._go_to_start()
         self.finder.search(page, 0 if self._is_untouched and not state.cursor_was_chosen else None)
+
+    def _source_of(self, task: LintedTask) -> TranscriptSource:
+        return task.kept((source_of, self._side), lambda: source_of(self.state, task, self._side))
+
+    def _pages_ahead(self, task: LintedTask) -> list[_Prepared]:
+        """One or none. A page is used once, because it keeps its folds."""
+        return task.kept((TranscriptPage, self._side), list)
+
+    def _prepare(self, source: TranscriptSource) -> _Prepared:
+        transcript = source.transcript()
+        images = InlineImages(self, gallery_of(source.sides, self.state.workspace.roots), self._images_came)
+        if _is_quick(transcript):
+            images.find(transcript)
+        return (
+            transcript,
+            images,
+            TranscriptPage(transcript.entries, self._painter(source.side), 1, images.lines),
+        )
 
     async def _find_images(self, images: InlineImages, transcript: Transcript) -> None:
         await in_thread(images.find, transcript)
@@ -256,16 +282,18 @@ class TranscriptPane(PageView):
         self._go_to_start()
         self.repaint()
 
-    def _painter(self) -> EntryPainter:
-        side = self.transcript.side if self.transcript else self._side
+    def _painter(self, side: Side) -> EntryPainter:
         return EntryPainter(self.text_width, self.palette, side, self.finder.pattern)
 
     def _lay_out(self) -> None:
-        if self.page and self._images:
-            height = self.content_size.height
-            cells = min(_IMAGE_COLUMNS, self.text_width - 8), max(3, min(_IMAGE_LINES, height // 3))
-            self._images.resize(cells, self.palette)
-            self.page.lay_out(self._painter(), height)
+        if self.page and self._images and self.transcript:
+            self._fit(self.page, self._images, self.transcript.side)
+
+    def _fit(self, page: TranscriptPage, images: InlineImages, side: Side) -> None:
+        height = self.content_size.height
+        cells = min(_IMAGE_COLUMNS, self.text_width - 8), max(3, min(_IMAGE_LINES, height // 3))
+        images.resize(cells, self.palette)
+        page.lay_out(self._painter(side), height)
 
     def _go_to_start(self) -> None:
         """An attempt opens on the chosen call, else on its first mistake, else at its beginning."""
@@ -301,6 +329,11 @@ class TranscriptPane(PageView):
         else:
             change()
             self.moved()
+
+
+def _is_quick(transcript: Transcript) -> bool:
+    entries = transcript.entries
+    return len(entries) < _QUICK_ENTRIES and sum(one.size for one in entries) < _QUICK_CHARACTERS
 
 
 def _holds(row: LaneRow, half: LaneRow) -> bool:

@@ -10,6 +10,7 @@ from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis
 from inspector.formats.check_result import CheckResult, verdict_of
 from inspector.tui.state.app_state import AppState
+from inspector.tui.state.task_loader import LintedTask
 
 _SIGNS = {"error": signs.LINT_ERROR, "warning": signs.WARNING}
 
@@ -33,9 +34,9 @@ class TranscriptSource:
         return transcript_of(self.sides, self.side, self.diagnosis, self.check, self.defects)
 
 
-def source_of(state: AppState, side: Side) -> TranscriptSource:
+def source_of(state: AppState, task: LintedTask, side: Side) -> TranscriptSource:
     """Of that side, if it has a record of the task."""
-    task, run = state.task, state.run
+    run = state.run
     side = side if side in task.sides else next(iter(task.sides))
     if side == "gold" or run is None:
         defects = tuple(

@@ -1,5 +1,6 @@
 """The base of everything on screen that shows the app's state."""
 
+from collections.abc import Callable, Hashable
 from typing import Protocol, cast
 
 from rich.segment import Segment
@@ -121,6 +122,11 @@ class StateFollower(Widget):
 
     def on_show(self) -> None:
         self.follow(Changed(0))
+
+    def kept_strip(self, task: LintedTask, key: Hashable, line: Callable[[], Text], width: int) -> Strip:
+        """Drawn once for the task. `key` holds all else that the line depends on, but the colours."""
+        whole = type(self), key, width, self.app.theme, self._own_style
+        return task.kept(whole, lambda: self.strip(line(), width))
 
     def strip(self, line: Text | list[Segment], width: int) -> Strip:
         """One line over the widget's own colours. Call it only while the widget is painted."""

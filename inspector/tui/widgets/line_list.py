@@ -41,6 +41,9 @@ class LineList(Scrolling, can_focus=True):
     def line(self, n: int, width: int) -> Text:
         raise NotImplementedError
 
+    def line_strip(self, n: int, width: int) -> Strip:
+        return self.strip(self.line(n, width), width)
+
     def when_empty(self) -> str:
         return ""
 
@@ -65,11 +68,11 @@ class LineList(Scrolling, can_focus=True):
         return line
 
     def render_line(self, y: int) -> Strip:
-        n, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        n, width = y + self.scroll_offset.y, self.container_size.width
         if self.is_behind:
             return self.strip(Text(), width)
         if n < self.count():
-            return self.strip(self.line(n, width), width)
+            return self.line_strip(n, width)
         return self.strip(fitted(f" {self.when_empty()}" if n == 0 else "", width, self.palette.muted), width)
 
     def action_move(self, by: int) -> None:
