@@ -15,6 +15,8 @@ from benchmarks.terminal import App
 
 CASES = ("noisy", "tau", "large", "matrix")
 _KEYS, _STARTS, _EDITS = 40, 5, 7
+# More than a page of the list, so that it also scrolls.
+_TASKS = 70
 _COPIES, _SIDE = 100, 500
 _SILENCE_SECONDS = 0.1
 # The lanes' caption once the open task has its scores.
@@ -35,7 +37,7 @@ def _in_use(case: str, folder: Path) -> Iterator[Figure]:
     yield _first_paint(run, folder)
     with _floor(folder) as floor, App(run, cache=folder / "cache") as app:
         app.wait_for(_SCORED)
-        walk = [("]", rf"(?<!\d){n} of {tasks:,}") for n in range(2, _KEYS + 2)]
+        walk = [("]", rf"(?<!\d){n} of {tasks:,}") for n in range(2, min(tasks, _TASKS) + 1)]
         own, floors = _in_turns(app, floor, walk[: _KEYS // 2])
         yield Figure("next task while scoring, p95", _p95(own) / _p95(floors), "×", 5)
         app.until_quiet(r"(scoring|reading) \d")
@@ -44,7 +46,7 @@ def _in_use(case: str, folder: Path) -> Iterator[Figure]:
         yield Figure("the floor, median", statistics.median(floors), "ms")
         yield Figure("next task, median", _median_ratio(own, floors), "×", 2.5)
         yield Figure("next task, p95", _p95(own) / _p95(floors), "×", 3)
-        app.press("[" * _KEYS + "g")
+        app.press("[" * _TASKS + "g")
         app.rest(1)
         moves = [(key, "") for key in "jk" * (_KEYS // 2)]
         yield Figure("next call, median", _median_ratio(*_in_turns(app, floor, moves)), "×", 1.5)

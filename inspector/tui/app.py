@@ -24,7 +24,14 @@ from inspector.core.trajectory import Key
 from inspector.formats.files.source import STDIN
 from inspector.formats.registry import NATIVE
 from inspector.formats.run import Run
-from inspector.tui.background import do_not_delay_exit, in_thread, key_pressed, start_job, stop_threads
+from inspector.tui.background import (
+    do_not_delay_exit,
+    in_thread,
+    is_answering,
+    key_pressed,
+    start_job,
+    stop_threads,
+)
 from inspector.tui.dialogs.notice import NoticeScreen
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import APP_KEYS, glossary_view, help_view
@@ -39,7 +46,7 @@ from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.workspace.workspace import Workspace
 
-_LIST_SECONDS = 0.25
+_LIST_SECONDS, _MOST_LIST_WAITS = 0.25, 4
 _WATCH_SECONDS = 1.0
 # How long a thread may keep the interpreter from the screen.
 _SWITCH_SECONDS = 0.001
@@ -89,6 +96,7 @@ class InspectorApp(App[None]):
         self.failure: Exception | None = None
         """What ended the app, if it was not the user."""
         self.keymap: dict[str, str] = {}
+        self._list_waits = 0
         self._chose_task = first is not None
         self._reopening = workspace.is_partial
         self._is_on_disk = {file.path: file.path.exists() for file in workspace.files if file.path != STDIN}
@@ -105,8 +113,14 @@ class InspectorApp(App[None]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._announce(Changed.ALL))
-        self.set_interval(_LIST_SECONDS, errors_shown(self)(self.state.update_list))
+        self.set_interval(_LIST_SECONDS, errors_shown(self)(self._update_list))
         self.set_interval(_WATCH_SECONDS, errors_shown(self)(self._watch_files))
+
+    def _update_list(self) -> None:
+        """Keys go first, but a held key does not stop the counts."""
+        self._list_waits = (self._list_waits + 1) % _MOST_LIST_WAITS if is_answering() else 0
+        if not self._list_waits:
+            self.state.update_list()
 
     def _remap(self) -> None:
         from inspector.tui.key_index import key_index

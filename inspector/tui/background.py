@@ -91,6 +91,10 @@ def key_pressed() -> None:
     _answering_until = time.monotonic() + _KEY_SECONDS
 
 
+def is_answering() -> bool:
+    return time.monotonic() < _answering_until
+
+
 def do_not_delay_exit() -> None:
     """Quitting will not wait for this thread, as suits a long read or a wait for a worker process."""
     if isinstance(thread := threading.current_thread(), _JobThread):

@@ -29,6 +29,7 @@ from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.headings import StatusLine, TaskHeading
 from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.key_binding import key_binding, palette_action
+from inspector.tui.widgets.painting import Unpainted
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.tui.widgets.tabs import Tab, TabBar, TabbedPanes
 
@@ -39,6 +40,14 @@ _PAUSE_SECONDS = 0.001
 _KEYS_FOR_RUNS = (
     "next mistake,model was right,questions,causes,tasks,matrix,image,approve,edit,verify,search,trial"
 )
+
+
+class _Row(Horizontal, Unpainted):
+    pass
+
+
+class _Column(Vertical, Unpainted):
+    pass
 
 
 class MainScreen(StateScreen):
@@ -69,15 +78,15 @@ class MainScreen(StateScreen):
         self._tabs = TabbedPanes({"Transcript": TranscriptView()})
         self._list, self._filter, self._lanes = TaskList(), FilterField(), LanesView(folded=True)
         self._matrix = _titled(MatrixView(), "Matrix")
-        self._left = Vertical(self._list, self._filter, id="list")
-        self._centre = Vertical(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
-        self._side = Vertical(id="side")
+        self._left = _Column(self._list, self._filter, id="list")
+        self._centre = _Column(TaskHeading(), self._lanes, self._matrix, self._tabs, id="centre")
+        self._side = _Column(id="side")
         self._keys = KeyBar((_KEYS_FOR_RUNS if self.state.run else _KEYS_FOR_GOLD).split(","), _URGENT)
         self._shape, self._in_list = RunShape.of(self.state), False
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
-        yield Horizontal(self._left, self._centre, self._side)
+        yield _Row(self._left, self._centre, self._side)
         yield self._keys
 
     def on_mount(self) -> None:

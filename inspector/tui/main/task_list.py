@@ -4,6 +4,7 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.strip import Strip
 
 from inspector.align.metrics import METRICS, SHORT_NAMES
 from inspector.core.text import signs
@@ -18,6 +19,7 @@ from inspector.tui.state.task_listing import SORTS
 from inspector.tui.widgets.line_list import LineList
 
 _MOST_SIGNS = 8
+_ROWS_KEPT = 500
 _SHORTEST_LABEL = 9
 _LONGEST_LABEL = 30
 
@@ -29,12 +31,31 @@ class TaskList(LineList):
     _row: int | None = None
     _id_width, _measured = 8, 0
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawn: dict[tuple[int, int], Strip] = {}
+
+    def line_strip(self, n: int, width: int) -> Strip:
+        """Rows are kept, because at the end of the page each key moves all of them."""
+        if n == self._row:
+            return super().line_strip(n, width)
+        if len(self._drawn) > _ROWS_KEPT:
+            self._drawn = {}
+        if (n, width) not in self._drawn:
+            self._drawn[n, width] = super().line_strip(n, width)
+        return self._drawn[n, width]
+
+    def notify_style_update(self) -> None:
+        self._drawn = {}
+        super().notify_style_update()
+
     def redraw(self, changed: Changed) -> None:
         state = self.state
         was, self._row = self._row, state.listing.row_of(state.task.key)
         if Changed.LIST not in changed:
             self.move_mark(was)
             return
+        self._drawn = {}
         if self._measured != len(state.summaries):
             self._measured = len(state.summaries)
             self._id_width = min(cell_len(one_line(max(state.listed_file.ids, key=len))), 40)

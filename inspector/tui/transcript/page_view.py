@@ -1,8 +1,10 @@
 """Draws a page of a transcript with its selection and scrollbar, and moves it by keys and mouse."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -13,8 +15,10 @@ from textual.strip import Strip
 from inspector.tui.transcript.page import Line, LinePlace, TranscriptPage
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.line_list import FAR, LineList
+from inspector.tui.widgets.painting import combined
 
 _WHEEL_LINES = 3
+_LINES_KEPT = 1_000
 
 
 class _Row(NamedTuple):
@@ -68,22 +72,36 @@ class PageView(StateFollower, can_focus=True):
             self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
 
     def render_line(self, y: int) -> Strip:
-        width, palette, page = self.content_size.width, self.palette, self.page
+        width, palette, page, base = self.container_size.width, self.palette, self.page, self._own_style
         if self.is_behind or page is None or y >= len(self._rows):
             return self.strip(Text(), width)
-        place, line, is_selected, bar = self._rows[y]
+        place, line, is_selected, (bar, bar_colour) = self._rows[y]
+        end = Segment(bar, combined(base, (bar_colour,)))
+        if not is_selected and isinstance(line, Text) and place and not page.is_image(place):
+            return Strip([Segment(" ", base), *self.text_strip(line), end], width)
         mark = Text("▌" if is_selected else " ", palette.gold if self.has_focus else palette.muted)
         if place and page.is_image(place):
             mark.append_text(page.painter.margin(page.entries[place.entry]))
-        end = self.strip(Text(*bar), 1)
         if isinstance(line, Strip):
-            start = self.strip(mark, mark.cell_len)
-            return Strip.join([start, self.strip(list(line), max(0, width - 1 - mark.cell_len)), end])
+            start, room = self.strip(mark, mark.cell_len), max(0, width - 1 - mark.cell_len)
+            return Strip([*start, *self.strip(list(line), room), end], width)
         text = Text.assemble(mark, line)
         if is_selected and place == LinePlace(page.selected):
             text.pad_right(width)
             text.stylize_before(Style(bgcolor=palette.selection), 1)
-        return Strip([*self.strip(text, width - 1), *end], width)
+        return Strip([*self.strip(text, width - 1), end], width)
+
+    def text_strip(self, line: Text) -> Strip:
+        """The line between the mark and the bar. It is kept with its text, which holds on to its `id`."""
+        if (key := (id(line), max(0, self.container_size.width - 2), self._own_style)) not in self._strips:
+            if len(self._strips) > _LINES_KEPT:
+                self._strips.clear()
+            self._strips[key] = line, self.strip(line, key[1])
+        return self._strips[key][1]
+
+    @cached_property
+    def _strips(self) -> dict[tuple[int, int, Style], tuple[Text, Strip]]:
+        return {}
 
     def action_move(self, by: int) -> None:
         if self.page:

@@ -118,6 +118,9 @@ class TranscriptPane(PageView):
             if _is_quick(transcript):
                 self._fit(page, images, transcript.side)
                 page.reveal(*transcript.first_mistake() or (0, 0))
+                for line in map(page.line, page.in_view()):
+                    if isinstance(line, Text):
+                        self.text_strip(line)
 
     def on_resize(self) -> None:
         self._lay_out()

@@ -188,6 +188,8 @@ class TaskHeading(StateFollower):
             yield Text.assemble((whose, palette.muted), line)
 
     def _wrapped(self, text: Text, width: int, most: int) -> list[Text]:
+        if text.cell_len <= width:
+            return [text]
         lines = list(text[: (width + 1) * most + 1].wrap(self.app.console, width, overflow="fold"))
         if len(lines) > most:
             lines[most - 1 :] = [fitted(lines[most - 1] + lines[most] + "…" * width, width)]

@@ -1,11 +1,12 @@
 """The keys that apply now, on the last line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
+from textual.dom import DOMNode
 from textual.strip import Strip
 from textual.widgets import Input
 
@@ -26,6 +27,7 @@ class KeyBar(StateFollower):
         super().__init__()
         self._first, self._urgent = first, urgent
         self._line = Text()
+        self._drawn_for: object = None
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.follow(Changed.STATUS))
@@ -41,7 +43,7 @@ class KeyBar(StateFollower):
         """The keys that have a word and apply now, the most useful first."""
         screen, found, of_pane = self.screen, dict[str, Binding](), []
         is_typing = isinstance(screen.focused, Input)
-        for node, binding, enabled, _ in screen.active_bindings.values():
+        for node, binding, enabled in self._active_bindings():
             is_typed = is_typing and len(name := self.app.get_key_display(binding)) == 1 and name.isascii()
             if binding.show and enabled and not is_typed and binding.description not in found:
                 found[binding.description] = binding
@@ -49,17 +51,27 @@ class KeyBar(StateFollower):
         order = [*self._urgent, *of_pane, *self._first, *found]
         return [found[words] for words in dict.fromkeys(order) if words in found]
 
+    def _active_bindings(self) -> Iterator[tuple[DOMNode, Binding, bool]]:
+        """As `Screen.active_bindings`, which is slow because it also checks the keys that have no word."""
+        chain = [(node, *one) for node, own in self.screen._modal_binding_chain for one in own]
+        left = {key for _, key, binding in chain if binding.show}
+        for node, key, binding in chain:
+            if key in left and (enabled := self.app._check_action_state(binding.action, node)) is not False:
+                left.remove(key)
+                yield node, binding, bool(enabled)
+
     def redraw(self, changed: Changed) -> None:
         keys = {binding.description: binding for binding in self.keys_at_hand()}
+        if self._drawn_for == (basis := ([*keys.values()], self.size.width, self.palette)):
+            return
+        self._drawn_for = basis
         last = [self._key(keys.pop(words)) for words in _LAST if words in keys]
         line, room = Text(), self.size.width - sum(key.cell_len for key in last)
         for key in map(self._key, list(keys.values())[:_MOST_KEYS]):
             if line.cell_len + key.cell_len <= room:
                 line.append_text(key)
-        line = Text.assemble(line, *last) or Text(" enter applies · esc cancels", self.palette.muted)
-        if line != self._line:
-            self._line = line
-            self.refresh()
+        self._line = Text.assemble(line, *last) or Text(" enter applies · esc cancels", self.palette.muted)
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
         return self.strip(self._line, self.size.width)

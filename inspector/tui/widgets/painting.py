@@ -49,6 +49,13 @@ class QuickEdges(StylesCache):
         return Strip([*start, *line, *end], size.width)
 
 
+class Unpainted(Widget):
+    """A container that its children cover. Textual would compose its blank lines anew for each frame."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return []
+
+
 def _no_line(_y: int) -> Strip:
     return Strip([], 0)
 
@@ -63,9 +70,9 @@ def segments_of(text: Text, base: Style) -> list[Segment]:
         for n in range(place.get(start, len(edges)), place.get(end, len(edges))):
             layers[n] += (style,)
     pieces = zip(pairwise(edges), layers, strict=False)
-    return [Segment(plain[start:end], _combined(base, styles)) for (start, end), styles in pieces]
+    return [Segment(plain[start:end], combined(base, styles)) for (start, end), styles in pieces]
 
 
 @lru_cache(maxsize=8192)
-def _combined(base: Style, styles: tuple[StyleType, ...]) -> Style:
+def combined(base: Style, styles: tuple[StyleType, ...]) -> Style:
     return Style.combine([base, *(Style.parse(one) if isinstance(one, str) else one for one in styles)])

@@ -15,6 +15,7 @@ from textual.widget import Widget
 from inspector.core.text.palette import Palette
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.painting import Unpainted
 
 Badge = Callable[[AppState, Palette], Text]
 
@@ -76,7 +77,7 @@ class TabBar(StateFollower):
         return tab
 
 
-class TabbedPanes(Vertical):
+class TabbedPanes(Vertical, Unpainted):
     """One line of names, because 24 lines leave no room for more, and the chosen pane."""
 
     def __init__(
