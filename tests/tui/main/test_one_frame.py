@@ -3,9 +3,13 @@ import json
 import pytest
 from textual._compositor import Compositor
 
+from inspector.attempt.text.lanes import Lanes
 from inspector.tui.main.layout import RunShape, layout_of
+from inspector.tui.main.task_list import TaskList
 from inspector.tui.scoring.matrix import MatrixView
-from tests.support import SLOPPY, write
+from inspector.tui.transcript.source import TranscriptSource
+from inspector.workspace.workspace import Workspace
+from tests.support import SLOPPY, call, record, write
 from tests.tui.driver import LARGE, SMALL, driven
 
 MEDIUM = (120, 35)
@@ -65,3 +69,24 @@ async def test_the_matrix_is_in_view_from_120_by_35_on_a_task_with_images():
 )
 def test_no_pane_appears_for_what_the_files_lack(run, absent):
     assert {pane for pane, size in layout_of(run, *LARGE)._asdict().items() if not size} == absent
+
+
+async def test_the_next_task_is_diagnosed_and_drawn_before_its_key(tmp_path, monkeypatch):
+    for name, city in (("gold", "Oslo"), ("run", "Bern")):
+        run = write(tmp_path / f"{name}.jsonl", *(record(call(city=city + n), id=n) for n in "ab"))
+    async with driven(run, size=LARGE) as app:
+        monkeypatch.setattr(app.state.loader, "load_ahead", lambda _: None)
+        for owner, name in ((Workspace, "diagnose"), (TranscriptSource, "transcript"), (Lanes, "line")):
+            monkeypatch.setattr(owner, name, None)
+        await app.press("]")
+        assert "Bernb" in app.text and "hit a bug" not in app.text
+
+
+async def test_a_long_list_has_a_bar_that_can_be_dragged(tmp_path):
+    log = write(tmp_path / "log.jsonl", *(record(id=f"task{n}") for n in range(100)))
+    async with driven(log, size=MEDIUM) as app:
+        tasks = app.app.screen.query_one(TaskList)
+        assert "┃" in app.text.splitlines()[2] and "task99" not in app.text
+        await app.pilot.mouse_down(tasks, offset=(tasks.outer_size.width - 1, tasks.outer_size.height - 2))
+        await app.see("task99", 5)
+        assert app.state.position() == 0

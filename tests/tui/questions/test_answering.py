@@ -36,6 +36,14 @@ async def test_y_and_n_answer_the_most_deciding_question_first_and_the_counts_fo
         assert app.state.task.key.id == "kb-1"
 
 
+async def test_an_answer_moves_the_counts_without_waiting_for_the_worker(tmp_path, monkeypatch):
+    async with driven(unsure_run(tmp_path)) as app:
+        monkeypatch.setattr("inspector.tui.state.live_scores._MOMENT_SECONDS", 60)
+        monkeypatch.setattr("inspector.tui.state.live_scores.read_tasks", lambda *_: {})
+        await app.press("D", "y")
+        assert "2 right  1 unsure" in app.text
+
+
 async def test_an_answer_from_a_command_reaches_the_open_app(tmp_path):
     run = unsure_run(tmp_path)
     answer = {"id": m3json("diagnose", run)["questions"][0]["id"], "answer": "yes"}

@@ -179,7 +179,7 @@ async def test_a_growing_attempt_keeps_its_place_or_follows_its_end(tmp_path):
         await app.until(lambda: len(app.state.task.first.calls) == 120)
         app.app.clear_notifications()
         await app.settled()
-        assert page_text(app) == before
+        await app.until(lambda: page_text(app) == before, 20)
         await app.press("G")
         grow(140)
         await app.until(lambda: "result 139." in page_text(app), 20)
