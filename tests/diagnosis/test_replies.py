@@ -306,6 +306,15 @@ def test_a_confirmation_needs_no_known_word_of_success(reply, status):
     assert diagnosed(*sides).status == status
 
 
+def test_a_confirmation_must_not_turn_the_change_round():
+    move, question = call("s/move_file", "ok", source="a.md", destination="b.md"), "Rename a.md to b.md."
+    gold, *models = (
+        record(move, question=question, final_reply=one)
+        for one in ("Renamed.", "a.md is now b.md.", "b.md is now a.md.")
+    )
+    assert [diagnosed(gold, model).status for model in models] == ["right", "unsure"]
+
+
 def test_saying_sent_of_a_draft_is_a_false_claim():
     gold, model = (
         record(

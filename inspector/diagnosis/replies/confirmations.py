@@ -34,6 +34,7 @@ _NEUTRAL = frozenset(
 )
 # Words that tell the outcome of one sort of act, by a sign of that act.
 _OUTCOMES = {"gone": ("delet",), "way": ("send", "refund"), "back": ("refund",)}
+_BECOMES = re.compile(r"(?<!\S)(\S+) (?:is now|to|→) (\S*\w)")
 _EVERYTHING = re.compile(r"\b(all|every)\b(?! (set|done)\b)", re.IGNORECASE)
 
 
@@ -78,6 +79,9 @@ def reports_more(both: ReplyComparison) -> Iterator[Objection]:
     for term in (one for one in both.new if choice_of(one) is not None and not gold.is_given(one)):
         if any(competes(one, term) for one in gold.request.terms):
             yield Objection(f"it says {shown(term.text)}, unlike the request", model=term)
+    for old, new in _BECOMES.findall(model.text):
+        if (new, old) in _BECOMES.findall(gold.request.text):
+            yield Objection(f"it has {shown(old)} and {shown(new)} the other way round than the request")
     if not _EVERYTHING.search(f"{gold.text} {gold.request.text}"):
         for claim in (one for one in claims if one.is_own and _EVERYTHING.search(one.clause)):
             yield Objection(f"it says {shown(claim.clause)}, which may be more than was asked")
