@@ -28,7 +28,7 @@ _PROBE = """<script id="probe">addEventListener("load", () => {
       return edges.map(edge => edge * image.naturalWidth / frame.width);
     })])),
     targets: all(".heat a").map(one => document.querySelector(`${one.hash} h3`).textContent),
-    suspects: all(".matrix .suspect").length,
+    matched: all(".matrix td b").length,
   };
   document.body.innerHTML = "<output></output>";
   document.body.firstChild.textContent = JSON.stringify(facts);

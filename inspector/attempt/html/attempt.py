@@ -117,7 +117,7 @@ class PageAttempt(NamedTuple):
     """Where the check disagrees, which answers were used, and why a tool counts as changing something."""
     lanes: list[PageRow]
     more_lanes: int
-    matrix: PageMatrix | None
+    matrix: PageMatrix
     images: list[PageImage]
     transcript: list[PageEntry]
     more_entries: int
@@ -154,7 +154,7 @@ class AttemptWriter:
             _remarks(diagnosis, sides["model"].outcome) if diagnosis else [],
             lane_rows(task) if has_lanes else [],
             max(0, len(task.rows) - MOST_ROWS),
-            page_matrix(explanation) if explanation else None,
+            page_matrix(task, self._mask),
             [self._images.encode(picture, sides) for picture in marked],
             entries,
             len(transcript.entries) - len(entries),

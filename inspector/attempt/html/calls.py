@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from inspector.attempt.blocks import AxisCall, MatrixBlock, shade, shortened, tool_blocks
+from inspector.attempt.html.rendering import Mask
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import LaneRow
 from inspector.attempt.transcript.value_text import inline
@@ -11,7 +13,6 @@ from inspector.core.jsontext import Path, children
 from inspector.core.text.safe_text import fraction
 from inspector.core.trajectory import Side, Trajectory, label, short_name
 from inspector.diagnosis.wording import argument_name
-from inspector.scoring.explanation.explanation import Explanation
 from inspector.values.differences import Difference
 
 LARGEST_MATRIX = 40
@@ -19,6 +20,7 @@ MOST_ROWS = 300
 
 _MOST_ARGUMENTS = 60
 _LONGEST_VALUE = 300
+_LONGEST_LABEL = 20
 _REMARKS = {
     "took-effect": "",
     "not-made": "not demanded",
@@ -55,11 +57,16 @@ class PageRow(NamedTuple):
     remark: str
 
 
-class PageMatrix(NamedTuple):
-    """The model's calls as columns and the gold's as rows. A cell is its text and its kind."""
+class PageCell(NamedTuple):
+    """A similarity, the percentage of colour that it gets, and whether the paper's method pairs the calls."""
 
-    columns: list[str]
-    rows: list[tuple[str, list[tuple[str, str]]]]
+    text: str
+    shade: int
+    is_paired: bool
+
+
+PageMatrix = list[tuple[MatrixBlock, list[list[PageCell]]]]
+"""Each block with the cells of its rows."""
 
 
 def lane_rows(task: OpenTask) -> list[PageRow]:
@@ -85,22 +92,28 @@ def page_call(
     return PageCall(index, label(trajectory, index), short_name(call.name), arguments)
 
 
-def page_matrix(found: Explanation) -> PageMatrix | None:
-    """None where a side has no call, or too many."""
-    buckets = found.alignment.buckets
-    rows, columns = [n for b in buckets for n in b.gold], [n for b in buckets for n in b.model]
-    if not rows or not columns or max(len(rows), len(columns)) > LARGEST_MATRIX:
-        return None
-    return PageMatrix(
-        [label(found.model, n) for n in columns],
-        [
-            (
-                f"{label(found.gold, gold)} {short_name(found.gold.calls[gold].name)}",
-                [_cell(found, gold, model) for model in columns],
-            )
-            for gold in rows
-        ],
-    )
+def page_matrix(task: OpenTask, mask: Mask) -> PageMatrix:
+    """Empty where a side has no call, or too many."""
+    counts = [len(side.calls) for side in task.sides.values()]
+    if task.explanation is None or not min(counts) or max(counts) > LARGEST_MATRIX:
+        return []
+    grid = task.explanation.grid
+
+    def cell(gold: int, model: int) -> PageCell:
+        value = grid.similarity(gold, model) or 0.0
+        return PageCell(fraction(value), round(100 * shade(value)), grid.partner("gold", gold) == model)
+
+    def labelled(axis: list[AxisCall]) -> list[AxisCall]:
+        values = shortened([one.value for one in axis], _LONGEST_LABEL)
+        return [one._replace(value=value) for one, value in zip(axis, values, strict=True)]
+
+    return [
+        (
+            block._replace(rows=labelled(block.rows), columns=labelled(block.columns)),
+            [[cell(row.call, column.call) for column in block.columns] for row in block.rows],
+        )
+        for block in tool_blocks(task, mask)
+    ]
 
 
 def _row(task: OpenTask, row: LaneRow) -> PageRow:
@@ -132,14 +145,3 @@ def _arguments(value: object, path: Path, states: Mapping[Path, str]) -> Iterato
 def _shortened(value: object) -> str:
     text = inline([value], _LONGEST_VALUE + 2)[1:]
     return text[:-1] if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
-
-
-def _cell(found: Explanation, gold: int, model: int) -> tuple[str, str]:
-    if (similarity := found.grid.similarity(gold, model)) is None:
-        return "", ""
-    text, pair = fraction(similarity), found.pairs.get(gold)
-    if pair is None or pair.model != model:
-        return text, "free"
-    if pair.suspect:
-        return f"[{text}]!", "suspect"
-    return (f"[{text}]", "strong") if pair.strength == "strong" else (f"({text})", "weak")

@@ -1,10 +1,11 @@
-"""The selected calls' arguments: what became of the calls, then each difference, then what agrees."""
+"""The selected calls' arguments: each difference, then what became of the calls, then what agrees."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.console import Group, RenderableType
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -17,6 +18,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import SIDES, Side, label
+from inspector.diagnosis.questions import Question
 from inspector.scoring.explanation.explanation import Explanation
 from inspector.scoring.explanation.wording import (
     describe_miss,
@@ -36,6 +38,14 @@ _ROLES = {
 }
 
 
+class DifferenceRow(NamedTuple):
+    """A difference, the sign of its consequence, and the question whose yes accepts it."""
+
+    difference: Difference
+    sign: str
+    question: Question | None
+
+
 def arguments_view(
     task: OpenTask,
     cursor: LaneRow,
@@ -43,24 +53,56 @@ def arguments_view(
     in_full: bool = True,
     notes: Sequence[Text] = (),
     settings: Settings | None = None,
+    selected: int | None = None,
 ) -> RenderableType:
-    """`in_full` adds the diagnosis and the values that agree. `notes` go above the values."""
+    """`in_full` adds the diagnosis and the values that agree. `notes` go above the values.
+
+    `selected` is one of `difference_rows`. The style of each such row has its number as the meta value `row`.
+    """
     if not cursor.calls():
         replies = [_reply(task, side, palette) for side in task.sides]
         found = list(_consequences(task, cursor, palette))
         return Group(*found, *replies) if found else Text("This task has no calls.", palette.muted)
     parts: list[RenderableType] = [_title(task, cursor, palette)]
-    parts += _consequences(task, cursor, palette) if in_full else ()
+    words = [*_consequences(task, cursor, palette)] if in_full else []
     if ruling := task.overrules.of(*cursor):
         sign = signs.PINNED if ruling == "pinned" else signs.FORBIDDEN
         parts.append(Text.assemble((f"{sign} {ruling}  ", f"bold {palette.step}"), "for the reviewed score"))
     parts += notes
     if (differences := task.differences(cursor)) is None:
-        parts += [_plain(task, side, index, palette) for side, index in cursor.calls().items()]
-    elif differences or in_full:
-        same = _same_values(task, cursor, differences, settings or Settings()) if in_full else iter(())
-        parts.append(_differences(task, differences, same, palette))
+        parts += [*words, *(_plain(task, side, index, palette) for side, index in cursor.calls().items())]
+    else:
+        if rows := difference_rows(task, cursor):
+            parts.append(
+                _with_rest(_differences(task, rows, palette, selected), len(differences) - len(rows), palette)
+            )
+        parts += words
+        same = _same_values(task, cursor, differences, settings or Settings())
+        if in_full and (first := next(same, None)):
+            parts.append(_values(chain([first], same), Text("the same on both sides"), palette, bool(rows)))
+        elif in_full and not rows:
+            parts.append(Text("No arguments.", palette.muted))
     return Group(*parts, *(_score_notes(task.explanation, cursor, palette) if task.explanation else ()))
+
+
+def difference_rows(task: OpenTask, cursor: LaneRow) -> list[DifferenceRow]:
+    """The weightiest first."""
+    found = [(one, signs.UNSURE) for one in task.doubts_at(cursor)]
+    found += [
+        (one, signs.WRONG if one.follows is None else signs.FOLLOWS) for one in task.mistakes_at(cursor)
+    ]
+    of_paths = {
+        (part.gold_path, part.model_path): (sign, one.own_question)
+        for one, sign in found
+        if (one.gold_index, one.model_index) == cursor
+        for part in one.differences
+    }
+    ranked = sorted(
+        task.differences(cursor) or (), key=lambda d: (not d.is_mistake, d.is_harmless, d.is_cosmetic)
+    )
+    return [
+        DifferenceRow(d, *of_paths.get((d.gold_path, d.model_path), ("", None))) for d in ranked[:_MOST_ROWS]
+    ]
 
 
 def _title(task: OpenTask, cursor: LaneRow, palette: Palette) -> Text:
@@ -155,21 +197,17 @@ def _same_values(
 
 
 def _differences(
-    task: OpenTask, differences: Sequence[Difference], same: Iterator[tuple[Path, Any]], palette: Palette
-) -> RenderableType:
+    task: OpenTask, rows: Sequence[DifferenceRow], palette: Palette, selected: int | None
+) -> Table:
     names = [(Text(one_line(task.name(side), 24), palette.side(side)), 60) for side in SIDES]
-    table = _table(palette, (Text("argument"), 28), *names, (Text("difference"), 48))
-    found = sorted(differences, key=lambda one: (not one.is_mistake, one.is_harmless, one.kind == "cosmetic"))
-    for one in found[:_MOST_ROWS]:
-        colour = palette.bad if one.is_mistake else palette.muted if one.is_harmless else palette.weak
-        note = Text.assemble((one.kind, colour), (f" · {one_line(one.note)}", palette.muted))
-        table.add_row(_path(one.path, "bold"), *value_pair(one, palette), note)
-    parts = [_with_rest(table, len(found) - _MOST_ROWS, palette)] if found else []
-    if first := next(same, None):
-        parts.append(
-            _values(chain([first], same), Text("the same on both sides"), palette, quiet=bool(found))
-        )
-    return Group(*parts) if parts else Text("No arguments.", palette.muted)
+    table = _table(palette, (Text("argument"), 28), *names, (Text("difference"), 60))
+    for n, (one, sign, _) in enumerate(rows):
+        colour = {signs.WRONG: palette.bad, signs.UNSURE: palette.weak}.get(sign, palette.muted)
+        note = Text(f"{sign} {one_line(one.note)}".lstrip(), colour)
+        style = Style(bgcolor=palette.selection if n == selected else None, meta={"row": n})
+        name = Text.assemble(("▌" * (n == selected), palette.gold), _path(one.path, "bold"))
+        table.add_row(name, *value_pair(one, palette), note, style=style)
+    return table
 
 
 def _plain(task: OpenTask, side: Side, index: int, palette: Palette) -> RenderableType:

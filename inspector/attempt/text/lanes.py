@@ -11,17 +11,19 @@ from rich.text import Text
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.rows import REPLY_ROW, LaneRow
 from inspector.attempt.text.argument_summary import argument_summary
+from inspector.attempt.transcript.markdown import formatted
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bracket, fitted
 from inspector.core.text.safe_text import counted, fraction, one_line
 from inspector.core.trajectory import Side, label, place, short_names
 from inspector.facts.failures import has_failed
+from inspector.values.reasons import Reason
 
 LINK_WIDTH = 9
 _ROOMY_FROM = 100
 _KEYS_FROM = 60
-_STROKES = {"strong": "═", "weak": "─", "below": "╌"}
+_OF_SHAPES = (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR)
 
 
 class Consequence(NamedTuple):
@@ -126,20 +128,22 @@ class Lanes:
         if index is None and row != REPLY_ROW:
             words = " " * (self._label_width + 2) + consequence.words * is_last
             return fitted(one_line(words), room, f"italic {consequence.colour}")
-        if index is None:
-            reply = one_line(" ".join(task.sides[side].final_reply[:600].split()), 300)
-            text = (
-                Text.assemble(" " * (self._label_width + 2), ("reply ", "bold"), reply) if reply else Text()
-            )
-        else:
-            text = self._call(side, n, index, room, width)
         remarks = self._remarks(row, consequence) if is_last else Text()
         if consequence.sign and len(row.calls()) == 2 and width < _ROOMY_FROM:
             remarks = Text()
         remarks.truncate(room // 2, overflow="ellipsis")
+        if index is None:
+            reply = one_line(
+                " ".join(formatted(task.sides[side].final_reply[:600], self._palette).text.split()), 300
+            )
+            text = (
+                Text.assemble(" " * (self._label_width + 2), ("reply ", "bold"), reply) if reply else Text()
+            )
+        else:
+            text = self._call(side, n, index, room, width, remarks.cell_len)
         return Text.assemble(fitted(text, room - remarks.cell_len), remarks)
 
-    def _call(self, side: Side, n: int, index: int, room: int, width: int) -> Text:
+    def _call(self, side: Side, n: int, index: int, room: int, width: int, taken: int) -> Text:
         task, palette, row = self.task, self._palette, self.task.rows[n]
         call = task.call(side, index)
         text = Text.assemble(
@@ -158,7 +162,16 @@ class Lanes:
             for one in task.differences(row) or ()
             if not one.is_cosmetic
         }
-        return text.append_text(argument_summary(call.arguments, changed, room >= _KEYS_FROM, palette))
+        shapes = {
+            path[:-1]: one.summary.partition(" (")[0]
+            for one in (*task.mistakes_at(row), *task.doubts_at(row))
+            if side == "model" and one.differences and one.differences[0].reason in _OF_SHAPES
+            if (path := one.differences[0].model_path)
+        }
+        left, with_keys = room - taken - text.cell_len, room >= _KEYS_FROM
+        return text.append_text(
+            argument_summary(call.arguments, changed, with_keys, palette, side, left, shapes)
+        )
 
     def _lint_sign(self, index: int) -> Text:
         severities = {finding.severity for finding in self.task.findings if finding.call == index}
@@ -179,13 +192,11 @@ class Lanes:
         return Text()
 
     def _link(self, row: LaneRow, consequence: Consequence) -> Text:
-        """The stroke tells the similarity's strength, and the colour and the sign tell the consequence."""
-        explanation, similarity = self.task.explanation, self.task.similarity(row)
-        if explanation and similarity is not None:
-            stroke = _STROKES[explanation.thresholds.strength(similarity)]
-            drawn = f"{stroke * 2}{fraction(similarity)}{stroke}{consequence.sign or stroke}"
+        """The similarity. The colour and the sign tell the consequence."""
+        if (similarity := self.task.similarity(row)) is not None:
+            drawn = f"──{fraction(similarity)}─{consequence.sign or '─'}"
         elif len(row.calls()) == 2 and self.task.diagnosis:
-            drawn = f"······{consequence.sign or '·'}"
+            drawn = f"──────{consequence.sign or '─'}"
         else:
             drawn = consequence.sign.rjust(LINK_WIDTH - 2)
         return Text(f" {drawn} ", consequence.colour)

@@ -11,7 +11,7 @@ from inspector.attempt.rows import LaneRow
 from inspector.attempt.text.arguments import arguments_view
 from inspector.attempt.text.lanes import LINK_WIDTH, Lanes
 from inspector.attempt.text.long_texts import passages_view, reply_passages, result_passages
-from inspector.attempt.text.matrix import HEADER_LINES, Matrix, legend
+from inspector.attempt.text.matrix import Matrix, legend
 from inspector.attempt.text.metrics import task_metrics
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import encoder_mark, fitted
@@ -43,7 +43,7 @@ def task_sheet(
     if task.rows:
         yield from _lanes(task, width, palette)
     if task.explanation and task.explanation.gold.calls and task.explanation.model.calls:
-        yield from _matrix(Matrix(task, palette), width, palette)
+        yield from _matrix(task, width, palette)
     for row in filter(LaneRow.calls, task.rows):
         if results or task.mistakes_at(row) or task.doubts_at(row) or task.differences(row):
             yield ""
@@ -67,18 +67,11 @@ def _lanes(task: OpenTask, width: int, palette: Palette) -> Iterator[RenderableT
     yield from (lanes.line(n, width) for n in range(len(task.rows)))
 
 
-def _matrix(matrix: Matrix, width: int, palette: Palette) -> Iterator[RenderableType]:
-    """A matrix wider than the sheet goes on below, in blocks of whole columns."""
-    if max(len(matrix.rows), len(matrix.columns)) > _LARGEST_MATRIX:
-        yield Text(
-            f"\nThe matrix is left out above {_LARGEST_MATRIX} calls. The app shows it.", palette.muted
-        )
+def _matrix(task: OpenTask, width: int, palette: Palette) -> Iterator[RenderableType]:
+    yield ""
+    if max(len(side.calls) for side in task.sides.values()) > _LARGEST_MATRIX:
+        yield Text(f"The matrix is left out above {_LARGEST_MATRIX} calls. The app shows it.", palette.muted)
         return
-    window, x = matrix.window_width(width), 0
-    while x < matrix.body_width and window:
-        yield ""
-        yield from (matrix.header(line, width, x) for line in range(HEADER_LINES))
-        yield from (matrix.line(n, width, x) for n in range(len(matrix.rows)))
-        cut = matrix.column_at(x + window)
-        x = matrix.body_width if cut is None else max(x + 1, matrix.column_range(cut)[0])
+    matrix = Matrix(task, palette, width)
+    yield from map(matrix.line, range(matrix.height))
     yield legend(palette)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rich.text import Span, Text
 
 from inspector.attempt.transcript.entry import EntryKind, TranscriptEntry
+from inspector.attempt.transcript.markdown import FormattedText, formatted
 from inspector.attempt.transcript.value_text import KEY
 from inspector.core.text import signs
 from inspector.core.text.palette import Palette
@@ -75,6 +76,7 @@ class EntryPainter:
     palette: Palette
     side: Side = "model"
     sought: re.Pattern[str] | None = None
+    formats_markdown: bool = False
 
     def folded(self, entry: TranscriptEntry) -> FoldedEntry:
         # The gold's calls are what a reviewer has come to read.
@@ -108,8 +110,8 @@ class EntryPainter:
         piece = piece_at(entry, offset)
         start, end = _piece_start(entry, piece), _piece_start(entry, piece + 1)
         place = len(visible(entry.text[start:offset]))
-        lines = wrapped(visible(entry.text[start:end]), self._room(entry))
-        return sum(first <= place for first, _, _ in lines) - 1
+        shown = self._formatted(entry, visible(entry.text[start:end]))
+        return sum(first <= shown.place(place) for first, _, _ in wrapped(shown.text, self._room(entry))) - 1
 
     def in_full(self, entry: TranscriptEntry) -> Iterator[Text]:
         for piece in range(piece_count(entry)):
@@ -145,8 +147,11 @@ class EntryPainter:
         is_dim: bool = False,
         more: Iterable[Span] = (),
     ) -> Iterator[Text]:
-        text = visible(text)
-        spans = [*self._spans(entry, text, is_first), *more]
+        shown = self._formatted(entry, text := visible(text))
+        text, spans = (
+            shown.text,
+            [*shown.spans, *map(shown.moved, (*self._spans(entry, text, is_first), *more))],
+        )
         style = self._style(entry, is_dim)
         for start, end, indent in wrapped(text, self._room(entry)):
             shift = indent - start
@@ -156,6 +161,10 @@ class EntryPainter:
                 if span.start < end and span.end > start
             ]
             yield Text(" " * indent + text[start:end], style, spans=own)
+
+    def _formatted(self, entry: TranscriptEntry, text: str) -> FormattedText:
+        is_prose = self.formats_markdown and entry.kind in _PROSE
+        return formatted(text, self.palette) if is_prose else FormattedText(text, [], [])
 
     def _style(self, entry: TranscriptEntry, is_dim: bool) -> str:
         if entry.kind == "mistake":

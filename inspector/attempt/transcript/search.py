@@ -34,8 +34,10 @@ class TextMatch(NamedTuple):
 
 
 def pattern_of(*phrases: str) -> re.Pattern[str] | None:
-    """Matches any of the phrases literally, in any case, and across line breaks. None for no phrase."""
-    written = [r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases if phrase.strip()]
+    """Matches any of the phrases literally, in any case, across line breaks and Markdown's emphasis."""
+    written = [
+        r"[*`]{0,3}\s+[*`]{0,3}".join(map(re.escape, phrase.split())) for phrase in phrases if phrase.strip()
+    ]
     return re.compile("|".join(written), re.IGNORECASE) if written else None
 
 

@@ -51,6 +51,11 @@ def value_text(value: Any) -> str:
     return f'"{fold_images(value[:_SCANNED])}"' if isinstance(value, str) else fold_images(compact(value))
 
 
+def is_file_path(value: Any) -> bool:
+    """Whether it looks like the path of a file, whose name alone would do in a summary."""
+    return isinstance(value, str) and "/" in value and " " not in value and "." in value[-5:]
+
+
 def encoder_mark(encoder: str, palette: Palette) -> Text:
     """A label for scores from any encoder other than the paper's. Empty for the paper's."""
     if encoder in ("", "all-MiniLM-L6-v2"):

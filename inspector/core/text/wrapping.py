@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len, chop_cells
 
-_INDENT = re.compile(r" *(?:[-*] |\d{1,2}\. )?")
+_INDENT = re.compile(r" *(?:[-*•] |\d{1,2}\. )?")
 
 
 def wrapped(text: str, width: int) -> Iterator[tuple[int, int, int]]:

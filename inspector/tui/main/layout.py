@@ -12,7 +12,7 @@ _MATRIX_FROM_LINES = 35
 # The status line, the diagnosis with the question, and the key bar.
 _FIXED_LINES = 5
 # Around the lanes' calls: the border, and a row for the reply. The matrix also has its headings.
-_LANES_FRAME, _MATRIX_FRAME = 3, 6
+_LANES_FRAME, _MATRIX_FRAME = 3, 5
 _TASKS_MEASURED, _TASKS_SEARCHED = 200, 4
 
 
@@ -22,7 +22,6 @@ class RunShape(NamedTuple):
     tasks: int
     calls: int
     """Nine in ten of the trajectories have no more than this."""
-    has_gold: bool
     compares: bool
     has_images: bool
 
@@ -36,7 +35,6 @@ class RunShape(NamedTuple):
         return cls(
             len(state.summaries),
             calls[len(calls) * 9 // 10],
-            workspace.gold is not None,
             state.compares,
             any(any(images_found(task, workspace.roots)) for task in tasks),
         )
@@ -56,13 +54,13 @@ class MainLayout(NamedTuple):
 
 
 def layout_of(run: RunShape, width: int, height: int) -> MainLayout:
-    """A log without gold has no lanes, because its transcript has all that they would show."""
+    """A log or a gold alone has no lanes, because its transcript has all that they would show."""
     is_wide, room = width >= _WIDE_FROM_COLUMNS, height - _FIXED_LINES
     has_matrix = run.compares and height >= _MATRIX_FROM_LINES
-    lanes_share = 0.28 if has_matrix else 0.45 if run.compares else 0.35
+    lanes_share = 0.28 if has_matrix else 0.45
     return MainLayout(
         task_list=(38 if is_wide else 32) if width >= _LIST_FROM_COLUMNS and run.tasks > 1 else 0,
         side=max(50, width * 28 // 100) if is_wide and run.has_images else 0,
-        lanes=max(3, min(run.calls + _LANES_FRAME, round(room * lanes_share))) if run.has_gold else 0,
+        lanes=max(3, min(run.calls + _LANES_FRAME, round(room * lanes_share))) if run.compares else 0,
         matrix=min(run.calls + _MATRIX_FRAME, round(room * 0.32)) if has_matrix else 0,
     )

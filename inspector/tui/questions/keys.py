@@ -44,7 +44,9 @@ class AnswerKeys(KeyGroup):
 
     @property
     def _questions(self) -> list[Question]:
-        """Those of the selected row's mistakes and doubts."""
+        """That of the difference selected under Arguments, or else those of the selected row's findings."""
+        if row := getattr(self.screen.focused, "selected_difference", None):
+            return [row.question] if row.question else []
         task, cursor = self.state.task, self.state.cursor
         found = (one.question for one in (*task.mistakes_at(cursor), *task.doubts_at(cursor)))
         return [*dict.fromkeys(filter(None, found))]

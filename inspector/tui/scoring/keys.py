@@ -11,8 +11,7 @@ from inspector.core.storage.output_file import OutputFile
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.scoring.causes_screen import CausesScreen
-from inspector.tui.scoring.matrix import MatrixView
-from inspector.tui.scoring.panes import MetricsPane
+from inspector.tui.scoring.panes import MatrixScreen, MetricsPane
 from inspector.tui.scoring.thresholds_screen import ThresholdsScreen
 from inspector.tui.widgets.full_screen import FullScreenPane
 from inspector.tui.widgets.key_binding import key_binding, palette_action
@@ -41,7 +40,7 @@ class ScoringKeys(KeyGroup):
         return self.state.compares
 
     def action_matrix(self) -> None:
-        self.app.push_screen(FullScreenPane(MatrixView()))
+        self.app.push_screen(MatrixScreen())
 
     def action_metrics(self) -> None:
         self.app.push_screen(FullScreenPane(MetricsPane()))

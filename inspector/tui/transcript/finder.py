@@ -7,6 +7,7 @@ from collections.abc import Callable
 from rich.text import Text
 from textual.dom import DOMNode
 
+from inspector.attempt.transcript.entry import TranscriptEntry
 from inspector.attempt.transcript.search import TextMatch, find_in_record, matches_in, pattern_of
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import one_line
@@ -38,6 +39,11 @@ class TranscriptFinder:
         self._at: int | None = None
         self._remark = ""
         self._arrives_at_end = False
+        self._left: Key | None = None
+        """The attempt that the search has just moved on from."""
+        self._led_to: Key | None = None
+        self._prompts: dict[tuple[tuple[str, ...], str], Key] = {}
+        """For the phrases and a system prompt that has them, the attempt in which it was first found."""
 
     @property
     def phrases(self) -> tuple[str, ...]:
@@ -60,6 +66,7 @@ class TranscriptFinder:
         """Goes to the next (1) or previous (-1) match from the selection on, in this task or another."""
         if self._remark == "searching…":
             return
+        self._left = None
         if self._at is not None and self.matches[self._at].entry == page.selected:
             to = self._at + by
         else:
@@ -80,13 +87,23 @@ class TranscriptFinder:
         words = (
             self._remark if self._remark == "searching…" else " · ".join(filter(None, (count, self._remark)))
         )
+        if self._left and (key := self._state.task.key) == self._led_to:
+            words += (
+                f" · moved to {'trial ' + str(key.trial) if key.id == self._left.id else 'task ' + str(key)}"
+            )
         sought = " ".join(f"“{one_line(phrase, 40)}”" for phrase in self.phrases)
-        return Text.assemble((sought, f"bold {palette.gold}"), f" {words}")
+        return Text.assemble((sought, f"bold {palette.gold}"), f" {one_line(words, 200)}")
 
     async def _search(
         self, page: TranscriptPage, pattern: re.Pattern[str], from_entry: int | None, at_end: bool
     ) -> None:
-        self.matches = await in_thread(lambda: list(matches_in(page.entries, pattern, checkpoint)))
+        key, found = (
+            self._state.task.key,
+            await in_thread(lambda: [*matches_in(page.entries, pattern, checkpoint)]),
+        )
+        self.matches = [
+            one for one in found if self._is_new(key, page.entries[one.entry]) or key != self._led_to
+        ]
         self._remark = ""
         if self.matches and from_entry is not None:
             self._show((-1 if at_end else bisect_left(self.matches, (from_entry,))) % len(self.matches))
@@ -100,17 +117,22 @@ class TranscriptFinder:
 
         def has_match(key: Key) -> bool:
             own = file.key_for(key)
-            return bool(own and any(any(find_in_record(file, own, one, checkpoint)) for one in phrases))
+            found = (match for one in phrases if own for match in find_in_record(file, own, one, checkpoint))
+            return any(self._is_new(key, entry) for entry, _ in found)
 
         key = await in_thread(lambda: next(filter(has_match, others[::by]), None))
         if key:
-            self._arrives_at_end = by < 0
+            self._arrives_at_end, self._left, self._led_to = by < 0, state.task.key, key
             state.open(key)
         elif self.matches:
             self._show(0 if by > 0 else len(self.matches) - 1)
         if not key:
             self._remark = "in no other listed task" if others else ""
             self._changed()
+
+    def _is_new(self, key: Key, entry: TranscriptEntry) -> bool:
+        """A system prompt that attempts share counts in one of them only."""
+        return entry.kind != "system" or self._prompts.setdefault((self.phrases, entry.content), key) == key
 
     def _show(self, number: int) -> None:
         self._at, self._remark = number, ""

@@ -184,7 +184,7 @@ class TranscriptPane(PageView):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """A key that has nothing to do here keeps the meaning that it has on the screen."""
         return {
-            "match": bool(self.finder.phrases),
+            "match": bool(self.finder.phrases if self.state.run else self.finder.typed),
             "end_search": bool(self.finder.typed),
             "side": len(self.state.task.sides) > 1,
             "image": bool(self.page and self._images and self.page.selected in self._images.pictures),
@@ -286,7 +286,7 @@ class TranscriptPane(PageView):
         self.repaint()
 
     def _painter(self, side: Side) -> EntryPainter:
-        return EntryPainter(self.text_width, self.palette, side, self.finder.pattern)
+        return EntryPainter(self.text_width, self.palette, side, self.finder.pattern, formats_markdown=True)
 
     def _lay_out(self) -> None:
         if self.page and self._images and self.transcript:

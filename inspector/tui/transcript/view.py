@@ -42,6 +42,9 @@ class TranscriptView(Vertical, StateFollower):
         self.pane.follow(Changed(0))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "find":
+            # A gold alone has the transcript in place of the lanes, and there the key filters the tasks.
+            return self.state.run is not None or len(self.state.summaries) == 1
         return action != "cancel" or self.screen.focused is self._field
 
     def action_cancel(self) -> None:

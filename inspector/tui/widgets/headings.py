@@ -16,6 +16,7 @@ from inspector.diagnosis.text import headline, status_colour
 from inspector.review.text import decision_sign, verdict_lines
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
+from inspector.tui.widgets.state_screen import ScreenKind
 from inspector.workspace.annotations.entries import Decision
 
 _METRICS_SHOWN = 3
@@ -127,7 +128,7 @@ class TaskHeading(StateFollower):
 
     def redraw(self, changed: Changed) -> None:
         width, is_tall = max(10, self.size.width), self.app.size.height >= _TALL_FROM
-        height = 2 + (self.state.workspace.gold is not None or is_tall)
+        height = 2 + (self.state.compares or (is_tall and self.state.run is not None))
         lines = self._wrapped(self._first_line(), width, height - 1)
         lines += self._wrapped(self._second_line(), width, height - len(lines))
         self.styles.height = height
@@ -160,6 +161,8 @@ class TaskHeading(StateFollower):
 
     def _second_line(self) -> Text:
         state, palette = self.state, self.palette
+        if state.run is None and getattr(self.screen, "KIND", None) == ScreenKind.MAIN:
+            return Text()  # The gold's transcript begins with its question.
         question = one_line(" ".join(state.task.question[:2000].split()), 2000)
         shown = Text(question, palette.muted if state.task.diagnosis else palette.text)
         return Text(" · ", palette.muted).join(filter(None, [*(self._facts() if state.run else ()), shown]))

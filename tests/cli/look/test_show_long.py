@@ -25,7 +25,7 @@ def test_three_times_the_calls_give_at_most_three_times_the_output(tmp_path, for
 
 def test_a_large_matrix_is_said_to_be_left_out_and_a_small_one_is_printed(tmp_path):
     small, large = (run_of(tmp_path, calls) for calls in (3, 101))
-    assert "matched mean" in m3inspect("show", small, "--encoder", "lexical").stdout
+    assert ", mean 1.0" in m3inspect("show", small, "--encoder", "lexical").stdout
     assert "The matrix is left out above 40 calls" in m3inspect("show", large, "--encoder", "lexical").stdout
     [few], [many] = (m3json("show", run, "--encoder", "lexical")["buckets"] for run in (small, large))
     assert [len(row) for row in few["similarities"]] == [3, 3, 3] and many["similarities"] is None

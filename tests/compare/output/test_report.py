@@ -11,7 +11,7 @@ from tests.support import CAREFUL, CONTROLS, SLOPPY, call, m3inspect, record, wr
 def test_the_report_leads_with_who_is_ahead_and_why_and_holds_nothing_from_outside(tmp_path, own_tmp):
     m3inspect("compare", CAREFUL, SLOPPY, "--html", tmp_path / "report.html")
     page = page_facts(tmp_path / "report.html", own_tmp)
-    assert page["tags"].count("polyline") == 4 and page["suspects"] and "no overlap" in page["text"]
+    assert page["tags"].count("polyline") == 4 and page["matched"] and "no overlap" in page["text"]
     assert len(page["widths"]) >= 12 and all(page["widths"])
     assert len(page["targets"]) == 24 and sum("sloppy" in name for name in page["targets"]) == 12
     assert all(source.startswith(("#", "data:image/")) for source in page["sources"])

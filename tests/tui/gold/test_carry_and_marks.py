@@ -15,7 +15,7 @@ async def test_a_new_rate_is_carried_through_and_saved_and_then_replays_without_
     gold = shutil.copytree(ROOT / "tasks", tmp_path / "tasks") / "gold.jsonl"
     shutil.copy(ROOT / "m3inspect.toml", tmp_path)
     async with driven(gold, task="expense-claim") as app:
-        await app.press("j", "j", "j", ":rerun", "e", *["backspace"] * len('17, 2)"}'), *'2, 2)"}', "enter")
+        await app.press(*"....", ":rerun", "e", *["backspace"] * len('17, 2)"}'), *'2, 2)"}', "enter")
         await app.see("another result", 60)
         await app.press("c")
         await app.until(lambda: stale_calls(app) == ["4a", "4b", ""])

@@ -60,11 +60,10 @@ async def test_the_matrix_is_in_view_from_120_by_35_on_a_task_with_images():
 @pytest.mark.parametrize(
     ("run", "absent"),
     [
-        (RunShape(20, 9, True, True, True), set()),
-        (RunShape(20, 9, True, True, False), {"side"}),
-        (RunShape(1, 9, True, True, True), {"task_list"}),
-        (RunShape(20, 9, True, False, True), {"matrix"}),
-        (RunShape(20, 9, False, False, True), {"lanes", "matrix"}),
+        (RunShape(20, 9, True, True), set()),
+        (RunShape(20, 9, True, False), {"side"}),
+        (RunShape(1, 9, True, True), {"task_list"}),
+        (RunShape(20, 9, False, True), {"lanes", "matrix"}),
     ],
 )
 def test_no_pane_appears_for_what_the_files_lack(run, absent):
