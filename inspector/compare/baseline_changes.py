@@ -1,16 +1,19 @@
 """What got worse or better in a run since the baseline, and whether that is more than noise."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from inspector.align.metrics import TOLERANCE
 from inspector.compare.regression_test import TaskCounts, chance_of_drop, extremes, fisher_test
 from inspector.compare.statistics import ALPHA, Gap, holm, paired_test
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial, reading_order
+from inspector.formats.agent_setup import AgentSetup
 
 UNMEASURED = "no outcome, and no gold to diagnose it by"
 
@@ -192,3 +195,30 @@ def _is_within_noise(change: TaskChange, is_trend: bool) -> bool | None:
     if chance < ALPHA or (is_trend and change.turn):
         return False
     return None if len(before) == len(after) == 1 else True
+
+
+class SetupChange(NamedTuple):
+    """One difference between the baseline's agent and another run's."""
+
+    run: int
+    part: Literal["model", "system prompt", "tool"]
+    change: Literal["removed", "added", "changed"]
+    text: str
+
+
+def setup_changes(run: int, old: AgentSetup, new: AgentSetup) -> Iterator[SetupChange]:
+    """A part that either log does not record is left out. Prompts are compared by their sentences."""
+    if old.models and new.models and old.models != new.models:
+        names = (", ".join(sorted(one.models)) for one in (old, new))
+        yield SetupChange(run, "model", "changed", " → ".join(names))
+    before, after = ([*filter(None, re.split(r"(?<=[.!?])\s+|\s*\n\s*", one.prompt))] for one in (old, new))
+    if before and after:
+        for kind, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+            if kind != "equal":
+                yield from (SetupChange(run, "system prompt", "removed", one) for one in before[a:b])
+                yield from (SetupChange(run, "system prompt", "added", one) for one in after[c:d])
+    for name in sorted(old.tools | new.tools) if old.tools and new.tools else ():
+        if name not in old.tools or name not in new.tools:
+            yield SetupChange(run, "tool", "added" if name in new.tools else "removed", name)
+        elif old.tools[name] != new.tools[name]:
+            yield SetupChange(run, "tool", "changed", name)

@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress, no_progress
-from inspector.compare.baseline_changes import RunChanges, changes_since_baseline
+from inspector.compare.baseline_changes import RunChanges, SetupChange, changes_since_baseline, setup_changes
 from inspector.compare.comparison import RunComparison, shared_tasks
 from inspector.compare.gate import NO_RULES, GateResult, GateRules, check_runs
 from inspector.compare.load_runs import read_runs
+from inspector.compare.measures import PAPER_KEYS, RIGHT, measure_key
 from inspector.compare.sweep import ThresholdSweep, sweeps
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial
 from inspector.core.errors import InputError
+from inspector.formats.agent_setup import setup_of
 from inspector.formats.run import Run
 from inspector.scoring.judged_summary import JudgedScores
 from inspector.scoring.run_scores import NO_TYPE
@@ -91,7 +93,21 @@ class ComparisonReport:
 
     @cached_property
     def comparison(self) -> RunComparison:
-        return RunComparison(self.runs, self.types, self.by)
+        ranked = RunComparison(self.runs, self.types, self.by)
+        if self.by or self.shows_paper or ranked.by not in PAPER_KEYS or RIGHT not in ranked.common_keys:
+            return ranked
+        return RunComparison(self.runs, self.types, RIGHT)
+
+    @property
+    def shows_paper(self) -> bool:
+        """A gate is about right and wrong, unless it or the ranking names one of the paper's metrics."""
+        asked = [floor.key for floor in self.rules.floors] + [measure_key(self.by or "")]
+        return not self.rules or any(key in PAPER_KEYS for key in asked)
+
+    @cached_property
+    def setup_changes(self) -> list[SetupChange]:
+        setups = [*map(setup_of, self.files)] if len(self.files) > 1 else []
+        return [one for run, new in enumerate(setups[1:], 1) for one in setup_changes(run, setups[0], new)]
 
     @cached_property
     def changes(self) -> list[RunChanges]:

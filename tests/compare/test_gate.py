@@ -225,7 +225,8 @@ def test_a_floor_spares_the_baseline_and_bad_gates_are_refused(tmp_path):
 
 def test_the_samples_gap_in_right_attempts_is_real_and_leads():
     printed = m3inspect("compare", CAREFUL, SLOPPY, "--fail-on-regression", "real", code=1).stdout
-    assert printed.startswith(
+    assert printed.startswith("scripted-careful: 12 right.\nscripted-sloppy: ")
+    assert printed.split("\n", 2)[2].startswith(
         "scripted-careful is ahead of scripted-sloppy. The share of right attempts is 1.00"
     )
     found = inspector.compare(SLOPPY, CAREFUL, by="right")

@@ -28,6 +28,7 @@ def comparison_json(report: ComparisonReport, task: str | None = None) -> dict[s
             name: [_notable(report, one) for one in report.findings if one.kind == kind]
             for name, kind in _LISTS.items()
         },
+        "setup_changes": [one._asdict() | {"run": report.runs[one.run].name} for one in report.setup_changes],
         "gate": report.gate and report.gate.as_json(),
         "gold": gold and str(gold.path),
         **provenance(report.workspace, report.thresholds),

@@ -12,6 +12,20 @@ NOISE = {True: "within noise", False: "beyond noise", None: "one trial"}
 _Item = TypeVar("_Item")
 
 
+def setup_tables(report: ComparisonReport, most: int | None = None) -> list[ReportTable]:
+    """How each run's agent differs from the baseline's."""
+    tables = []
+    for number, run in enumerate(report.runs):
+        if rows := [[one.part, one.change, one.text] for one in report.setup_changes if one.run == number]:
+            title = f"What changed in {run.name} since {report.runs[0].name}"
+            tables.append(
+                ReportTable(
+                    title, ["part", "change", "what"], rows[:most], 3, more=len(rows) - len(rows[:most])
+                )
+            )
+    return tables
+
+
 def change_tables(report: ComparisonReport, most: int | None = None) -> list[ReportTable]:
     """For each later run, the tasks that got worse, got better, or cannot be checked.
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from inspector.compare.output.lists import cause_tables, change_tables, trouble_tables
-from inspector.compare.output.summary import notes, what_changed, who_is_ahead
+from inspector.compare.output.lists import cause_tables, change_tables, setup_tables, trouble_tables
+from inspector.compare.output.summary import notes, status_counts, what_changed, who_is_ahead
 from inspector.compare.output.tables import (
     ReportTable,
     heat_table,
@@ -51,15 +51,19 @@ class _MarkdownWriter:
         else:
             yield f"# {self._text(headline)}\n{MARK}"
             yield self._text(words)
-        yield from map(self._text, what_changed(report))
-        yield from map(self._table, change_tables(report))
+        yield from map(self._text, [*status_counts(report), *what_changed(report)])
+        yield from map(self._table, [*setup_tables(report), *change_tables(report)])
         if not report.can_rank:
             return
         comparison = report.comparison
         yield from map(self._table, [*ranking_tables(comparison), *cause_tables(report, _MOST_CAUSES)])
         yield "\n".join(f"- {self._text(note)}" for note in notes(report))
         yield "<details><summary>All measures and tasks</summary>"
-        tables = [*measure_tables(comparison), *type_tables(comparison), *trouble_tables(report)]
+        tables = [
+            *measure_tables(comparison, report.shows_paper),
+            *type_tables(comparison),
+            *trouble_tables(report),
+        ]
         yield from map(self._table, [*tables, heat_table(comparison), *sweep_tables(report)])
         yield "</details>"
 

@@ -1,5 +1,6 @@
 """A comparison in sentences: who is ahead, what changed, and what the numbers rest on."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from inspector.align.metrics import METRICS
@@ -12,6 +13,7 @@ from inspector.compare.trials import RightRange, decided_by_judges
 from inspector.core.text import signs
 from inspector.core.text.safe_text import counted, fraction
 from inspector.diagnosis.causes import count_statuses
+from inspector.diagnosis.results import STATUSES
 from inspector.formats.run import listed
 from inspector.scoring.judged_summary import JUDGED
 
@@ -73,6 +75,16 @@ def who_is_ahead(comparison: RunComparison) -> tuple[str, str]:
     return headline, words
 
 
+def status_counts(report: ComparisonReport) -> list[str]:
+    """With a gate, how many of each run's attempts are right, wrong and unsure."""
+    lines = []
+    for run in report.runs if report.gate else ():
+        counts = Counter(status for trials in run.tasks.values() for status in trials.statuses)
+        if words := ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status]):
+            lines.append(f"{run.name}: {words}.")
+    return lines
+
+
 def what_changed(report: ComparisonReport) -> list[str]:
     """A sentence for each run that can be set against the baseline."""
     return [_changes(report, changes) for changes in report.changes if changes.compared]
@@ -105,6 +117,8 @@ def notes(report: ComparisonReport) -> list[str]:
         )
     if report.workspace.gold is None:
         found.append("There is no gold, so the share of right attempts and the paper's metrics are left out.")
+    elif not report.shows_paper:
+        return found
     elif not has_calls_to_match(comparison):
         found.append("The gold has no call, so there is nothing to match for the paper's metrics.")
     elif (encoder := report.workspace.encoder_name) != "all-MiniLM-L6-v2":

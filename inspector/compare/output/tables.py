@@ -80,11 +80,15 @@ def ranking_tables(comparison: RunComparison, most: int | None = None) -> list[R
     return [_leaderboard(comparison), *(table for table in gaps if table.rows)]
 
 
-def measure_tables(comparison: RunComparison) -> list[ReportTable]:
+def measure_tables(comparison: RunComparison, with_paper: bool = True) -> list[ReportTable]:
     """Those that have something to say."""
     tables = [
         _rates(comparison),
-        _measures(comparison, "The paper's metrics", PAPER_KEYS if has_calls_to_match(comparison) else ()),
+        _measures(
+            comparison,
+            "The paper's metrics",
+            PAPER_KEYS if with_paper and has_calls_to_match(comparison) else (),
+        ),
         _measures(comparison, "Effort per trial", EFFORT),
         _hygiene(comparison),
     ]

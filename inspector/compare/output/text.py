@@ -9,8 +9,8 @@ from rich.text import Text
 
 from inspector.attempt.text.argument_summary import argument_summary
 from inspector.attempt.text.check_result import check_view
-from inspector.compare.output.lists import cause_tables, change_tables, trouble_tables
-from inspector.compare.output.summary import notes, what_changed, who_is_ahead
+from inspector.compare.output.lists import cause_tables, change_tables, setup_tables, trouble_tables
+from inspector.compare.output.summary import notes, status_counts, what_changed, who_is_ahead
 from inspector.compare.output.tables import (
     ReportTable,
     heat_table,
@@ -45,10 +45,12 @@ def report_view(
         return tables_view(change_tables(report, most), width, palette)
     comparison = report.comparison
     tables = [
-        *ranking_tables(comparison, most),
+        *([] if report.gate else ranking_tables(comparison, most)),
+        *setup_tables(report, most),
         *change_tables(report, max(1, most // max(1, len(report.changes)))),
         *cause_tables(report, max(1, most // (len(report.runs) + 1))),
-        *measure_tables(comparison),
+        *(ranking_tables(comparison, most) if report.gate else []),
+        *measure_tables(comparison, report.shows_paper),
         *type_tables(comparison),
         *trouble_tables(report, most),
         *sweep_tables(report, only_reversals=True),
@@ -61,6 +63,7 @@ def summary_view(report: ComparisonReport, palette: Palette) -> Text:
     """Who is ahead, what changed, and the notes."""
     ahead, words = who_is_ahead(report.comparison)
     lines = [
+        *(Text(one_line(line, 1000), "bold") for line in status_counts(report)),
         Text.assemble((f"{one_line(ahead, 1000)}.", "bold"), f" {one_line(words, 1000)}".rstrip()),
         *(Text(one_line(sentence, 1000)) for sentence in what_changed(report)),
         *(Text(one_line(note, 1000), palette.muted) for note in notes(report)),

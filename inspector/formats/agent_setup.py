@@ -1,0 +1,79 @@
+"""Finds how a run's agent was set up: its system prompts, its models and the tools that it was offered."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from inspector.core.errors import InputError
+from inspector.formats.fields import first, text_at
+from inspector.formats.files.source import Source
+from inspector.formats.logs.items import SourceFile, find_items
+from inspector.formats.run import Run
+
+_MOST_FILES, _MOST_ITEMS, _MOST_IN_LIST = 50, 200, 20
+_DEPTH = 5
+_MODEL_KEYS = ("model", "model_name", "modelVersion", "modelId", "llm")
+# Only these hold a log's own fields. Under any other key may be a tool's data, such as a car's `model`.
+_ENVELOPES = (
+    *"messages message payload request response response_metadata kwargs data".split(),
+    *"agent eval info agent_info".split(),
+)
+
+
+class AgentSetup(NamedTuple):
+    """What the log says of the agent. Each part is empty where it says nothing."""
+
+    prompt: str
+    """The system prompt that most attempts have."""
+    models: frozenset[str]
+    tools: dict[str, Any]
+    """Each offered tool's definition, by its name."""
+
+
+def setup_of(run: Run) -> AgentSetup:
+    """Going by the start of the run."""
+    attempts = map(run.trajectory, islice(run.summaries, _MOST_ITEMS))
+    prompts = Counter(
+        "\n".join(turn.text for turn in one.turns if turn.role == "system" and not turn.depth)
+        for one in attempts
+    )
+    models, tools = set(), {}
+    for fields in (found for value in _logged_values(run) for found in _own_fields(value, _DEPTH)):
+        models |= {
+            name for key in _MODEL_KEYS if isinstance(name := fields.get(key), str) and name[:1].isalnum()
+        }
+        tools |= _offered(fields.get("tools"))
+        for server, described in (
+            servers.items() if isinstance(servers := fields.get("servers"), dict) else ()
+        ):
+            tools |= {f"{server}/{name}": one for name, one in _offered(first(described, "tools")).items()}
+    return AgentSetup(max(prompts, key=prompts.__getitem__, default=""), frozenset(models), tools)
+
+
+def _logged_values(run: Run) -> Iterator[Any]:
+    files = sorted(run.path.rglob("*.json*")) if run.path.is_dir() else run.anchors
+    own = (path for path in files if path.is_file() and not path.parent.name.endswith(".review"))
+    for path in islice(own, _MOST_FILES):
+        with suppress(InputError):
+            yield from (
+                item.value for item in islice(find_items(Source(path), SourceFile(path)), _MOST_ITEMS)
+            )
+
+
+def _own_fields(value: Any, depth: int) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    inner = value[:_MOST_IN_LIST] if isinstance(value, list) else (first(value, key) for key in _ENVELOPES)
+    for one in inner if depth and isinstance(value, dict | list) else ():
+        yield from _own_fields(one, depth - 1)
+
+
+def _offered(tools: Any) -> dict[str, Any]:
+    named = (
+        ((text_at(first(one, "function") or one, "name") or one, one) for one in tools)
+        if isinstance(tools, list)
+        else ()
+    )
+    return {name: one for name, one in named if isinstance(name, str)}
