@@ -34,7 +34,8 @@ def test_what_is_imported_is_declared_and_what_is_declared_is_imported():
     providers = packages_distributions() | KNOWN
     modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names
     imported = {canonicalize_name(name) for module in modules for name in providers[module]}
-    declared = [*DEPENDENCIES, *EXTRAS["encoders"]]
+    # Only pytest itself loads the plugin that imports it.
+    declared = [*DEPENDENCIES, *EXTRAS["encoders"], "pytest"]
     assert imported == {canonicalize_name(Requirement(text).name) for text in declared}
 
 
