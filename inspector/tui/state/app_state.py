@@ -391,13 +391,13 @@ class AppState(OpenFiles):
 
     def _list_tasks(self) -> None:
         self.search.update(self.listed_file, self.filter.sought, self.task.key)
-        if self.is_linted and not (self.scores.remaining or self.workspace.is_partial):
+        if not (self.scores.remaining or self.workspace.is_partial):
             self._hold_order()
         self.listing = TaskListing(self.filter.keys(self.summaries, self._facts, self._places))
 
     def _hold_order(self) -> None:
         """A list that was sorted again after each fix would have "next" skip tasks."""
-        if self._places is None and self.filter.sorts_by_results:
+        if self._places is None and self.filter.sorts_by_results and self.is_linted:
             keys = replace(self.filter, query="").keys(self.summaries, self._facts)
             self._places = {key: n for n, key in enumerate(keys)}
 
