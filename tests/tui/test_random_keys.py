@@ -74,12 +74,13 @@ def files(samples, monkeypatch):
     (samples / "m3inspect.toml").write_text('servers = "servers.json"')
     (samples / "servers.json").write_text('{"mcpServers": {"images": {"command": "false"}}}')
     (alone := samples / "alone").mkdir()
+    (faulty := samples / "faulty").mkdir()
     (logs := samples / "logs").mkdir()
     trials = (record(call(), id="x", trial=n, passed=n == 1) for n in range(3))
     return {
         "runs": [samples / "sample_runs" / run.name for run in (SLOPPY, CAREFUL)],
         "gold": [write(alone / "gold.jsonl", record(call(a=1)), record(call(a=2)), record(id="empty"))],
-        "faulty": [write(alone / "faulty.jsonl", record({"name": "s/a"}, call(a=1), call(a=1)))],
+        "faulty": [write(faulty / "gold.jsonl", record({"name": "s/a"}, call(a=1), call(a=1)))],
         "log": [write(logs / "log.jsonl", *trials)],
     }
 
