@@ -40,7 +40,7 @@ class QuickEdges(StylesCache):
         if not (left or right):
             return line
         if self._edges is None:
-            without_text = (*rest[:3], _no_line, *rest[4:])
+            without_text: tuple[Any, ...] = (*rest[:3], _no_line, *rest[4:])
             blank = super().render_line(styles, y, size, content_size, *without_text)
             self._edges = list(blank.crop(0, left)), list(blank.crop(size.width - right))
         start, end = self._edges
