@@ -55,7 +55,8 @@ class MainScreen(StateScreen):
 
     KIND = ScreenKind.MAIN
     AUTO_FOCUS = ""
-    _is_painted = False
+    is_painted = False
+    """Until the panes have heard of their sizes."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("t", "tasks", "tasks", "Go to the task list, and back", "tasks"),
         key_binding("slash", "filter", "filter", "Search and filter the tasks", "search"),
@@ -95,13 +96,8 @@ class MainScreen(StateScreen):
         self.state.loader.draw_ahead = self._draw_ahead
 
     def start_painting(self) -> None:
-        self._is_painted = True
+        self.is_painted = True
         self.refresh()
-
-    def _compositor_refresh(self) -> None:
-        """Textual would paint the empty panes twice before they have heard of their sizes."""
-        if self._is_painted:
-            super()._compositor_refresh()
 
     async def add_features(self, tabs: Sequence[Tab]) -> None:
         """Fills the places that the first frame left empty."""

@@ -27,6 +27,7 @@ class StateScreen(Screen[None]):
     """A screen that reads the app's state and acts on it. Its `KIND` says which key groups apply."""
 
     KIND = ScreenKind(0)
+    is_painted = True
 
     @property
     def state(self) -> AppState:
@@ -39,6 +40,13 @@ class StateScreen(Screen[None]):
     async def on_event(self, event: events.Event) -> None:
         with self.errors_shown():
             await super().on_event(event)
+
+    def _compositor_refresh(self) -> None:
+        """While painting is held back, Textual would compose a frame and throw it away."""
+        if self.app._batch_count or not self.is_painted:
+            self._dirty_widgets.add(self)
+        else:
+            super()._compositor_refresh()
 
     def on_screen_resume(self) -> None:
         """Catches up on what changed while it was covered. What is not laid out yet follows when it shows."""
