@@ -43,7 +43,7 @@ class App:
         """Until the app has not written this for some seconds."""
         with suppress(pexpect.TIMEOUT):
             while True:
-                self.wait_for(pattern, 4)
+                self.wait_for(pattern, 6)
 
     def rest(self, seconds: float) -> None:
         """Lets what the app writes meanwhile go by."""

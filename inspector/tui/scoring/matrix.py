@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
@@ -11,11 +12,10 @@ from inspector.attempt.rows import LaneRow
 from inspector.attempt.text.matrix import HEADER_LINES, Matrix, legend
 from inspector.core.text.pieces import fitted
 from inspector.tui.state.app_state import Changed
+from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.line_list import FAR
 from inspector.tui.widgets.scrolling import Scrolling
-
-_LINES_KEPT = 500
 
 
 class MatrixView(Scrolling, can_focus=True):
@@ -41,18 +41,16 @@ class MatrixView(Scrolling, can_focus=True):
         super().__init__(classes=classes)
         self._matrix: Matrix | None = None
         self._laid_out_for = Size(0, 0)
-        self._drawn: dict[tuple[int, LaneRow], Strip] = {}
+        self._legend = Text()
 
     def redraw(self, changed: Changed) -> None:
         size, task = self.scrollable_content_region.size, self.state.task
         if Changed.TASK in changed or size != self._laid_out_for:
-            self._laid_out_for, self._drawn, self._matrix = size, {}, None
-            if task.explanation and task.explanation.alignment.buckets and size:
-                self._matrix = Matrix(task, self.palette, *size, self.state.by_step)
+            self._laid_out_for, self._matrix = size, self._matrix_of(task)
             self.virtual_size = Size(0, self._matrix.height if self._matrix else 0)
             self.scroll_to(y=0, animate=False)
-        if (key := legend(self.palette, task.encoder)).markup != self.border_subtitle:
-            self.border_subtitle = key
+        if (key := legend(self.palette, task.encoder)) != self._legend:
+            self.border_subtitle = self._legend = key
         if self._matrix:
             top = self._matrix.top_for(self.state.cursor, self.scroll_offset.y, size.height)
             self.scroll_to(y=top, animate=False)
@@ -63,15 +61,31 @@ class MatrixView(Scrolling, can_focus=True):
             self.redraw(Changed(0))
 
     def render_line(self, y: int) -> Strip:
-        matrix, width = self._matrix, self.scrollable_content_region.width
+        matrix, width = self._matrix, self._laid_out_for.width
         if matrix is None or self.is_behind:
             return self.strip(fitted("" if y else self._when_empty(), width, self.palette.muted), width)
-        n = matrix.in_view(self.scroll_offset.y, y)
-        if (key := (n, matrix.cursor_on(n, self.state.cursor))) not in self._drawn:
-            if len(self._drawn) > _LINES_KEPT:
-                self._drawn.clear()
-            self._drawn[key] = self.strip(matrix.line(*key), width)
-        return self._drawn[key]
+        return self._strip_of(
+            self.state.task, matrix, matrix.in_view(self.scroll_offset.y, y), self.state.cursor
+        )
+
+    def draw_ahead(self, task: LintedTask) -> None:
+        if matrix := self._matrix_of(task):
+            top = matrix.top_for(task.first_row, 0, self.size.height)
+            for y in range(self.size.height):
+                self._strip_of(task, matrix, matrix.in_view(top, y), task.first_row)
+
+    def _matrix_of(self, task: LintedTask) -> Matrix | None:
+        size, by_step = self.size, self.state.by_step
+        if not (task.explanation and task.explanation.alignment.buckets and size):
+            return None
+        key = Matrix, self.app.theme, size, by_step
+        return task.kept(key, lambda: Matrix(task, self.palette, size.width, size.height, by_step))
+
+    def _strip_of(self, task: LintedTask, matrix: Matrix, n: int, cursor: LaneRow) -> Strip:
+        shown = matrix.cursor_on(n, cursor)
+        return self.kept_strip(
+            task, (matrix, n, shown), lambda: matrix.line(n, shown), self._laid_out_for.width
+        )
 
     def action_toggle_order(self) -> None:
         self.state.toggle_matrix_order()

@@ -4,6 +4,7 @@ import pytest
 from textual._compositor import Compositor
 
 from inspector.attempt.text.lanes import Lanes
+from inspector.attempt.text.matrix import Matrix
 from inspector.tui.main.layout import RunShape, layout_of
 from inspector.tui.main.task_list import TaskList
 from inspector.tui.scoring.matrix import MatrixView
@@ -75,7 +76,12 @@ async def test_the_next_task_is_diagnosed_and_drawn_before_its_key(tmp_path, mon
         run = write(tmp_path / f"{name}.jsonl", *(record(call(city=city + n), id=n) for n in "ab"))
     async with driven(run, size=LARGE) as app:
         monkeypatch.setattr(app.state.loader, "load_ahead", lambda _: None)
-        for owner, name in ((Workspace, "diagnose"), (TranscriptSource, "transcript"), (Lanes, "line")):
+        for owner, name in (
+            (Workspace, "diagnose"),
+            (TranscriptSource, "transcript"),
+            (Lanes, "line"),
+            (Matrix, "line"),
+        ):
             monkeypatch.setattr(owner, name, None)
         await app.press("]")
         assert "Bernb" in app.text and "hit a bug" not in app.text
