@@ -4,9 +4,11 @@ Each format's class writes requests, reads replies, and remembers what its endpo
 """
 
 import json
+import math
+from dataclasses import replace
 from typing import Any
 
-from inspector.chat.messages import ToolRequest
+from inspector.chat.messages import ChatReply, ToolRequest
 from inspector.core.trajectory import ToolSchema
 
 _COMBINATIONS = ("anyOf", "oneOf", "allOf")
@@ -34,8 +36,20 @@ def read_text(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def read_count(value: Any) -> int | None:
-    return value if type(value) is int else None
+def with_usage(reply: ChatReply, usage: dict[str, Any], inputs: str, outputs: str) -> ChatReply:
+    """`inputs` and `outputs` are the API's names for the two counts of tokens."""
+    read, written, total = (
+        n if type(n := usage.get(k)) is int else None for k in (inputs, outputs, "total_tokens")
+    )
+    # Gemini and xAI count thinking in the total alone.
+    if read is not None and total is not None:
+        written = max(written or 0, total - read)
+    # With the user's own key, OpenRouter's `cost` is only its fee, and the provider bills the rest.
+    upstream = (
+        (usage.get("cost_details") or {}).get("upstream_inference_cost") if usage.get("is_byok") else None
+    )
+    costs = [n for n in (usage.get("cost"), upstream) if type(n) in (int, float) and 0 <= n < math.inf]
+    return replace(reply, input_tokens=read, output_tokens=written, cost=sum(costs) if costs else None)
 
 
 def function_definition(tool: ToolSchema) -> dict[str, Any]:

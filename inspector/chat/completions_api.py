@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from inspector.chat.api import function_definition, read_count, read_text, read_tool_request
+from inspector.chat.api import function_definition, read_text, read_tool_request, with_usage
 from inspector.chat.messages import ChatMessage, ChatReply, OriginalReply, ToolRequest
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
@@ -35,7 +35,7 @@ class CompletionsApi:
     def read_reply(self, body: dict[str, Any]) -> ChatReply:
         choice = body["choices"][0]
         message, usage = choice["message"], body.get("usage") or {}
-        return ChatReply(
+        reply = ChatReply(
             text=read_text(message.get("content") or message.get("refusal")),
             requests=tuple(
                 read_tool_request(n, call.get("id"), call.get("function") or {})
@@ -47,10 +47,9 @@ class CompletionsApi:
                 or message.get("reasoning_details")
             ),
             cut_off=choice.get("finish_reason") in ("length", "model_length"),
-            input_tokens=read_count(usage.get("prompt_tokens")),
-            output_tokens=read_count(usage.get("completion_tokens")),
             original=OriginalReply(self.path, message),
         )
+        return with_usage(reply, usage, "prompt_tokens", "completion_tokens")
 
     def adapt(self, sent: dict[str, Any], refusal: str) -> bool:
         """OpenAI's reasoning models take only the limit's newer name, and some servers only the older."""

@@ -101,6 +101,8 @@ class ChatReply:
     """Whether it ran into `max_tokens`."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cost: float | None = None
+    """US dollars, where the endpoint says."""
     time: float | None = None
     """When the reply came, in seconds since 1970."""
     seconds: float | None = None

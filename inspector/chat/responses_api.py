@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inspector.chat.api import function_definition, read_count, read_text, read_tool_request
+from inspector.chat.api import function_definition, read_text, read_tool_request, with_usage
 from inspector.chat.messages import ChatMessage, ChatReply, OriginalReply, ToolRequest
 from inspector.core.settings import ModelSettings
 from inspector.core.trajectory import ToolSchema
@@ -41,19 +41,22 @@ class ResponsesApi:
         def of_type(name: str) -> list[dict[str, Any]]:
             return [item for item in items if item.get("type") == name]
 
-        thoughts = (read_text(item.get("content") or item.get("summary")) for item in of_type("reasoning"))
-        return ChatReply(
-            text="\n\n".join(read_text(item.get("content")) for item in of_type("message")),
+        said, thought = of_type("message"), of_type("reasoning")
+        # Commentary tells what the model is about to do. Beside an answer, it is no part of that.
+        if answers := [item for item in said if item.get("phase") != "commentary"]:
+            said, thought = answers, thought + [item for item in said if item not in answers]
+        thoughts = (read_text(item.get("content") or item.get("summary")) for item in thought)
+        reply = ChatReply(
+            text="\n\n".join(read_text(item.get("content")) for item in said),
             requests=tuple(
                 read_tool_request(n, call.get("call_id"), call)
                 for n, call in enumerate(of_type("function_call"))
             ),
             reasoning="\n\n".join(filter(None, thoughts)),
             cut_off=body.get("status") == "incomplete" or bool(body.get("incomplete_details")),
-            input_tokens=read_count(usage.get("input_tokens")),
-            output_tokens=read_count(usage.get("output_tokens")),
             original=OriginalReply(self.path, items),
         )
+        return with_usage(reply, usage, "input_tokens", "output_tokens")
 
     def adapt(self, sent: dict[str, Any], refusal: str) -> bool:
         """A model that does not reason refuses the request for its encrypted reasoning."""

@@ -40,6 +40,14 @@ def schema_of_tool(server: str, tool: Mapping[str, Any]) -> ToolSchema:
     )
 
 
+def is_for_model(tool: Mapping[str, Any]) -> bool:
+    """False for a listed tool that only its server's app may call (`_meta.ui.visibility`)."""
+    match tool:
+        case {"_meta": {"ui": {"visibility": list(callers)}}}:
+            return "model" in callers
+    return True
+
+
 def save_schemas(folder: Path, tools: Iterable[ToolSchema]) -> Path:
     """Replaces what is saved for these tools' servers, and keeps the other servers."""
     path, fresh = folder / FILE_NAME, {tool.name: tool for tool in tools}

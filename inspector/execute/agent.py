@@ -1,16 +1,24 @@
 """The agent loop: a model calls tools, step by step, until it answers."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from inspector.chat.messages import CUT_OFF, ChatImage, ChatMessage, ChatModel, ChatReply, RequestError
 from inspector.chat.replies import split_thinking
+from inspector.core.errors import ServiceError
 from inspector.core.settings import RESERVED_REPLY_TOKENS, ModelSettings
 from inspector.core.text.embedded_images import fold_images
+from inspector.core.trajectory import ToolSchema
 from inspector.execute.attempt import ASK_FOR_ANSWER, AgentAttempt, Round
 from inspector.execute.host import CALLS_AT_ONCE, TaskTools
-from inspector.execute.tool_calling import NativeToolCalling, ParsedReply, PromptedToolCalling, ToolCalling
+from inspector.execute.tool_calling import (
+    NativeToolCalling,
+    ParsedReply,
+    PromptedToolCalling,
+    ToolCalling,
+    system_prompt,
+)
 from inspector.execute.tool_result import ToolResult
 from inspector.formats.limits import MAX_CALLS
 from inspector.formats.native.m3bench import OVERFLOW
@@ -37,13 +45,11 @@ async def solve(
     tools, settings = await task_tools.schemas(), model.settings
     if settings.tools == "native" or (settings.tools == "auto" and len(tools) <= settings.max_tools):
         attempt = AgentAttempt(form="native")
-        failure = await _converse(
-            attempt, model, task_tools, NativeToolCalling(tools), question, max_steps, at_once
-        )
+        failure = await _converse(attempt, model, task_tools, NativeToolCalling, question, max_steps, at_once)
         if not (failure == "no-tools" and settings.tools == "auto" and not attempt.replies):
             return attempt
     attempt = AgentAttempt(form="prompted")
-    await _converse(attempt, model, task_tools, PromptedToolCalling(tools), question, max_steps, at_once)
+    await _converse(attempt, model, task_tools, PromptedToolCalling, question, max_steps, at_once)
     return attempt
 
 
@@ -51,20 +57,29 @@ async def _converse(
     attempt: AgentAttempt,
     model: ChatModel,
     task_tools: TaskTools,
-    form: ToolCalling,
+    form_for: Callable[[Sequence[ToolSchema], str], ToolCalling],
     question: ChatMessage,
     max_steps: int,
     at_once: int,
 ) -> str:
     """Fills in the attempt, and returns the kind of the failed request that ended it, if one did."""
-    messages = [*form.opening_messages(), question]
-    attempt.system_prompt = form.recorded_prompt
+    messages, tools = [question], None
     while True:
+        try:
+            listed = await task_tools.schemas()
+        except ServiceError as error:
+            attempt.harness_error = str(error)
+            return ""
+        # A call may have made a server add or remove tools.
+        if listed != tools:
+            tools, form = listed, form_for(listed, system_prompt(task_tools.instructions()))
+            attempt.system_prompt = attempt.system_prompt or form.recorded_prompt
         attempt.out_of_steps = len(attempt.rounds) >= max_steps
         if attempt.out_of_steps:
             messages.append(ChatMessage("user", ASK_FOR_ANSWER))
         try:
-            reply = await model.complete(messages, form.offered, may_call=not attempt.out_of_steps)
+            sent = [*form.opening_messages(), *messages]
+            reply = await model.complete(sent, form.offered, may_call=not attempt.out_of_steps)
         except RequestError as error:
             if error.kind == "overflow":
                 attempt.error = f"{OVERFLOW}: {error}"

@@ -46,8 +46,8 @@ class AgentAttempt:
             if one.results:
                 steps.append(_step(len(steps) + 1, one, n > 0 and not self.rounds[n - 1].results))
         usage = {
-            name: sum(counts)
-            for name in ("input_tokens", "output_tokens")
+            name: round(sum(counts), 9)
+            for name in ("input_tokens", "output_tokens", "cost")
             if (counts := [count for reply in self.replies if (count := getattr(reply, name)) is not None])
         }
         optional: dict[str, Any] = {"turns": list(self._turns(notes)), "tool_form": self.form, "usage": usage}
@@ -116,7 +116,7 @@ def _agent_turns(reply: ChatReply, after_step: int, said: Record) -> Iterator[Re
 
 def _measures(reply: ChatReply) -> Record:
     usage = filled(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens, seconds=reply.seconds)
-    return filled(time=reply.time, usage=usage)
+    return filled(time=reply.time, usage=usage | filled(cost=reply.cost))
 
 
 def call_with_result(call: Call, got: ToolResult) -> Record:

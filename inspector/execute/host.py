@@ -10,12 +10,12 @@ from typing import Any, Self, TypeVar
 
 from inspector.core.errors import InputError, ServiceError
 from inspector.core.jsontext import compact, map_strings
-from inspector.core.schemas import schema_of_tool, server_of
+from inspector.core.schemas import is_for_model, schema_of_tool, server_of
 from inspector.core.settings import FILE_NAME, Settings, Timeouts
 from inspector.core.trajectory import Call, ToolSchema
 from inspector.execute.recording.playback import Playback
 from inspector.execute.servers.config_file import load_servers
-from inspector.execute.servers.connection import Connection, close_all
+from inspector.execute.servers.connection import Connection, ServerOffer, close_all
 from inspector.execute.servers.consent import require_trust
 from inspector.execute.servers.entry import WORK_DIR, Server
 from inspector.execute.tasks import MEDIA
@@ -41,7 +41,7 @@ class Host:
         self._shared = {
             name: Connection(server, self.timeouts, self._warn_once) for name, server in self.servers.items()
         }
-        self._listed: dict[str, list[ToolSchema]] = {}
+        self._listed: dict[str, ServerOffer] = {}
         self._listing = {name: asyncio.Lock() for name in self.servers}
 
     @classmethod
@@ -67,7 +67,7 @@ class Host:
     @property
     def listed(self) -> list[ToolSchema]:
         """The tools of the servers whose lists have been fetched so far."""
-        return [tool for tools in self._listed.values() for tool in tools]
+        return [tool for offer in self._listed.values() for tool in offer.tools.values()]
 
     async def tools(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
         """The tools of these servers, or of all. Raises ServiceError for one that does not start."""
@@ -95,11 +95,11 @@ class Host:
         finally:
             await close_all(connections.values())
 
-    async def _list(self, connection: Connection) -> list[ToolSchema]:
+    async def _list(self, connection: Connection) -> ServerOffer:
         name = connection.server.name
         async with self._listing[name]:
             if name not in self._listed:
-                self._listed[name] = await connection.tools()
+                self._listed[name] = await connection.offer()
         return self._listed[name]
 
 
@@ -110,11 +110,19 @@ class TaskTools:
         self.folder = folder
         self._host = host
         self._connections = connections
-        self._listed: dict[str, dict[str, ToolSchema]] = {}
+        self._listed: dict[str, ServerOffer] = {}
 
     async def schemas(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
         names = self._connections if servers is None else servers
         return [tool for tools in await run_together(map(self._tools_of, names)) for tool in tools.values()]
+
+    def instructions(self) -> dict[str, str]:
+        """Each server's advice on using its tools. To be read after `schemas`.
+
+        The toolbox's would only repeat its tools' descriptions.
+        """
+        others = (name for name, one in self._connections.items() if not one.server.bundled)
+        return {name: self._listed[name].instructions for name in others if name in self._listed}
 
     async def may_write_outside_folder(self, name: str) -> bool:
         """Whether a tool is neither marked read-only nor confined to the work folder."""
@@ -158,12 +166,11 @@ class TaskTools:
     async def _tools_of(self, server: str) -> dict[str, ToolSchema]:
         if server not in self._connections:
             return {}
+        connection = self._connections[server]
         if server not in self._listed:
-            connection = self._connections[server]
             is_shared = self._host.servers.get(server) is connection.server
-            tools = await (self._host._list(connection) if is_shared else connection.tools())
-            self._listed[server] = {tool.name: tool for tool in tools}
-        return self._listed[server]
+            self._listed[server] = await (self._host._list(connection) if is_shared else connection.offer())
+        return (await connection.changed_offer() or self._listed[server]).tools
 
     def _absolute(self, text: str) -> str:
         """Makes a path in ./media absolute, since the server's program may run in another folder."""
@@ -178,7 +185,11 @@ class PlayedTools(TaskTools):
         self._playback = playback
 
     async def schemas(self, servers: Iterable[str] | None = None) -> list[ToolSchema]:
-        return [schema_of_tool(server_of(name), tool) for name, tool in self._playback.tools.items()]
+        listed = self._playback.tools.items()
+        return [schema_of_tool(server_of(name), tool) for name, tool in listed if is_for_model(tool)]
+
+    def instructions(self) -> dict[str, str]:
+        return {name: str(one.get("instructions") or "") for name, one in self._playback.servers.items()}
 
     async def call(self, call: Call) -> ToolResult:
         if call.name not in self._playback.tools:

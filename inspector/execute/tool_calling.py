@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,6 +42,12 @@ class ParsedReply:
     malformed: str = ""
 
 
+def system_prompt(instructions: Mapping[str, str]) -> str:
+    """`instructions` are the servers' own, by their names."""
+    said = (f"The server {name} says of its tools:\n{text}" for name, text in instructions.items() if text)
+    return "\n\n".join([_SYSTEM_PROMPT, *said])
+
+
 def api_names(tools: Iterable[str]) -> dict[str, str]:
     """For each `server/tool`, a distinct name that model APIs accept."""
     plain = {tool: re.sub(r"[^A-Za-z0-9_-]", "_", tool.replace("/", "__")) for tool in tools}
@@ -58,9 +64,8 @@ def api_names(tools: Iterable[str]) -> dict[str, str]:
 class NativeToolCalling:
     """Tools in the request's `tools`, and calls in the reply's `tool_calls`."""
 
-    recorded_prompt = _SYSTEM_PROMPT
-
-    def __init__(self, tools: Sequence[ToolSchema]) -> None:
+    def __init__(self, tools: Sequence[ToolSchema], prompt: str = _SYSTEM_PROMPT) -> None:
+        self.recorded_prompt = prompt
         names = api_names(tool.name for tool in tools)
         self._tools = {api: tool for tool, api in names.items()}
         self.offered: Sequence[ToolSchema] = [
@@ -68,7 +73,7 @@ class NativeToolCalling:
         ]
 
     def opening_messages(self) -> list[ChatMessage]:
-        return [ChatMessage("system", _SYSTEM_PROMPT)]
+        return [ChatMessage("system", self.recorded_prompt)]
 
     def read(self, reply: ChatReply) -> ParsedReply:
         calls = tuple(
@@ -113,17 +118,17 @@ class PromptedToolCalling:
 
     offered: Sequence[ToolSchema] = ()
 
-    def __init__(self, tools: Sequence[ToolSchema]) -> None:
-        self._tools = list(tools)
+    def __init__(self, tools: Sequence[ToolSchema], prompt: str = _SYSTEM_PROMPT) -> None:
+        self._tools, self._prompt = list(tools), prompt
         # The list of tools would repeat in every record.
-        self.recorded_prompt = _prompt_with_tools(f"[{counted(len(tools), 'tool')}, left out of the record]")
+        self.recorded_prompt = self._with_tools(f"[{counted(len(tools), 'tool')}, left out of the record]")
 
     def opening_messages(self) -> list[ChatMessage]:
         listed = "\n".join(
             f"{tool.name}: {tool.description} Arguments: {compact(_without_titles(tool.input_schema))}"
             for tool in self._tools
         )
-        messages = [ChatMessage("system", _prompt_with_tools(listed))]
+        messages = [ChatMessage("system", self._with_tools(listed))]
         # Small models follow worked examples where they ignore instructions.
         for tool, example in zip(self._tools[:1] + self._tools[-1:], ("abc", "xyz"), strict=False):
             required = tool.input_schema.get("required")
@@ -161,12 +166,11 @@ class PromptedToolCalling:
         )
         return [reply.as_message(), ChatMessage("user", listed, images)]
 
+    def _with_tools(self, listed: str) -> str:
+        return f"{self._prompt}\n\nThe tools:\n{listed}\n\n{_FORMAT}"
+
 
 ToolCalling = NativeToolCalling | PromptedToolCalling
-
-
-def _prompt_with_tools(listed: str) -> str:
-    return f"{_SYSTEM_PROMPT}\n\nThe tools:\n{listed}\n\n{_FORMAT}"
 
 
 def _acceptable(request: ToolRequest, call_id: str) -> ToolRequest:

@@ -21,7 +21,10 @@ def build(name: str, root: Path) -> MCPServer:
     server = MCPServer(name, instructions=module.__doc__, log_level=None, subscriptions=False)
     for tool in (*module.READING, *module.WRITING):
         hints = ToolAnnotations(read_only_hint=tool in module.READING, open_world_hint=False)
-        server.add_tool(_bound(tool, Folder(root)), annotations=hints, structured_output=False)
+        said = " ".join((tool.__doc__ or "").split())
+        server.add_tool(
+            _bound(tool, Folder(root)), description=said, annotations=hints, structured_output=False
+        )
     return server
 
 

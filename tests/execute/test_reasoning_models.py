@@ -119,3 +119,31 @@ async def test_a_record_holds_the_whole_conversation_with_times_and_tokens(run, 
         ("Done.", "42.", (), 33),
     ]
     assert started < broken.time < step.time <= reply.time and 0.05 <= step.seconds < trajectory.seconds
+
+
+@pytest.mark.parametrize(
+    ("usage", "kept"),
+    [
+        ({"total_tokens": 530}, {"output_tokens": 430}),
+        ({"total_tokens": 130, "completion_tokens_details": {"reasoning_tokens": 20}}, {}),
+        ({"cost": 0.25, "cost_details": {"upstream_inference_cost": 0.25}}, {"cost": 0.25}),
+        ({"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 5}}, {"cost": 5.25}),
+    ],
+)
+async def test_thinking_tokens_and_the_cost_count_once(run, scripted, usage, kept):
+    answer = completion({"content": "42"}, usage={"prompt_tokens": 100, "completion_tokens": 30} | usage)
+    [record] = await run(scripted(in_turn(answer)), TASKS)
+    assert record["usage"] == {"input_tokens": 100, "output_tokens": 30} | kept
+    assert turns_of(to_trajectory(record))[-1].cost == kept.get("cost")
+
+
+async def test_commentary_is_no_part_of_the_reply(run, scripted):
+    said = {"commentary": "Let me think of 41.", "final_answer": "42"}
+    output = [{"type": "message", "phase": phase, "content": [{"text": said[phase]}]} for phase in said]
+    [record] = await run(
+        scripted(lambda _: Answer(raw=json.dumps({"output": output}))), TASKS, api="responses"
+    )
+    assert (record["final_reply"], turns_of(to_trajectory(record))[-1].reasoning) == (
+        "42",
+        said["commentary"],
+    )

@@ -136,3 +136,25 @@ def test_an_escaped_emoji_is_one_character(tmp_path):
     assert only_server(tmp_path, json.dumps({"command": "sh", "env": {"NOTE": "hi 🙂"}})).env == {
         "NOTE": "hi 🙂"
     }
+
+
+def test_claude_codes_file_gives_the_servers_of_this_project_and_of_all(tmp_path):
+    def servers(*names, command):
+        return {"mcpServers": {name: {"command": command} for name in names}}
+
+    project = tmp_path / "shop"
+    projects = {
+        str(project): servers("db", command="own") | {"disabledMcpServers": ["off"]},
+        str(tmp_path / "other"): servers("mail", command="other"),
+    }
+    content = servers("db", "web", "off", command="all") | {"projects": projects}
+    (project / "evals").mkdir(parents=True)
+    found = servers_in(project / "evals", tmp_path / ".claude.json", json.dumps(content))
+    assert [(s.name, s.command, s.cwd) for s in found.usable] == [
+        ("db", "own", str(project)),
+        ("web", "all", str(project)),
+    ]
+    only = json.dumps({"projects": projects})
+    assert [s.name for s in servers_in(project, tmp_path / ".claude.json", only).usable] == ["db"]
+    with pytest.raises(InputError, match=r"for other projects: .*shop, .*other"):
+        servers_in(tmp_path, ".claude.json", only)

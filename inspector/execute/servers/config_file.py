@@ -12,6 +12,8 @@ from inspector.core.errors import InputError, reason
 from inspector.core.settings import Settings, is_web_address
 from inspector.core.storage.disk import read_text, typed_command
 from inspector.execute.servers.entry import VARIABLE, Server
+from inspector.formats.fields import first, list_at
+from inspector.formats.run import listed
 
 _EDITOR_FOLDERS = (".vscode", ".cursor")
 _PLACEHOLDER = re.compile(r"\$\{([^{}]*)\}")
@@ -48,13 +50,16 @@ def load_servers(settings: Settings) -> ConfiguredServers:
     found = ConfiguredServers([Server(name, bundled=True) for name in dict.fromkeys(settings.toolbox)])
     if settings.servers is None:
         return found
-    entries, inputs = _read_file(settings.servers)
-    reader = _EntryReader(settings, settings.servers.absolute().parent, inputs)
+    content = _read_file(settings.servers)
+    project, own = _claude_project(content, (settings.path or Path("_")).resolve().parent)
+    entries = _entries(settings.servers, content, own)
+    inputs = {str(one.get("id")): one for one in list_at(content, "inputs") if isinstance(one, dict)}
+    reader = _EntryReader(settings, project or settings.servers.absolute().parent, inputs)
     for written, entry in entries.items():
         # VS Code's gallery names a server `owner/name`, and here a slash separates the server from the tool.
         name = written.replace("/", "-")
         try:
-            if _is_disabled(entry):
+            if _is_disabled(entry) or written in list_at(own, "disabledMcpServers"):
                 continue
             if name in settings.toolbox:
                 raise ValueError("the toolbox has a server of this name. List the others under `toolbox`")
@@ -69,14 +74,17 @@ def load_servers(settings: Settings) -> ConfiguredServers:
     return found
 
 
-def _read_file(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
-    """The servers' entries by name, and the declarations of inputs by id."""
+def _read_file(path: Path) -> dict[str, Any]:
     import json5
 
     try:
         text = _STRING_OR_COMMENT.sub(_with_path_kept, read_text(path))
-        # json5 leaves the two escapes of an emoji as two halves, which json joins.
-        content = json.loads(json.dumps(json5.loads(text or "{}")))
+        try:
+            # Claude Code's file can have megabytes, for which json5 needs minutes.
+            content = json.loads(text or "{}")
+        except ValueError:
+            # json5 leaves the two escapes of an emoji as two halves, which json joins.
+            content = json.loads(json.dumps(json5.loads(text)))
     except OSError as error:
         raise InputError(f"{path}: cannot read the servers: {reason(error)}.") from None
     except (ValueError, RecursionError) as error:
@@ -85,15 +93,28 @@ def _read_file(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         raise InputError(f"{path}{place[1] or ''}: not valid JSON: {place[2]}.") from None
     content = content if isinstance(content, dict) else {}
     # VS Code's settings.json has them one level down.
-    content = content["mcp"] if isinstance(content.get("mcp"), dict) else content
-    tables = [content[key] for key in ("servers", "mcpServers") if content.get(key) is not None]
+    return content["mcp"] if isinstance(content.get("mcp"), dict) else content
+
+
+def _claude_project(content: dict[str, Any], folder: Path) -> tuple[Path | None, Any]:
+    """In Claude Code's own file, the nearest project at or above the folder, and its entry."""
+    projects = content["projects"] if isinstance(content.get("projects"), dict) else {}
+    known = {Path(path): own for path, own in projects.items()}
+    return next(((path, known[path]) for path in (folder, *folder.parents) if path in known), (None, None))
+
+
+def _entries(path: Path, content: dict[str, Any], project: Any) -> dict[str, Any]:
+    """The servers by name. A project's own replace those for all projects."""
+    found = (content.get("servers"), content.get("mcpServers"), first(project, "mcpServers"))
+    tables = [table for table in found if table is not None]
+    projects = content["projects"] if isinstance(content.get("projects"), dict) else {}
+    if not any(tables) and (others := [name for name, own in projects.items() if first(own, "mcpServers")]):
+        raise InputError(
+            f"{path}: its servers are for other projects: {listed(others)}. Put the settings in one of these."
+        )
     if not tables or not all(isinstance(table, dict) for table in tables):
         raise InputError(f'{path}: expected {{"mcpServers": {{NAME: …}}}} or {{"servers": {{NAME: …}}}}.')
-    inputs = content["inputs"] if isinstance(content.get("inputs"), list) else []
-    return (
-        {name: entry for table in tables for name, entry in table.items()},
-        {str(one.get("id")): one for one in inputs if isinstance(one, dict)},
-    )
+    return {name: entry for table in tables for name, entry in table.items()}
 
 
 def _with_path_kept(token: re.Match[str]) -> str:

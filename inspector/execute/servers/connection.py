@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 
 from inspector.core.errors import ServiceError
+from inspector.core.schemas import is_for_model, schema_of_tool
 from inspector.core.settings import Timeouts
 from inspector.core.trajectory import ToolSchema
 from inspector.execute.servers import variables as server_variables
@@ -20,6 +21,13 @@ from inspector.execute.servers.session import ServerSession, cause_of
 from inspector.execute.tool_result import ToolResult
 
 _STDERR_SHOWN = 400
+
+
+class ServerOffer(NamedTuple):
+    """What a server offers a model: its tools by `server/tool`, and its advice on using them."""
+
+    tools: dict[str, ToolSchema]
+    instructions: str = ""
 
 
 class Connection:
@@ -40,8 +48,17 @@ class Connection:
         self._env = dict(env or {})
         self._secrets = server.own_keys()
         self._sessions: list[ServerSession] = []
+        self._changed: tuple[object, ServerOffer | None] = None, None
 
-    async def tools(self) -> list[ToolSchema]:
+    async def changed_offer(self) -> ServerOffer | None:
+        """The current offer, if the running server has said that its tools changed. Raises ServiceError."""
+        if not self._sessions or (session := self._sessions[-1]).is_over or not session.tool_changes:
+            return None
+        if self._changed[0] != (state := (session, session.tool_changes)):
+            self._changed = state, await self.offer()
+        return self._changed[1]
+
+    async def offer(self) -> ServerOffer:
         """Every page of the server's list of tools. Raises ServiceError."""
         session, client = await self._started()
         self._warn_of_missing(server_variables.keys_read_by_script(self._as_started))
@@ -51,13 +68,8 @@ class Connection:
             with anyio.fail_after(self._timeouts.start):
                 while client.server_capabilities.tools is not None:
                     page = await client.list_tools(cursor=cursors[-1])
-                    for tool in page.tools:
-                        found[tool.name] = ToolSchema(
-                            name=f"{self.server.name}/{tool.name}",
-                            description=" ".join((tool.description or "").split()),
-                            input_schema=tool.input_schema,
-                            read_only=bool(tool.annotations and tool.annotations.read_only_hint),
-                        )
+                    listed = filter(is_for_model, (one.model_dump(by_alias=True) for one in page.tools))
+                    found |= {t.name: t for t in (schema_of_tool(self.server.name, one) for one in listed)}
                     if not page.next_cursor or page.next_cursor in cursors:
                         break
                     cursors.append(page.next_cursor)
@@ -66,7 +78,7 @@ class Connection:
             raise ServiceError(
                 self._report(f"did not list its tools: {session.http_refusal() or cause_of(error)}", session)
             ) from None
-        return list(found.values())
+        return ServerOffer(found, self._redact(client.instructions or "").strip())
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
         """A failure of the call or the server is in the result."""

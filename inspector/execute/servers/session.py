@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import tempfile
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO, cast
 
@@ -13,6 +13,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.client.subscriptions import ListenNotSupportedError
 from mcp.shared.exceptions import ConnectionClosedError
 
 from inspector.core.errors import reason
@@ -49,6 +50,8 @@ class ServerSession:
         self.failure = ""
         self.settled = asyncio.Event()
         self.http_errors: list[int] = []
+        self.tool_changes = 0
+        """How often the server has said that its list of tools has changed."""
         self._server, self._folder = server, folder
         self._log: TextIO | None = None
         self._last_stderr = ""
@@ -122,12 +125,22 @@ class ServerSession:
                 mode="auto" if dialect.discover or self._server.bundled else "legacy",
                 validate_tool_results=False,
                 cache=None,
+                message_handler=self._note_message,
             )
-            self.client = await stack.enter_async_context(client)
+            await stack.enter_async_context(client)
+            tools = client.server_capabilities.tools
+            if dialect.discover and tools and tools.list_changed:
+                # Without the handshake, a server tells only those who subscribe.
+                with suppress(ListenNotSupportedError, MCPError):
+                    await stack.enter_async_context(client.listen(tools_list_changed=True))
+            self.client = client
             self._scope.deadline = float("inf")
             self.http_errors.clear()
             self.settled.set()
             await self._stop.wait()
+
+    async def _note_message(self, message: object) -> None:
+        self.tool_changes += getattr(message, "method", "") == "notifications/tools/list_changed"
 
     async def _transport(self, dialect: _Dialect, stack: AsyncExitStack) -> Any:
         server = self._server
