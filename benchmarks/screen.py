@@ -3,21 +3,25 @@
 `screen:noisy` chooses one of `CASES`.
 """
 
+import base64
 import json
 import shutil
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+
+from PIL import Image, ImageChops
 
 from benchmarks.measure import DATA, SHARED, Figure
 from benchmarks.terminal import App
 
-CASES = ("noisy", "tau", "large", "matrix")
+CASES = ("noisy", "tau", "large", "matrix", "film")
 _KEYS, _STARTS, _EDITS = 40, 5, 7
 # More than a page of the list, so that it also scrolls.
 _TASKS = 70
-_COPIES, _SIDE = 100, 500
+_COPIES, _SIDE, _SCREENSHOTS = 100, 500, 200
 _SILENCE_SECONDS = 0.1
 # The lanes' caption once the open task has its scores.
 _SCORED = r"\d matched"
@@ -28,7 +32,7 @@ def figures(chosen: str = "") -> Iterator[Figure]:
         raise SystemExit(f"There is no case {chosen}. Choose from {', '.join(CASES)}.")
     for case in [chosen] if chosen else CASES:
         with tempfile.TemporaryDirectory() as name:
-            own = _matrix(Path(name)) if case == "matrix" else _in_use(case, Path(name))
+            own = {"matrix": _matrix, "film": _film}.get(case, partial(_in_use, case))(Path(name))
             yield from (figure._replace(name=f"{case}: {figure.name}") for figure in own)
 
 
@@ -73,11 +77,11 @@ def _floor(folder: Path) -> App:
     return App(cache=folder, module="benchmarks.floor")
 
 
-def _first_paint(run: Path, folder: Path) -> Figure:
+def _first_paint(run: Path, folder: Path, text: str = r"1 of \d") -> Figure:
     own, floors = [], []
     for n in range(_STARTS):
         with App(run, cache=folder / f"empty-{n}") as app:
-            own.append(app.wait_for(r"1 of \d"))
+            own.append(app.wait_for(text))
         with _floor(folder) as floor:
             floors.append(floor.wait_for("line 49"))
     return Figure("first paint, median", _median_ratio(own, floors), "×", 2)
@@ -116,6 +120,34 @@ def _matrix(folder: Path) -> Iterator[Figure]:
         app.rest(2)
         own, floors = _in_turns(app, floor, [(key, "") for key in "j" * _KEYS + "l" * _KEYS])
     yield Figure(f"next cell of {_SIDE} × {_SIDE}, p95", _p95(own) / _p95(floors), "×", 3)
+
+
+def _film(folder: Path) -> Iterator[Figure]:
+    """One attempt that holds 200 screenshots of 1920 × 1080, beside a gold that names them as files."""
+    page = Image.open(SHARED / "data/images/agentnet/screen-2.png").resize(
+        (1920, 1080), Image.Resampling.NEAREST
+    )
+    gold, run = list[object](), list[object]()
+    for n in range(_SCREENSHOTS):
+        ImageChops.offset(page, 0, 5 * n).save(shot := folder / f"{n}.png", compress_level=3)
+        for steps, result, x in (
+            (gold, shot.name, 630),
+            (run, base64.b64encode(shot.read_bytes()).decode(), 634),
+        ):
+            arguments = {"action": "left_click", "coordinate": [x, (285 + 5 * n) % 1080]}
+            steps.append({"calls": [{"name": "computer", "arguments": arguments, "result": result}]})
+    for name, steps in (("gold.jsonl", gold), ("run.jsonl", run)):
+        (folder / name).write_text(json.dumps({"id": "shop", "question": "Buy it.", "steps": steps}) + "\n")
+    yield Figure("size of the run", (folder / "run.jsonl").stat().st_size / 1e6, "MB")
+    yield _first_paint(folder / "run.jsonl", folder, "computer")
+    with _floor(folder) as floor, App(folder / "run.jsonl", cache=folder) as app:
+        app.wait_for(_SCORED)
+        app.press("gw", "before")
+        app.rest(2)
+        own, floors = _in_turns(app, floor, [("w", "")] * (_SCREENSHOTS - 1))
+        yield Figure("next frame, median", _median_ratio(own, floors), "×", 5)
+        yield Figure("peak memory of the app", app.own_megabytes, "MB", 500)
+        yield Figure("peak memory with the workers", app.megabytes, "MB")
 
 
 def _median_ratio(own: Sequence[float], floors: Sequence[float]) -> float:

@@ -76,6 +76,10 @@ class App:
                     raise SystemExit(f"The app did not answer {keys!r} with {pattern!r}.") from None
 
     @property
+    def own_megabytes(self) -> float:
+        return _peak_megabytes(self._process.pid)
+
+    @property
     def megabytes(self) -> float:
         """The peak memory so far of the app and of each of its worker processes, added up."""
         app = psutil.Process(self._process.pid)

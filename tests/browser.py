@@ -21,7 +21,7 @@ _PROBE = """<script id="probe">addEventListener("load", () => {
     headings: all("h1, h2").map(one => one.textContent.trim()),
     broken_links: all("a").filter(one => !document.getElementById(one.hash.slice(1))).length,
     examples: all(".causes a").map(one => document.querySelector(`${one.hash} .headline`).textContent),
-    boxes: Object.fromEntries(["gold", "model"].map(side => [side, all(`.shot .${side} rect`).map(one => {
+    boxes: Object.fromEntries(["gold", "model"].map(side => [side, all(`div.shot .${side} rect`).map(one => {
       const image = one.closest(".shot").querySelector("img");
       const [box, frame] = [one, image].map(shown => shown.getBoundingClientRect());
       const edges = [box.left - frame.x, box.top - frame.y, box.right - frame.x, box.bottom - frame.y];

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -140,8 +141,17 @@ def _is_relative(reference: str) -> bool:
     return not re.match(r"[/\\~]|\w+:", reference)
 
 
-def _spans(text: str) -> Iterator[EmbeddedImage]:
-    return islice(embedded_images(text), _MOST_A_TEXT)
+def _spans(text: str) -> list[EmbeddedImage]:
+    """A long text is searched once. What is kept does not keep the text alive."""
+    kept = _kept_spans(hash(text), len(text)) if len(text) > _SEARCHED else []
+    if not kept:
+        kept.append([*islice(embedded_images(text), _MOST_A_TEXT)])
+    return kept[0]
+
+
+@lru_cache(maxsize=4096)
+def _kept_spans(*text_identity: int) -> list[list[EmbeddedImage]]:
+    return []
 
 
 def _mentions(text: str) -> Iterator[str]:

@@ -5,20 +5,23 @@ import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 from PIL import Image
 
-from inspector.core.trajectory import SIDES, Side, Trajectory, label
+from inspector.core.trajectory import SIDES, Coordinates, Side, Trajectory, label
 from inspector.images.loading import LoadedImage, load_picture
 from inspector.images.outlines import FARTHEST, Selection, draw_outlines, pixel_bounds
-from inspector.images.pictures import Picture, ShapeMark, find_pictures
+from inspector.images.pictures import Picture, ShapeMark, TaskPictures
 from inspector.images.roots import Roots
 from inspector.images.viewport import Bounds, Size, Viewport
+from inspector.values.geometry import Shape
 
 _BLANK_COLOUR = (58, 62, 72)
 _BLANK_ROOM = (1024, 1024)
 _SMALLEST_SIDE = 256
+_KEPT_PIXELS = 13_000_000
 
 
 class ImagePyramid:
@@ -65,14 +68,23 @@ class ShownPicture:
     side: Side | None = None
     """Whose crop this is; None for a whole picture."""
 
+    own_marks: Sequence[ShapeMark] | None = None
+    """The marks to draw in place of all the picture's."""
+
+    @property
+    def marks(self) -> Sequence[ShapeMark]:
+        return self.picture.marks if self.own_marks is None else self.own_marks
+
     def box_of(self, selected: Selection) -> tuple[float, float, float, float] | None:
         """The bounds of all that the selected calls draw on the picture."""
         size = self.pixels.size if self.pixels else (1, 1)
-        boxes = [pixel_bounds(m.shape, size) for m in self.picture.marks if (m.side, m.call) in selected]
+        boxes = [
+            pixel_bounds(m.shape, size) for m in self.marks if m[:2] in selected and m.shape.kind != "region"
+        ]
         if not boxes:
             return None
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return min(lefts), min(tops), max(rights), max(bottoms)
+        return min(lefts + rights), min(tops + bottoms), max(lefts + rights), max(tops + bottoms)
 
     def with_outlines(self, selected: Selection) -> Image.Image:
         """The whole picture with its geometry, for a viewer outside the terminal."""
@@ -80,26 +92,61 @@ class ShownPicture:
         bounds = (0, 0, *pixels.size)
         viewport = Viewport.whole(bounds, pixels.size if self.loaded.image else _BLANK_ROOM, 1)
         image = pixels.view(viewport)
-        draw_outlines(image, viewport, pixels.size, self.picture.marks, selected)
+        draw_outlines(image, viewport, pixels.size, self.marks, selected)
         return image
 
 
 class Gallery:
     """The pictures of one task. A large photo or result makes it slow, so use it in the background."""
 
+    # All galleries share these, so that the memory does not grow with their number.
+    _kept: ClassVar[dict[Picture, ShownPicture]] = {}
+    _loading = threading.Lock()
+    _chosen: ClassVar[WeakKeyDictionary[Roots, Coordinates]] = WeakKeyDictionary()
+    """What the user has chosen for the open files, in place of a guess at their coordinates."""
+
     def __init__(self, sides: Mapping[Side, Trajectory], roots: Roots) -> None:
         self.sides, self.roots = sides, roots
-        self.whole = lru_cache(maxsize=3)(self._load)
-        self._pictures: list[Picture] | None = None
+        self._found: TaskPictures | None = None
+        self._drawn_in: Coordinates | None = None
         self._finding = threading.Lock()
 
     @property
-    def pictures(self) -> list[Picture]:
+    def found(self) -> TaskPictures:
         """Found once, so that all threads get the same objects."""
         with self._finding:
-            if self._pictures is None:
-                self._pictures = find_pictures(self.sides, self.roots)
-            return self._pictures
+            self._found = self._found or TaskPictures(self.sides, self.roots)
+            if (space := self._chosen.get(self.roots)) and space != self._drawn_in:
+                self._drawn_in = space
+                for marks in (picture.marks for picture in self._found.all):
+                    for n, mark in enumerate(marks):
+                        if _is_in_doubt(mark.shape):
+                            marks[n] = mark._replace(shape=replace(mark.shape, space=space))
+            return self._found
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return self.found.all
+
+    def whole(self, picture: Picture) -> ShownPicture:
+        """Keeps the latest three, and as many more as a film of screenshots needs."""
+        with self._loading:
+            kept = self._kept
+            shown = kept[picture] = kept.pop(picture) if picture in kept else self._load(picture)
+            while (
+                len(kept) > 3
+                and sum(max(math.prod(one.loaded.size), 1e6) for one in kept.values()) > _KEPT_PIXELS
+            ):
+                del kept[next(iter(kept))]
+            return shown
+
+    def switch_coordinates(self) -> Coordinates | None:
+        """Turns guessed pixels into 0-1000 or back, and gives the new space. None if nothing is guessed."""
+        guessed = (mark.shape for one in self.pictures for mark in one.marks if _is_in_doubt(mark.shape))
+        if (shape := next(guessed, None)) is None:
+            return None
+        self._chosen[self.roots] = "0-1000" if shape.space == "pixels" else "pixels"
+        return self._chosen[self.roots]
 
     def about(
         self, selected: Selection, chosen: Picture | None
@@ -126,7 +173,7 @@ class Gallery:
         own = [picture for picture in self.pictures if (side, index) in picture.calls]
         title = f"{side} {label(self.sides[side], index)}"
         for picture in own:
-            if any(m[:2] == (side, index) and m.shape.kind != "point" for m in picture.marks):
+            if any(m[:2] == (side, index) and m.shape.kind in ("box", "circle") for m in picture.marks):
                 whole = replace(self.whole(picture), title=title, side=side)
                 if bounds := _within(whole.box_of([(side, index)]), whole.bounds):
                     return replace(whole, bounds=bounds, title="{}  {}, {} to {}, {}".format(title, *bounds))
@@ -142,7 +189,7 @@ class Gallery:
         )
 
     def exists(self, picture: Picture) -> bool:
-        return picture.reference is None or self.roots.resolve(picture.reference).path is not None
+        return picture.is_at_hand(self.roots)
 
 
 # The open task and its two neighbours.
@@ -155,6 +202,10 @@ def gallery_of(sides: Mapping[Side, Trajectory], roots: Roots) -> Gallery:
         _latest.remove(known)
     _latest.append(known or Gallery(sides, roots))
     return _latest[-1]
+
+
+def _is_in_doubt(shape: Shape) -> bool:
+    return shape.is_assumed and shape.space != "0-1"
 
 
 def _within(box: tuple[float, float, float, float] | None, image: Bounds) -> Bounds | None:

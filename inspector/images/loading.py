@@ -67,6 +67,9 @@ def _decoded(image: Image.Image, longest_side: int | None) -> LoadedImage:
         image = image.convert("RGBA")
     if longest_side:
         image.thumbnail((longest_side, longest_side))
+    if image.mode == "RGB":
+        image.load()
+        return LoadedImage(image, size)
     flat = Image.new("RGB", image.size, "white")
     flat.paste(image, mask=image if image.mode == "RGBA" else None)
     return LoadedImage(flat, size)

@@ -26,6 +26,12 @@ def pixel_bounds(shape: Shape, size: Size) -> tuple[float, float, float, float]:
     return left, top, right, bottom
 
 
+def assumption(marks: Sequence[ShapeMark]) -> str:
+    """`0-1000 assumed`, where only a guess places some of the marks."""
+    spaces = dict.fromkeys(mark.shape.space for mark in marks if mark.shape.is_assumed)
+    return f"{' and '.join(spaces)} assumed" if spaces else ""
+
+
 def draw_outlines(
     canvas: Image.Image, viewport: Viewport, size: Size, marks: Sequence[ShapeMark], selected: Selection
 ) -> None:
@@ -45,12 +51,17 @@ def draw_outlines(
         if not inks:
             continue
         mask = Image.new("L", viewport.size)
-        for ink, shape in sorted(dict.fromkeys(inks), key=lambda one: one[0]):
-            left, top, right, bottom = pixel_bounds(shape, size)
-            corners = viewport.dot_at((left, top)), viewport.dot_at((right, bottom))
-            _outline(ImageDraw.Draw(mask), shape.kind, corners, width, ink)
-        if side == "model":
-            _dash(mask, width)
+        # A dashed cross would fall apart, so the points come after the dashing.
+        for is_point in (False, True):
+            some = sorted(
+                {one for one in inks if (one[1].kind == "point") == is_point}, key=lambda one: one[0]
+            )
+            for ink, shape in some:
+                left, top, right, bottom = pixel_bounds(shape, size)
+                corners = viewport.dot_at((left, top)), viewport.dot_at((right, bottom))
+                _outline(ImageDraw.Draw(mask), shape.kind, corners, width, ink, side)
+            if side == "model" and some and not is_point:
+                _dash(mask, width)
         canvas.paste(colour, mask=mask.resize(canvas.size, Image.Resampling.NEAREST))
 
 
@@ -71,7 +82,7 @@ def _line_width(viewport: Viewport) -> int:
 
 
 def _outline(
-    draw: ImageDraw.ImageDraw, kind: str, corners: tuple[Point, Point], width: int, ink: int
+    draw: ImageDraw.ImageDraw, kind: str, corners: tuple[Point, Point], width: int, ink: int, side: Side
 ) -> None:
     x1, y1, x2, y2 = (max(-FARTHEST, min(FARTHEST, value)) for corner in corners for value in corner)
     left, top = math.floor(x1), math.floor(y1)
@@ -81,7 +92,8 @@ def _outline(
     elif kind == "circle":
         draw.ellipse(box, outline=ink, width=width)
     else:
-        arm = 2 * width if width == 1 else 4 * width
+        # The gold's cross is larger, so that it shows beneath the model's.
+        arm = (2 if width == 1 else 4 * width) + width * (side == "gold")
         draw.line((left - arm, top, left + arm, top), fill=ink, width=width)
         draw.line((left, top - arm, left, top + arm), fill=ink, width=width)
     if kind == "drag":

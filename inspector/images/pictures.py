@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inspector.core.text.embedded_images import EmbeddedImage
 from inspector.core.trajectory import Side, Trajectory, file_name, label, short_name
 from inspector.facts.gestures import regions_of, shapes_of
 from inspector.facts.images_seen import ImagesSeen, SeenImage, image_at
@@ -33,18 +32,21 @@ class Picture:
     made_by: tuple[Side, int] | None = None
     source: str = field(default="", repr=False)
     """The path, data URI or text in the record that it was taken from."""
-    span: EmbeddedImage | None = None
-    """Where `source` holds it. A copy of every screenshot would double the memory."""
+    seen: SeenImage | None = None
+    """Its place in the record. A copy of every screenshot would double the memory."""
 
     @classmethod
     def of(cls, image: SeenImage, title: str = "image") -> "Picture":
         named = f"{title} · {file_name(image.path)}" if image.path else title
-        return cls(named, image.path and image.reference, source=image.source, span=image.span)
+        return cls(named, image.path and image.reference, source=image.source, seen=image)
 
     @property
     def encoded(self) -> str | None:
         """The base64 of an image that is no file."""
-        return self.span.base64(self.source) if self.span else self.base64
+        return self.seen.span.base64(self.source) if self.seen and self.seen.span else self.base64
+
+    def is_at_hand(self, roots: Roots) -> bool:
+        return self.reference is None or roots.resolve(self.reference).path is not None
 
 
 class Frame(NamedTuple):
@@ -58,11 +60,11 @@ class TaskPictures:
     """The task's images first, then those of each side in the order in which it saw them."""
 
     def __init__(self, sides: Mapping[Side, Trajectory], roots: Roots) -> None:
-        self._roots = roots
+        self.roots = roots
         references = next((t.images for t in sides.values() if t.images), ())
-        self._inputs = [task_picture(reference) for reference in references]
-        self._shared = {self._key(image_at(one.source)): one for one in self._inputs}
-        self.all = list(self._inputs)
+        self.inputs = [task_picture(reference) for reference in references]
+        self._shared = {self._key(image_at(one.source)): one for one in self.inputs}
+        self.all = list(self.inputs)
         self.frames: dict[tuple[Side, int], Frame] = {}
         for side, trajectory in sides.items():
             self._add(side, trajectory, ImagesSeen(trajectory, references))
@@ -96,15 +98,15 @@ class TaskPictures:
         return picture
 
     def _key(self, image: SeenImage) -> object:
-        return (image.path and self._roots.resolve(image.reference).path) or (image.source, image.span)
+        return (image.path and self.roots.resolve(image.reference).path) or (image.source, image.span)
 
     def _read_before(self, image: SeenImage) -> Iterator[Picture]:
         """The pictures that may be a file which a call names, and which its side has not met."""
         if image.path and not image.role:
             yield from (p for p in self.all if file_name(p.reference or "") == file_name(image.path))
             # Recordings often saw the task's image under another name.
-            if "://" not in image.path and self._roots.resolve(image.path).path is None:
-                yield from self._inputs
+            if "://" not in image.path and self.roots.resolve(image.path).path is None:
+                yield from self.inputs
 
 
 def find_pictures(sides: Mapping[Side, Trajectory], roots: Roots) -> list[Picture]:

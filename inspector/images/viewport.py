@@ -68,10 +68,10 @@ class Viewport:
         x, y = (around[n] + (self.centre[n] - around[n]) * self.scale / scale for n in (0, 1))
         return replace(self, scale=scale).centred_on((x, y))
 
-    def framing(self, box: tuple[float, float, float, float]) -> Self:
-        """With the box in the middle, as large as it fits."""
+    def framing(self, box: tuple[float, float, float, float], most: float | None = None) -> Self:
+        """With the box in the middle, as large as it fits, but at no larger scale than `most`."""
         whole = self.whole(self.bounds, self.room, self.largest_scale).scale
-        scale = min(_fitting_scale(box, (self.room[0] - 2, self.room[1] - 2)), self.largest_scale)
+        scale = min(_fitting_scale(box, (self.room[0] - 2, self.room[1] - 2)), most or self.largest_scale)
         scale = max(whole, math.floor(scale) if scale > 1 else scale)
         return replace(self, scale=scale).centred_on(((box[0] + box[2]) / 2, (box[1] + box[3]) / 2))
 

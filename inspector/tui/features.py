@@ -10,7 +10,7 @@ from inspector.tui.judge.keys import JudgeKeys
 from inspector.tui.lessons.keys import LessonKeys
 from inspector.tui.main.keys import TaskKeys
 from inspector.tui.questions.keys import AnswerKeys
-from inspector.tui.resources.keys import ResourceKeys
+from inspector.tui.resources.keys import RegionKeys, ResourceKeys
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.pane import REVIEW_TAB
 from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
@@ -23,6 +23,7 @@ KEY_GROUPS: tuple[type[KeyGroup], ...] = (
     ScoringKeys,
     FindingKeys,
     ResourceKeys,
+    RegionKeys,
     CompareKeys,
     GoldKeys,
     AnswerKeys,

@@ -30,7 +30,7 @@ MAIN_KEYS = {
     "trial.next trial.previous": "next, previous trial",
     "tasks filter": "task list, search",
     "lanes.fold": "unfold or fold",
-    "matrix image": "matrix, image",
+    "matrix image film": "matrix, image, film",
     "read": "read in full, copy",
     "mistakes": "the run's causes",
     "questions approve": "open questions, approve",

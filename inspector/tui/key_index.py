@@ -21,8 +21,10 @@ from inspector.tui.main.keys import TaskKeys
 from inspector.tui.main.screen import MainScreen
 from inspector.tui.questions.keys import AnswerKeys
 from inspector.tui.questions.screen import QuestionsScreen
-from inspector.tui.resources.keys import ResourceKeys
+from inspector.tui.resources.film import FilmView
+from inspector.tui.resources.keys import RegionKeys, ResourceKeys
 from inspector.tui.resources.picture import PictureView
+from inspector.tui.resources.region import RegionView
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.progress_screen import ProgressScreen
 from inspector.tui.scoring.causes_screen import CausesScreen
@@ -52,7 +54,7 @@ def key_index() -> dict[str, list[Binding]]:
         "In two trials": (TrialsScreen,),
         "In the transcript": (TranscriptView, TranscriptPane),
         "In the matrix": (MatrixView,),
-        "In an image": (PictureView,),
+        "In an image": (PictureView, FilmView, RegionKeys, RegionView),
         "In the reader": (ReaderScreen,),
         "In a list or a pane": (LineList, Pane, FullScreenPane),
     }

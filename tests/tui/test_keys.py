@@ -40,8 +40,9 @@ MEANINGS = {
     "/": ("search", "filter transcript.find reader.search memory.search"),
     "space": ("on or off", "lanes.fold transcript.fold image.outlines curation.switch tick"),
     "i": ("image", "image transcript.image"),
+    "w": ("watch the film", "film film.next"),
     "o": ("open in full", "read transcript.read zoomed.read image.view"),
-    "s": ("the other side", "transcript.side image.crops compare.part side"),
+    "s": ("the other side", "transcript.side image.crops film.gold compare.part side"),
     "b": ("list by something else", "matrix.order compare.by mistakes.cosmetic"),
     "a": ("accept as right too", "mark.accept edit.accept"),
     "e": ("edit", "edit memory.edit"),
@@ -121,7 +122,7 @@ async def test_the_help_is_one_page_with_every_key_of_the_main_screen():
     async with driven(SLOPPY) as app:
         owners = app.app, app.app.screen, app.app.focused
         bound = {one.id for owner in owners for _, one in owner._bindings if not one.key.startswith(NO_KEY)}
-        ids = {id for id in bound if id and not id.startswith(("list.", "tab.", "zoomed."))}
+        ids = {id for id in bound if id and not id.startswith(("list.", "tab.", "zoomed.", "region"))}
         assert ids == {id for row in MAIN_KEYS for id in row.split()} and len(ids) <= 30
         await app.press("?")
         assert app.app.screen.query_one(".dialog").max_scroll_y == 0

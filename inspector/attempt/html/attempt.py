@@ -1,78 +1,28 @@
 """Gathers all that a page shows of one attempt."""
 
-import base64
-import io
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from inspector.attempt.html.calls import MOST_ROWS, PageMatrix, PageRow, lane_rows, page_matrix
+from inspector.attempt.html.images import PageFilm, PageImage, PageImages
 from inspector.attempt.html.rendering import Mask
 from inspector.attempt.open_task import OpenTask
 from inspector.attempt.transcript.entry import TranscriptEntry
 from inspector.attempt.transcript.transcript import Transcript, transcript_of
 from inspector.core.text.palette import TERMINAL
-from inspector.core.trajectory import Key, Side, Trajectory, label
+from inspector.core.trajectory import Key, Side, Trajectory
 from inspector.diagnosis.results import Diagnosis
 from inspector.diagnosis.text import answer_line, effect_lines, headline, outcome_remark
 from inspector.formats.check_result import verdict_of
 from inspector.formats.run import Run
-from inspector.images.loading import load_picture
-from inspector.images.outlines import pixel_bounds
-from inspector.images.pictures import Picture, find_pictures
-from inspector.images.roots import Roots
+from inspector.images.pictures import Picture, TaskPictures
 from inspector.scoring.explanation.explanation import Explanation
 from inspector.workspace.workspace import Workspace
 
 _TEXT_BUDGET = 20_000_000
 _FOLDED_FROM = 400
 _PREVIEW = 220
-_BUDGET = 20_000_000
-_MOST_SHAPES = 60
-
-
-class PageShape(NamedTuple):
-    """A call's box, circle or point, in pixels of the whole image."""
-
-    side: Side
-    kind: str
-    call: str
-    bounds: tuple[float, float, float, float]
-
-
-class PageImage(NamedTuple):
-    """An image as a JPEG in base64, or the `problem` that keeps it out of the page."""
-
-    title: str
-    data: Markup
-    size: tuple[int, int]
-    """Of the whole image, which the shapes refer to."""
-    shapes: list[PageShape]
-    problem: str = ""
-
-
-class PageImages:
-    """Reduces the images of one page to `longest_side`, and stops once the page holds 20 MB of them."""
-
-    def __init__(self, roots: Roots, longest_side: int) -> None:
-        self._roots, self._longest_side, self._spent = roots, longest_side, 0
-
-    def encode(self, picture: Picture, sides: dict[Side, Trajectory]) -> PageImage:
-        if self._spent > _BUDGET:
-            return PageImage(picture.title, Markup(), (0, 0), [], "left out, to keep the page small")
-        loaded = load_picture(picture, self._roots, self._longest_side)
-        if loaded.image is None:
-            return PageImage(picture.title, Markup(), (0, 0), [], loaded.problem)
-        loaded.image.save(held := io.BytesIO(), "JPEG", quality=82)
-        data = Markup(base64.b64encode(held.getvalue()).decode())
-        self._spent += len(data)
-        shapes = [
-            PageShape(side, shape.kind, label(sides[side], call), pixel_bounds(shape, loaded.size))
-            for side, call, shape in picture.marks[:_MOST_SHAPES]
-        ]
-        return PageImage(picture.title, data, loaded.size, shapes)
 
 
 class PageLimits(NamedTuple):
@@ -83,10 +33,11 @@ class PageLimits(NamedTuple):
     entries: int
     images: int
     image_side: int
+    scenes: int
 
 
-IN_FULL = PageLimits(characters=20_000, entries=3_000, images=12, image_side=900)
-IN_BRIEF = PageLimits(characters=2_500, entries=300, images=4, image_side=420)
+IN_FULL = PageLimits(characters=20_000, entries=3_000, images=12, image_side=900, scenes=60)
+IN_BRIEF = PageLimits(characters=2_500, entries=300, images=4, image_side=420, scenes=3)
 
 
 class PageEntry(NamedTuple):
@@ -119,6 +70,7 @@ class PageAttempt(NamedTuple):
     more_lanes: int
     matrix: PageMatrix
     images: list[PageImage]
+    film: PageFilm | None
     transcript: list[PageEntry]
     more_entries: int
 
@@ -138,9 +90,10 @@ class AttemptWriter:
         diagnosis, check = (workspace.diagnose(own, key), verdict_of(own, key)) if own else (None, None)
         task = OpenTask(key, sides, own.name if own else "gold", explanation, diagnosis=diagnosis)
         transcript = transcript_of(sides, None, diagnosis, check)
-        pictures = find_pictures(sides, workspace.roots)
+        found = TaskPictures(sides, workspace.roots)
+        pictures, film = found.all, self._images.film(task, found, self._limits.scenes, self._mask)
         # Those with boxes stand beside the lanes, and the others at their places in the transcript.
-        marked = [picture for picture in pictures if picture.marks][: self._limits.images]
+        marked = [one for one in (found.inputs if film else pictures) if one.marks][: self._limits.images]
         entries = [*self._entries(transcript, pictures, marked, sides)]
         has_lanes = diagnosis is not None and "gold" in sides and any(side.calls for side in sides.values())
         return PageAttempt(
@@ -156,6 +109,7 @@ class AttemptWriter:
             max(0, len(task.rows) - MOST_ROWS),
             page_matrix(task, self._mask),
             [self._images.encode(picture, sides) for picture in marked],
+            film,
             entries,
             len(transcript.entries) - len(entries),
         )

@@ -22,7 +22,8 @@ class EmbeddedImage(NamedTuple):
     end: int
 
     def base64(self, text: str) -> str:
-        return text[self.body : self.end].replace("\\n", "").replace("\\/", "/")
+        body = text[self.body : self.end]
+        return body.replace("\\n", "").replace("\\/", "/") if "\\" in body else body
 
 
 def embedded_images(text: str) -> Iterator[EmbeddedImage]:

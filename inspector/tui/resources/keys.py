@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 from inspector.attempt.open_task import OpenTask
 from inspector.core.text.embedded_images import embedded_images
+from inspector.facts.gestures import points_of
 from inspector.images.gallery import gallery_of
 from inspector.images.roots import Roots
 from inspector.tui.resources.pane import ResourcesView
@@ -14,6 +15,7 @@ from inspector.tui.resources.picture import PictureView
 from inspector.tui.widgets.full_screen import FullScreenPane
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
+from inspector.tui.widgets.state_screen import ScreenKind
 
 # Looking for images in longer results would hold up a key.
 _MOST_SEARCHED = 2_000_000
@@ -26,7 +28,7 @@ def images_found(task: OpenTask, roots: Roots) -> list[bool]:
     """For each image that the task names, whether it is there. A very long attempt gets one guess."""
     results = [call.result or "" for side in task.sides.values() for call in side.calls]
     if sum(map(len, results)) > _MOST_SEARCHED or len(results) > _MOST_CALLS:
-        named = (image for side in task.sides.values() for image in side.images)
+        named = (side.images or any(turn.images for turn in side.turns) for side in task.sides.values())
         return [any(named) or any(any(embedded_images(result[:_PEEKED])) for result in results)]
     gallery = gallery_of(task.sides, roots)
     return list(map(gallery.exists, gallery.pictures))
@@ -37,16 +39,44 @@ class ResourceKeys(KeyGroup):
 
     BINDINGS: ClassVar[list[Binding]] = [
         key_binding("i", "image", "image", "Fill the screen with the image", "image"),
+        key_binding("w", "film", "film", "Watch the film: each call on the image that the model saw", "film"),
         palette_action(
             "resources", "resources", "Show the resources: each image, file and value, and who uses it"
         ),
     ]
 
     def applies(self, action: str) -> bool:
-        return action != "image" or bool(images_found(self.state.task, self.state.workspace.roots))
+        task, roots = self.state.task, self.state.workspace.roots
+        if action == "film":
+            return any(side.calls for side in task.sides.values()) and any(images_found(task, roots))
+        return action != "image" or bool(images_found(task, roots))
+
+    def action_film(self) -> None:
+        from inspector.tui.resources.film import FilmView
+
+        self.app.push_screen(FullScreenPane(FilmView(self.state.graphics)))
 
     def action_image(self) -> None:
         self.app.push_screen(FullScreenPane(PictureView(self.state.graphics)))
 
     def action_resources(self) -> None:
         self.app.push_screen(FullScreenPane(ResourcesView()))
+
+
+class RegionKeys(KeyGroup):
+    """The key that draws where a gold call's point may lie."""
+
+    WHERE = ScreenKind.FULL_SCREEN
+    BINDINGS: ClassVar[list[Binding]] = [
+        key_binding("R", "region", "region", "Draw a region in which the gold call's point may lie", "region")
+    ]
+
+    def applies(self, action: str) -> bool:
+        index, is_on_image = self.state.cursor.gold, bool(self.screen.query("PictureView"))
+        is_free = is_on_image and not self.screen.query("RegionView")
+        return is_free and index is not None and bool(points_of(self.state.task.sides["gold"], index))
+
+    def action_region(self) -> None:
+        from inspector.tui.resources.region import RegionView
+
+        self.app.push_screen(FullScreenPane(RegionView(self.state.graphics, self.state.cursor.gold or 0)))

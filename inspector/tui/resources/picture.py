@@ -19,7 +19,7 @@ from inspector.tui.graphics import Graphics
 from inspector.tui.resources.zoom_view import ZoomView
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
-from inspector.tui.widgets.key_binding import key_binding
+from inspector.tui.widgets.key_binding import key_binding, palette_action
 
 _NO_PICTURES = "This task has no image. A record's `image`, and images in its results, appear here."
 
@@ -36,6 +36,8 @@ class PictureView(StateFollower, can_focus=True):
     PictureView > .note { display: none; max-height: 60%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
+        key_binding("full_stop", "call(1)", "image.next_call", "Select the next call", "next call"),
+        key_binding("comma", "call(-1)", "image.previous_call", "Select the previous call"),
         key_binding("plus", "zoom(1)", "image.zoom_in", "Zoom in, as the wheel does", "zoom in"),
         key_binding("minus", "zoom(-1)", "image.zoom_out", "Zoom out", "out"),
         key_binding("z", "box", "image.box", "Zoom to the selected call's box", "box"),
@@ -55,9 +57,10 @@ class PictureView(StateFollower, can_focus=True):
         key_binding("shift+left", "point(-1, 0)", "image.cursor_left", "Move the cursor a pixel to the left"),
         key_binding("shift+down", "point(0, 1)", "image.cursor_down", "Move the cursor a pixel down"),
         key_binding("shift+up", "point(0, -1)", "image.cursor_up", "Move the cursor a pixel up"),
-        key_binding("full_stop", "call(1)", "image.next_call", "Select the next call", "next call"),
-        key_binding("comma", "call(-1)", "image.previous_call", "Select the previous call"),
         key_binding("space", "outlines", "image.outlines", "Hide or show the boxes"),
+        palette_action(
+            "coordinates", "image.coordinates", "Switch assumed coordinates between pixels and 0-1000"
+        ),
         key_binding("o", "view", "image.view", "Open the image in the system's viewer", "viewer"),
     ]
 
@@ -123,6 +126,15 @@ class PictureView(StateFollower, can_focus=True):
     def action_outlines(self) -> None:
         self._view.toggle_outlines()
 
+    def action_coordinates(self) -> None:
+        if self._shown_for and (space := self._shown_for[0].switch_coordinates()):
+            self.notify(
+                f'Drawn in {space}. To diagnose so too, write coordinates = "{space}" in m3inspect.toml.'
+            )
+            self._load_soon()
+        else:
+            self.notify("No coordinates are in doubt here.")
+
     def action_call(self, by: int) -> None:
         task = self.state.task
         if 0 <= (row := task.row_of(self.state.cursor) + by) < len(task.rows):
@@ -158,12 +170,15 @@ class PictureView(StateFollower, can_focus=True):
     async def _load(self) -> None:
         try:
             while self._is_outdated and self._shown_for:
-                self._is_outdated, (gallery, selected) = False, self._shown_for
-                whole, crops = await in_thread(gallery.about, selected, self._chosen)
-                if not self._is_outdated:
-                    self._show(gallery, selected, whole, crops)
+                self._is_outdated = False
+                await self._load_once(*self._shown_for)
         finally:
             self._is_loading = False
+
+    async def _load_once(self, gallery: Gallery, selected: Selection) -> None:
+        whole, crops = await in_thread(gallery.about, selected, self._chosen)
+        if not self._is_outdated:
+            self._show(gallery, selected, whole, crops)
 
     def _show(
         self, gallery: Gallery, selected: Selection, whole: ShownPicture | None, crops: list[ShownPicture]
@@ -179,6 +194,9 @@ class PictureView(StateFollower, can_focus=True):
         # An update lays the whole screen out again.
         if self._note.content != note:
             self._note.update(note)
+        self._show_keys()
+
+    def _show_keys(self) -> None:
         if self.has_focus:
             self.refresh_bindings()
 

@@ -1,6 +1,6 @@
 """One picture, or two side by side, that can be zoomed and panned down to single pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from textual.widgets import Static
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line
 from inspector.images.gallery import ShownPicture
-from inspector.images.outlines import COLOURS, Selection, draw_cursor, draw_outlines
+from inspector.images.outlines import COLOURS, Selection, assumption, draw_cursor, draw_outlines
 from inspector.images.viewport import Point, Viewport
 from inspector.tui.graphics import Graphics
 from inspector.tui.resources.block_image import BlockImage, block_lines, finest_samples
@@ -39,8 +39,12 @@ class ZoomView(Widget):
     ZoomView > .canvas { width: 1fr; height: 1fr; }
     """
 
-    def __init__(self, graphics: Graphics | None) -> None:
+    def __init__(self, graphics: Graphics | None, is_brief: bool = False) -> None:
+        """A brief one has no last line, and neither legend nor size in its caption."""
         super().__init__()
+        self._is_brief, self._text_lines = is_brief, 1 if is_brief else 2
+        self.dragged: Callable[[Point, Point], None] | None = None
+        """With this, dragging does not pan, and reports the pixels at which it starts and ends."""
         self._cell = graphics.cell if graphics else (1, 2)
         self._canvas: Any = graphics.widget() if graphics else BlockImage()
         self._caption, self._readout = Static(), Static()
@@ -73,7 +77,7 @@ class ZoomView(Widget):
         return self.pictures[0].box_of(self._selected) if is_whole else None
 
     def compose(self) -> ComposeResult:
-        yield from (self._caption, self._canvas.add_class("canvas"), self._readout)
+        yield from (self._caption, self._canvas.add_class("canvas"), self._readout)[: self._text_lines + 1]
 
     def show(self, pictures: Sequence[ShownPicture], selected: Selection, place: str = "") -> None:
         """Keeps the zoom if the pictures stay. `place` is the picture's number among the task's."""
@@ -109,7 +113,7 @@ class ZoomView(Widget):
         """Frames the selected calls' shapes, and goes on doing so for other calls until the view is moved."""
         if box := self._box:
             self._cursor = None
-            self._move([self.viewports[0].framing(box)])
+            self._move([self.viewports[0].framing(box, self._reading_scale if box[:2] == box[2:] else None)])
         self._frames_box = True
 
     def pan(self, across: int, down: int) -> None:
@@ -156,16 +160,27 @@ class ZoomView(Widget):
         if self._drag and len(self._drag[1]) == len(self.viewports):
             (from_x, from_y), viewports = self._drag
             x, y = self._dot_of(event)
-            self._move([viewport.panned((from_x - x, from_y - y)) for viewport in viewports])
+            if self.dragged and viewports:
+                left, self._frames_box = self._left_of(0), False
+                self.dragged(
+                    viewports[0].point_at((from_x - left, from_y)), viewports[0].point_at((x - left, y))
+                )
+            else:
+                self._move([viewport.panned((from_x - x, from_y - y)) for viewport in viewports])
         else:
             self._point(event)
+
+    @property
+    def _reading_scale(self) -> float:
+        """The scale at which a label on a screen can be read, and still fits."""
+        return 2 if self._cell != (1, 2) else 1 if self._room[0] >= _WIDE_ENOUGH_FOR_A_HINT else 0.75
 
     @property
     def _room(self) -> tuple[int, int]:
         """The dots for each picture."""
         count, (width, height) = max(1, len(self.pictures)), self.content_size
         columns = (width - _GAP_CELLS * (count - 1)) // count
-        return max(1, columns) * self._cell[0], max(1, height - 2) * self._cell[1]
+        return max(1, columns) * self._cell[0], max(1, height - self._text_lines) * self._cell[1]
 
     def _whole_viewports(self) -> list[Viewport]:
         largest = _LARGEST_PIXEL_CELLS * self._cell[0]
@@ -216,7 +231,7 @@ class ZoomView(Widget):
 
     def _draw(self) -> None:
         self._is_stale = False
-        if self.content_size.width and self.content_size.height > 2:
+        if self.content_size.width and self.content_size.height > self._text_lines:
             if isinstance(self._canvas, BlockImage):
                 is_exact = all(viewport.scale == int(viewport.scale) for viewport in self.viewports)
                 samples = 1 if is_exact else finest_samples()
@@ -233,7 +248,7 @@ class ZoomView(Widget):
                 continue
             view = shown.pixels.view(viewport, samples)
             if self._shows_outlines and shown.side is None:
-                draw_outlines(view, viewport, shown.pixels.size, shown.picture.marks, self._selected)
+                draw_outlines(view, viewport, shown.pixels.size, shown.marks, self._selected)
             if self._cursor and self._draws_cursor and n == self._active:
                 draw_cursor(view, viewport, self._cursor)
             frame.paste(view, (self._left_of(n) * samples, 0))
@@ -245,6 +260,7 @@ class ZoomView(Widget):
         for n, title in enumerate(titles):
             left = self._left_of(n) // self._cell[0] - n * columns
             title.pad_left(max(0, min(left, columns - _GAP_CELLS - title.cell_len)))
+        titles = titles or [Text(self._place, palette_of(self.app.current_theme).muted)]
         caption = Text.assemble(*(fitted(title, columns) for title in titles[:-1]), *titles[-1:])
         for line, text in ((self._caption, caption), (self._readout, self._position())):
             if line.content != text:
@@ -253,15 +269,19 @@ class ZoomView(Widget):
     def _title(self, shown: ShownPicture) -> Text:
         palette = palette_of(self.app.current_theme)
         title = Text.assemble((f"{self._place} " if self._place else "", palette.muted))
-        for side, stroke in zip(COLOURS, ("━━", "╍╍"), strict=True):
-            if self._shows_outlines and not shown.side and any(m.side == side for m in shown.picture.marks):
+        for side, stroke in () if self._is_brief else zip(COLOURS, ("━━", "╍╍"), strict=True):
+            if self._shows_outlines and not shown.side and any(m.side == side for m in shown.marks):
                 colour = "#{:02x}{:02x}{:02x}".format(*COLOURS[side])
                 title.append(stroke, colour).append(f" {side}  ", palette.side(side))
         if shown.loaded.image is None:
             title.append(f"{shown.loaded.problem if shown.side else 'missing'}  ", f"bold {palette.weak}")
         title.append(one_line(shown.title), palette.side(shown.side) if shown.side else palette.text)
         left, top, right, bottom = shown.bounds
-        return title.append(f"  {right - left} × {bottom - top}" if shown.loaded.image else "", palette.muted)
+        if shown.loaded.image and not self._is_brief:
+            title.append(f"  {right - left} × {bottom - top}", palette.muted)
+        if (remark := assumption(shown.marks)) and not shown.side:
+            title.append(f"  {remark}", palette.muted)
+        return title
 
     def _position(self) -> Text:
         palette = palette_of(self.app.current_theme)
