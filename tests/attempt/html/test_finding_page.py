@@ -15,7 +15,7 @@ def test_the_page_holds_the_diagnosis_notes_boxes_lanes_matrix_and_transcript(sa
     m3inspect("show", samples / "sample_runs" / SLOPPY.name, "--task", "shelf-prices", "--html", page)
     seen = page_facts(page, own_tmp)
     assert seen["headings"][0].startswith("✗ wrong at call 1a")
-    assert seen["headings"][1:] == ["Notes", "Images", "Calls", "Similarity matrix", "Transcript"]
+    assert seen["headings"][1:] == ["Notes", "Images", "Film", "Calls", "Similarity matrix", "Transcript"]
     assert "Is the box too wide?" in seen["text"] and "Saved tea.png" in seen["text"]
     [model] = (one for one in inspector.read(SLOPPY) if one.id == "shelf-prices")
     [wanted] = (one for one in inspector.read(gold) if one.id == "shelf-prices")
