@@ -41,6 +41,8 @@ class TaskResult:
     tags: frozenset[str]
     suspects: int
     hygiene: tuple[tuple[str, int], ...]
+    is_outdated: bool = False
+    """Whether an answer has come since, which may change the pairs that are suspect."""
 
     @property
     def alignment(self) -> Alignment:
@@ -63,7 +65,7 @@ def batch_to_score(request: ScoringRequest, known: Mapping[Key, TaskResult | Non
         key
         for key, old in known.items()
         if workspace.has_both(run, key)
-        and (old and (old.content, old.thresholds, old.rulings))
+        and (old and not old.is_outdated and (old.content, old.thresholds, old.rulings))
         != (workspace.content(run, key), request.thresholds, rulings.get(key, ()))
     ]
     if not stale:

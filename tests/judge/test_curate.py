@@ -96,7 +96,7 @@ async def test_from_run_through_curate_and_verifying_to_score(tmp_path, scripted
         assert all(
             part in app.text for part in ("model-labelled by c", "✗ dropped", "call 5 needs 42 from call 2")
         )
-        await app.press("enter", "down", "space")
+        await app.press("down", "space")
         await app.see("[refused] drop 4")
         await app.press("down", "space")
         await app.see("there is no call 7")

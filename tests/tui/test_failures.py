@@ -82,7 +82,7 @@ async def test_quitting_during_the_preview_of_a_save_keeps_the_edit(run, monkeyp
         assert app.state.task.sides["gold"].calls[0].arguments == {"city": "Bern"}
 
 
-@pytest.mark.parametrize(("kind", "method"), [(ArgumentsPane, "view"), (LanesView, "line")])
+@pytest.mark.parametrize(("kind", "method"), [(ArgumentsPane, "view"), (LanesView, "line_strip")])
 async def test_a_failing_pane_says_so_and_the_rest_goes_on(run, monkeypatch, kind, method):
     async with driven(run, encoder="lexical", size=(120, 35)) as app:
         with monkeypatch.context() as patch:
@@ -138,18 +138,18 @@ async def test_a_failing_key_leaves_the_app_running(run, monkeypatch):
 def test_a_bug_that_ends_the_app_gives_a_short_message_and_keeps_the_unsaved_edit(run):
     script = (
         "from inspector.tui.app import InspectorApp as App; import runpy;"
-        "App.action_toggle_theme = lambda app: app.call_next(lambda: 1 / 0);"
+        "App.action_help = lambda app: app.call_next(lambda: 1 / 0);"
         "runpy.run_module('inspector', run_name='__main__')"
     )
     program = [sys.executable, "-c", script, run, "--encoder", "lexical"]
     with Terminal(program) as terminal:
         terminal.wait_for("wrong at call 1")
         terminal.send("ec")
-        # The whole editor must be painted, or the old tab bar would let D follow esc at once, as alt+D.
+        # The whole editor must be painted, or the old tab bar would let ? follow esc at once, as alt+?.
         terminal.until(lambda: "1 unsaved" in terminal.text and "Transcript" not in terminal.text)
         terminal.send("\x1b")
         terminal.wait_for("Transcript")
-        terminal.send("D")
+        terminal.send("?")
         assert terminal.wait() != 0
         assert b"hit a bug" in terminal.written and b"Traceback" not in terminal.written
     assert json.loads((run.parent / "gold.jsonl").read_text())["steps"][0]["calls"][0]["arguments"] == {

@@ -42,7 +42,7 @@ _KEYS_FOR_RUNS = (
 )
 
 
-class _Row(Horizontal, Unpainted):
+class _Columns(Horizontal, Unpainted):
     pass
 
 
@@ -87,7 +87,7 @@ class MainScreen(StateScreen):
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
-        yield _Row(self._left, self._centre, self._side)
+        yield _Columns(self._left, self._centre, self._side)
         yield self._keys
 
     def on_mount(self) -> None:

@@ -342,6 +342,8 @@ class AppState(OpenFiles):
             return
         self._answers, overviews = self.workspace.answers, self.scores.reading.values
         keys = [key for key, one in overviews.items() if not changed.isdisjoint(one.asked)]
+        results = self.scores.scoring.values
+        results |= {key: replace(results[key], is_outdated=True) for key in keys if key in results}
         # Whether a tool only reads also bears on attempts that never asked.
         if any(name.startswith("reads-") for name in changed):
             keys = [*dict.fromkeys([*keys, *overviews])]

@@ -51,15 +51,18 @@ def statuses(app):
 
 
 async def test_any_of_three_differing_values_is_accepted_alone(tmp_path):
-    sides = {"amount": 5, "price": 7, "total": 9}, {"amount": 15, "price": 17, "total": 19}
+    sides = ({"amount": n, "price": n + 2, "total": n + 4, "note": "the rent of May"} for n in (5, 15))
     async with driven(pair(tmp_path, *(record(call("s/pay", **one)) for one in sides))) as app:
         await app.press("2", "enter", "j", "j")
         assert "▌total" in app.text
         await app.press("k", "a")
         assert statuses(app) == ["different", "same", "different"]
         assert app.state.task.diagnosis.status == "wrong"
+        assert app.state.scores.results[app.state.task.key].suspects == 1
         await app.press("a", "k", "a")
+        await app.settled()
         assert app.state.task.diagnosis.status == "right"
+        assert app.state.scores.results[app.state.task.key].suspects == 0
         await app.press("u")
         assert statuses(app) == ["different", "same", "same"]
 
