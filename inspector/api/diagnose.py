@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
-from inspector.core.errors import InputError, os_errors_as
+from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import decode_text
 from inspector.core.text.safe_text import counted
 from inspector.diagnosis.report import run_json
@@ -70,17 +70,12 @@ def diagnose_attempts(
     run = workspace.scored_runs()[0]
     keys = workspace.keys(run) if task is None else find_trials(run, task, trial, workspace.gold)
     attempts = workspace.diagnose_all(run, keys)
-    if keys and not attempts:
-        workspace.require_gold()
-        raise InputError(f"{run.path}: `{task}` has no gold, and no trial of it passed that could stand in.")
     if by_trial := sum(one.diagnosis.reference is not None for one in attempts):
         reporter.note(
             f"{counted(by_trial, 'attempt')} without gold: a passing trial of the same task is the reference."
         )
-    if left_out := len(keys) - len(attempts):
-        reporter.warn(
-            f"{counted(left_out, 'attempt')} left out, with no gold and no passing trial to compare with."
-        )
+    if alone := sum(not one.diagnosis.is_compared for one in attempts):
+        reporter.note(f"{counted(alone, 'attempt')} without gold cannot be shown to be right.")
     return attempts
 
 

@@ -111,7 +111,7 @@ def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOv
         "failed": own.outcome is False,
         "problem": task.problems,
     }
-    if diagnosis:
+    if diagnosis and diagnosis.status:
         found[diagnosis.status] = True
         found["disagrees"] = DiagnosedAttempt(task.key, diagnosis, own.outcome).disagrees
     text = "\n".join(text[:_SEARCHED_LENGTH] for text in (task.question, *tools, *texts))
@@ -154,4 +154,6 @@ def _in_brief(diagnosis: Diagnosis) -> Diagnosis:
         ),
         rests_on_judge=diagnosis.rests_on_judge,
         profile=diagnosis.profile,
+        flags=diagnosis.flags,
+        is_compared=diagnosis.is_compared,
     )

@@ -60,7 +60,7 @@ class OpenTask:
     @cached_property
     def problems(self) -> list[int]:
         """The rows worth a look: mistakes in order, without knock-ons; then doubts and lint findings."""
-        if self.diagnosis:
+        if self.diagnosis and self.diagnosis.status:
             found = (*self.diagnosis.mistakes, *self.diagnosis.doubts)
             places = [self._place_of(one) for one in found if one.follows is None]
         else:
@@ -86,7 +86,9 @@ class OpenTask:
             return RowVerdict("follows" if mistakes else "unsure", found[0])
         role = None if row.model is None else diagnosis.roles[row.model]
         if row.gold is None:
-            return RowVerdict(role or "not-made", is_harmless=role in ("look-up", "scratch"))
+            return RowVerdict(
+                role or "not-made", is_harmless=diagnosis.is_compared and role in ("look-up", "scratch")
+            )
         is_optional = row.gold not in diagnosis.demanded and diagnosis.effects["gold"][row.gold].reads
         has_defect = any(finding.call == row.gold for finding in self.findings)
         return RowVerdict(role or "not-made", is_harmless=is_optional and not has_defect)

@@ -203,13 +203,15 @@ def check_score(
 def check_diagnoses(
     workspace: Workspace, keys: Iterable[Key], attempts: Sequence[DiagnosedAttempt], floors: Sequence[Floor]
 ) -> GateResult:
-    """`attempts` are those of the keys that could be diagnosed. A passing trial is no gold for a gate."""
+    """A passing trial is no gold for a gate."""
     if other := next((floor for floor in floors if floor.key != RIGHT or floor.least > 1), None):
         raise InputError(
             f"`{other.key}={other.least:g}` should be `right=` and a share from 0 to 1, as in right=0.8. "
             "`compare` takes the other measures."
         )
-    found = {one.key: one.diagnosis for one in attempts if one.diagnosis.reference is None}
+    found = {
+        one.key: one.diagnosis for one in attempts if one.diagnosis.status and not one.diagnosis.reference
+    }
     trials = (Trial.diagnosed(key, found.get(key)) for key in keys)
     run = ComparedRun.of(workspace.scored_runs()[0].name, trials)
     return check_runs(GateRules(None, floors), workspace, [run])

@@ -22,7 +22,9 @@ from inspector.diagnosis.pairing import pair_calls
 from inspector.diagnosis.profiles import profile_of
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.regrouping import regroup
-from inspector.diagnosis.results import CallPair, CallRole, Diagnosis, Mistake
+from inspector.diagnosis.results import AttemptProfile, CallPair, CallRole, Diagnosis, Mistake
+from inspector.facts.effects import Effects
+from inspector.facts.failures import has_failed
 from inspector.formats.fields import ShapeError
 from inspector.formats.native.m3bench import to_trajectory
 from inspector.images.roots import Roots
@@ -75,6 +77,35 @@ def diagnose_against_trial(
             f"There is no gold, so {one_line(str(reference.key), 80)}, a trial that passed, stands in for it."
         )
     return replace(found, reference=reference.key, notes=(note, *found.notes))
+
+
+def diagnose_alone(
+    model: Trajectory,
+    settings: Settings | None = None,
+    schemas: Schemas | None = None,
+    answers: Answers | None = None,
+    roots: Roots | None = None,
+) -> Diagnosis:
+    """With nothing to compare it with, so that it cannot be shown to be right."""
+    effects = tuple(map(Effects(settings or Settings(), schemas or {}, {}).of, model.calls))
+    roles: tuple[CallRole, ...] = tuple(
+        "failed" if has_failed(call) else "look-up" if effect.reads else "took-effect"
+        for call, effect in zip(model.calls, effects, strict=True)
+    )
+    return Diagnosis(
+        doubts=(_loss(model),) if model.harness_error else (),
+        roles=roles,
+        effects={"gold": (), "model": effects},
+        profile=AttemptProfile(model.type),
+        is_lost=bool(model.harness_error),
+        flags=flags_of(model, roots or Roots([])),
+        is_compared=False,
+    )
+
+
+def _loss(model: Trajectory) -> Mistake:
+    summary = f"the attempt was lost through no fault of the model: {one_line(model.harness_error, 200)}"
+    return Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")
 
 
 def paired_attempt(
@@ -172,8 +203,7 @@ def _diagnosed(attempt: AttemptAndGold) -> Diagnosis:
         one.mistake for one in found if one.doubtful and not one.is_route and one.if_look_up not in blamed
     ]
     if lost:
-        summary = f"the attempt was lost through no fault of the model: {one_line(lost, 200)}"
-        doubts = [Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")]
+        doubts = [_loss(attempt.model)]
     pairs = tuple(
         CallPair(g, m, tuple(_as_decided(attempt, g, m, verdicts)))
         for g, m in sorted(attempt.partner.items())

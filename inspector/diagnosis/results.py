@@ -132,10 +132,15 @@ class Diagnosis:
     rests_on_judge: bool = False
     """Whether the status would be another without the judges' answers."""
     flags: tuple[Flag, ...] = ()
+    is_compared: bool = True
+    """Whether there was a gold, or a passing trial in its place."""
 
     @property
-    def status(self) -> Status:
-        return "wrong" if self.mistakes else "unsure" if self.doubts else "right"
+    def status(self) -> Status | None:
+        """None for an attempt that has nothing to be compared with, and no mistake."""
+        if self.mistakes:
+            return "wrong"
+        return None if not self.is_compared else "unsure" if self.doubts else "right"
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -162,7 +167,7 @@ class Diagnosis:
     @property
     def nothing_to_match(self) -> bool:
         """Whether the gold has no call at all, so that similarity scores mean nothing."""
-        return not self.effects.get("gold")
+        return self.is_compared and not self.effects.get("gold")
 
     def agrees_with(self, passed: bool) -> bool:
         """Whether the status equals a recorded outcome. `unsure` equals neither."""
@@ -208,7 +213,9 @@ class DiagnosedAttempt(NamedTuple):
     @property
     def has_outcome(self) -> bool:
         """Whether there is an outcome to agree with. A reference trial is right because it passed."""
-        return self.passed is not None and self.diagnosis.reference != self.key
+        return (
+            self.passed is not None and bool(self.diagnosis.status) and self.diagnosis.reference != self.key
+        )
 
     @property
     def disagrees(self) -> bool:

@@ -24,7 +24,11 @@ def status_colour(status: Status, palette: Palette) -> str:
 def headline(diagnosis: Diagnosis, palette: Palette) -> Text:
     """`✗ wrong at call 5: flight is HAT132, where the gold has HAT172`."""
     status, first = diagnosis.status, diagnosis.first
-    line = Text(f"{SIGNS[status]} {status}", status_colour(status, palette))
+    line = (
+        Text(f"{SIGNS[status]} {status}", status_colour(status, palette))
+        if status
+        else Text("no gold", palette.muted)
+    )
     if first:
         if first.place:
             line.append(f" {'at' if first.model_index is not None else 'in'} {first.place}")
@@ -105,6 +109,8 @@ def counts_line(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Text:
     line = Text("  ").join(
         Text(f"{n:,} {status}", status_colour(status, palette)) for status, n in counts if n
     )
+    if undecided := sum(attempt.diagnosis.status is None for attempt in attempts):
+        line.append(f"{'  ' * bool(line)}{undecided:,} without gold", palette.muted)
     by_judges = sum(attempt.diagnosis.rests_on_judge for attempt in attempts)
     return line.append(f"  ({by_judges:,} decided by a judge)" if by_judges else "", palette.muted)
 

@@ -135,7 +135,8 @@ class JudgeScores:
 
     def _diagnosis(self, key: Key) -> Diagnosis | None:
         """A gold file has none: against itself it would always be right."""
-        return None if self.file is self.workspace.gold else self.workspace.diagnose(self.file, key)
+        found = None if self.file is self.workspace.gold else self.workspace.diagnose(self.file, key)
+        return found if found and found.status else None
 
     def _hashes_of(self, key: Key, matter: Matter) -> CaseHashes:
         if (key, matter) not in self._hashes:

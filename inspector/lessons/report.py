@@ -17,7 +17,8 @@ def case_of(workspace: Workspace, run: Run, key: Key) -> LessonCase:
     gold = sides.get("gold")
     if gold and not states_solution(gold):
         return LessonCase(run.name, sides["model"])
-    return LessonCase(run.name, sides["model"], gold, workspace.diagnose(run, key))
+    diagnosis = workspace.diagnose(run, key)
+    return LessonCase(run.name, sides["model"], gold, diagnosis if diagnosis and diagnosis.status else None)
 
 
 def cases_of(workspace: Workspace, run: Run, keys: Iterable[Key]) -> Iterator[LessonCase]:

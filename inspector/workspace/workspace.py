@@ -16,7 +16,7 @@ from inspector.core.settings import Settings, load_settings
 from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.engine import diagnose, diagnose_against_trial
+from inspector.diagnosis.engine import diagnose, diagnose_against_trial, diagnose_alone
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
 from inspector.formats.opening import ReadOptions, open_runs
@@ -231,11 +231,11 @@ class Workspace:
             yield from zip(some, self.aligner.align(jobs, tau_weak, overall), strict=True)
 
     def diagnose(self, run: Run, key: Key) -> Diagnosis | None:
-        """Against the gold, else against a passing trial of the task. None if there is neither."""
+        """Against the gold, else against a passing trial, else alone. None if the run lacks it."""
         return next((attempt.diagnosis for attempt in self.diagnose_all(run, [key])), None)
 
     def diagnose_all(self, run: Run, keys: Iterable[Key] | None = None) -> list[DiagnosedAttempt]:
-        """Those of the run's attempts, or of the keys, that can be diagnosed, with their outcomes."""
+        """The run's attempts, or those of the keys, with their outcomes."""
         attempts = []
         for key in self.keys(run) if keys is None else keys:
             sides = self.sides(run, key)
@@ -250,7 +250,7 @@ class Workspace:
                     reference, model, self.settings, self.tool_schemas, self.answers, self.roots
                 )
             else:
-                continue
+                found = diagnose_alone(model, self.settings, self.tool_schemas, self.answers, self.roots)
             attempts.append(DiagnosedAttempt(key, found, model.outcome))
         return attempts
 

@@ -103,7 +103,7 @@ class AttemptWriter:
             task.question[: self._limits.characters],
             check.word if check and (check.harness_error or check.passed is not None) else "",
             diagnosis,
-            headline(diagnosis, TERMINAL).plain if diagnosis else "",
+            headline(diagnosis, TERMINAL).plain if diagnosis and diagnosis.status else "",
             _remarks(diagnosis, sides["model"].outcome) if diagnosis else [],
             lane_rows(task) if has_lanes else [],
             max(0, len(task.rows) - MOST_ROWS),

@@ -137,7 +137,7 @@ def _consequences(task: OpenTask, cursor: LaneRow, palette: Palette) -> Iterator
         yield Text.assemble((f"{signs.UNSURE} ", f"bold {palette.weak}"), one_line(doubt.message, 2000))
     if cursor.gold is None and cursor.model is not None:
         role, effect = diagnosis.roles[cursor.model], diagnosis.effects["model"][cursor.model]
-        yield Text(f"{_ROLES.get(role, '')}This tool {effect}.", palette.muted)
+        yield Text(f"{_ROLES.get(role, '') * diagnosis.is_compared}This tool {effect}.", palette.muted)
     elif cursor.model is None and cursor.gold is not None and cursor.gold not in diagnosis.demanded:
         yield Text("The model did not make this call, and did not have to.", palette.muted)
 

@@ -36,7 +36,7 @@ class Consequence(NamedTuple):
 
 def consequence_of(task: OpenTask, row: LaneRow, palette: Palette) -> Consequence:
     """Red is for a mistake of its own, and only a right attempt has green."""
-    if (diagnosis := task.diagnosis) is None:
+    if (diagnosis := task.diagnosis) is None or diagnosis.status is None:
         failed = any(has_failed(task.call(*call)) for call in row.calls().items())
         return Consequence("", "failed" * failed, palette.weak if failed else palette.muted)
     verdict = task.verdict(row)

@@ -39,7 +39,7 @@ def with_defects(entries: list[TranscriptEntry], defects: Sequence[GoldDefect]) 
 def with_mistakes(entries: list[TranscriptEntry], diagnosis: Diagnosis) -> list[TranscriptEntry]:
     """The model's entries with a line for each mistake and doubt, after the call that it is about."""
     marker = _MistakeMarker(entries, diagnosis)
-    for entry in entries:
+    for entry in entries if diagnosis.is_compared else ():
         if entry.kind == "call" and entry.call is not None and entry.call < len(diagnosis.roles):
             entry.is_harmless = diagnosis.roles[entry.call] in ("look-up", "scratch")
     lines: list[TranscriptEntry] = []

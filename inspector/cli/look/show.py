@@ -107,7 +107,7 @@ def _print_transcript(shown: ShownTask, side: Side | None) -> None:
     transcript = shown.transcript(side)
     whose = "gold" if transcript.side == "gold" else one_line(shown.workspace.scored_runs()[0].name)
     title = Text(f"{one_line(str(shown.key))} · {whose}", "bold")
-    if transcript.diagnosis:
+    if transcript.diagnosis and transcript.diagnosis.status:
         title = Text.assemble(title, " · ", headline(transcript.diagnosis, TERMINAL))
     print_all([title, ""])
     lines = transcript.lines(console().width, TERMINAL)

@@ -85,6 +85,7 @@ def _first_mistakes(diagnosis: Diagnosis) -> int:
 
 
 def _status(diagnosis: Diagnosis, counts: bool, palette: Palette) -> Text:
+    assert diagnosis.status
     detail = (
         counted(_first_mistakes(diagnosis), "mistake") if counts and diagnosis.mistakes else diagnosis.label
     )

@@ -64,7 +64,7 @@ class LessonCase:
         """Whether it passed: by its own check, else by the diagnosis. None if neither tells."""
         if self.model.outcome is not None or self.model.harness_error or self.diagnosis is None:
             return self.model.outcome
-        return {"right": True, "wrong": False}.get(self.diagnosis.status)
+        return {"right": True, "wrong": False}.get(self.diagnosis.status or "")
 
     def has_failed(self, attribution: "Attribution | None") -> bool | None:
         """A person who names an error knows that it failed. An error that rules find does not show that."""

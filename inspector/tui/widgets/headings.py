@@ -148,7 +148,7 @@ class TaskHeading(StateFollower):
         parts = [Text(one_line(task.key.id, 60), "bold")]
         if task.key.trial is not None:
             parts.append(Text(f"trial {one_line(str(task.key.trial), 20)}", palette.muted))
-        if diagnosis:
+        if diagnosis and diagnosis.status:
             parts.append(headline(diagnosis, palette))
         elif attempt and attempt.outcome is not None:
             words = f"{signs.RIGHT} passed" if attempt.outcome else f"{signs.WRONG} failed"
@@ -176,7 +176,11 @@ class TaskHeading(StateFollower):
             yield Text(f"{at + 1:,} of {count:,}", palette.muted)
         if task.first.type:
             yield Text(one_line(task.first.type, 40), palette.muted)
-        if (diagnosis := task.diagnosis) and (passed := task.sides["model"].outcome) is not None:
+        if (
+            (diagnosis := task.diagnosis)
+            and diagnosis.status
+            and (passed := task.sides["model"].outcome) is not None
+        ):
             outcome = f"its check {'passed' if passed else 'failed'}"
             disagrees = diagnosis.agrees_with(not passed)
             yield (

@@ -76,11 +76,19 @@ def test_without_gold_a_passing_trial_is_the_reference(tmp_path):
     run = write(
         tmp_path / "run.jsonl", booking("a", 0, 3, False), booking("a", 1, 2, True), booking("b", 0, 2, False)
     )
-    failed, passed = m3json("diagnose", run)["attempts"]
+    failed, passed, alone = m3json("diagnose", run)["attempts"]
     assert (failed["status"], passed["status"]) == ("wrong", "right")
     assert failed["reference"] == {"id": "a", "trial": 1}
     assert "a#1, a trial that passed, stands in" in failed["notes"][0]
-    assert "1 attempt left out" in m3inspect("diagnose", run).stderr
+    assert alone["status"] is None
+
+
+def test_a_log_without_gold_has_no_status_and_fails_a_gate(tmp_path):
+    run = write(tmp_path / "run.jsonl", record(call("s/set", a=1)))
+    found = m3json("diagnose", run)
+    assert ([one["status"] for one in found["attempts"]], found["agreement"]) == ([None], None)
+    assert "1 without gold" in m3inspect("diagnose", run).stdout
+    m3inspect("diagnose", run, "--fail-under", "right=0", code=1)
 
 
 def test_text_from_the_files_stays_text(tmp_path):
