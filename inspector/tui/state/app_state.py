@@ -230,6 +230,7 @@ class AppState(OpenFiles):
         self._lint()
         self._score() if self.workspace is before else self._restart()
         self._announce(Changed.STATUS)
+        self.loader.load_ahead(self._neighbours())
 
     def refresh(self) -> None:
         """Shows the gold, the findings and the verdicts as they are now."""
@@ -253,7 +254,7 @@ class AppState(OpenFiles):
             return
         self._reload()
         if self.workspace is not workspace:
-            self.scores.read_now(self.workspace, self.run, self.task)
+            self.scores.read_now(self.workspace, self.run, replace(self.task, findings=()))
         if self.filter.needs_results:
             self._list_tasks()
         self._announce(Changed.ALL)
@@ -424,6 +425,7 @@ class AppState(OpenFiles):
         self._reload()
         self._score()
         self._announce(Changed.ALL)
+        self.loader.load_ahead(self._neighbours())
 
     def _reload(self) -> None:
         """Opens the same task again, and keeps the cursor on its call where that still exists."""
