@@ -14,6 +14,15 @@ if command -v npm >/dev/null && ! npm ls --prefix .venv $servers >/dev/null 2>&1
 fi &
 npm_job=$!
 
+# The frameworks of the docs' recipes. They pin other versions of our dependencies, so they stand apart.
+{
+    [ -d .venv/ai-sdk ] || ! command -v npm >/dev/null ||
+        npm install --prefix .venv/ai-sdk --no-audit --no-fund --loglevel error ai@7.1.5 zod@4
+    [ -d .venv/frameworks ] || $pip install --target .venv/frameworks --no-compile --no-warn-conflicts \
+        'langgraph==1.3.*' 'pydantic-ai-slim==2.85.*' 'google-adk==2.17.*'
+} &
+frameworks_job=$!
+
 # On Linux, sentence-transformers would bring 5 GB of CUDA libraries unless a CPU build is there first.
 if [ "$(uname)" = Linux ] && ! $pip show torch 2>/dev/null; then
     $pip install 'torch==2.13.0+cpu' 2>/dev/null ||
@@ -25,4 +34,5 @@ $pip install --editable '.[dev]'
 [ -d .venv/mcp-1.6 ] || $pip install --target .venv/mcp-1.6 --no-warn-conflicts 'mcp==1.6.0' 'pydantic==2.11.*'
 
 wait "$npm_job"
+wait "$frameworks_job"
 exec .venv/bin/python -m pytest --numprocesses auto "$@"

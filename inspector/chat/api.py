@@ -48,7 +48,7 @@ def with_usage(reply: ChatReply, usage: dict[str, Any], inputs: str, outputs: st
     upstream = (
         (usage.get("cost_details") or {}).get("upstream_inference_cost") if usage.get("is_byok") else None
     )
-    costs = [n for n in (usage.get("cost"), upstream) if type(n) in (int, float) and 0 <= n < math.inf]
+    costs = [n for n in (usage.get("cost"), upstream) if isinstance(n, int | float) and 0 <= n < math.inf]
     return replace(reply, input_tokens=read, output_tokens=written, cost=sum(costs) if costs else None)
 
 

@@ -108,6 +108,8 @@ class Trajectory(FrozenModel):
     """The verdict of the task's own check, where it has one."""
     harness_error: str = ""
     """Why the attempt was lost through no fault of the model."""
+    lacks_content: bool = Field(default=False, repr=False)
+    """The log was written without content: arguments that are None, and an empty reply, are unknown."""
     work_dir: str = ""
     """Where its files are, relative to the run file."""
     folder: str = Field(default="", repr=False)

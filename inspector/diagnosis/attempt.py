@@ -26,6 +26,7 @@ from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.images.roots import Roots
 from inspector.values.differences import Difference, differences, is_identical
 from inspector.values.leeway import Leeway
+from inspector.values.reasons import Reason
 
 Duty = Literal["demanded", "unless-reads", "perhaps-asked", "route", "free"]
 """How much a gold call is demanded. `unless-reads`: nothing shows whether it is a change or a look-up.
@@ -272,6 +273,9 @@ class AttemptAndGold:
         names, found = self._compared.get((gold, model), (None, []))
         if names != (now := (self.names.free(gold, model), renamed, self._own_ids(gold, model))):
             found = differences(ours, theirs, self.settings, self.leeway(gold, model))
+            if theirs is None and self.model.lacks_content:
+                unknown = (one for one in found if not one.is_harmless)
+                found = [Difference("text", d.path, d.path, d.gold, None, Reason.UNRECORDED) for d in unknown]
             self._compared[gold, model] = now, found
         return found
 

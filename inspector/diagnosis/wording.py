@@ -13,6 +13,7 @@ from inspector.core.trajectory import Call, Trajectory, label, short_name
 from inspector.diagnosis.questions import Evidence
 from inspector.facts.targets import target_of
 from inspector.values.differences import Difference
+from inspector.values.reasons import Reason
 
 _LONGEST_VALUE = 80
 _LONGEST_ARGUMENT = 60
@@ -113,6 +114,8 @@ def difference_clause(one: Difference) -> str:
     gold, model = both_shown(one.gold, one.model)
     name = argument_name(one.model_path if one.model_path is not None else one.path)
     is_item = bool(one.path) and isinstance(one.path[-1], int)
+    if one.reason is Reason.UNRECORDED:
+        return f"the log does not record {name}, where the gold has {gold}"
     if one.model_path is None:
         return (
             f"{argument_name(one.path[:-1])} lacks {gold}"

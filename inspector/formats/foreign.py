@@ -1,5 +1,6 @@
 """Tells a file's format by its content, and has that format's reader turn it into a run."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -16,7 +17,7 @@ from inspector.formats.limits import RefusedError
 from inspector.formats.logs.conversations import has_messages
 from inspector.formats.logs.items import JsonItem, SourceFile, find_items
 from inspector.formats.logs.reader_modules import reader
-from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT
+from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, TEST_CASES
 from inspector.formats.run import Run, index_records, listed, name_of
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.
@@ -47,6 +48,10 @@ def open_any(source: Source, strict: bool, format: str | None, within: Path = Pa
     if format not in (None, *NAMES):
         raise InputError(f"`{format}` is no format. Choose from {', '.join(NAMES)}.")
     origin = SourceFile(source.path, source.fallback, within)
+    if format in (None, TEST_CASES) and _is_csv_or_yaml(source):
+        from inspector.formats.readers.cases.case_files import find_cases
+
+        return _convert(source, TEST_CASES, origin, strict, format, find_cases(source, origin))
     try:
         found = format or _recognise(source, _without_reports(origin))
     except RefusedError:
@@ -63,6 +68,14 @@ def open_any(source: Source, strict: bool, format: str | None, within: Path = Pa
         raise
     except InputError as error:
         raise _refusal(error, source, origin, is_whole_json=found is None) from None
+
+
+def _is_csv_or_yaml(source: Source) -> bool:
+    """JSON is read as JSON under any name."""
+    is_named = re.search(r"(?i)\.([ct]sv|ya?ml)(\.gz|\.zst)?$", source.path.name)
+    return bool(is_named) and not re.match(
+        rb'\s*[\[\s]*\{\s*"', source.read(source.start, source.start + 4096)
+    )
 
 
 def _without_reports(origin: SourceFile) -> SourceFile:
@@ -153,11 +166,18 @@ def _wrapped(value: dict[str, Any], origin: SourceFile) -> list[Any] | None:
     )
 
 
-def _convert(source: Source, format: str, origin: SourceFile, strict: bool, asked_for: str | None) -> Run:
+def _convert(
+    source: Source,
+    format: str,
+    origin: SourceFile,
+    strict: bool,
+    asked_for: str | None,
+    items: Iterable[JsonItem] | None = None,
+) -> Run:
     path, records = source.path, RecordFile(source.path, source.fallback)
     records.source.cut_off, records.source.compression = source.cut_off, source.compression
     unnamed: list[str] = []
-    found = reader(format).read(_unwrapped(find_items(source, origin), origin), origin)
+    found = reader(format).read(items or _unwrapped(find_items(source, origin), origin), origin)
     for (record, line), is_alone in _with_is_only_one(found):
         if record.get("id") in (None, ""):
             unnamed.append(name_of(path) if is_alone else f"{name_of(path)}-{len(unnamed) + 1}")

@@ -17,6 +17,7 @@ class Format(NamedTuple):
 
 NATIVE = "m3bench"
 PLAIN_CHAT = "openai-chat"
+TEST_CASES = "test-cases"
 
 # The first to recognise a file reads it, so a format stands before those that it builds on.
 FOREIGN = {
@@ -27,6 +28,8 @@ FOREIGN = {
     "harbor": Format("benchmarks.harbor", has_companions=True),
     "atif": Format("benchmarks.atif"),
     "inspect": Format("benchmarks.inspect_ai", ("samples",)),
+    "langfuse": Format("traces.langfuse"),
+    "langsmith": Format("traces.langsmith"),
     "otel": Format("traces.otel", ("resourceSpans", "batches", "spans")),
     "adk": Format("google.adk"),
     "adk-eval-set": Format("google.adk_eval_set", has_companions=True, is_gold=True),
@@ -45,5 +48,6 @@ FOREIGN = {
     "openai-responses": Format("openai.responses"),
     "anthropic": Format("anthropic.messages", has_companions=True),
     PLAIN_CHAT: Format("openai.chat"),
+    TEST_CASES: Format("cases.cases", is_gold=True),
 }
 NAMES = (NATIVE, *FOREIGN)

@@ -28,7 +28,7 @@ GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 _PROBLEMS_LISTED = 20
 _HEAD_RECORDS = 500
 _KEPT_FROM = 8 * 1024 * 1024
-_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval)?(\.gz|\.zst)?$")
+_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval|\.[ct]sv|\.ya?ml)?(\.gz|\.zst)?$")
 
 
 class IndexEntry(NamedTuple):

@@ -30,6 +30,7 @@ class Reason(Enum):
     FREE_CHOICE = "unknown", "a value that the model may have been free to pick"
     NEAR = "unknown", "nearly the same"
     OTHER_COORDINATES = "unknown", "counted in other coordinates"
+    UNRECORDED = "unknown", "the log does not record it"
     REGROUPED = "unknown", "other calls may make up for it"
 
     OTHER_VALUE = "different", "another value"

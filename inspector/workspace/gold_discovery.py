@@ -15,7 +15,16 @@ from inspector.workspace.paired_run import paired_with_gold
 EMBEDDED = "embedded in the run"
 """The origin of a gold that the run's own records carry."""
 
-_WELL_KNOWN = ("gold.json", "gold.jsonl", "tasks/gold.json", "tasks/gold.jsonl", "json/test_mcp_GT.json")
+_WELL_KNOWN = (
+    "gold.json",
+    "gold.jsonl",
+    "tasks/gold.json",
+    "tasks/gold.jsonl",
+    "json/test_mcp_GT.json",
+    "gold.csv",
+    "gold.yaml",
+    "gold.yml",
+)
 
 
 class FoundGold(NamedTuple):

@@ -15,6 +15,7 @@ from inspector.core.settings import PAIR_BY, Settings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.native.m3bench import plain_tools
+from inspector.formats.registry import TEST_CASES
 from inspector.formats.repeated_ids import RunView, as_trials
 from inspector.formats.run import IndexEntry, Run, listed
 
@@ -98,6 +99,9 @@ def paired_with_gold(run: Run, gold: Run | None, settings: Settings) -> Run:
     is_plain = len(run.ids) == len(gold.ids) == 1 and (run.unnamed or gold.unnamed)
     if is_plain and not settings.pair_by and run.ids.keys() != gold.ids.keys():
         paired_by = "order"
+    # No log knows the ids of test cases, unless someone has put them there.
+    elif gold.format == TEST_CASES and not settings.pair_by and run.ids.keys().isdisjoint(gold.ids):
+        paired_by = "question"
     aliases = _resolve_aliases(settings.aliases, run, gold)
     return PairedRun(run, gold, settings, paired_by, aliases) if aliases or paired_by != "id" else run
 

@@ -11,6 +11,7 @@ from inspector.diagnosis.checks.missing import failed_calls, missing_calls
 from inspector.diagnosis.checks.order import wrong_orders, wrong_turns
 from inspector.diagnosis.checks.reply import reply_findings
 from inspector.diagnosis.checks.screens import idle_clicks, other_coordinates
+from inspector.diagnosis.checks.unrecorded import within_record
 from inspector.diagnosis.checks.values import wrong_values
 from inspector.diagnosis.results import Flag
 from inspector.images.roots import Roots
@@ -41,4 +42,5 @@ def flags_of(model: Trajectory, roots: Roots) -> tuple[Flag, ...]:
 
 
 def findings(attempt: AttemptAndGold) -> Iterator[Finding]:
-    return (finding for check in CHECKS for finding in check(attempt))
+    found = (finding for check in CHECKS for finding in check(attempt))
+    return within_record(attempt, found) if attempt.model.lacks_content else found

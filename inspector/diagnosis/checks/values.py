@@ -58,7 +58,10 @@ def wrong_values(attempt: AttemptAndGold) -> Iterator[Finding]:
             own = asked if len(groups) == 1 else _question_on_part(asked, group)
             mistake = replace(_mistake(attempt, g, m, group, asked), own_question=own)
             finding = Finding(m, mistake, is_doubt)
-            yield finding if _is_wrong_either_way(attempt, g, m, group) else weighed(attempt, g, finding)
+            if not _is_wrong_either_way(attempt, g, m, group):
+                finding = weighed(attempt, g, finding)
+            # No answer about what the tool does can show that an unknown value is wrong.
+            yield replace(finding, mistake=mistake) if group[0].reason is Reason.UNRECORDED else finding
 
 
 def _is_wrong_either_way(attempt: AttemptAndGold, gold: int, model: int, group: Sequence[Difference]) -> bool:
@@ -88,6 +91,9 @@ def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Di
         return Question("types", [wanted.name, types], text, as_evidence(evidence))
     theirs = {pointer(one.path): [one.model_path and pointer(one.model_path), one.model] for one in found}
     text = f"Is the model's call of {tool_name(wanted)} acceptable, though it differs in {names}?"
+    if found[0].reason is Reason.UNRECORDED:
+        text = f"Did the model pass the right {names} to {tool_name(wanted)}? The log does not record that."
+        theirs = {"attempt": [str(attempt.model.key), model]}
     return question(attempt, "values", [call_subject(attempt, "gold", [gold]), theirs], text, evidence)
 
 
@@ -125,7 +131,9 @@ def _mistake(
     if first.model_path is None or first.gold_path is None:
         label = f"{'missing' if first.model_path is None else 'extra'} {last_key(first.path)}"
     around = _shape_around(first, wanted.arguments)
-    if around and first.reason in _OF_SHAPES:
+    if first.reason is Reason.UNRECORDED:
+        label = f"unknown {last_key(first.path)}"
+    elif around and first.reason in _OF_SHAPES:
         label, who = f"wrong {around[0].kind}", "the model "
         summary = _shape_clause(*around, first, call)
     elif first.other_path is not None and len(group) == 2:

@@ -37,6 +37,9 @@ from inspector.formats.native.unread_fields import (
 EMBEDDED_GOLD = "embedded_gold"
 """The field in which a prediction carries its own gold record."""
 
+LACKS_CONTENT = "lacks_content"
+"""The field that marks a log which was written without arguments or messages."""
+
 OVERFLOW = "context overflow"
 """How the `error` of an attempt begins whose prompt did not fit. That is the model's failure."""
 
@@ -157,6 +160,7 @@ def to_trajectory(record: Any, name: str | None = None) -> Trajectory:
         final_reply=reply,
         passed=as_bool(record.get("passed")),
         harness_error=_harness_error(record),
+        lacks_content=record.get(LACKS_CONTENT) is True,
         work_dir=work_dir if isinstance(work_dir, str) else "",
         malformed_rounds=sum(map(_is_malformed, _rounds(record))),
         input_tokens=count_at(usage, "input_tokens"),

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 from inspector.core import demands
 from inspector.formats.fields import Record, count_at, first, list_at, text_at, without
-from inspector.formats.native.m3bench import EMBEDDED_GOLD
+from inspector.formats.native.m3bench import EMBEDDED_GOLD, LACKS_CONTENT
 from inspector.formats.native.turns import OWN_TURNS
 
 _AGENT = ("assistant", "reasoning")
 
 
 def as_released(record: Record) -> Record:
-    plain = without(record, demands.KEY, "verification", "turns", "usage", OWN_TURNS)
+    plain = without(record, demands.KEY, "verification", "turns", "usage", OWN_TURNS, LACKS_CONTENT)
     plain["steps"] = [
         without(step, "turn")
         | {"calls": [without(c, demands.KEY, "seconds") for c in list_at(step, "calls")]}

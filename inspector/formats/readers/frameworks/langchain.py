@@ -1,10 +1,10 @@
 """The messages of LangChain, and the states and streams of LangGraph that hold them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from inspector.formats.fields import (
-    Record,
     ShapeError,
     as_list,
     as_text,
@@ -38,11 +38,17 @@ _ROLES = {
 }
 # Where a snapshot, a checkpoint and a trace keep the graph's state.
 _STATES = ("values", "channel_values", "outputs", "output", "state")
+_MODES = ("updates", "values", "messages", "custom", "debug", "tasks", "checkpoints")
 _CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "tool_call_chunk", "invalid_tool_call")
 
 
 def recognises(value: Any, origin: SourceFile) -> bool:
-    return any(map(_is_own, [*entries(_state(value)), *(one for _, said in _by_node(value) for one in said)]))
+    mode, _, data = _streamed(value)
+    if mode and isinstance(value, dict):
+        return True
+    return any(
+        map(is_message, [*entries(_state(data)), *(one for _, said in _by_node(data) for one in said)])
+    )
 
 
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
@@ -59,7 +65,7 @@ def _opened(raw: Any) -> tuple[str, Any]:
     return kind.removesuffix("Chunk").removesuffix("Message").lower(), raw
 
 
-def _is_own(raw: Any) -> bool:
+def is_message(raw: Any) -> bool:
     kind, fields = _opened(raw)
     if not isinstance(fields, dict) or "content" not in fields:
         return False
@@ -79,20 +85,104 @@ def _by_node(value: Any) -> list[tuple[str, list[Any]]]:
     """The messages under each key: a stream's update from each node, or conversations by their ids."""
     if not isinstance(value, dict) or "type" in value or messages_in(_state(value)) is not None:
         return []
-    found = ((name, first(update, "messages")) for name, update in value.items())
-    return [(name, said if isinstance(said, list) else [said]) for name, said in found if said]
+    # A node whose tools return commands gives a list of updates.
+    found = (
+        (name, [one for update in _listed(updates) for one in _listed(first(update, "messages"))])
+        for name, updates in value.items()
+    )
+    return [(name, said) for name, said in found if said]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _streamed(value: Any) -> tuple[str, Any, Any]:
+    """A stream's item as its mode, its subgraph and its data, from version 2's object or from a tuple."""
+    match value:
+        case {"type": str(mode), "ns": subgraph, "data": data} | [list(subgraph), str(mode), data]:
+            return (mode, subgraph, data) if mode in _MODES else ("", None, value)
+        case [str(mode), dict() | list() as data] if mode in _MODES:
+            return mode, None, data
+        case [list(subgraph), dict(data)] if all(isinstance(one, str) for one in subgraph):
+            return "updates" if _by_node(data) else "values", subgraph, data
+    return "", None, value
+
+
+class _Stream:
+    """The messages of one run of a graph. A node may repeat those of the nodes before it."""
+
+    def __init__(self) -> None:
+        self._messages: list[Any] = []
+        self._holders: list[JsonItem] = []
+        self.events: list[JsonItem] = []
+
+    def is_continued_by(self, history: list[Any]) -> bool:
+        if not self._messages:
+            return True
+        answers = [one for one in self._messages if _opened(one)[0] == "ai"]
+        return any(one in history for one in answers) if answers else self._messages[:1] == history[:1]
+
+    def add(self, messages: list[Any], is_history: bool, holder: JsonItem) -> None:
+        self._holders.append(holder)
+        known = self._messages
+        if is_history:
+            # Updates lack the user's first message, until a node repeats the history.
+            known[:0] = (
+                list(takewhile(lambda one: one not in known, messages))
+                if known and known[0] in messages
+                else []
+            )
+        repeated = list(known) if is_history else []
+        places = {_id(one): n for n, one in enumerate(known) if _id(one)}
+        for one in messages:
+            if _id(one) in places:
+                known[places[_id(one)]] = one
+            elif one not in repeated:
+                known.append(one)
+
+    def conversation(self) -> Iterator[JsonItem]:
+        if not self._holders:
+            yield from self.events
+            return
+        (holder, line), events = self._holders[0], [one.value for one in self.events]
+        yield JsonItem(
+            (holder if len(self._holders) == 1 else {}) | {"messages": self._messages + events}, line
+        )
 
 
 def _conversations(items: Iterable[JsonItem]) -> Iterator[JsonItem]:
-    for value, line in items:
-        nodes = _by_node(value)
+    stream = _Stream()
+    for item in items:
+        mode, subgraph, value = _streamed(item.value)
+        if mode not in ("", "updates", "values"):
+            continue
+        nodes = [("", list_at(value, "messages"))] if mode == "values" else _by_node(value)
         if not nodes:
-            yield JsonItem(_state(value), line)
-        for name, messages in nodes:
-            if {"human", "ai"} <= {_opened(one)[0] for one in messages}:
-                yield JsonItem({"id": name} | value[name], line)
+            state = _state(value)
+            if (
+                messages_in(state) is None
+                and isinstance(state, dict)
+                and not state.keys() & {"type", "role", "content"}
+            ):
+                stream.events.append(JsonItem(state, item.line))
             else:
-                yield from (JsonItem(one, line) for one in messages)
+                yield JsonItem(state, item.line)
+        for name, messages in nodes:
+            kinds = {_opened(one)[0] for one in messages}
+            is_history = "human" in kinds and ("ai" in kinds or mode == "values")
+            # One object with several histories holds conversations by their ids.
+            is_other = (
+                is_history and not subgraph and (name != nodes[0][0] or not stream.is_continued_by(messages))
+            )
+            if is_other:
+                yield from stream.conversation()
+                stream = _Stream()
+            own = value.get(name) if is_history and not mode else None
+            stream.add(
+                messages, is_history, JsonItem({"id": name} | own if isinstance(own, dict) else {}, item.line)
+            )
+    yield from stream.conversation()
 
 
 def _latest_states(items: Iterable[JsonItem]) -> Iterator[JsonItem]:
@@ -121,7 +211,13 @@ def _is_one_attempt(one: Any, other: Any) -> bool:
 
 
 def _ids(state: Any) -> list[str]:
-    return [text_at(_opened(one)[1], "id") for one in messages_in(state) or ()]
+    return list(map(_id, messages_in(state) or ()))
+
+
+def _id(message: Any) -> str:
+    """The id of a removal is that of another message."""
+    kind, fields = _opened(message)
+    return "" if kind == "remove" else text_at(fields, "id")
 
 
 def _add(builder: RecordBuilder, raw: Any) -> None:
@@ -136,10 +232,12 @@ def _add(builder: RecordBuilder, raw: Any) -> None:
             raise ShapeError("a message has no `type`.")
         builder.unread.event(next(iter(fields), ""), fields)
         return
-    builder.add(with_tags_read(_message(_ROLES.get(kind) or text_at(fields, "role") or kind, fields)))
+    builder.add(with_tags_read(read_own_message(raw)))
 
 
-def _message(role: str, fields: Record) -> LoggedMessage:
+def read_own_message(raw: Any) -> LoggedMessage:
+    kind, fields = _opened(raw)
+    role = _ROLES.get(kind) or text_at(fields, "role") or kind
     extra, content = fields.get("additional_kwargs"), fields.get("content")
     calls = [*as_list(fields.get("tool_calls"), "`tool_calls`"), *list_at(fields, "invalid_tool_calls")]
     # Before `tool_calls` existed, the provider's own calls were kept here.

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,12 +12,19 @@ from inspector.formats.logs.items import JsonItem, SourceFile
 from inspector.formats.logs.messages import LoggedCall, LoggedMessage
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.logs.turn_list import Subagent
+from inspector.formats.native.m3bench import LACKS_CONTENT
 from inspector.formats.readers.traces.otel_exports import raw_spans, read_span
 from inspector.formats.readers.traces.otel_spans import TraceSpan
 from inspector.formats.readers.traces.otel_tree import SpanTree
 
 # Google's ADK adds a span of this name beside those of parallel calls.
 _MERGED = "(merged"
+_WITHOUT_CONTENT = (
+    "without messages or arguments, so the diagnosis asks about those. To record them, run the agent with "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY and "
+    "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental; for ADK also "
+    "ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true, and for OpenInference no OPENINFERENCE_HIDE_* variable"
+)
 
 
 def recognises(value: Any, origin: SourceFile) -> bool:
@@ -25,17 +32,27 @@ def recognises(value: Any, origin: SourceFile) -> bool:
 
 
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
+    return read_traces(items, origin, lambda value: map(read_span, raw_spans(value)), _WITHOUT_CONTENT)
+
+
+def read_traces(
+    items: Iterable[JsonItem], origin: SourceFile, spans_in: Callable[[Any], Iterable[TraceSpan]], advice: str
+) -> Iterator[JsonItem]:
+    """A record for each trace. `advice` ends the warning about traces that lack content."""
     traces: dict[str, dict[str, TraceSpan]] = defaultdict(dict)
     lines: dict[str, int] = {}
     for value, line in items:
         with origin.at(line):
-            for span in map(read_span, raw_spans(value)):
+            for span in spans_in(value):
                 traces[span.trace][span.id] = span
                 lines.setdefault(span.trace, line)
     for trace, spans in traces.items():
         if any(span.kind for span in spans.values()):
             with origin.at(lines[trace]):
-                yield JsonItem(_TraceReader(spans, origin).record(trace), lines[trace])
+                record = _TraceReader(spans, origin).record(trace)
+                if LACKS_CONTENT in record:
+                    origin.unread.add("trace", advice, trace)
+                yield JsonItem(record, lines[trace])
 
 
 class _TraceReader:
@@ -54,6 +71,8 @@ class _TraceReader:
         models = [span for span in self._tree.spans if span.kind == "model"]
         self._speaking = self._tree.one_for_each_request([span for span in models if span.outputs])
         self._counting = self._tree.one_for_each_request([span for span in models if span.usage])
+        self._has_models = bool(models)
+        self._has_failed = bool(models) and all(span.error is not None for span in models)
         self._all_in_tools = bool(models) and all(map(self._tree.running_tool, models))
 
     def record(self, trace: str) -> Record:
@@ -69,11 +88,19 @@ class _TraceReader:
             elif span.kind == "tool" and not span.request.name.startswith(_MERGED):
                 self._add_tool(span)
         for span in (span for span in self._tree.spans if span.kind == "agent"):
+            if not (self._has_models or builder.steps) and any(message.calls for message in span.outputs):
+                # Only the root was exported, and its output is the whole conversation.
+                for message in span.outputs:
+                    builder.add(message)
             asked = next((message.text for message in span.inputs if message.role == "user"), "")
             builder.question = builder.question or asked or as_text(span.get("input.value"))
             said = next((message.text for message in reversed(span.outputs)), "")
             builder.reply = builder.reply or said or as_text(span.get("output.value"))
-        return builder.record(id=trace)
+        is_bare = any(
+            call and call["arguments"] is None and not span.handoff_to for span, call in self._calls.items()
+        )
+        is_mute = self._has_models and not (self._speaking or builder.reply) and not self._has_failed
+        return builder.record({LACKS_CONTENT: True} if is_bare or is_mute else None, id=trace)
 
     def _subagent(self, span: TraceSpan) -> Subagent | None:
         """A model that only ever runs inside a tool, as in an MCP server's trace, is the main agent."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inspector.core.jsontext import as_number
-from inspector.formats.fields import decoded, first, text_at
+from inspector.formats.fields import decoded, first, text_at, without
 from inspector.formats.readers.traces.otel_spans import TraceSpan, listed_items, nested_at_dots
 
 _NESTS = (
@@ -42,6 +42,13 @@ def read_span(raw: dict[str, Any]) -> TraceSpan:
     for name, fields in events:
         if name == "gen_ai.client.inference.operation.details":
             attributes = fields | attributes
+    # any-agent's key would clash with `gen_ai.output.type` once nested.
+    if "gen_ai.output" in attributes:
+        attributes["gen_ai.output.value"] = attributes.pop("gen_ai.output")
+    adk = ("gcp.vertex.agent.tool_call_args", "gcp.vertex.agent.tool_response")
+    if all(attributes.get(key) == "{}" for key in adk):
+        # This is what ADK writes when it is told to record no content.
+        attributes = without(attributes, *adk)
     status = raw.get("status") if isinstance(raw.get("status"), dict) else raw
     failed = text_at(status, "code", "status_code").upper() in ("2", "ERROR", "STATUS_CODE_ERROR")
     return TraceSpan(

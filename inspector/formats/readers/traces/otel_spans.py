@@ -27,16 +27,18 @@ from inspector.formats.logs.messages import (
 )
 from inspector.formats.logs.python_calls import python_calls
 
-_MODEL_OPERATIONS = ("chat", "generate_content", "text_completion")
-_TOOL_ARGUMENTS = (
-    "gen_ai.tool.call.arguments",
-    "gcp.vertex.agent.tool_call_args",
-    "tool_arguments",
-    "input.value",
-)
-_TOOL_RESULT = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value")
+_MODEL_OPERATIONS = ("chat", "generate_content", "text_completion", "call_llm")
+# The conventions' names, then those of ADK, pydantic-ai, any-agent, Vercel, OpenLLMetry and OpenInference.
+_TOOL_ARGUMENTS = """gen_ai.tool.call.arguments gcp.vertex.agent.tool_call_args tool_arguments
+    gen_ai.tool.args gen_ai.tool.arguments gen_ai.tool.input ai.toolCall.args traceloop.entity.input
+    input.value""".split()
+_TOOL_RESULT = """gen_ai.tool.call.result gcp.vertex.agent.tool_response tool_response gen_ai.output.value
+    gen_ai.tool.result gen_ai.tool.output ai.toolCall.result traceloop.entity.output output.value""".split()
+_TOOL_NAME = ("gen_ai.tool.name", "ai.toolCall.name")
 _HANDOFF = re.compile(r"(?:handoff to|agent_handoff|.* →) (.+?)(?:\.handoff)?")
 _DEEPEST_KEY = 16
+# What OpenInference writes in place of content that it is told to hide.
+_HIDDEN = "__REDACTED__"
 
 
 @dataclass(eq=False)
@@ -66,7 +68,8 @@ class TraceSpan:
             self.handoff_to
             or declared == "TOOL"
             or operation == "execute_tool"
-            or (not operation and self.get("gen_ai.tool.name"))
+            or (not operation and self.get(*_TOOL_NAME))
+            or self.get("traceloop.span.kind") == "tool"
         ):
             return "tool"
         if declared == "LLM" or operation in _MODEL_OPERATIONS:
@@ -108,7 +111,7 @@ class TraceSpan:
 
     @property
     def inputs(self) -> list[LoggedMessage]:
-        found = self.get("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt")
+        found = self.get("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "ai.prompt.messages")
         found = found or first(decoded(self.get("gcp.vertex.agent.llm_request")), "contents")
         return _messages(found or self._logged("gen_ai.user.message", "content"), "user")
 
@@ -117,15 +120,20 @@ class TraceSpan:
         found = self.get("gen_ai.output.messages", "llm.output_messages", "gen_ai.completion")
         if not found and (content := first(decoded(self.get("gcp.vertex.agent.llm_response")), "content")):
             found = [content]
+        if not found and (said := self.get("gen_ai.output.value", "ai.response.text")):
+            calls = [one for one in listed_items(said) if first(one, "tool.name")]
+            asked = [{"name": one["tool.name"], "args": one.get("tool.args")} for one in calls]
+            found = [{"tool_calls": asked} if asked else {"content": as_text(said)}]
         return _messages(found or self._logged("gen_ai.choice", "message"), "assistant")
 
     @cached_property
     def request(self) -> LoggedCall:
-        name = self.get("gen_ai.tool.name", "tool.name") or self.name.removeprefix("execute_tool ")
+        name = self.get(*_TOOL_NAME, "tool.name", "traceloop.entity.name")
+        name = name or self.name.removeprefix("execute_tool ")
         arguments = self.get(*_TOOL_ARGUMENTS)
         if arguments is None:
             arguments = next((one["content"] for one in self._logged("gen_ai.tool.message", "content")), None)
-        call_id = self.get("gen_ai.tool.call.id", "tool_call.id", "tool.id") or ""
+        call_id = self.get("gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id") or ""
         arguments = decode_arguments(arguments)
         # Some frameworks record the Python call, of which only the keywords are the model's.
         if first(arguments, "args") == [] and isinstance(arguments.get("kwargs"), dict):
@@ -156,7 +164,7 @@ def nested_at_dots(flat: dict[str, Any]) -> dict[str, Any]:
             if not isinstance(node.get(part), dict):
                 node[part] = {}
             node = node[part]
-        if value is not None:
+        if value not in (None, _HIDDEN):
             node.setdefault(last, value)
     return tree
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import Any
 
+from inspector.formats.logs.messages import LoggedCall
 from inspector.formats.readers.traces.otel_spans import TraceSpan
 
 _MOST_COMPARED = 64
@@ -77,22 +78,25 @@ def _is_same_request(earlier: TraceSpan, later: TraceSpan) -> bool:
     """They overlap in time, and agree in whichever of response id, tokens and answer both report."""
     if later.start >= earlier.end:
         return False
-    both = [(one, other) for one, other in zip(_marks(earlier), _marks(later), strict=True) if one and other]
+    # Some instrumentations drop the ids of calls. Then the arguments tell two calls apart.
+    by_id = all(call.id for call in (*_calls(earlier), *_calls(later)))
+    marks = zip(_marks(earlier, by_id), _marks(later, by_id), strict=True)
+    both = [(one, other) for one, other in marks if one and other]
     return bool(both) and all(one == other for one, other in both)
 
 
-def _marks(span: TraceSpan) -> tuple[Any, ...]:
+def _marks(span: TraceSpan, by_id: bool) -> tuple[Any, ...]:
     return (
         span.get("gen_ai.response.id"),
         span.usage.get("input_tokens"),
         span.usage.get("output_tokens"),
-        _calls(span),
+        [(call.name, call.id if by_id else call.arguments) for call in _calls(span)],
         _text(span),
     )
 
 
-def _calls(span: TraceSpan) -> list[tuple[str, str]]:
-    return [(call.id, call.name) for message in span.outputs for call in message.calls]
+def _calls(span: TraceSpan) -> list[LoggedCall]:
+    return [call for message in span.outputs for call in message.calls]
 
 
 def _text(span: TraceSpan) -> str:

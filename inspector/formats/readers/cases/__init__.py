@@ -1,0 +1,1 @@
+"""Test cases as people write them, in a spreadsheet or in YAML."""
