@@ -27,4 +27,8 @@ def command(task: str | None, options: RunOptions) -> int:
             shutil.copytree(samples / folder, Path(scratch, folder), copy_function=shutil.copyfile)
         for name in _FILES:
             shutil.copyfile(samples / name, Path(scratch, name))
+        # The bundled servers cannot run the task on a web page, so only the demo's files hold it.
+        for file in ("tasks/gold.jsonl", *(f"sample_runs/{run}" for run in _RUNS)):
+            with Path(scratch, file).open("ab") as records:
+                records.write((samples / "tasks/screen" / Path(file).name).read_bytes())
         return inspect([Path(scratch, "sample_runs", run) for run in _RUNS], task, (), options)
