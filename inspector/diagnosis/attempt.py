@@ -11,6 +11,7 @@ from inspector.core.demands import CallDemands
 from inspector.core.jsontext import Path, compact, content_hash, key_of, leaves
 from inspector.core.schemas import Schemas, schema_of
 from inspector.core.settings import Settings
+from inspector.core.text.embedded_images import embedded_images
 from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
 from inspector.diagnosis.questions import Answer, AnsweredQuestion, Answers, Question
@@ -201,6 +202,7 @@ class AttemptAndGold:
     def has_image(self) -> bool:
         things = self.model_things.graph.resources
         is_shown = self.model.images or self.gold.images or any(turn.images for turn in self.model.turns)
+        is_shown = is_shown or any(any(embedded_images(call.result or "")) for call in self.model.calls)
         return bool(is_shown) or any(one.kind == "image" for one in things)
 
     def only_prepares(self, side: Side, index: int) -> bool:

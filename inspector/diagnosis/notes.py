@@ -43,12 +43,14 @@ def notes_on(
                 named = capitalised(call_named(attempt.model, pair.model))
                 yield f"{named} gives the same data as the gold's {other}."
             continue
-        harmless: dict[str, list[str]] = {}
+        harmless: dict[str, dict[str, None]] = {}
         for difference in pair.differences:
             if difference.is_harmless and difference.reason not in _TOO_SMALL_TO_NOTE:
-                harmless.setdefault(difference.note, []).append(argument_name(difference.path))
+                is_of_a_point = difference.kind == "number" and difference.path[-1:] in ((0,), (1,))
+                name = argument_name(difference.path[:-1] if is_of_a_point else difference.path)
+                harmless.setdefault(difference.note, {})[name] = None
         for note, names in harmless.items():
-            where = f"{', '.join(names[:_MOST_LISTED])} of {call_named(attempt.model, pair.model)}"
+            where = f"{', '.join([*names][:_MOST_LISTED])} of {call_named(attempt.model, pair.model)}"
             yield f"No mistake in {where}: {note}."
     if not mistakes and (tools := _taken_to_read(attempt)):
         yield f"Going by the name alone, this takes {', '.join(tools)} to only read."

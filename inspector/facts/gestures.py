@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from inspector.core.jsontext import children
 from inspector.core.trajectory import Call, Coordinates, Trajectory, short_name
-from inspector.facts.tool_names import name_words
+from inspector.facts.tool_names import effect_in_name, name_words
 from inspector.values.geometry import Shape, shapes_in
 
 # The actions of Gemini's computer use that take coordinates.
 _IN_THOUSANDTHS = ("click_at", "hover_at", "type_text_at", "scroll_at", "drag_and_drop")
-_LOOKS = frozenset("screenshot wait sleep".split())
+_LOOKS = frozenset("screenshot wait".split())
 _BESIDE_A_LOOK = frozenset(
     "browser capture computer desktop for full get mobile page screen second seconds take".split()
 )
@@ -29,6 +29,8 @@ def action_of(call: Call) -> str:
 
 def only_looks(call: Call) -> bool:
     """Whether the call takes a screenshot or waits, whatever its tool is called."""
+    if effect_in_name(call.name) == "changes":
+        return False
     if (code := _code_of(call)) and len(code) < 200 and _LOOKING_CODE.fullmatch(code):
         return True
     words = set(name_words(action_of(call)))

@@ -9,7 +9,7 @@ from inspector.facts.conversation import Conversation
 from inspector.formats.native.m3bench import to_trajectory
 from tests.diagnosis.attempts import diagnosed
 from tests.images.screens import attempt, click, look, screenshot
-from tests.support import call, m3inspect, m3json, pair, write
+from tests.support import ROOT, call, m3inspect, m3json, pair, write
 
 GOLD = attempt(look("white"), click(100, 100, "green"))
 
@@ -95,6 +95,18 @@ def test_screenshots_and_waits_are_look_ups_on_either_side(idle):
     assert diagnosed(attempt(idle, click(5, 5), idle), attempt(click(5, 5))).status == "right"
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        call("write_file", path="a.py", content="time.sleep(2)"),
+        call("set_job", action="wait"),
+        call("computer_sleep"),
+    ],
+)
+def test_a_change_that_speaks_of_waiting_is_no_look_up(change):
+    assert diagnosed(attempt(click(5, 5)), attempt(click(5, 5), change)).status != "right"
+
+
 def with_turn(text, reply="", before=()):
     turn = {"after_step": 1, "role": "user", "text": text, "images": [screenshot("red")]}
     return attempt(click(5, 5), turns=[*before, turn], final_reply=reply)
@@ -159,3 +171,19 @@ def test_real_boxes_moved_by_two_pixels_are_never_wrong(shared_data):
             moved_calls += 1
             assert diagnosed(gold, model).status != "wrong", gold["id"]
     assert moved_calls > 20
+
+
+def test_the_demos_task_on_a_web_page():
+    folder = ROOT / "tasks/screen"
+    (careful,), (sloppy,) = (
+        m3json("diagnose", folder / f"scripted-{name}.jsonl", "--gold", folder / "gold.jsonl")["attempts"]
+        for name in ("careful", "sloppy")
+    )
+    assert (
+        careful["status"] == "right"
+        and "coordinate of call 2 (computer): the same screen" in careful["notes"][0]
+    )
+    assert [(one["model_index"], one["follows"]) for one in sloppy["mistakes"]] == [(2, None), (None, 0)]
+    assert sloppy["mistakes"][0]["origin"]["source"] == "image"
+    assert [flag["model_index"] for flag in sloppy["flags"]] == [2]
+    assert "web page" in m3inspect("demo").stdout

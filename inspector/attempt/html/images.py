@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from inspector.attempt.film import Scene, Shot, film_rows, scene_at
+from inspector.attempt.film import Scene, Shot, film_rows, own_side, scene_at
 from inspector.attempt.html.rendering import Mask
 from inspector.attempt.open_task import OpenTask
 from inspector.core.jsontext import compact
@@ -90,19 +90,16 @@ class PageImages:
 
     def film(self, task: OpenTask, pictures: TaskPictures, most: int, mask: Mask) -> PageFilm | None:
         """At most so many calls, around the first mistake. An attempt on one image has no film."""
-        rows = [row for row in film_rows(task) if any(any(pictures.frames[c]) for c in row.calls().items())]
-        frames = (pictures.frames[call] for row in rows for call in [*row.calls().items()][-1:])
-        if (
-            len(
-                {
-                    picture
-                    for frame in frames
-                    for picture in frame
-                    if picture and picture.is_at_hand(self._roots)
-                }
-            )
-            < 2
-        ):
+        side = own_side(task)
+        frames = {row: pictures.frames[side, row.calls()[side]] for row in film_rows(task)}
+        # Beside a task's own image, a call that neither takes nor makes an image has nothing to show.
+        rows = [
+            row
+            for row, (before, after) in frames.items()
+            if after or (before and (not pictures.inputs or (side, row.calls()[side]) in before.calls))
+        ]
+        seen = {picture for frame in frames.values() for picture in frame if picture}
+        if not rows or sum(picture.is_at_hand(self._roots) for picture in seen) < 2:
             return None
         first = next((n for n, row in enumerate(rows) if task.mistakes_at(row) or task.doubts_at(row)), 0)
         start = max(0, min(first - most // 2, len(rows) - most))
