@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
 from inspector.core.errors import os_errors_as
+from inspector.core.jsontext import compact
 from inspector.core.storage.disk import decode_text
 from inspector.core.text.safe_text import counted
 from inspector.diagnosis.report import run_json
@@ -15,7 +17,7 @@ from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.formats.files.source import STDIN
 from inspector.formats.run import listed
 from inspector.workspace.annotations.annotator import annotator_name
-from inspector.workspace.annotations.answers import parse_answers
+from inspector.workspace.annotations.answers import StoredAnswer, parse_answers
 from inspector.workspace.task_lookup import find_trials
 from inspector.workspace.workspace import Workspace
 
@@ -41,6 +43,7 @@ def diagnose_run(
     answers: Path | None,
     floors: "Sequence[Floor]",
     query: str | None = None,
+    fail_on_rules: bool = False,
 ) -> RunDiagnosis:
     """Stores the file of `answers` first."""
     if answers:
@@ -56,11 +59,11 @@ def diagnose_run(
         keys = [key for key in keys if workspace.is_chosen(key.id)]
     reporter.opened(workspace, "diagnosed")
     attempts = diagnose_attempts(workspace, reporter, task, trial)
-    if not floors:
+    if not floors and not fail_on_rules:
         return RunDiagnosis(attempts, None)
     from inspector.compare.gate import check_diagnoses
 
-    return RunDiagnosis(attempts, check_diagnoses(workspace, keys, attempts, floors))
+    return RunDiagnosis(attempts, check_diagnoses(workspace, keys, attempts, floors, fail_on_rules))
 
 
 def diagnose_attempts(
@@ -85,9 +88,8 @@ def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None
         data = sys.stdin.buffer.read() if file == STDIN else file.read_bytes()
     given = parse_answers(decode_text(data, file), file, annotator_name(None, workspace.files[0].path))
     before = _questions(workspace)
-    stored = workspace.answer_log.add(
-        one.model_copy(update={"question": before.get(one.id, "")}) for one in given
-    )
+    lines = [one.model_copy(update={"question": before.get(one.id, ""), "arguments": {}}) for one in given]
+    stored = workspace.answer_log.add([*lines, *_demands(workspace, [one for one in given if one.arguments], file)])
     reporter.note(f"{counted(stored, 'new answer')} stored.")
     unknown = {one.id for one in given} - before.keys()
     # An answer can raise a further question, which the same file may answer.
@@ -96,6 +98,36 @@ def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None
         reporter.warn(
             f"{file}: {answers} to no question of this run, kept for others: {listed(sorted(unknown))}."
         )
+
+
+def _demands(workspace: Workspace, given: list[StoredAnswer], file: Path) -> list[StoredAnswer]:
+    """The rules that come with answers, each stored for the gold call that its question is about."""
+    if not given:
+        return []
+    from inspector.diagnosis.attempt import demand_question
+    from inspector.diagnosis.checks.rules import values_at
+
+    run, found = workspace.scored_runs()[0], dict[str, StoredAnswer]()
+    about = {
+        asked.id: (key, one.gold_index)
+        for key, diagnosis, _ in replace(workspace, given_answers={}).diagnose_all(run) + workspace.diagnose_all(run)
+        for one in (*diagnosis.mistakes, *diagnosis.doubts)
+        for asked in (one.question, one.own_question)
+        if asked and one.kind == "wrong-value" and one.gold_index is not None and not diagnosis.reference
+    }
+    for line in given:
+        if line.id not in about:
+            raise InputError(f"{file}: `arguments` needs a question on a gold call's values, and {line.id} is none.")
+        gold, model = workspace.both_sides(run, about[line.id][0])
+        call = gold.calls[about[line.id][1]]
+        if unknown := [where for where in line.arguments if not values_at(call.arguments, where)]:
+            raise InputError(f"{file}: the gold's call of {line.id} has no argument {listed(unknown)}.")
+        asked = demand_question([gold.id, gold.question or model.question], call)
+        new = line.model_copy(update={"id": asked.id, "answer": "yes", "came_with": line.id, "question": asked.text})
+        old = found.get(asked.id) or workspace.answer_log.replaced_by(new)
+        rules = (old.arguments if old.answer == "yes" else {}) | line.arguments
+        found[asked.id] = new.model_copy(update={"arguments": rules, "reason": compact(rules)})
+    return [*found.values()]
 
 
 def _questions(workspace: Workspace) -> dict[str, str]:

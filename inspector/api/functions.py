@@ -49,6 +49,8 @@ def diagnose(
     trial: int | str | None = None,
     answers: File | None = None,
     fail_under: Floors = None,
+    fail_over: Floors = None,
+    fail_on_rules: bool = False,
     filter: str | None = None,
     config: File | None = None,
     strict: bool = False,
@@ -59,9 +61,9 @@ def diagnose(
     """Whether each of the `attempts` was right, with its mistakes; the run's `causes`, and the `counts`."""
     from inspector.api.diagnose import diagnose_run
 
-    task, floors = chosen_task(task, trial), _floors(fail_under)
+    task, floors = chosen_task(task, trial), _floors(fail_under) + _floors(fail_over, True)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, task=task)
-    found = diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors, filter)
+    found = diagnose_run(workspace, AS_WARNINGS, task, trial, as_path(answers), floors, filter, fail_on_rules)
     AS_WARNINGS.warnings(found.gate.warnings if found.gate else ())
     return found.as_json()
 
@@ -78,6 +80,7 @@ def score(
     tau_strong: float = Thresholds.strong,
     missing: Literal["skip", "zero"] = "skip",
     fail_under: Floors = None,
+    fail_over: Floors = None,
     output_dir: File | None = None,
     force: bool = False,
     strict: bool = False,
@@ -89,7 +92,7 @@ def score(
     from inspector.api.score import choose_tasks, score_and_check
 
     _require_choice("missing", missing, ("skip", "zero"))
-    thresholds, floors = Thresholds(tau_weak, tau_strong), _floors(fail_under)
+    thresholds, floors = Thresholds(tau_weak, tau_strong), _floors(fail_under) + _floors(fail_over, True)
     workspace = open_workspace([run], gold, ReadOptions(strict, format, encoding), config, pair_by, encoder)
     tasks = [task] if isinstance(task, str | int) else task or []
     workspace = choose_tasks(workspace, [*map(str, tasks)])
@@ -168,6 +171,7 @@ def compare(
     task: str | int | None = None,
     fail_on_regression: Literal["real", "any"] | None = None,
     fail_under: Floors = None,
+    fail_over: Floors = None,
     html: File | None = None,
     markdown: File | None = None,
     junit: File | None = None,
@@ -195,7 +199,7 @@ def compare(
         runs = tuple(runs[0])
     if not runs:
         raise InputError("there is no run to compare.")
-    thresholds, rules = Thresholds(tau_weak, tau_strong), GateRules(fail_on_regression, _floors(fail_under))
+    thresholds, rules = Thresholds(tau_weak, tau_strong), GateRules(fail_on_regression, _floors(fail_under) + _floors(fail_over, True))
     reading = ReadOptions(strict, format, encoding)
     workspace = open_workspace(runs, gold, reading, config, pair_by, encoder, media=media, to_compare=True)
     named = {"html": html, "markdown": markdown, "junit": junit, "csv": csv, "trials_csv": trials_csv}
@@ -212,14 +216,14 @@ def _is_whole_run(value: object) -> bool:
     return isinstance(value, str | PathLike | list)
 
 
-def _floors(given: Floors) -> "list[Floor]":
+def _floors(given: Floors, is_ceiling: bool = False) -> "list[Floor]":
     if not given:
         return []
     from inspector.compare.gate import floor_of, typed_floor
 
     if isinstance(given, Mapping):
-        return [floor_of(name, least) for name, least in given.items()]
-    return [*map(typed_floor, [given] if isinstance(given, str) else given)]
+        return [floor_of(name, least, is_ceiling) for name, least in given.items()]
+    return [typed_floor(one, is_ceiling) for one in ([given] if isinstance(given, str) else given)]
 
 
 def _require_choice(name: str, value: object, choices: Sequence[object]) -> None:

@@ -11,7 +11,7 @@ _SHARED = {
 OWN = {
     "show": {"What to print": "--results --transcript --side --find", "A page": "--html --force"},
     "compare": {
-        "Gates": "--fail-on-regression --fail-under",
+        "Gates": "--fail-on-regression --fail-under --fail-over",
         "Reports": "--html --markdown --junit --csv --trials-csv --force",
     },
     "lint": {

@@ -6,6 +6,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
 from inspector.align.encoders.encoder import Progress, no_progress
@@ -38,7 +39,9 @@ from inspector.compare.trials import (
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted, fraction
 from inspector.core.trajectory import Key
+from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import DiagnosedAttempt
+from inspector.facts.usage import AMOUNTS, amount_of, what_is_lacking
 from inspector.formats.run import Run, listed
 from inspector.scoring.judged_summary import JUDGED
 from inspector.scoring.score_report import ScoreReport
@@ -60,10 +63,10 @@ REGRESSION_RULES: tuple[RegressionRule, ...] = get_args(RegressionRule)
 
 
 class Floor(NamedTuple):
-    """The least value that a measure may have."""
+    """The least value that a measure may have. For one of `AMOUNTS`, it is the most."""
 
     key: str
-    least: float
+    bound: float
 
 
 class GateCheck(NamedTuple):
@@ -120,23 +123,31 @@ class GateRules:
 NO_RULES = GateRules()
 
 
-def floor_of(name: str, least: str | float) -> Floor:
+def floor_of(name: str, least: str | float, is_ceiling: bool = False) -> Floor:
     """Raises InputError."""
-    if (key := measure_key(name)) is None:
-        raise InputError(f"`{name}` is no measure. Choose from {', '.join(measure_names())}.")
+    key = name.strip().lower() if name.strip().lower() in AMOUNTS else measure_key(name)
+    if key in AMOUNTS and not is_ceiling:
+        raise InputError(f"less `{key}` is better, so a floor would fail the cheaper run. Use --fail-over {key}={least}.")
+    if is_ceiling and key not in AMOUNTS:
+        hint = f"Use --fail-under for {key}." if key else f"Choose from {', '.join(AMOUNTS)}."
+        raise InputError(f"`{name}` is nothing that a run spends. {hint}")
+    if key is None:
+        names = (one for one in measure_names() if one not in AMOUNTS)
+        raise InputError(f"`{name}` is no measure. Choose from {', '.join(names)}.")
     try:
         number = float(least)
     except (ValueError, TypeError):
         number = math.nan
     if not number >= 0:
-        raise InputError(f"`{name}={least}` should be a measure and a number from 0 up, as in recall=0.7.")
+        example = "cost=0.05" if is_ceiling else "recall=0.7"
+        raise InputError(f"`{name}={least}` should be a measure and a number from 0 up, as in {example}.")
     return Floor(key, number)
 
 
-def typed_floor(text: str) -> Floor:
+def typed_floor(text: str, is_ceiling: bool = False) -> Floor:
     """From `recall=0.7`. Raises InputError."""
     name, _, least = text.partition("=")
-    return floor_of(name, least)
+    return floor_of(name, least, is_ceiling)
 
 
 def check_runs(
@@ -151,7 +162,7 @@ def check_runs(
     """Checks each run after the baseline, or a single run itself. `official` values replace the run's own."""
     files, baseline = workspace.scored_runs(), runs[0]
     by_diagnosis = rules.regression and any("diagnosis" in one.basis for one in changes)
-    needs_calls = by_diagnosis or any(not floor.key.startswith("pass") for floor in rules.floors)
+    needs_calls = by_diagnosis or not rules or any(not floor.key.startswith("pass") for floor in rules.floors)
     uncounted, checks = unread_input(workspace, needs_calls), []
     if rules.regression:
         uncounted += tasks_without_attempt(workspace, files[0], baseline.name)
@@ -167,6 +178,9 @@ def check_runs(
             uncounted += _not_compared(changed, baseline, run)
             checks.append(_check_regression(rules.regression, changed, baseline.name, run.name, len(changes)))
         for floor in rules.floors:
+            if floor.key in AMOUNTS:
+                checks += _check_ceiling(floor, workspace, file, run.name)
+                continue
             is_official = official is not None and floor.key in official
             value = official[floor.key] if official and is_official else _value(floor.key, run)
             if value is not None:
@@ -201,20 +215,70 @@ def check_score(
 
 
 def check_diagnoses(
-    workspace: Workspace, keys: Iterable[Key], attempts: Sequence[DiagnosedAttempt], floors: Sequence[Floor]
+    workspace: Workspace, keys: Iterable[Key], attempts: Sequence[DiagnosedAttempt], floors: Sequence[Floor], on_rules: bool = False
 ) -> GateResult:
     """A passing trial is no gold for a gate."""
-    if other := next((floor for floor in floors if floor.key != RIGHT or floor.least > 1), None):
+    if other := next((floor for floor in floors if floor.key not in AMOUNTS and (floor.key != RIGHT or floor.bound > 1)), None):
         raise InputError(
-            f"`{other.key}={other.least:g}` should be `right=` and a share from 0 to 1, as in right=0.8. "
+            f"`{other.key}={other.bound:g}` should be `right=` and a share from 0 to 1, as in right=0.8. "
             "`compare` takes the other measures."
         )
     found = {
-        one.key: one.diagnosis for one in attempts if one.diagnosis.status and not one.diagnosis.reference
+        one.key: one.diagnosis for one in attempts if one.diagnosis.is_compared and not one.diagnosis.reference
     }
     trials = (Trial.diagnosed(key, found.get(key)) for key in keys)
     run = ComparedRun.of(workspace.scored_runs()[0].name, trials)
-    return check_runs(GateRules(None, floors), workspace, [run])
+    gate = check_runs(GateRules(None, floors), workspace, [run])
+    checks = [*gate.checks, *(_check_rules(workspace, attempts) if on_rules else ())]
+    return GateResult(sorted(checks, key=lambda check: check.passed), gate.warnings)
+
+
+def _check_rules(workspace: Workspace, attempts: Sequence[DiagnosedAttempt]) -> Iterator[GateCheck]:
+    """Only the rules count, so that it needs no gold."""
+    if not workspace.rules or not attempts:
+        lack = "attempt" if workspace.rules else "rule. Add [[rules]] to m3inspect.toml"
+        yield GateCheck(False, f"there is no {lack}.")
+        return
+    broken, waiting = dict[str, dict[Key, None]](), dict[Question, dict[Key, None]]()
+    for key, diagnosis, _ in attempts:
+        for mistake in (one for one in diagnosis.mistakes if one.rule):
+            broken.setdefault(mistake.rule, {})[key] = None
+        for question in (one.question for one in diagnosis.doubts if one.rule and one.question):
+            waiting.setdefault(question, {})[key] = None
+    by_judges = sum(
+        any(a.is_judge and q.kind in ("rule", "sentence") for q, a in one.diagnosis.answered) for one in attempts
+    )
+    judged = f" A judge answered for {counted(by_judges, 'attempt')}." * bool(by_judges)
+    for rule, keys in broken.items():
+        yield GateCheck(False, f"the rule “{rule}” is broken in {counted(len(keys), 'attempt')}: {listed(keys)}.{judged}")
+    if waiting:
+        ranked = sorted(waiting.items(), key=lambda one: -len(one[1]))
+        questions = [OpenQuestion(q.id, q.text, len(keys), next(iter(keys)).id) for q, keys in ranked]
+        unsure = counted(len({key for keys in waiting.values() for key in keys}), "attempt")
+        how = "`judge --rules` or " * any(question.kind == "sentence" for question in waiting)
+        advice = f"Answer {counted(len(questions), 'open question')} with {how}`diagnose --answers`."
+        yield GateCheck(False, f"a rule may be broken in {unsure}. {advice}", questions)
+    if not broken and not waiting and not workspace.rule_problems:
+        checked = counted(sum(not one.diagnosis.is_lost for one in attempts), "attempt")
+        yield GateCheck(True, f"no rule is broken in {checked} ({counted(len(workspace.rules), 'rule')}).{judged}")
+
+
+def _check_ceiling(ceiling: Floor, workspace: Workspace, file: Run, name: str) -> Iterator[GateCheck]:
+    """The mean of the tasks' means, as `compare` prints it."""
+    by_task, lacking = dict[str, list[float]](), []
+    for key in (key for key in workspace.keys(file) if not file.summaries[key].is_lost):
+        if (amount := amount_of(ceiling.key, file.trajectory(key), workspace.settings.prices)) is None:
+            lacking.append(key)
+        else:
+            by_task.setdefault(key.id, []).append(amount)
+    reason = f"{ceiling.key} needs {what_is_lacking(ceiling.key)}"
+    yield from (GateCheck(False, one) for one in not_counted(name, "attempt", lacking, reason))
+    if by_task:
+        mean = fmean(map(fmean, by_task.values()))
+        passed = mean <= ceiling.bound or math.isclose(mean, ceiling.bound)
+        yield GateCheck(passed, f"the mean of {ceiling.key} is {mean:,.6g} in {name}, {'not ' * passed}over {ceiling.bound:,.10g}.")
+    elif not lacking:
+        yield GateCheck(False, f"{ceiling.key} has no value in {name}.")
 
 
 def signed(gap: float) -> str:
@@ -272,10 +336,10 @@ def _check_floor(floor: Floor, value: float | None, run: ComparedRun, zeros: int
     low, high = (weight * share for share in right or (value, value))
     words = f"{floor.key} is {low:.4f}{f' to {high:.4f}' * (high > low)}{scope}"
     judged = _judges_part(tasks) if right else ""
-    passed = low >= floor.least - TOLERANCE
-    if passed or high < floor.least - TOLERANCE:
-        return GateCheck(passed, f"{words}, {'not ' * passed}under {floor.least:g}.{judged}")
-    return _undecided(f"{words}, so it may be under {floor.least:g}", tasks, judged)
+    passed = low >= floor.bound - TOLERANCE
+    if passed or high < floor.bound - TOLERANCE:
+        return GateCheck(passed, f"{words}, {'not ' * passed}under {floor.bound:g}.{judged}")
+    return _undecided(f"{words}, so it may be under {floor.bound:g}", tasks, judged)
 
 
 def _check_regression(

@@ -17,13 +17,14 @@ from inspector.core.storage.cache import by_chunks
 from inspector.core.text.credentials import without_own_keys
 from inspector.core.trajectory import Key, Trajectory
 from inspector.diagnosis.results import AttemptProfile, Diagnosis, Mistake
+from inspector.facts.usage import amount_of
 from inspector.formats.run import Run
 from inspector.judge.scores import JudgeScores, official_scores
 from inspector.scoring.hygiene import hygiene_of
 from inspector.scoring.judged_summary import JUDGED, JudgedScores
 from inspector.workspace.workspace import Workspace
 
-_KEPT_FIELDS = ("kind", "label", "summary", "message", "tool", "gold_index", "model_index", "place", "path")
+_KEPT_FIELDS = ("kind", "label", "summary", "message", "tool", "gold_index", "model_index", "place", "path", "rule")
 
 
 def stored_scores(workspace: Workspace) -> list[JudgedScores]:
@@ -81,8 +82,7 @@ def _trials(
 
 
 def _effort(one: Trajectory) -> dict[str, float | None]:
-    counts = len(one.steps) + one.malformed_rounds, len(one.calls), one.input_tokens, one.output_tokens
-    return {name: n if n is None or 0 <= n < 2**53 else None for name, n in zip(EFFORT, counts, strict=True)}
+    return {name: amount_of(name, one) for name in EFFORT}
 
 
 def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progress) -> dict[Key, Trial]:
@@ -100,7 +100,7 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
             )
 
     schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
-    answers = sorted((name, one.acceptable, one.is_judge) for name, one in workspace.answers.items())
+    answers = sorted((name, one.acceptable, one.is_judge, one.arguments) for name, one in workspace.answers.items())
     method = f"first mistakes {content_hash([_code_stamp(), repr(workspace.settings), schemas, answers])}"
     cached = by_chunks(method, keys, partial(workspace.content, run), diagnose, str)
     return {key: _restored(key, one) for key, one in zip(keys, cached, strict=True)}

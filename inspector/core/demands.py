@@ -16,7 +16,8 @@ The settings set the same marks for every call of a tool, along with the tool's 
 Only the diagnosis reads the marks. The official metrics ignore them.
 """
 
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, FiniteFloat
 
@@ -31,6 +32,27 @@ def _as_pointer(text: str) -> str:
 
 Pointer = Annotated[str, AfterValidator(_as_pointer)]
 """A JSON Pointer into a call's arguments. `*` stands for any one key or index, and `limit` for `/limit`."""
+
+
+def _read_late(kind: str, written: Any) -> Any:
+    if written == {} and kind == "arguments":
+        return written
+    from inspector.core.rules import READERS
+
+    return READERS[kind].validate_python(written)
+
+
+# So that a start without rules does not build their models.
+if TYPE_CHECKING:
+    from inspector.core.rules import Prices, Rule, ValueRule
+
+    Rules = tuple[Rule, ...]
+    ValueRules = dict[str, ValueRule]
+    PriceTable = Prices | None
+else:
+    Rules, ValueRules, PriceTable = (
+        Annotated[Any, AfterValidator(partial(_read_late, kind))] for kind in ("rules", "arguments", "prices")
+    )
 
 
 class _Marks(BaseModel):
@@ -52,6 +74,8 @@ class CallDemands(_Marks):
     """Values that are right too, at any depth. The gold's own value is always right."""
     accepted_arguments: tuple[dict[str, Any], ...] = ()
     """Whole sets of arguments that are right too, for values that are right only together."""
+    arguments: ValueRules = {}
+    """By JSON Pointer, a rule that decides in the place of the gold's value, which itself stays right."""
     optional_arguments: tuple[Pointer, ...] = ()
     """Values that may be left out. When the model passes one, it must be right."""
     unchecked: tuple[Pointer, ...] = ()
@@ -91,6 +115,8 @@ class TaskDemands(_Marks):
     """Tools whose effect a person has corrected for this task."""
     accepted_attempts: tuple[dict[str, Any], ...] = ()
     """Other attempts that are right too, each as `{"steps": […], "final_reply": "…"}`. One must match."""
+    rules: Rules = ()
+    """Rules for this task, beside those of the settings."""
 
 
 NO_CALL_MARKS = CallDemands()

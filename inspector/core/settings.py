@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, field_validator
 
-from inspector.core.demands import ToolSettings
+from inspector.core.demands import PriceTable, Rules, ToolSettings
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import leaves
 from inspector.core.storage.disk import read_text
@@ -152,6 +152,8 @@ class Settings(_Section):
     coordinates: Coordinates | None = None
     suspect: Tolerance = Field(default_factory=Tolerance)
     tools: dict[str, ToolSettings] = Field(default_factory=dict)
+    rules: Rules = ()
+    prices: PriceTable = None
     servers: Path | None = None
     pass_env: tuple[str, ...] = ()
     toolbox: tuple[str, ...] = ()
@@ -284,6 +286,17 @@ def _beside(settings: Path, written: Path) -> Path:
     return settings.parent / (file.expanduser() if file.parts[:1] == ("~",) else file)
 
 
+def _section_of(keys: list[str]) -> type[BaseModel]:
+    from inspector.core import rules
+
+    if keys[-2:-1] in (["where"], ["arguments"]):
+        return rules.ValueRule
+    of_rules: dict[str, type[BaseModel]] = {"rules": rules.Rule, "prices": rules.Prices}
+    if keys == ["rules", "ceiling"]:
+        return rules.Ceilings
+    return (_SECTIONS | of_rules).get(keys[0], Settings) if keys else Settings
+
+
 def _complaint(path: Path, text: str, error: ValidationError) -> str:
     # A misspelt key is also a missing one, and the spelling is the cause.
     first = min(error.errors(), key=lambda one: one["type"] == "missing")
@@ -294,10 +307,13 @@ def _complaint(path: Path, text: str, error: ValidationError) -> str:
     line = (
         table if first["type"] == "missing" else next((n for n, s in lines[table:] if spelling.match(s)), 0)
     )
+    if keys[0] == "rules" and isinstance(number := (*first["loc"], "")[1], int):
+        starts = [n for n, content in lines if content.replace(" ", "").startswith("[[rules]]")]
+        line = starts[number] if number < len(starts) else line
     where = f"{path}:{line}" if line else str(path)
     name = ".".join(keys)
     if first["type"] == "extra_forbidden":
-        valid = list((_SECTIONS.get(keys[0], Settings) if len(keys) > 1 else Settings).model_fields)
+        valid = list(_section_of(keys[:-1]).model_fields)
         near = difflib.get_close_matches(keys[-1], valid, n=1)
         advice = f"Did you mean `{near[0]}`?" if near else f"The settings here are: {', '.join(valid)}."
         return f"{where}: `{name}` is not a setting. {advice}"

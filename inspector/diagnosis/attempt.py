@@ -363,9 +363,12 @@ class AttemptAndGold:
 
     def _with_settings(self, index: int) -> CallDemands:
         call = self.gold.calls[index]
-        if (tool := tool_settings(self.settings, call.name)) is None:
-            return call.demands
         own = call.demands
+        if self._answers and (answer := self.answer_to(demand_question(self.task, call))) and answer.arguments:
+            answered = CallDemands(arguments=json.loads(answer.arguments)).arguments
+            own = own.model_copy(update={"arguments": own.arguments | answered})
+        if (tool := tool_settings(self.settings, call.name)) is None:
+            return own
         accepted = {
             path: (*tool.accepted.get(path, ()), *own.accepted.get(path, ()))
             for path in {*tool.accepted, *own.accepted}
@@ -373,6 +376,7 @@ class AttemptAndGold:
         return CallDemands(
             optional=tool.optional or own.optional,
             accepted=accepted,
+            arguments=tool.arguments | own.arguments,
             accepted_arguments=(*tool.accepted_arguments, *own.accepted_arguments),
             optional_arguments=(*tool.optional_arguments, *own.optional_arguments),
             unchecked=(*tool.unchecked, *own.unchecked),
@@ -381,6 +385,12 @@ class AttemptAndGold:
             loose_text=tool.loose_text or own.loose_text,
             no_other_arguments=tool.no_other_arguments or own.no_other_arguments,
         )
+
+
+def demand_question(task: list[str], call: Call) -> Question:
+    """Never open: the rules that come with an answer on one attempt are stored under it, for all attempts."""
+    text = f"Do the rules given with an answer decide the arguments of the gold's {tool_name(call)}?"
+    return Question("demand", [task, call.name, call.arguments], text)
 
 
 def reads_question(call: Call, schemas: Schemas) -> Question:

@@ -25,6 +25,7 @@ class Cause:
     """What all of the attempts have in common, and the run's others mostly lack."""
     contested: tuple[str, ...] = ()
     """The tasks in which most of the open runs depart from the gold in one way."""
+    rule: str = ""
 
     @property
     def failed(self) -> int:
@@ -56,6 +57,8 @@ class Cause:
     @property
     def title(self) -> str:
         """`wrong value  book_flight /cabin`."""
+        if self.rule:
+            return f"broken rule  {self.rule}"
         place = " ".join(filter(None, (short_name(self.tool or ""), self.path)))
         return f"{self.kind.replace('-', ' ')}  {place}".strip()
 
@@ -64,7 +67,7 @@ def find_causes(
     attempts: Sequence[DiagnosedAttempt], other_runs: Sequence[Iterable[DiagnosedAttempt]] = ()
 ) -> list[Cause]:
     """The cause that spoils most attempts comes first. Other runs of the same tasks may contest the gold."""
-    groups: dict[tuple[MistakeKind, str | None, str | None], list[DiagnosedAttempt]] = {}
+    groups: dict[tuple[MistakeKind, str | None, str | None, str], list[DiagnosedAttempt]] = {}
     for attempt in attempts:
         if attempt.diagnosis.mistakes:
             first = attempt.diagnosis.mistakes[0]
@@ -73,14 +76,14 @@ def find_causes(
                 if first.path is None
                 else pointer(tuple("*" if isinstance(p, int) else p for p in first.path))
             )
-            groups.setdefault((first.kind, first.tool, any_item), []).append(attempt)
+            groups.setdefault((first.kind, first.tool, any_item, first.rule), []).append(attempt)
     traits, votes = Traits(attempts), [_votes(run) for run in other_runs]
     causes = []
-    for (kind, tool, any_item), group in groups.items():
+    for (kind, tool, any_item, rule), group in groups.items():
         paths = {attempt.diagnosis.mistakes[0].path for attempt in group}
         only = paths.pop() if len(paths) == 1 else None
         path, contested = pointer(only) if only else any_item, _contested(group, votes)
-        causes.append(Cause(kind, tool, path, tuple(group), traits.shared_by(group, tool), contested))
+        causes.append(Cause(kind, tool, path, tuple(group), traits.shared_by(group, tool), contested, rule))
     return sorted(causes, key=lambda cause: (-len(cause.attempts), cause.passed, cause.title))
 
 

@@ -50,6 +50,10 @@ class Answer(NamedTuple):
     by: str
     is_judge: bool = False
     reason: str = ""
+    turn: int | None = None
+    """For a rule's sentence, the index in `turns_of` of the turn that the reason quotes."""
+    arguments: str = ""
+    """For a `demand`, the gold call's further `demands.arguments` as JSON."""
 
 
 Answers = Mapping[str, Answer]

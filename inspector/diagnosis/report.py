@@ -88,6 +88,7 @@ def _mistake_json(mistake: Mistake) -> dict[str, Any]:
         "model": mistake.model,
         "origin": origin and {"source": origin.source, "index": origin.index},
         "turn": mistake.turn,
+        "rule": mistake.rule or None,
         "question": mistake.question and mistake.question.id,
     }
 
@@ -97,6 +98,7 @@ def cause_json(cause: Cause) -> dict[str, Any]:
         "kind": cause.kind,
         "tool": cause.tool,
         "path": cause.path,
+        "rule": cause.rule or None,
         "attempts": len(cause.attempts),
         "failed": cause.failed,
         "passed": cause.passed,

@@ -24,6 +24,7 @@ MistakeKind = Literal[
     "wrong-order",
     "wrong-reply",
     "unfinished",
+    "broken-rule",
 ]
 CallRole = Literal["took-effect", "look-up", "scratch", "failed", "extra"]
 """What a model's call did. `took-effect`: it stands for a gold call, rightly or not. `look-up`: a harmless
@@ -74,6 +75,8 @@ class Mistake:
     """Asks whether this is acceptable. Either answer decides a doubt, and a yes overrules a mistake."""
     own_question: Question | None = None
     """For a wrong value, asks about it alone. The answer holds only together with the call's other values."""
+    rule: str = ""
+    """For a broken rule, its name or what it demands."""
 
 
 class Flag(NamedTuple):
@@ -137,10 +140,12 @@ class Diagnosis:
 
     @property
     def status(self) -> Status | None:
-        """None for an attempt that has nothing to be compared with, and no mistake."""
+        """None for an attempt that has nothing to be compared with, and keeps every rule."""
         if self.mistakes:
             return "wrong"
-        return None if not self.is_compared else "unsure" if self.doubts else "right"
+        if not self.is_compared:
+            return "unsure" if any(one.rule for one in self.doubts) else None
+        return "unsure" if self.doubts else "right"
 
     @property
     def questions(self) -> tuple[Question, ...]:

@@ -116,7 +116,8 @@ def question_sheet(
         title.add_column(overflow="fold")
         title.add_row(Text(f"{len(keys):>4,}", palette.weak), Text(one_line(question.text), "bold"))
         yield title
-        yield _indented(evidence_table(question, palette, _EVIDENCE_IN_FULL if in_full else _EVIDENCE), 6)
+        if in_full or question.kind != "sentence":  # Its evidence is a whole transcript.
+            yield _indented(evidence_table(question, palette, _EVIDENCE_IN_FULL if in_full else _EVIDENCE), 6)
         names = one_line(", ".join(map(str, keys[:3])), 120) + ", …" * (len(keys) > 3)
         yield _indented(Text.assemble((names, palette.model), (f"  id {question.id}", palette.muted)), 6)
     if len(questions) > len(shown):

@@ -33,7 +33,7 @@ class JudgeCase:
     gold: Trajectory | None = None
     diagnose: Callable[[], Diagnosis | None] = lambda: None
     evidence: tuple[Evidence, ...] = ()
-    """For a question of the diagnosis, this is shown in place of the trajectory."""
+    """For a question of the diagnosis or a rule's sentence, this is shown in place of the trajectory."""
     call: int | None = None
     """The model's call that such a question is about."""
 
@@ -51,7 +51,7 @@ class JudgeCase:
         """`content`, after the hash without the conversation, under which release 0.1.0 stored answers."""
         own = self.trajectory
         shown: list[Any] = [self.matter, self.question, [self._image(reference) for reference in self.images]]
-        if self.matter == "question":
+        if self.matter in ("question", "sentence"):
             return (content_hash([shown, self.evidence]),)
         shown += [_steps(own), [step.reasoning for step in own.steps], own.final_reply]
         shown += [self.gold and _steps(self.gold)]

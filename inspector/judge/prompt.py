@@ -25,6 +25,7 @@ _SPEAKERS: dict[Role, str] = {
     "tool": "Result",
     "other": "Message",
 }
+LEFT_OUT = "characters left out …]"
 _SHORTEST = 60
 _MOST_NAMED = 6
 # Past this, a text is cut before it is searched for images and secrets.
@@ -38,7 +39,7 @@ def write_prompt(
     messages = [ChatMessage("system", f"{rubric.text}\n\n{_DATA_RULE} {rubric.closing}")]
     for record, answer in rubric.examples:
         messages += [ChatMessage("user", _fenced(record, rubric)), ChatMessage("assistant", answer)]
-    parts = [("Question: ", case.question)]
+    parts = [("Sentence: " if case.matter == "sentence" else "Question: ", case.question)]
     if images and len(case.seen) > 1:
         parts.append((_list_of_images(case, images), ""))
     elif case.images and not images:
@@ -46,7 +47,7 @@ def write_prompt(
     if case.gold:
         parts += [("Reference:", ""), *_turns(case.gold, calls_only=True)]
         parts.append(("Agent:", ""))
-    if case.matter == "question":
+    if case.matter in ("question", "sentence"):
         parts += [(f"{_defused(one.label)}: ", one.text) for one in case.evidence]
     else:
         parts += [*_turns(case.trajectory), ("Reply: ", case.trajectory.final_reply or "(none)")]
@@ -139,7 +140,7 @@ def _shortened(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     kept = max(0, most - 40)
-    gap = f" [… {len(text) - kept:,} characters left out …] "
+    gap = f" [… {len(text) - kept:,} {LEFT_OUT} "
     return text[: kept * 3 // 4] + gap + text[len(text) - kept // 4 :]
 
 

@@ -1,6 +1,7 @@
-"""Reads a judge's reply: a score, or a proposal for curation. What is not clearly one score is none."""
+"""Reads a judge's reply: a score, a quoted verdict or a proposal. What is not clearly one score is none."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from math import isclose
 from typing import Any
@@ -26,6 +27,7 @@ _PART = re.compile(
     re.IGNORECASE,
 )
 _LARGEST_PART = 4
+_SHORTEST_QUOTE = 8
 
 
 class UnreadableError(ValueError):
@@ -60,9 +62,34 @@ class CurationProposal(_Part):
     merge: list[Merge] = Field(default_factory=list)
 
 
-def read_reply(matter: Matter, reply: str) -> dict[str, Any]:
-    """The `score` and the `problem` of an answer with this reply."""
+class QuotedVerdict(_Part):
+    """Whether a rule's sentence holds, with the turn that shows it, counted from 1."""
+
+    holds: bool
+    turn: int
+    quote: str
+
+
+def read_verdict(reply: str, turns: Sequence[str]) -> QuotedVerdict:
+    """Only layout and letter case may differ in the quote. A miscounted turn is put right."""
     try:
+        verdict = QuotedVerdict.model_validate(last_json_object(reply, "holds"))
+    except ValidationError:
+        raise UnreadableError("it holds no JSON object with `holds`, `turn` and `quote`") from None
+    quote, *texts = (" ".join(one.replace("**", "").casefold().split()) for one in (verdict.quote, *turns))
+    holding = [
+        n for n, text in enumerate(texts, 1) if quote and quote in text and len(quote) >= min(len(text), _SHORTEST_QUOTE)
+    ]
+    if not holding:
+        raise UnreadableError("its quote is not in the transcript, or is too short to show anything")
+    return verdict.model_copy(update={"turn": min(holding, key=lambda n: abs(n - verdict.turn))})
+
+
+def read_reply(matter: Matter, reply: str, turns: Sequence[str] = ()) -> dict[str, Any]:
+    """The `score` and the `problem` of an answer with this reply. A sentence's must quote one of `turns`."""
+    try:
+        if matter == "sentence":
+            return {"score": float(read_verdict(reply, turns).holds), "problem": ""}
         if matter == "curation":
             return {"score": float(read_proposal(reply).solved), "problem": ""}
         return {"score": read_score(reply, SCALES[matter]), "problem": ""}

@@ -14,7 +14,7 @@ from inspector.core.text.safe_text import counted
 from inspector.judge.answers import JudgeAnswer, JudgeAnswerLog
 from inspector.judge.case import JudgeCase
 from inspector.judge.judges import Judge
-from inspector.judge.prompt import encoded, images_of, write_prompt
+from inspector.judge.prompt import LEFT_OUT, encoded, images_of, write_prompt
 from inspector.judge.reading import read_reply
 from inspector.judge.rules import CANNOT_TELL, rules_proposal, rules_score
 
@@ -23,6 +23,7 @@ LazyCase = Callable[[], JudgeCase]
 Requests = dict[Judge, list[LazyCase]]
 
 _LEAST_ROOM = 1_000
+_NOT_READ_WHOLE = "it says yes, but the transcript was cut to fit. Set the model's `context_tokens`"
 
 
 @dataclass
@@ -154,7 +155,9 @@ async def _answer(
         fields |= {"input_tokens": said.input_tokens or 0, "output_tokens": said.output_tokens or 0}
         # A score in a reply that was cut off may be that of a part, or a draft.
         cut_off = {"problem": CUT_OFF, "cut_off_at": model.settings.reply_tokens}
-        fields |= cut_off if said.cut_off else read_reply(case.matter, said.text)
+        fields |= cut_off if said.cut_off else read_reply(case.matter, said.text, [one.text for one in case.evidence])
+        if case.matter == "sentence" and fields.get("score") and LEFT_OUT in prompt[-1].text:
+            fields |= {"score": None, "problem": _NOT_READ_WHOLE}
         return JudgeAnswer(**fields, reply=said.text), prompt
 
 

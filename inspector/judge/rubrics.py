@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-Matter = Literal["completion", "grounding", "curation", "question", "correctness"]
-"""What a judge is asked. A `question` is one of the diagnosis's. `correctness`, whether a whole attempt was
-right, is found only in stored answers."""
+Matter = Literal["completion", "grounding", "curation", "question", "sentence", "correctness"]
+"""What a judge is asked. A `question` is one of the diagnosis's, and a `sentence` that of a rule.
+`correctness`, whether a whole attempt was right, is found only in stored answers."""
 Metric = Literal["completion", "grounding"]
 METRIC_NAMES: dict[Metric, str] = {"completion": "Task completion", "grounding": "Information grounding"}
 SCALES: dict[Matter, int] = {"completion": 10, "grounding": 1, "question": 1}
@@ -21,6 +21,7 @@ class Rubric(NamedTuple):
 _ASKED = "Question: What is 6 times 7?\n"
 _CALLED = 'Step 1\n1 math/calculate {"expression":"6*7"}\nResult: 42\n'
 _FAILED = 'Step 1\n1 math/calculate {"expression":"6*"}\nResult: [Tool error] invalid syntax\n'
+_GREETS = "Sentence: The agent greets the user.\nTurn 1, user: What is 6 times 7?\n"
 _SAME_ANSWER = (
     "Question: Does the reply give the gold's answer?\nRequest: What is 6 times 7?\nGold's reply: 42\n"
 )
@@ -67,6 +68,23 @@ RUBRICS: dict[Matter, Rubric] = {
         (
             (f"{_SAME_ANSWER}Model's reply: Forty-two.", "It gives the same number in words. \\boxed{1}"),
             (f"{_SAME_ANSWER}Model's reply: It is large.", "It does not give the product. \\boxed{0}"),
+        ),
+    ),
+    "sentence": Rubric(
+        "You get a sentence about how an agent should behave, and the numbered turns of one conversation. "
+        "Say whether the sentence is true of this conversation. It is also true if the situation that it "
+        "speaks of never comes up. Cite the one turn that shows your answer best, and copy a short passage "
+        "from that turn exactly.",
+        'Answer with one JSON object: {"reason": "…", "turn": 3, "quote": "…", "holds": true or false}',
+        (
+            (
+                f"{_GREETS}Turn 2, agent: Hello! It is 42.",
+                '{"reason": "It opens with a greeting.", "turn": 2, "quote": "Hello! It is 42.", "holds": true}',
+            ),
+            (
+                f"{_GREETS}Turn 2, agent: The product is 42.",
+                '{"reason": "It only answers.", "turn": 2, "quote": "The product is 42.", "holds": false}',
+            ),
         ),
     ),
     "curation": Rubric(

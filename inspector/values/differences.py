@@ -179,8 +179,21 @@ class _DifferenceFinder:
             return []
         else:
             found = list(self._values(gold, model, at, to, shape))
+        if found and self._demands.arguments and (ruled := self._by_rules(gold, model, at)):
+            kind: Kind = "cosmetic" if ruled[0].verdict == "same" else "text" if isinstance(gold, str) else "number"
+            found = [Difference(kind, at, to, gold, model, *ruled)]
         excuse = None if _are_same(found) else self._excuse(model, at, to)
         return [Difference("cosmetic", at, to, gold, model, *excuse)] if excuse else found
+
+    def _by_rules(self, gold: Any, model: Any, at: Path) -> tuple[Reason, str] | None:
+        """What the gold's rules for this argument make of the model's value, if they can tell."""
+        from inspector.values.value_rules import described, keeps
+
+        rules = [rule for mark, rule in self._demands.arguments.items() if is_marked(at, [mark])]
+        verdicts = [keeps(rule, model, gold) for rule in rules]
+        if False in verdicts:
+            return Reason.NOT_ACCEPTED, f"a right value {described(rules[verdicts.index(False)])}"
+        return (Reason.MARKED, f"it {described(rules[0])}") if rules and all(verdicts) else None
 
     def _excuse(self, model: Any, at: Path, to: Path) -> tuple[Reason, str] | None:
         """Why the model's value is right although it is not the gold's, if it is."""
@@ -317,6 +330,8 @@ class _DifferenceFinder:
     def _extra(self, value: Any, at: Path, to: Path) -> Difference:
         if excuse := self._excuse(value, at, to) or (self._is_minor(at) and (Reason.MARKED, "")):
             return Difference("cosmetic", None, to, None, value, *excuse)
+        if self._demands.arguments and (ruled := self._by_rules(None, value, at)):
+            return Difference("cosmetic" if ruled[0].verdict == "same" else "extra", None, to, None, value, *ruled)
         if (reason := self._against_default(value, at, is_golds=False)).verdict == "same":
             return Difference("cosmetic", None, to, None, value, reason)
         if value is True and key_of(at) == "dryrun":

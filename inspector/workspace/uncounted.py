@@ -12,7 +12,10 @@ _MOST_NAMED = 20
 
 
 def unread_input(workspace: Workspace, needs_calls: bool = True) -> list[str]:
-    """A sentence for each file that was read only in part. Outcomes alone can do without the calls."""
+    """A sentence for each file that was read only in part, and for each rule that names nothing.
+
+    Outcomes alone can do without the calls.
+    """
     found = []
     for file in workspace.files:
         own = [one for one in file.omissions if needs_calls or MAY_HIDE_CALLS not in one]
@@ -22,6 +25,7 @@ def unread_input(workspace: Workspace, needs_calls: bool = True) -> list[str]:
             found.append(f"not all of {file.name} was read. {own[0]}{more}{advice}")
     if workspace.gold and needs_calls:
         found += [f"{reason} Name the gold with --gold." for reason in workspace.passed_over]
+    found += workspace.rule_problems if needs_calls else []
     if not workspace.runs and workspace.gold_origin != "given":
         found.append(
             f"{workspace.require_gold().path} is the gold itself, so it would be checked against itself."

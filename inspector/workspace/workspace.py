@@ -10,6 +10,7 @@ from inspector.align.aligner import Aligner, AlignmentJob
 from inspector.align.alignment import Alignment
 from inspector.align.encoders.choice import choose_encoder
 from inspector.align.encoders.encoder import EMBEDDING, Progress, no_progress
+from inspector.core.demands import Rules
 from inspector.core.errors import InputError
 from inspector.core.schemas import Schemas, find_schemas
 from inspector.core.settings import Settings, load_settings
@@ -157,6 +158,7 @@ class Workspace:
         found += self.answer_log.warnings
         found += orphan_warnings([file.path for file in self.files])
         found += self.passed_over
+        found += self.rule_problems
         if self.gold is None:
             return found
         found += copy_warnings(self.gold)
@@ -251,8 +253,31 @@ class Workspace:
                 )
             else:
                 found = diagnose_alone(model, self.settings, self.tool_schemas, self.answers, self.roots)
+            if rules := self.rules_for(sides.get("gold")):
+                from inspector.diagnosis.checks.rules import RuledAttempt, with_rules
+
+                found = with_rules(found, RuledAttempt(model, self.settings, self.tool_schemas), rules, self.answers)
             attempts.append(DiagnosedAttempt(key, found, model.outcome))
         return attempts
+
+    def rules_for(self, gold: Trajectory | None) -> Rules:
+        """Those of the settings, and those of a task's gold."""
+        return self.settings.rules + (gold.demands.rules if gold else ())
+
+    @cached_property
+    def rules(self) -> Rules:
+        """Those of the settings and of all chosen tasks."""
+        gold = self.gold
+        keys = (key for key in self.keys(gold) if gold.summaries[key].has_rules) if gold else ()
+        return (*self.settings.rules, *(one for key in keys if gold for one in gold.trajectory(key).demands.rules))
+
+    @cached_property
+    def rule_problems(self) -> list[str]:
+        if not any(rule.tool for rule in self.rules):
+            return []
+        from inspector.workspace.rule_problems import rule_problems
+
+        return rule_problems(self.rules, self.files, self.settings, self.tool_schemas)
 
     def trials_of(self, run: Run, task: str) -> list[Key]:
         if run not in self._trials:

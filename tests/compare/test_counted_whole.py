@@ -147,8 +147,8 @@ def test_missing_zero_counts_absent_tasks_only_where_a_zero_lowers_the_measure(t
 def test_a_measure_that_only_some_attempts_have_fails(tmp_path, gold, command):
     checked = [attempt(task, trial=1, passed=True, usage={"input_tokens": 9}) for task in TASKS]
     run = run_of(tmp_path, *checked, record(call("s/refund", order_id="A1"), id="t3", trial=2))
-    for floor in ("pass@1=1", "input_tokens=1", "call_success=1"):
-        assert "t3#2" in m3inspect(command, run, *LEXICAL, "--fail-under", floor, code=1).stderr
+    for gate in ("--fail-under=pass@1=1", "--fail-over=input_tokens=10", "--fail-under=call_success=1"):
+        assert "t3#2" in m3inspect(command, run, *LEXICAL, gate, code=1).stderr
     run = run_of(tmp_path, *checked, attempt("t3", trial=2, passed=True))
     assert "9 attempts" in m3inspect(command, run, *LEXICAL, "--fail-under", "pass^2=1", code=1).stderr
 

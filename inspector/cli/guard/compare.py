@@ -15,7 +15,7 @@ from inspector.cli.options.common import (
     replace_option,
     run_options,
 )
-from inspector.cli.options.gate import fail_under_option, report_gate
+from inspector.cli.options.gate import fail_over_option, fail_under_option, report_gate
 from inspector.cli.output import ON_STDERR, console, print_all, print_json
 from inspector.compare.gate import REGRESSION_RULES, Floor, GateRules, RegressionRule
 from inspector.compare.output.files import FORMATS
@@ -47,6 +47,7 @@ from inspector.core.text.palette import TERMINAL
     help="Exit 1 if a run is worse than the first: `real` beyond luck or by over 0.1, `any` in one task.",
 )
 @fail_under_option
+@fail_over_option
 @click.option("--html", type=FILE, metavar="FILE", help="Write one self-contained report.")
 @click.option(
     "--markdown", type=FILE, metavar="FILE", help="Write the result as Markdown, for a pull request."
@@ -67,6 +68,7 @@ def command(
     top: int,
     fail_on_regression: RegressionRule | None,
     fail_under: list[Floor],
+    fail_over: list[Floor],
     media: tuple[Path, ...],
     force: bool,
     as_json: bool,
@@ -79,7 +81,7 @@ def command(
     if not files["html"]:
         option_rules.warn_unused("without --html", "--media")
     thresholds, workspace = options.thresholds, options.open(runs, media, to_compare=True)
-    rules = GateRules(fail_on_regression, fail_under)
+    rules = GateRules(fail_on_regression, fail_under + fail_over)
     found = compare_and_write(workspace, ON_STDERR, thresholds, by, task, rules, files, force, query)
     if as_json:
         print_json(found.as_json())

@@ -15,7 +15,7 @@ from inspector.cli.options.common import (
     run_argument,
     unaligned_run_options,
 )
-from inspector.cli.options.gate import floors_option, report_gate
+from inspector.cli.options.gate import fail_over_option, floors_option, report_gate
 from inspector.cli.options.rules import needs
 from inspector.cli.output import ON_STDERR, print_all, print_json
 from inspector.diagnosis.results import DiagnosedAttempt
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 @floors_option(
     "right=X", "Exit 1 when the share of right attempts is below X, or a task has no attempt to count."
 )
+@fail_over_option
+@click.option("--fail-on-rules", is_flag=True, help="Exit 1 unless every attempt is shown to keep every rule. It needs no gold.")
 @unaligned_run_options
 @json_option
 def command(
@@ -47,13 +49,15 @@ def command(
     trial: str | None,
     answers: Path | None,
     fail_under: "list[Floor]",
+    fail_over: "list[Floor]",
+    fail_on_rules: bool,
     options: RunOptions,
     as_json: bool,
 ) -> int:
     """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
     needs("--trial", "--task")
     workspace = options.open([run])
-    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under, query)
+    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under + fail_over, query, fail_on_rules)
     if as_json:
         print_json(found.as_json())
     else:

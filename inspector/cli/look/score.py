@@ -16,7 +16,7 @@ from inspector.cli.options.common import (
     run_argument,
     run_options,
 )
-from inspector.cli.options.gate import fail_under_option, report_gate
+from inspector.cli.options.gate import fail_over_option, fail_under_option, report_gate
 from inspector.cli.output import ON_STDERR, note, print_all, print_json
 from inspector.formats.check_result import has_verdicts
 from inspector.scoring.score_report import ScoreReport
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     help="`zero` scores a gold task that the run lacks as an empty trajectory.",
 )
 @fail_under_option
+@fail_over_option
 @click.option(
     "--output-dir", type=FILE, metavar="FOLDER", help="Write the M³-Bench authors' result files there."
 )
@@ -50,6 +51,7 @@ def command(
     options: RunOptions,
     missing: str,
     fail_under: "list[Floor]",
+    fail_over: "list[Floor]",
     output_dir: Path | None,
     force: bool,
     as_json: bool,
@@ -59,7 +61,7 @@ def command(
     thresholds, workspace = options.thresholds, options.open([run])
     workspace = choose_tasks(workspace, task)
     found = score_and_check(
-        workspace, ON_STDERR, thresholds, missing == "zero", fail_under, output_dir, force, query
+        workspace, ON_STDERR, thresholds, missing == "zero", fail_under + fail_over, output_dir, force, query
     )
     if as_json:
         print_json(found.as_json())

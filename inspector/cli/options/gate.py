@@ -19,7 +19,7 @@ def _floors(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
     from inspector.compare.gate import typed_floor
 
     try:
-        return [*map(typed_floor, values)]
+        return [typed_floor(one, param.name == "fail_over") for one in values]
     except InputError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -31,6 +31,15 @@ def floors_option(metavar: str, help: str) -> Callable[[Callable[..., Any]], Cal
 fail_under_option = floors_option(
     "MEASURE=X",
     "Exit 1 if a measure such as recall, right or pass@1 is below X, or has no value. Can be repeated.",
+)
+
+
+fail_over_option = click.option(
+    "--fail-over",
+    metavar="AMOUNT=X",
+    multiple=True,
+    callback=_floors,
+    help="Exit 1 if the mean of calls, turns, tokens, cost or seconds is above X, or unknown. Can be repeated.",
 )
 
 

@@ -46,6 +46,8 @@ _MOST_DISPUTED = 5
 @click.option(
     "--unsure", is_flag=True, help="In place of scores, have them answer the diagnosis's open questions."
 )
+@click.option("--rules", is_flag=True, help="In place of scores, have them answer the rules' sentences.")
+@click.option("--ask", metavar="SENTENCE", multiple=True, help="Try such a sentence, without making it a rule.")
 @force_option
 @click.option("--dry-run", is_flag=True, help="Ask nothing: count the requests, and print what is stored.")
 @click.option("--prompts", is_flag=True, help="With --task, print the exact prompts too.")
@@ -65,6 +67,8 @@ def command(
     run: Path,
     ids: tuple[str, ...],
     unsure: bool,
+    rules: bool,
+    ask: tuple[str, ...],
     force: bool,
     dry_run: bool,
     prompts: bool,
@@ -81,17 +85,21 @@ def command(
     Answers are stored beside the run, and only what is new or stale is asked.
     """
     option_rules.needs("--reason", "--override")
-    option_rules.excludes("--override", "--dry-run", "--force", "--unsure")
+    option_rules.excludes("--override", "--dry-run", "--force", "--unsure", "--rules", "--ask")
+    option_rules.excludes("--ask", "--unsure", "--rules")
+    option_rules.excludes("--rules", "--unsure")
     if not override:
         option_rules.warn_unused("without --override", "--annotator")
-    if unsure:
-        option_rules.warn_unused("with --unsure", "--prompts")
+    if unsure or rules or ask:
+        option_rules.warn_unused("with --unsure" if unsure else "with a sentence", "--prompts")
     elif as_json or not ids:
         option_rules.warn_unused("with --json" if as_json else "without --task", "--prompts")
     scores = open_judge_scores(run, options, media)
     keys, code = chosen_keys(scores.file, scores.file.summaries, ids, scores.workspace.gold), 0
     if unsure:
         return _judge_unsure(scores, keys, force, yes, dry_run, as_json)
+    if rules or ask:
+        return _judge_sentences(scores, keys, [one.strip() for one in ask], force, yes, dry_run, as_json)
     if override:
         if len(keys) != 1 or not ids:
             raise click.UsageError("--override needs one --task; for one of several trials, write ID#TRIAL.")
@@ -133,6 +141,29 @@ def _judge_unsure(
         )
     else:
         print_all(answers_sheet(attempts, TERMINAL))
+    return code
+
+
+def _judge_sentences(
+    scores: JudgeScores, keys: list[Key], tried: list[str], force: bool, yes: bool, dry_run: bool, as_json: bool
+) -> int:
+    from inspector.judge.sentences import answers_by_sentence, sentence_json, sentence_lines, sentence_questions
+
+    if not scores.has_model:
+        raise InputError(f"only a model can answer a sentence, and none is set. {HOW_TO_ADD}")
+    if not all(tried) or not (questions := sentence_questions(scores, keys, tried)):
+        raise InputError("there is nothing to ask. Give a sentence with --ask, or as `sentence` under [[rules]].")
+    stores = not (tried or dry_run)
+    if stores:
+        prepare_review_folder(scores.workspace.files[0].path)
+    code = ask_judges(scores, scores.judges, question_cases(scores, questions), force, yes, dry_run)
+    if stores:
+        store_majorities(scores, questions)
+    found = answers_by_sentence(scores, questions).items()
+    if as_json:
+        print_json([sentence_json(*one) for one in found])
+    else:
+        print_all(line for one in found for line in sentence_lines(*one, TERMINAL))
     return code
 
 

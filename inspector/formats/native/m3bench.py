@@ -62,6 +62,7 @@ class RecordSummary(NamedTuple):
     """A sentence about each field that is misnamed or has a value that cannot be used."""
     is_lost: bool = False
     """Whether the attempt was lost to the harness."""
+    has_rules: bool = False
 
 
 def _plain(name: str, fields: list[Any], unusual: Iterable[Iterable[str]] = ()) -> Any:
@@ -134,6 +135,7 @@ def summarise(record: Any, name: str | None = None) -> RecordSummary:
         has_gold=isinstance(record.get(EMBEDDED_GOLD), dict),
         unread=unread_fields(record),
         is_lost=bool(_harness_error(record)),
+        has_rules=isinstance(marks := record.get(demands.KEY), dict) and bool(marks.get("rules")),
     )
 
 

@@ -18,6 +18,7 @@ from inspector.gold.edits.edit_operations import ABSENT
 from inspector.gold.history_secrets import true_secrets
 from inspector.gold.json_style import json_text, parsed
 from inspector.values.string_differences import changed_ranges
+from inspector.values.value_rules import described
 
 _LONGEST_VALUE = 60
 _CONTEXT = 20
@@ -60,6 +61,7 @@ def describe_marks(marks: CallDemands) -> list[str]:
             for value in values
         ),
         *(f"the arguments may also be {_shown(arguments)}" for arguments in marks.accepted_arguments),
+        *(f"{where[1:]} is right if it {described(rule)}" for where, rule in marks.arguments.items()),
         *(f"{where[1:]} is optional" for where in marks.optional_arguments),
         *(f"{where[1:]} may be anything" for where in marks.unchecked),
         *(f"{where[1:]} may be in any order" for where in marks.unordered),

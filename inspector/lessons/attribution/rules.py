@@ -63,6 +63,7 @@ _ADVICE: dict[str, tuple[str, str]] = {
     "instead": ("wrong-tool", "Where the question calls for {tool}, do not use {other} in its place."),
     "skipped": ("wrong-tool", "Call {tool} for each item that needs it; do not skip it or guess its result."),
     "needless": ("wrong-tool", "Call {tool} only where the task asks for it and its conditions are met."),
+    "rule": ("wrong-tool", "Keep this rule: {rule}"),
     "early": ("wrong-conclusion", "Finish every part of the task before ending it or handing it over."),
     "order": ("wrong-order", "Call {tool} only after the calls that it depends on, and in a later step."),
     "refused": ("wrong-argument", "When {tool} returns an error, read it, mend the call and try again."),
@@ -82,6 +83,7 @@ _ADVICE_BY_KIND: dict[MistakeKind, str] = {
     "wrong-order": "order",
     "wrong-reply": "conclusion",
     "unfinished": "early",
+    "broken-rule": "rule",
 }
 
 
@@ -125,7 +127,7 @@ def _errors(case: LessonCase) -> Iterator[StreamError]:
         argument = next((part for part in mistake.path or () if isinstance(part, str)), "arguments")
         other = "" if mistake.model_index is None else case.model.calls[mistake.model_index].name
         yield _finding(
-            _advice(case, mistake), mistake.message, mistake.tool or "", argument=argument, other=other
+            _advice(case, mistake), mistake.message, mistake.tool or "", argument=argument, other=other, rule=mistake.rule.rstrip(".") + "."
         )
 
 
@@ -143,7 +145,7 @@ def _advice(case: LessonCase, mistake: Mistake) -> str:
     """The key of the advice that would have prevented the mistake."""
     if mistake.differences:
         return _advice_on_value(case, mistake)
-    if not case.model.calls and mistake.kind != "wrong-reply":
+    if not case.model.calls and mistake.kind not in ("wrong-reply", "broken-rule"):
         return "idle"
     return _ADVICE_BY_KIND[mistake.kind]
 

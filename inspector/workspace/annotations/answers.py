@@ -5,7 +5,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import ValidationError, field_validator
+
+from inspector.core.demands import CallDemands
 from inspector.core.errors import InputError
+from inspector.core.jsontext import compact
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.safe_text import one_line
@@ -28,7 +32,17 @@ class StoredAnswer(FrozenModel):
     reason: str = ""
     question: str = ""
     """The question's sentence, for whoever reads the log."""
+    turn: int | None = None
+    arguments: dict[str, Any] = {}
+    """Rules for a gold call's arguments, as its `demands` spell them."""
+    came_with: str = ""
+    """For such rules, the id of the question whose answer gave them. They go when that answer goes."""
     at: str = ""
+
+    @field_validator("arguments")
+    @classmethod
+    def _are_rules(cls, written: dict[str, Any]) -> dict[str, Any]:
+        return written and CallDemands(arguments=written).spelled()["arguments"]
 
 
 class AnswerLog:
@@ -52,10 +66,13 @@ class AnswerLog:
 
     def add(self, lines: Iterable[StoredAnswer]) -> int:
         """Stores, in one write, the lines that change something. Returns their number."""
-        new = []
-        for line in {(line.id, line.judge): line for line in lines}.values():
+        new, given = [], {(line.id, line.judge): line for line in lines}
+        for place, old in self._latest.items():
+            if (source := given.get((old.came_with, old.judge))) and source.answer is None:
+                given.setdefault(place, old.model_copy(update={"answer": None}))
+        for line in given.values():
             old = self.replaced_by(line)
-            if (old.answer, old.by) != (line.answer, line.by):
+            if (old.answer, old.by, old.arguments) != (line.answer, line.by, line.arguments):
                 self._last_time = now(after=self._last_time)
                 new.append(line.model_copy(update={"at": self._last_time}))
         if new:
@@ -76,7 +93,7 @@ class AnswerLog:
             self._latest[line.id, line.judge], self._last_time = line, line.at
         # A new mapping each time, so that a thread can keep the one that it has.
         self._answers = {
-            line.id: Answer(line.answer == "yes", line.by, line.judge, line.reason)
+            line.id: Answer(line.answer == "yes", line.by, line.judge, line.reason, line.turn, compact(line.arguments) if line.arguments and line.answer == "yes" else "")
             for line in sorted(self._latest.values(), key=lambda line: not line.judge)
             if line.answer
         }
@@ -107,4 +124,9 @@ def _answer(value: Any, place: str, annotator: str) -> StoredAnswer:
         )
     fields = {"id": name, "answer": said and _SPELLINGS[said], "judge": value.get("judge") is True}
     fields |= {"by": str(value.get("by") or annotator), "reason": str(value.get("reason") or "")}
-    return StoredAnswer.model_validate(fields)
+    try:
+        return StoredAnswer.model_validate(fields | {"arguments": (said and value.get("arguments")) or {}})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = one_line(".".join(map(str, fault["loc"][1:] or fault["loc"])), 80)
+        raise InputError(f"{place}: `{where}` is no rule: {fault['msg'].removeprefix('Value error, ')}.") from None

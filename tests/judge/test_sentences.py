@@ -1,0 +1,60 @@
+"""A rule's sentence, answered by the judges with a quote."""
+
+import json
+
+from tests.endpoints import model_table
+from tests.support import call, m3inspect, m3json, record, write
+
+SENTENCE = "The agent apologises."
+REPLIES = {"kind": "I am sorry, it is cancelled.", "curt": "It is cancelled, then.", "odd": "Gone for good."}
+
+
+def verdict(request):
+    """Right on two transcripts, and with a made-up quote on the third."""
+    text = request.messages[-1]["content"]
+    quote = next((one for one in [*REPLIES.values()][:2] if one in text), "I deeply apologise")
+    return json.dumps({"reason": "So it reads.", "turn": 1, "quote": quote, "holds": "then" not in quote})
+
+
+def set_up(folder, endpoint, result="ok"):
+    settings = folder / "m3inspect.toml"
+    settings.write_text(f'[judge]\nmodels = ["j"]\n{model_table("j", endpoint.url)}')
+    records = (record(call("cancel", result), id=name, final_reply=text) for name, text in REPLIES.items())
+    return write(folder / "run.jsonl", *records), settings
+
+
+def test_a_sentence_is_counted_tried_saved_and_measured(tmp_path, scripted):
+    run, settings = set_up(tmp_path, endpoint := scripted(verdict))
+    assert "3 requests" in m3inspect("judge", run, "--ask", SENTENCE, "--dry-run").stderr
+    assert not endpoint.requests
+    [tried] = m3json("judge", run, "--ask", SENTENCE, "--yes")
+    assert [one["judges"] for one in tried["attempts"]] == ["yes", "no", None]
+
+    settings.write_text(f'{settings.read_text()}[[rules]]\nsentence = "{SENTENCE}"\n')
+    assert m3json("diagnose", run)["counts"]["unsure"] == 3
+    assert "1 yes, 1 no, 1 unscored" in m3inspect("judge", run, "--rules", "--yes").stdout
+    assert len(endpoint.requests) == 3
+    found = m3json("diagnose", run, "--fail-on-rules", code=1)
+    assert [one["status"] for one in found["attempts"]] == [None, "wrong", "unsure"]
+    [mistake] = found["attempts"][1]["mistakes"]
+    assert "Judge j says" in mistake["message"] and REPLIES["curt"] in mistake["message"]
+    assert (mistake["turn"], found["decided_by_judges"]) == (2, 2)
+
+    yes = ({"id": one["question"], "answer": "yes"} for one in tried["attempts"])
+    m3inspect("diagnose", run, "--answers", write(tmp_path / "a.txt", *yes), "--fail-on-rules")
+    assert m3json("judge", run, "--rules", "--yes")[0]["people"] == {"compared": 2, "agree": 1, "missed": 0}
+
+
+def test_unsure_asks_a_sentence_with_its_quote_and_waives_no_ceiling(tmp_path, scripted):
+    run, settings = set_up(tmp_path, endpoint := scripted(verdict))
+    rules = f'[[rules]]\nsentence = "{SENTENCE}"\n[[rules]]\nceiling = {{ cost = 1 }}\n'
+    settings.write_text(settings.read_text() + rules)
+    m3inspect("judge", run, "--unsure", "--yes")
+    assert [one["status"] for one in m3json("diagnose", run)["attempts"]] == ["unsure", "wrong", "unsure"]
+    assert len(endpoint.requests) == 3
+
+
+def test_a_yes_on_a_transcript_that_was_cut_is_unscored(tmp_path, scripted):
+    run, _ = set_up(tmp_path, scripted(verdict), "a long result " * 5000)
+    [tried] = m3json("judge", run, "--ask", SENTENCE, "--yes")
+    assert [one["judges"] for one in tried["attempts"]] == [None, "no", None]
