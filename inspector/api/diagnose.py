@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
-from inspector.core.errors import os_errors_as
+from inspector.core.errors import InputError, os_errors_as
 from inspector.core.jsontext import compact
 from inspector.core.storage.disk import decode_text
 from inspector.core.text.safe_text import counted
@@ -89,7 +89,9 @@ def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None
     given = parse_answers(decode_text(data, file), file, annotator_name(None, workspace.files[0].path))
     before = _questions(workspace)
     lines = [one.model_copy(update={"question": before.get(one.id, ""), "arguments": {}}) for one in given]
-    stored = workspace.answer_log.add([*lines, *_demands(workspace, [one for one in given if one.arguments], file)])
+    stored = workspace.answer_log.add(
+        [*lines, *_demands(workspace, [one for one in given if one.arguments], file)]
+    )
     reporter.note(f"{counted(stored, 'new answer')} stored.")
     unknown = {one.id for one in given} - before.keys()
     # An answer can raise a further question, which the same file may answer.
@@ -110,20 +112,25 @@ def _demands(workspace: Workspace, given: list[StoredAnswer], file: Path) -> lis
     run, found = workspace.scored_runs()[0], dict[str, StoredAnswer]()
     about = {
         asked.id: (key, one.gold_index)
-        for key, diagnosis, _ in replace(workspace, given_answers={}).diagnose_all(run) + workspace.diagnose_all(run)
+        for key, diagnosis, _ in replace(workspace, given_answers={}).diagnose_all(run)
+        + workspace.diagnose_all(run)
         for one in (*diagnosis.mistakes, *diagnosis.doubts)
         for asked in (one.question, one.own_question)
         if asked and one.kind == "wrong-value" and one.gold_index is not None and not diagnosis.reference
     }
     for line in given:
         if line.id not in about:
-            raise InputError(f"{file}: `arguments` needs a question on a gold call's values, and {line.id} is none.")
+            raise InputError(
+                f"{file}: `arguments` needs a question on a gold call's values, and {line.id} is none."
+            )
         gold, model = workspace.both_sides(run, about[line.id][0])
         call = gold.calls[about[line.id][1]]
         if unknown := [where for where in line.arguments if not values_at(call.arguments, where)]:
             raise InputError(f"{file}: the gold's call of {line.id} has no argument {listed(unknown)}.")
         asked = demand_question([gold.id, gold.question or model.question], call)
-        new = line.model_copy(update={"id": asked.id, "answer": "yes", "came_with": line.id, "question": asked.text})
+        new = line.model_copy(
+            update={"id": asked.id, "answer": "yes", "came_with": line.id, "question": asked.text}
+        )
         old = found.get(asked.id) or workspace.answer_log.replaced_by(new)
         rules = (old.arguments if old.answer == "yes" else {}) | line.arguments
         found[asked.id] = new.model_copy(update={"arguments": rules, "reason": compact(rules)})

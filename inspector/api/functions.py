@@ -199,7 +199,10 @@ def compare(
         runs = tuple(runs[0])
     if not runs:
         raise InputError("there is no run to compare.")
-    thresholds, rules = Thresholds(tau_weak, tau_strong), GateRules(fail_on_regression, _floors(fail_under) + _floors(fail_over, True))
+    thresholds, rules = (
+        Thresholds(tau_weak, tau_strong),
+        GateRules(fail_on_regression, _floors(fail_under) + _floors(fail_over, True)),
+    )
     reading = ReadOptions(strict, format, encoding)
     workspace = open_workspace(runs, gold, reading, config, pair_by, encoder, media=media, to_compare=True)
     named = {"html": html, "markdown": markdown, "junit": junit, "csv": csv, "trials_csv": trials_csv}

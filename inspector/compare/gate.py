@@ -127,7 +127,9 @@ def floor_of(name: str, least: str | float, is_ceiling: bool = False) -> Floor:
     """Raises InputError."""
     key = name.strip().lower() if name.strip().lower() in AMOUNTS else measure_key(name)
     if key in AMOUNTS and not is_ceiling:
-        raise InputError(f"less `{key}` is better, so a floor would fail the cheaper run. Use --fail-over {key}={least}.")
+        raise InputError(
+            f"less `{key}` is better, so a floor would fail the cheaper run. Use --fail-over {key}={least}."
+        )
     if is_ceiling and key not in AMOUNTS:
         hint = f"Use --fail-under for {key}." if key else f"Choose from {', '.join(AMOUNTS)}."
         raise InputError(f"`{name}` is nothing that a run spends. {hint}")
@@ -215,16 +217,25 @@ def check_score(
 
 
 def check_diagnoses(
-    workspace: Workspace, keys: Iterable[Key], attempts: Sequence[DiagnosedAttempt], floors: Sequence[Floor], on_rules: bool = False
+    workspace: Workspace,
+    keys: Iterable[Key],
+    attempts: Sequence[DiagnosedAttempt],
+    floors: Sequence[Floor],
+    on_rules: bool = False,
 ) -> GateResult:
     """A passing trial is no gold for a gate."""
-    if other := next((floor for floor in floors if floor.key not in AMOUNTS and (floor.key != RIGHT or floor.bound > 1)), None):
+    if other := next(
+        (floor for floor in floors if floor.key not in AMOUNTS and (floor.key != RIGHT or floor.bound > 1)),
+        None,
+    ):
         raise InputError(
             f"`{other.key}={other.bound:g}` should be `right=` and a share from 0 to 1, as in right=0.8. "
             "`compare` takes the other measures."
         )
     found = {
-        one.key: one.diagnosis for one in attempts if one.diagnosis.is_compared and not one.diagnosis.reference
+        one.key: one.diagnosis
+        for one in attempts
+        if one.diagnosis.is_compared and not one.diagnosis.reference
     }
     trials = (Trial.diagnosed(key, found.get(key)) for key in keys)
     run = ComparedRun.of(workspace.scored_runs()[0].name, trials)
@@ -246,11 +257,14 @@ def _check_rules(workspace: Workspace, attempts: Sequence[DiagnosedAttempt]) -> 
         for question in (one.question for one in diagnosis.doubts if one.rule and one.question):
             waiting.setdefault(question, {})[key] = None
     by_judges = sum(
-        any(a.is_judge and q.kind in ("rule", "sentence") for q, a in one.diagnosis.answered) for one in attempts
+        any(a.is_judge and q.kind in ("rule", "sentence") for q, a in one.diagnosis.answered)
+        for one in attempts
     )
     judged = f" A judge answered for {counted(by_judges, 'attempt')}." * bool(by_judges)
     for rule, keys in broken.items():
-        yield GateCheck(False, f"the rule “{rule}” is broken in {counted(len(keys), 'attempt')}: {listed(keys)}.{judged}")
+        yield GateCheck(
+            False, f"the rule “{rule}” is broken in {counted(len(keys), 'attempt')}: {listed(keys)}.{judged}"
+        )
     if waiting:
         ranked = sorted(waiting.items(), key=lambda one: -len(one[1]))
         questions = [OpenQuestion(q.id, q.text, len(keys), next(iter(keys)).id) for q, keys in ranked]
@@ -260,7 +274,9 @@ def _check_rules(workspace: Workspace, attempts: Sequence[DiagnosedAttempt]) -> 
         yield GateCheck(False, f"a rule may be broken in {unsure}. {advice}", questions)
     if not broken and not waiting and not workspace.rule_problems:
         checked = counted(sum(not one.diagnosis.is_lost for one in attempts), "attempt")
-        yield GateCheck(True, f"no rule is broken in {checked} ({counted(len(workspace.rules), 'rule')}).{judged}")
+        yield GateCheck(
+            True, f"no rule is broken in {checked} ({counted(len(workspace.rules), 'rule')}).{judged}"
+        )
 
 
 def _check_ceiling(ceiling: Floor, workspace: Workspace, file: Run, name: str) -> Iterator[GateCheck]:
@@ -275,8 +291,12 @@ def _check_ceiling(ceiling: Floor, workspace: Workspace, file: Run, name: str) -
     yield from (GateCheck(False, one) for one in not_counted(name, "attempt", lacking, reason))
     if by_task:
         mean = fmean(map(fmean, by_task.values()))
+        words = f"the mean of {ceiling.key} is {round(mean, 6):,.10g} in {name}"
         passed = mean <= ceiling.bound or math.isclose(mean, ceiling.bound)
-        yield GateCheck(passed, f"the mean of {ceiling.key} is {mean:,.6g} in {name}, {'not ' * passed}over {ceiling.bound:,.10g}.")
+        yield GateCheck(
+            passed,
+            f"{words}, {'not ' * passed}over {ceiling.bound:,.10g}.",
+        )
     elif not lacking:
         yield GateCheck(False, f"{ceiling.key} has no value in {name}.")
 

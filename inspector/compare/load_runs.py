@@ -24,7 +24,18 @@ from inspector.scoring.hygiene import hygiene_of
 from inspector.scoring.judged_summary import JUDGED, JudgedScores
 from inspector.workspace.workspace import Workspace
 
-_KEPT_FIELDS = ("kind", "label", "summary", "message", "tool", "gold_index", "model_index", "place", "path", "rule")
+_KEPT_FIELDS = (
+    "kind",
+    "label",
+    "summary",
+    "message",
+    "tool",
+    "gold_index",
+    "model_index",
+    "place",
+    "path",
+    "rule",
+)
 
 
 def stored_scores(workspace: Workspace) -> list[JudgedScores]:
@@ -100,7 +111,9 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
             )
 
     schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
-    answers = sorted((name, one.acceptable, one.is_judge, one.arguments) for name, one in workspace.answers.items())
+    answers = sorted(
+        (name, one.acceptable, one.is_judge, one.arguments) for name, one in workspace.answers.items()
+    )
     method = f"first mistakes {content_hash([_code_stamp(), repr(workspace.settings), schemas, answers])}"
     cached = by_chunks(method, keys, partial(workspace.content, run), diagnose, str)
     return {key: _restored(key, one) for key, one in zip(keys, cached, strict=True)}

@@ -137,8 +137,12 @@ class Rule(_Part):
             raise ValueError("is about the whole attempt, so it takes no `tool` or `where`")
         if self.same and not self.after:
             raise ValueError("has `same`, which needs `after`")
-        if any(o.within is not None and o.near is None for o in (*self.where.values(), *self.arguments.values())):
-            raise ValueError("has `within`, which needs `near` here. Under [tools.NAME] it counts from the gold")
+        if any(
+            o.within is not None and o.near is None for o in (*self.where.values(), *self.arguments.values())
+        ):
+            raise ValueError(
+                "has `within`, which needs `near` here. Under [tools.NAME] it counts from the gold"
+            )
         return self
 
 

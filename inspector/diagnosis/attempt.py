@@ -364,7 +364,11 @@ class AttemptAndGold:
     def _with_settings(self, index: int) -> CallDemands:
         call = self.gold.calls[index]
         own = call.demands
-        if self._answers and (answer := self.answer_to(demand_question(self.task, call))) and answer.arguments:
+        if (
+            self._answers
+            and (answer := self.answer_to(demand_question(self.task, call)))
+            and answer.arguments
+        ):
             answered = CallDemands(arguments=json.loads(answer.arguments)).arguments
             own = own.model_copy(update={"arguments": own.arguments | answered})
         if (tool := tool_settings(self.settings, call.name)) is None:

@@ -40,7 +40,9 @@ def departures_of(diagnosis: Diagnosis, model: Trajectory) -> dict[str, Mistake]
     found: dict[str, Mistake] = {}
     for one in diagnosis.mistakes:
         call = None if one.model_index is None else model.calls[one.model_index]
-        if one.kind in ("unfinished", "broken-rule") or (one.follows is not None and one.kind != "missing-call"):
+        if one.kind in ("unfinished", "broken-rule") or (
+            one.follows is not None and one.kind != "missing-call"
+        ):
             continue
         what: Any = None
         if one.kind == "wrong-value":

@@ -23,7 +23,11 @@ def amount_of(name: str, attempt: Trajectory, prices: "Prices | None" = None) ->
         read, written = amount_of("input_tokens", attempt), amount_of("output_tokens", attempt)
         if read is None or written is None:
             return None
-        return (read * prices.input + written * prices.output) / 1e6 if name == "cost" and prices else read + written
+        return (
+            (read * prices.input + written * prices.output) / 1e6
+            if name == "cost" and prices
+            else read + written
+        )
     amount: float | None = getattr(attempt, name)
     return amount if amount is not None and 0 <= amount < 2**53 else None
 

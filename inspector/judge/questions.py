@@ -25,7 +25,11 @@ def questions_to_judge(scores: JudgeScores, keys: Sequence[Key], again: bool = F
         by_people = {name: answer for name, answer in workspace.answers.items() if not answer.is_judge}
         workspace = replace(workspace, given_answers=by_people)
     # What a log lacks for a rule is not for a judge to waive.
-    return [one for one in open_questions(workspace.diagnose_all(scores.file, keys)) if one.question.kind != "rule"]
+    return [
+        one
+        for one in open_questions(workspace.diagnose_all(scores.file, keys))
+        if one.question.kind != "rule"
+    ]
 
 
 def question_cases(scores: JudgeScores, questions: Sequence[RunQuestion]) -> Iterator[partial[JudgeCase]]:

@@ -78,7 +78,9 @@ def read_verdict(reply: str, turns: Sequence[str]) -> QuotedVerdict:
         raise UnreadableError("it holds no JSON object with `holds`, `turn` and `quote`") from None
     quote, *texts = (" ".join(one.replace("**", "").casefold().split()) for one in (verdict.quote, *turns))
     holding = [
-        n for n, text in enumerate(texts, 1) if quote and quote in text and len(quote) >= min(len(text), _SHORTEST_QUOTE)
+        n
+        for n, text in enumerate(texts, 1)
+        if quote and quote in text and len(quote) >= min(len(text), _SHORTEST_QUOTE)
     ]
     if not holding:
         raise UnreadableError("its quote is not in the transcript, or is too short to show anything")

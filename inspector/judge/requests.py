@@ -155,7 +155,11 @@ async def _answer(
         fields |= {"input_tokens": said.input_tokens or 0, "output_tokens": said.output_tokens or 0}
         # A score in a reply that was cut off may be that of a part, or a draft.
         cut_off = {"problem": CUT_OFF, "cut_off_at": model.settings.reply_tokens}
-        fields |= cut_off if said.cut_off else read_reply(case.matter, said.text, [one.text for one in case.evidence])
+        fields |= (
+            cut_off
+            if said.cut_off
+            else read_reply(case.matter, said.text, [one.text for one in case.evidence])
+        )
         if case.matter == "sentence" and fields.get("score") and LEFT_OUT in prompt[-1].text:
             fields |= {"score": None, "problem": _NOT_READ_WHOLE}
         return JudgeAnswer(**fields, reply=said.text), prompt

@@ -79,7 +79,7 @@ RUBRICS: dict[Matter, Rubric] = {
         (
             (
                 f"{_GREETS}Turn 2, agent: Hello! It is 42.",
-                '{"reason": "It opens with a greeting.", "turn": 2, "quote": "Hello! It is 42.", "holds": true}',
+                '{"reason": "It says hello.", "turn": 2, "quote": "Hello! It is 42.", "holds": true}',
             ),
             (
                 f"{_GREETS}Turn 2, agent: The product is 42.",

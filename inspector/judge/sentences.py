@@ -36,11 +36,16 @@ def sentence_questions(scores: JudgeScores, keys: Sequence[Key], tried: Sequence
     for key in (key for key in keys if not scores.file.summaries[key].is_lost):
         sides = workspace.sides(scores.file, key)
         saved = (rule.sentence for rule in workspace.rules_for(sides.get("gold")) if rule.sentence)
-        found += [RunQuestion(sentence_question(one, sides["model"]), (key,)) for one in dict.fromkeys(tried or saved)]
+        found += [
+            RunQuestion(sentence_question(one, sides["model"]), (key,))
+            for one in dict.fromkeys(tried or saved)
+        ]
     return found
 
 
-def answers_by_sentence(scores: JudgeScores, questions: Sequence[RunQuestion]) -> dict[str, list[SentenceAnswer]]:
+def answers_by_sentence(
+    scores: JudgeScores, questions: Sequence[RunQuestion]
+) -> dict[str, list[SentenceAnswer]]:
     found: dict[str, list[SentenceAnswer]] = {}
     for asked in questions:
         judged, stored = majority(scores, asked), scores.workspace.answers.get(asked.question.id)
@@ -64,7 +69,12 @@ def sentence_json(sentence: str, answers: Sequence[SentenceAnswer]) -> dict[str,
         },
         "attempts": [
             one.key._asdict()
-            | {"question": one.question, "judges": one.by_judges, "person": one.by_person, "reason": one.reason}
+            | {
+                "question": one.question,
+                "judges": one.by_judges,
+                "person": one.by_person,
+                "reason": one.reason,
+            }
             for one in answers
         ],
     }
@@ -84,6 +94,10 @@ def sentence_lines(sentence: str, answers: Sequence[SentenceAnswer], palette: Pa
     shown = [one for one in answers if one.is_disputed or one.by_judges == "no"]
     for one in sorted(shown, key=lambda one: not one.is_disputed)[:_MOST_SHOWN]:
         said = f"{one.by_judges}{f', but a person says {one.by_person}' * one.is_disputed}"
-        yield Text.assemble((f"  {one_line(str(one.key), 60)}  ", palette.model), (said, palette.bad), f"  {one_line(one.reason, 600)}")
+        yield Text.assemble(
+            (f"  {one_line(str(one.key), 60)}  ", palette.model),
+            (said, palette.bad),
+            f"  {one_line(one.reason, 600)}",
+        )
     if shown[_MOST_SHOWN:]:
         yield Text(f"  … and {len(shown) - _MOST_SHOWN:,} more; --json has them all.", palette.muted)

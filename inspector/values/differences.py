@@ -180,7 +180,9 @@ class _DifferenceFinder:
         else:
             found = list(self._values(gold, model, at, to, shape))
         if found and self._demands.arguments and (ruled := self._by_rules(gold, model, at)):
-            kind: Kind = "cosmetic" if ruled[0].verdict == "same" else "text" if isinstance(gold, str) else "number"
+            kind: Kind = (
+                "cosmetic" if ruled[0].verdict == "same" else "text" if isinstance(gold, str) else "number"
+            )
             found = [Difference(kind, at, to, gold, model, *ruled)]
         excuse = None if _are_same(found) else self._excuse(model, at, to)
         return [Difference("cosmetic", at, to, gold, model, *excuse)] if excuse else found
@@ -331,7 +333,9 @@ class _DifferenceFinder:
         if excuse := self._excuse(value, at, to) or (self._is_minor(at) and (Reason.MARKED, "")):
             return Difference("cosmetic", None, to, None, value, *excuse)
         if self._demands.arguments and (ruled := self._by_rules(None, value, at)):
-            return Difference("cosmetic" if ruled[0].verdict == "same" else "extra", None, to, None, value, *ruled)
+            return Difference(
+                "cosmetic" if ruled[0].verdict == "same" else "extra", None, to, None, value, *ruled
+            )
         if (reason := self._against_default(value, at, is_golds=False)).verdict == "same":
             return Difference("cosmetic", None, to, None, value, reason)
         if value is True and key_of(at) == "dryrun":

@@ -13,7 +13,9 @@ from inspector.diagnosis.checks.rules import names_tool, rule_words, values_at
 from inspector.formats.run import Run
 
 
-def rule_problems(rules: Iterable[Rule], files: Sequence[Run], settings: Settings, schemas: Schemas) -> list[str]:
+def rule_problems(
+    rules: Iterable[Rule], files: Sequence[Run], settings: Settings, schemas: Schemas
+) -> list[str]:
     """A sentence for each tool, and each argument of a `where`, that no call, schema or setting has."""
     calls: dict[object, Call] = {}
     for call in (call for file in files for key in file.summaries for call in file.trajectory(key).calls):
@@ -51,8 +53,11 @@ def _unknown_arguments(rule: Rule, calls: Iterable[Call], schemas: Schemas) -> I
             continue
         if any(values_at(one, top) for one in given) or not any(values_at(one, top) for one in described):
             names = {str(path[0]) for one in (*given, *described) for path, _ in values_at(one, "/*")}
-            yield f"names `{where[1:]}`, which no call or saved schema of the tool has.{_hint(where[1:], names)}"
+            hint = _hint(where[1:], names)
+            yield f"names `{where[1:]}`, which no call or saved schema of the tool has.{hint}"
 
 
 def _hint(written: str, names: set[str]) -> str:
-    return "".join(f" Did you mean `{one}`?" for one in difflib.get_close_matches(written, sorted(names), n=1))
+    return "".join(
+        f" Did you mean `{one}`?" for one in difflib.get_close_matches(written, sorted(names), n=1)
+    )

@@ -256,7 +256,9 @@ class Workspace:
             if rules := self.rules_for(sides.get("gold")):
                 from inspector.diagnosis.checks.rules import RuledAttempt, with_rules
 
-                found = with_rules(found, RuledAttempt(model, self.settings, self.tool_schemas), rules, self.answers)
+                found = with_rules(
+                    found, RuledAttempt(model, self.settings, self.tool_schemas), rules, self.answers
+                )
             attempts.append(DiagnosedAttempt(key, found, model.outcome))
         return attempts
 
@@ -269,7 +271,10 @@ class Workspace:
         """Those of the settings and of all chosen tasks."""
         gold = self.gold
         keys = (key for key in self.keys(gold) if gold.summaries[key].has_rules) if gold else ()
-        return (*self.settings.rules, *(one for key in keys if gold for one in gold.trajectory(key).demands.rules))
+        return (
+            *self.settings.rules,
+            *(one for key in keys if gold for one in gold.trajectory(key).demands.rules),
+        )
 
     @cached_property
     def rule_problems(self) -> list[str]:

@@ -73,7 +73,7 @@ def test_the_gate_needs_no_gold_and_a_yes_overrules_a_rule(tmp_path):
     run = ruled(tmp_path, AFTER, record(LOOK, REFUND, id="a"), record(REFUND, id="b"))
     assert "is broken in 1 attempt: b" in m3inspect("diagnose", run, "--fail-on-rules", code=1).stderr
     assert "no rule is broken" in m3inspect("diagnose", run, "--task", "a", "--fail-on-rules").stderr
-    assert "no get_order of A1" in m3inspect("show", run, "--task", "b").stdout
+    assert "no get_order of A1" in m3inspect("show", run, "--task", "b", "--transcript").stdout
     question = m3json("diagnose", run)["attempts"][1]["mistakes"][0]["question"]
     answers = write(tmp_path / "yes.txt", {"id": question, "answer": "yes"})
     m3inspect("diagnose", run, "--answers", answers, "--fail-on-rules")
@@ -87,7 +87,10 @@ def test_a_gold_records_rule_holds_for_its_task_and_takes_its_place_among_the_mi
     steps = LOOK, LOOK, REFUND, call("shop/delete_user", "ok", user_id="U7")
     run = write(tmp_path / "run.jsonl", record(*steps, id="a"), record(*steps[:3], id="b"))
     found = m3json("diagnose", run, "--fail-on-rules", code=1)["attempts"]
-    assert [[one["kind"] for one in own["mistakes"]] for own in found] == [["broken-rule", "extra-change"], []]
+    assert [[one["kind"] for one in own["mistakes"]] for own in found] == [
+        ["broken-rule", "extra-change"],
+        [],
+    ]
     assert "broken rule" in m3inspect("compare", run, "--encoder", "lexical").stdout
     assert "at most 1 time" in m3inspect("show", run, "--task", "a", "--encoder", "lexical").stdout
 
@@ -117,13 +120,24 @@ def test_a_name_that_nothing_has_is_reported_and_fails_a_gate(tmp_path, rule, me
     run = ruled(tmp_path, rule, record(REFUND))
     assert f"Did you mean `{meant}`?" in m3inspect("diagnose", run).stderr
     m3inspect("diagnose", run, "--fail-on-rules", code=1)
-    m3inspect("diagnose", run, "--gold", write(tmp_path / "g.jsonl", record(REFUND)), "--fail-under", "right=1", code=1)
+    m3inspect(
+        "diagnose",
+        run,
+        "--gold",
+        write(tmp_path / "g.jsonl", record(REFUND)),
+        "--fail-under",
+        "right=1",
+        code=1,
+    )
 
 
 def test_a_tool_table_confirms_a_name_and_a_golds_typing_errors_fail_too(tmp_path):
     run = ruled(tmp_path, 'tool = "drop"\nnever = true\n[tools.drop]', record(REFUND))
     m3inspect("diagnose", run, "--fail-on-rules")
-    for rule, words in [({"tool": "refund", "nevr": True}, "nevr"), ({"tool": "rfund", "never": True}, "rfund")]:
+    for rule, words in [
+        ({"tool": "refund", "nevr": True}, "nevr"),
+        ({"tool": "rfund", "never": True}, "rfund"),
+    ]:
         write(tmp_path / "gold.jsonl", record(REFUND, demands={"rules": [rule]}))
         assert words in m3inspect("diagnose", run, "--fail-on-rules", code=1).stderr
 
@@ -138,13 +152,20 @@ def test_cost_comes_from_the_log_or_the_prices_and_is_never_assumed(tmp_path):
     first, second = m3json("diagnose", run, "--fail-over", "cost=0.2")["attempts"]
     assert "$0.3" in first["mistakes"][0]["message"] and second["status"] is None
     assert "is 0.2 in run, over 0.19" in m3inspect("compare", run, "--fail-over", "cost=0.19", code=1).stderr
-    assert "--fail-over input_tokens=1000" in m3inspect("score", run, "--fail-under", "input_tokens=1000", code=2).stderr
+    assert (
+        "--fail-over input_tokens=1000"
+        in m3inspect("score", run, "--fail-under", "input_tokens=1000", code=2).stderr
+    )
     assert not inspector.diagnose(run, fail_over={"tokens": 109_999})["gate"]["passed"]
 
 
 def priced(folder, **demands):
-    write(folder / "gold.jsonl", record(refund(amount=20.0) | {"demands": demands}, question="Refund $20.00."))
-    return write(folder / "run.jsonl", *(record(refund(amount=x), trial=n) for n, x in enumerate((20.1, 19.5, 21))))
+    write(
+        folder / "gold.jsonl", record(refund(amount=20.0) | {"demands": demands}, question="Refund $20.00.")
+    )
+    return write(
+        folder / "run.jsonl", *(record(refund(amount=x), trial=n) for n, x in enumerate((20.1, 19.5, 21)))
+    )
 
 
 def statuses(run, *options):
@@ -191,6 +212,8 @@ def test_the_manuals_walk_finds_the_airlines_cancellations_without_a_look_up(sha
     page = ROOT / "docs" / "rules.md"
     (tmp_path / "m3inspect.toml").write_text(blocks(page, "toml")[0])
     found = m3json(*shlex.split(blocks(page, "console")[0])[1:], cwd=tmp_path, code=1)
-    broken = [a["id"] for a in found["attempts"] for one in a["mistakes"] if one["tool"] == "cancel_reservation"]
+    broken = [
+        a["id"] for a in found["attempts"] for one in a["mistakes"] if one["tool"] == "cancel_reservation"
+    ]
     print(len(expected), found["gate"])
     assert expected and sorted(broken) == sorted(expected)

@@ -39,7 +39,11 @@ if TYPE_CHECKING:
     "right=X", "Exit 1 when the share of right attempts is below X, or a task has no attempt to count."
 )
 @fail_over_option
-@click.option("--fail-on-rules", is_flag=True, help="Exit 1 unless every attempt is shown to keep every rule. It needs no gold.")
+@click.option(
+    "--fail-on-rules",
+    is_flag=True,
+    help="Exit 1 unless every attempt is shown to keep every rule. It needs no gold.",
+)
 @unaligned_run_options
 @json_option
 def command(
@@ -57,7 +61,9 @@ def command(
     """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
     needs("--trial", "--task")
     workspace = options.open([run])
-    found = diagnose_run(workspace, ON_STDERR, task, trial, answers, fail_under + fail_over, query, fail_on_rules)
+    found = diagnose_run(
+        workspace, ON_STDERR, task, trial, answers, fail_under + fail_over, query, fail_on_rules
+    )
     if as_json:
         print_json(found.as_json())
     else:

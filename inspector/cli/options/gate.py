@@ -39,7 +39,7 @@ fail_over_option = click.option(
     metavar="AMOUNT=X",
     multiple=True,
     callback=_floors,
-    help="Exit 1 if the mean of calls, turns, tokens, cost or seconds is above X, or unknown. Can be repeated.",
+    help="Exit 1 if the mean of calls, turns, tokens, cost or seconds is above X, or unknown. Repeatable.",
 )
 
 

@@ -47,7 +47,9 @@ _MOST_DISPUTED = 5
     "--unsure", is_flag=True, help="In place of scores, have them answer the diagnosis's open questions."
 )
 @click.option("--rules", is_flag=True, help="In place of scores, have them answer the rules' sentences.")
-@click.option("--ask", metavar="SENTENCE", multiple=True, help="Try such a sentence, without making it a rule.")
+@click.option(
+    "--ask", metavar="SENTENCE", multiple=True, help="Try such a sentence, without making it a rule."
+)
 @force_option
 @click.option("--dry-run", is_flag=True, help="Ask nothing: count the requests, and print what is stored.")
 @click.option("--prompts", is_flag=True, help="With --task, print the exact prompts too.")
@@ -145,14 +147,27 @@ def _judge_unsure(
 
 
 def _judge_sentences(
-    scores: JudgeScores, keys: list[Key], tried: list[str], force: bool, yes: bool, dry_run: bool, as_json: bool
+    scores: JudgeScores,
+    keys: list[Key],
+    tried: list[str],
+    force: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> int:
-    from inspector.judge.sentences import answers_by_sentence, sentence_json, sentence_lines, sentence_questions
+    from inspector.judge.sentences import (
+        answers_by_sentence,
+        sentence_json,
+        sentence_lines,
+        sentence_questions,
+    )
 
     if not scores.has_model:
         raise InputError(f"only a model can answer a sentence, and none is set. {HOW_TO_ADD}")
     if not all(tried) or not (questions := sentence_questions(scores, keys, tried)):
-        raise InputError("there is nothing to ask. Give a sentence with --ask, or as `sentence` under [[rules]].")
+        raise InputError(
+            "there is nothing to ask. Give a sentence with --ask, or as `sentence` under [[rules]]."
+        )
     stores = not (tried or dry_run)
     if stores:
         prepare_review_folder(scores.workspace.files[0].path)

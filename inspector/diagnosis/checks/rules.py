@@ -82,7 +82,9 @@ class RuledAttempt:
         found = _finding(rule, fact, Question("rule", subject, text, as_evidence(evidence)), is_sure)
         message = f"{capitalised(call_named(self.model, index))}: {found.mistake.message}"
         mistake = replace(found.mistake, tool=call.name, model_index=index, place=where, message=message)
-        return Finding(index, replace(mistake, path=None if isinstance(about, str) else about), found.doubtful)
+        return Finding(
+            index, replace(mistake, path=None if isinstance(about, str) else about), found.doubtful
+        )
 
 
 def too_many_calls(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
@@ -107,7 +109,9 @@ def missing_earlier_calls(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding
         fact = f"it calls {call_on_target(call)} with no {_either(rule.after)}"
         named = {where: values_at(call.arguments, where) for where in rule.same}
         if before and (lacking := next((where for where in named if not named[where]), None)):
-            yield attempt.at_call(rule, n, "after", f"it passes no {one_line(lacking[1:])} to tell the record by", False)
+            yield attempt.at_call(
+                rule, n, "after", f"it passes no {one_line(lacking[1:])} to tell the record by", False
+            )
             continue
         record = [(where, value) for where, values in named.items() for _, value in values]
         # The items of a list may each have a look-up of their own.
@@ -116,7 +120,9 @@ def missing_earlier_calls(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding
             if all(map(may_have_failed, on_it)):
                 of = f" of {', '.join(shown(value) for _, value in part)}" if part else ""
                 is_shown = is_sure and not on_it and not any(map(_is_unread, before))
-                yield attempt.at_call(rule, n, "after", f"{fact}{of}{' that surely worked' * bool(on_it)} before", is_shown)
+                yield attempt.at_call(
+                    rule, n, "after", f"{fact}{of}{' that surely worked' * bool(on_it)} before", is_shown
+                )
                 break
 
 
@@ -141,13 +147,15 @@ def ceilings(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
     for name, most in rule.ceiling.spelled().items() if rule.ceiling else ():
         own = rule.model_copy(update={"name": rule.name or _ceiling_words(name, most)})
         if (amount := amount_of(name, attempt.model, attempt.settings.prices)) is None:
-            text = f"Is it acceptable that the ceiling on {name} goes unchecked? It needs {what_is_lacking(name)}."
+            text = f"May the ceiling on {name} go unchecked? It needs {what_is_lacking(name)}."
             yield _finding(own, f"the log does not give its {name}", Question("rule", name, text), False)
         elif amount > most and not math.isclose(amount, most):
             fact = f"it takes {_amount_words(name, amount)}"
             text = f"Is it acceptable that {fact}? The rule is: {ended(rule_words(own))}"
             evidence = as_evidence([("Request", attempt.model.question)])
-            yield _finding(own, fact, Question("rule", [name, most, amount, attempt.stamp], text, evidence), True)
+            yield _finding(
+                own, fact, Question("rule", [name, most, amount, attempt.stamp], text, evidence), True
+            )
 
 
 def sentences(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
@@ -169,7 +177,9 @@ def with_rules(found: Diagnosis, attempt: RuledAttempt, rules: Sequence[Rule], a
         others = {one.question.id: one.answer for one in ruled.answered if one.question.id not in judges}
         by_people = _answered(found, findings, others)
     is_settled = any(one.rule for one in by_people.mistakes)
-    return replace(ruled, rests_on_judge=not is_settled and (found.rests_on_judge or by_people.status != ruled.status))
+    return replace(
+        ruled, rests_on_judge=not is_settled and (found.rests_on_judge or by_people.status != ruled.status)
+    )
 
 
 def _answered(found: Diagnosis, findings: Sequence[Finding], answers: Answers) -> Diagnosis:
@@ -190,9 +200,14 @@ def _answered(found: Diagnosis, findings: Sequence[Finding], answers: Answers) -
             continue
         later = (n for n, other in enumerate(mistakes) if _position(other) > one.position)
         at = next(later, len(mistakes))
-        mistakes = [replace(m, follows=m.follows + 1) if m.follows is not None and m.follows >= at else m for m in mistakes]
+        mistakes = [
+            replace(m, follows=m.follows + 1) if m.follows is not None and m.follows >= at else m
+            for m in mistakes
+        ]
         mistakes.insert(at, mistake)
-    return replace(found, mistakes=tuple(mistakes), doubts=tuple(doubts), answered=tuple(dict.fromkeys(answered)))
+    return replace(
+        found, mistakes=tuple(mistakes), doubts=tuple(doubts), answered=tuple(dict.fromkeys(answered))
+    )
 
 
 def sentence_question(sentence: str, model: Trajectory) -> Question:
@@ -209,7 +224,12 @@ def numbered_turns(model: Trajectory) -> tuple[Evidence, ...]:
         for call in (model.calls[n] for n in turn.calls):
             lines.append(f"Call: {call.name} {compact(call.arguments)}")
             lines += [] if call.result is None else [f"Result: {call.result}"]
-        found.append(Evidence(f"Turn {number}, {turn.role}{' (subagent)' * bool(turn.depth)}", "\n".join(filter(None, lines))))
+        found.append(
+            Evidence(
+                f"Turn {number}, {turn.role}{' (subagent)' * bool(turn.depth)}",
+                "\n".join(filter(None, lines)),
+            )
+        )
     return tuple(found)
 
 
@@ -226,13 +246,17 @@ def rule_words(rule: Rule) -> str:
         *(f"is called so that {at[1:]} {described(one)}" for at, one in rule.arguments.items()),
         *(_ceiling_words(*one) for one in (rule.ceiling.spelled().items() if rule.ceiling else ())),
     ]
-    return excerpt(f"{_either(rule.tool)}{f', where {where},' * bool(where)} {', and '.join(demands)}".strip(), 300)
+    return excerpt(
+        f"{_either(rule.tool)}{f', where {where},' * bool(where)} {', and '.join(demands)}".strip(), 300
+    )
 
 
 @lru_cache(maxsize=4096)
 def names_tool(written: str, tool: str) -> bool:
     """A rule may leave out the tool's server, and `*` in it stands for any text."""
-    written, tool = (one.removeprefix("mcp__").removeprefix("functions.").replace("__", "/") for one in (written, tool))
+    written, tool = (
+        one.removeprefix("mcp__").removeprefix("functions.").replace("__", "/") for one in (written, tool)
+    )
     if "/" not in tool:
         written = written if written.endswith("/*") else short_name(written)
     return fnmatchcase(tool, written) or fnmatchcase(short_name(tool), written)
@@ -243,7 +267,9 @@ def values_at(arguments: Any, where: str) -> list[tuple[Path, Any]]:
     found: list[tuple[Path, Any]] = [((), arguments)]
     for part in where.split("/")[1:]:
         wanted = part.replace("~1", "/").replace("~0", "~")
-        found = [((*at, k), one) for at, value in found for k, one in children(value) if wanted in ("*", str(k))]
+        found = [
+            ((*at, k), one) for at, value in found for k, one in children(value) if wanted in ("*", str(k))
+        ]
     return found
 
 
@@ -262,7 +288,9 @@ def _finding(rule: Rule, fact: str, asked: Question, is_sure: bool) -> Finding:
 
 
 def _mistake(rule: str, fact: str, asked: Question, is_sure: bool) -> Mistake:
-    message = f"{capitalised(ended(fact))} That {'breaks' if is_sure else 'may break'} the rule: {ended(rule)}"
+    message = (
+        f"{capitalised(ended(fact))} That {'breaks' if is_sure else 'may break'} the rule: {ended(rule)}"
+    )
     label = "broke a rule" if is_sure else "rule undecided"
     return Mistake("broken-rule", label, f"{fact} (rule: {rule})", message, question=asked, rule=rule)
 

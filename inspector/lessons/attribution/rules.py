@@ -127,7 +127,12 @@ def _errors(case: LessonCase) -> Iterator[StreamError]:
         argument = next((part for part in mistake.path or () if isinstance(part, str)), "arguments")
         other = "" if mistake.model_index is None else case.model.calls[mistake.model_index].name
         yield _finding(
-            _advice(case, mistake), mistake.message, mistake.tool or "", argument=argument, other=other, rule=mistake.rule.rstrip(".") + "."
+            _advice(case, mistake),
+            mistake.message,
+            mistake.tool or "",
+            argument=argument,
+            other=other,
+            rule=mistake.rule.rstrip(".") + ".",
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from inspector.core.demands import CallDemands
 from inspector.core.errors import InputError
@@ -33,7 +33,7 @@ class StoredAnswer(FrozenModel):
     question: str = ""
     """The question's sentence, for whoever reads the log."""
     turn: int | None = None
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field(default_factory=dict)
     """Rules for a gold call's arguments, as its `demands` spell them."""
     came_with: str = ""
     """For such rules, the id of the question whose answer gave them. They go when that answer goes."""
@@ -93,7 +93,14 @@ class AnswerLog:
             self._latest[line.id, line.judge], self._last_time = line, line.at
         # A new mapping each time, so that a thread can keep the one that it has.
         self._answers = {
-            line.id: Answer(line.answer == "yes", line.by, line.judge, line.reason, line.turn, compact(line.arguments) if line.arguments and line.answer == "yes" else "")
+            line.id: Answer(
+                line.answer == "yes",
+                line.by,
+                line.judge,
+                line.reason,
+                line.turn,
+                compact(line.arguments) if line.arguments and line.answer == "yes" else "",
+            )
             for line in sorted(self._latest.values(), key=lambda line: not line.judge)
             if line.answer
         }
@@ -129,4 +136,6 @@ def _answer(value: Any, place: str, annotator: str) -> StoredAnswer:
     except ValidationError as error:
         fault = error.errors()[0]
         where = one_line(".".join(map(str, fault["loc"][1:] or fault["loc"])), 80)
-        raise InputError(f"{place}: `{where}` is no rule: {fault['msg'].removeprefix('Value error, ')}.") from None
+        raise InputError(
+            f"{place}: `{where}` is no rule: {fault['msg'].removeprefix('Value error, ')}."
+        ) from None
