@@ -186,8 +186,9 @@ def test_a_task_that_is_absent_lost_or_no_longer_checked_fails(tmp_path, rule):
 def test_a_gate_with_nothing_to_measure_fails_and_still_writes_its_result(tmp_path):
     bare = write(tmp_path / "bare.jsonl", record())
     assert "nothing to measure" in gate(bare, bare, fail_on_regression="real")["checks"][0]["message"]
-    for measure in ("pass@1", "right", "recall", "call_success", "completion", "input_tokens"):
+    for measure in ("pass@1", "right", "recall", "call_success", "completion"):
         assert not gate(bare, fail_under={measure: 0})["passed"]
+    assert not gate(bare, fail_over={"input_tokens": 9})["passed"]
     base, down = trials_run(tmp_path / "base.jsonl", a="P"), trials_run(tmp_path / "down.jsonl", a="L")
     files = [part for kind in ("junit", "markdown", "html") for part in (f"--{kind}", tmp_path / kind)]
     assert not m3json("compare", base, down, *REAL, *files, code=1)["gate"]["passed"]

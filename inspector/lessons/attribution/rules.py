@@ -63,7 +63,7 @@ _ADVICE: dict[str, tuple[str, str]] = {
     "instead": ("wrong-tool", "Where the question calls for {tool}, do not use {other} in its place."),
     "skipped": ("wrong-tool", "Call {tool} for each item that needs it; do not skip it or guess its result."),
     "needless": ("wrong-tool", "Call {tool} only where the task asks for it and its conditions are met."),
-    "rule": ("wrong-tool", "Keep this rule: {rule}"),
+    "rule": ("wrong-tool", "Keep this rule: {words}"),
     "early": ("wrong-conclusion", "Finish every part of the task before ending it or handing it over."),
     "order": ("wrong-order", "Call {tool} only after the calls that it depends on, and in a later step."),
     "refused": ("wrong-argument", "When {tool} returns an error, read it, mend the call and try again."),
@@ -132,7 +132,7 @@ def _errors(case: LessonCase) -> Iterator[StreamError]:
             mistake.tool or "",
             argument=argument,
             other=other,
-            rule=mistake.rule.rstrip(".") + ".",
+            words=mistake.rule.rstrip(".") + ".",
         )
 
 
