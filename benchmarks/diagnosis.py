@@ -14,7 +14,9 @@ from typing import Any
 
 from benchmarks.measure import SHARED, Figure, median
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.engine import diagnose
+from inspector.diagnosis.checks.trials import TaskTrials
+from inspector.diagnosis.engine import diagnose, diagnose_alone, flagged
+from inspector.facts.effects import Effects
 from inspector.formats.native.m3bench import to_trajectory
 from inspector.workspace.workspace import Workspace
 
@@ -70,6 +72,29 @@ def _in_memory() -> Iterator[Figure]:
     times = sorted(1000 * _seconds(one["gold"], one["model"]) for one in sides)
     yield Figure("one tau-bench diagnosis in memory, median", times[len(times) // 2], "ms")
     yield Figure("the slowest of the 200", times[-1], "ms")
+    yield Figure(
+        "all flags of the 200, without gold / their diagnoses", _flags_to_diagnoses(workspace), "×", 1
+    )
+
+
+def _flags_to_diagnoses(workspace: Workspace) -> float:
+    run = workspace.runs[0]
+    sides = {key: workspace.sides(run, key) for key in run.summaries}
+    models = {key: one["model"] for key, one in sides.items()}
+
+    def once() -> float:
+        started, effects = time.process_time(), Effects(workspace.settings, {}, {})
+        for task in run.ids:
+            keys = workspace.trials_of(run, task)
+            trials = TaskTrials(keys, models.__getitem__, effects)
+            for key in keys:
+                flagged(diagnose_alone(models[key]), models[key], trials, workspace.roots)
+        between = time.process_time()
+        for one in sides.values():
+            diagnose(one["gold"], one["model"])
+        return (between - started) / (time.process_time() - between)
+
+    return median(once, 3)
 
 
 def _seconds(gold: Trajectory, model: Trajectory) -> float:

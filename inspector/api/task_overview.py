@@ -50,12 +50,15 @@ class TaskOverview(NamedTuple):
     rests_on_judge: bool = False
     asked: tuple[str, ...] = ()
     """The ids of the questions on whose answers the diagnosis depends."""
+    trouble: int = 0
+    trials: int = 0
+    """How many trials the task had, if it has no gold: its flags depend on them."""
     seconds: float = 0.0
     """The processor time that reading it took."""
 
     @property
     def diagnosis(self) -> Diagnosis | None:
-        """Only its mistakes, doubts and answers."""
+        """Only its mistakes, doubts, flags and answers."""
         return _unpacked(self.packed_diagnosis) if self.packed_diagnosis else None
 
     def has_text(self, phrase: str) -> bool:
@@ -84,6 +87,7 @@ def batch_to_read(
         or (old.content, old.settings) != (workspace.content(run, key), workspace.settings)
         # A failed trial without gold may have gained a passing trial to be compared with.
         or (old.status is None and old.passed is False)
+        or (run and old.trials and old.trials != len(workspace.trials_of(run, key.id)))
     ]
     return WorkspaceExcerpt.of(workspace, run, stale) if stale else None
 
@@ -110,6 +114,7 @@ def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOv
         "passed": own.outcome is True,
         "failed": own.outcome is False,
         "problem": task.problems,
+        "trouble": diagnosis and diagnosis.flags,
     }
     if diagnosis and diagnosis.status:
         found[diagnosis.status] = True
@@ -134,6 +139,8 @@ def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOv
         is_lost=diagnosis.is_lost,
         rests_on_judge=diagnosis.rests_on_judge,
         asked=tuple(diagnosis.asked),
+        trouble=diagnosis.trouble,
+        trials=len(workspace.trials_of(run, task.key.id)) if run and "gold" not in task.sides else 0,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from inspector.attempt.rows import REPLY_ROW, LaneRow, RowVerdict, paired_rows, unpaired_rows
 from inspector.core.trajectory import Call, Key, Side, Trajectory
-from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Flag, Mistake
 from inspector.facts.failures import has_failed
 from inspector.formats.run import Run
 from inspector.scoring.explanation.explanation import CallComparison, Explanation
@@ -49,20 +49,22 @@ class OpenTask:
 
     @cached_property
     def rows(self) -> list[LaneRow]:
-        """Each gold call beside the call that took effect. A mistake that is at no call adds `REPLY_ROW`."""
+        """Each gold call beside the call that took effect. A finding at no call adds `REPLY_ROW`."""
         gold, model, diagnosis = self.sides.get("gold"), self.sides.get("model"), self.diagnosis
         if gold and model and diagnosis:
             rows = paired_rows(gold, model, {pair.gold: pair.model for pair in diagnosis.pairs})
         else:
             rows = unpaired_rows(gold, model)
-        return [*rows, REPLY_ROW] if self.mistakes_at(REPLY_ROW) or self.doubts_at(REPLY_ROW) else rows
+        at_reply = self.mistakes_at(REPLY_ROW) or self.doubts_at(REPLY_ROW) or self.flags_at(REPLY_ROW)
+        return [*rows, REPLY_ROW] if at_reply else rows
 
     @cached_property
     def problems(self) -> list[int]:
-        """The rows worth a look: mistakes in order, without knock-ons; then doubts and lint findings."""
-        if self.diagnosis and self.diagnosis.status:
+        """The rows worth a look: mistakes without their knock-ons, then doubts, flags and lint findings."""
+        if self.diagnosis:
             found = (*self.diagnosis.mistakes, *self.diagnosis.doubts)
             places = [self._place_of(one) for one in found if one.follows is None]
+            places += [LaneRow(None, flag.model_index) for flag in self.diagnosis.flags]
         else:
             places = [
                 row for row in self.rows if any(has_failed(self.call(*one)) for one in row.calls().items())
@@ -75,6 +77,9 @@ class OpenTask:
 
     def doubts_at(self, row: LaneRow) -> list[Mistake]:
         return self._found_at(row, self._doubts)
+
+    def flags_at(self, row: LaneRow) -> list[Flag]:
+        return self._flags.get(row.model, []) if row.model is not None or row == REPLY_ROW else []
 
     def verdict(self, row: LaneRow) -> RowVerdict:
         """For a task that has a diagnosis. The lanes, the plain sheet and the HTML page all draw this."""
@@ -94,7 +99,7 @@ class OpenTask:
         return RowVerdict(role or "not-made", is_harmless=is_optional and not has_defect)
 
     def is_harmless(self, row: LaneRow) -> bool:
-        return self.diagnosis is not None and self.verdict(row).is_harmless
+        return self.diagnosis is not None and self.verdict(row).is_harmless and not self.flags_at(row)
 
     def row_of(self, cursor: LaneRow) -> int:
         """The row that holds the cursor's gold call, else its model call."""
@@ -156,6 +161,13 @@ class OpenTask:
     @cached_property
     def _doubts(self) -> dict[LaneRow, list[Mistake]]:
         return self._by_place(self.diagnosis.doubts if self.diagnosis else ())
+
+    @cached_property
+    def _flags(self) -> dict[int | None, list[Flag]]:
+        found: dict[int | None, list[Flag]] = {}
+        for flag in self.diagnosis.flags if self.diagnosis else ():
+            found.setdefault(flag.model_index, []).append(flag)
+        return found
 
     @cached_property
     def _row_numbers(self) -> dict[LaneRow, int]:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from inspector.core.jsontext import pointer
-from inspector.core.trajectory import short_name
+from inspector.core.trajectory import Key, short_name
 from inspector.diagnosis.profiles import SharedTrait, Traits, in_most, majority_of
-from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, MistakeKind, Status
+from inspector.diagnosis.results import STATUSES, DiagnosedAttempt, Flag, MistakeKind, Status
 from inspector.diagnosis.wording import listed, shown
 
 
@@ -104,6 +105,37 @@ def _contested(group: list[DiagnosedAttempt], votes: list[dict[str, list[str]]])
         if max(Counter(chain(*runs)).values(), default=0) >= majority_of(len(runs)):
             tasks.append(task)
     return tuple(tasks)
+
+
+class FlagGroup(NamedTuple):
+    """The attempts that have a flag of one kind at one tool, each with the first such flag."""
+
+    kind: str
+    tool: str | None
+    flags: dict[Key, Flag]
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind.replace('-', ' ')}  {short_name(self.tool or '')}".strip()
+
+    def examples(self, most: int) -> list[tuple[Key, Flag]]:
+        return [*{key.id: (key, flag) for key, flag in self.flags.items()}.values()][:most]
+
+
+def group_flags(attempts: Iterable[DiagnosedAttempt]) -> list[FlagGroup]:
+    """The group with most attempts comes first."""
+    groups: dict[tuple[str, str | None], dict[Key, Flag]] = {}
+    for key, diagnosis, _ in attempts:
+        for flag in diagnosis.flags:
+            groups.setdefault((flag.kind, flag.tool), {}).setdefault(key, flag)
+    return sorted(
+        (FlagGroup(*group, flags) for group, flags in groups.items()), key=lambda one: -len(one.flags)
+    )
+
+
+def most_troubled(attempts: Iterable[DiagnosedAttempt]) -> list[DiagnosedAttempt]:
+    """The flagged attempts, by how much they deserve a look."""
+    return sorted((one for one in attempts if one.diagnosis.flags), key=lambda one: -one.diagnosis.trouble)
 
 
 def count_statuses(attempts: Iterable[DiagnosedAttempt]) -> dict[Status, int]:

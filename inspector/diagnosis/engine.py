@@ -12,7 +12,9 @@ from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding
+from inspector.diagnosis.checks.flags import LoneAttempt
 from inspector.diagnosis.checks.table import findings, flags_of
+from inspector.diagnosis.checks.trials import TaskTrials
 from inspector.diagnosis.context import with_context
 from inspector.diagnosis.duties import duties_of
 from inspector.diagnosis.knock_ons import with_knock_ons
@@ -22,7 +24,7 @@ from inspector.diagnosis.pairing import pair_calls
 from inspector.diagnosis.profiles import profile_of
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.regrouping import regroup
-from inspector.diagnosis.results import AttemptProfile, CallPair, CallRole, Diagnosis, Mistake
+from inspector.diagnosis.results import AttemptProfile, CallPair, CallRole, Diagnosis, Flag, Mistake
 from inspector.facts.effects import Effects
 from inspector.facts.failures import has_failed
 from inspector.formats.fields import ShapeError
@@ -33,7 +35,6 @@ from inspector.values.reasons import Reason
 
 _Verdicts = dict[tuple[int | None, Path | None, Path | None], Reason]
 """Reasons that overrule a difference's own, by its gold call and its two paths."""
-_MOST_FLAGS_NOTED = 6
 
 
 def diagnose(
@@ -49,9 +50,8 @@ def diagnose(
     `roots` are the folders in which screenshots that the records name are looked for.
     """
     found = _against_accepted(gold, model, settings, schemas, answers, roots)
-    flags = flags_of(model, roots or Roots([]))
-    notes = (*(flag.message for flag in flags[:_MOST_FLAGS_NOTED]), *found.notes)
-    found = replace(found, profile=profile_of(found, gold, model), flags=flags, notes=notes)
+    flags = flags_of(LoneAttempt(model, found.effects["model"], roots or Roots([])), has_gold=True)
+    found = replace(found, profile=profile_of(found, gold, model), flags=flags)
     if answers and any(one.answer.is_judge for one in found.answered):
         by_people = {name: answer for name, answer in answers.items() if not answer.is_judge}
         without = _against_accepted(gold, model, settings, schemas, by_people, roots)
@@ -98,9 +98,16 @@ def diagnose_alone(
         effects={"gold": (), "model": effects},
         profile=AttemptProfile(model.type),
         is_lost=bool(model.harness_error),
-        flags=flags_of(model, roots or Roots([])),
         is_compared=False,
     )
+
+
+def flagged(found: Diagnosis, model: Trajectory, trials: TaskTrials | None, roots: Roots) -> Diagnosis:
+    """With all the flags of an attempt that has no gold, and a note on where the task's trials part."""
+    said = trials.compare(model) if trials else None
+    attempt = LoneAttempt(model, found.effects["model"], roots, said if isinstance(said, Flag) else None)
+    notes = (*found.notes, said) if isinstance(said, str) else found.notes
+    return replace(found, flags=flags_of(attempt, has_gold=False), notes=notes)
 
 
 def _loss(model: Trajectory) -> Mistake:

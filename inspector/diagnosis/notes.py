@@ -7,10 +7,12 @@ from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import label
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.extra import is_users_own_step
+from inspector.diagnosis.checks.flags import LoneAttempt, loops
 from inspector.diagnosis.results import CallPair, CallRole, Mistake
 from inspector.diagnosis.wording import argument_name, call_named, call_place, capitalised, failure, tool_name
 from inspector.facts.gestures import only_looks
 from inspector.facts.tool_names import ends_conversation
+from inspector.images.roots import Roots
 from inspector.values.reasons import Reason
 
 _MOST_LISTED = 6
@@ -89,7 +91,7 @@ def _harmless_calls(
         first = requests.index(requests[-1])
         what = f"repeats {call_place(model, first)}" if first < looked_up[0] else "is an extra look-up"
         yield f"{capitalised(call_named(model, looked_up[0]))} {what}, which does no harm."
-    elif looked_up:
+    elif looked_up and not any(loops(LoneAttempt(model, attempt.model_effects, Roots([])))):
         yield f"{len(looked_up):,} extra look-ups do no harm: {_listed(attempt, looked_up)}."
     if own := [m for m, role in enumerate(roles) if role == "extra" and is_users_own_step(attempt, m)]:
         yield f"The user also makes {_listed(attempt, own)}, which the gold does not need."

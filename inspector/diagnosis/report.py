@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.core.jsontext import pointer
-from inspector.diagnosis.causes import Cause, agreement, count_statuses, find_causes
+from inspector.diagnosis.causes import (
+    Cause,
+    FlagGroup,
+    agreement,
+    count_statuses,
+    find_causes,
+    group_flags,
+    most_troubled,
+)
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Mistake, RunQuestion, open_questions
 
 _MOST_EXAMPLES = 5
@@ -16,6 +24,8 @@ def run_json(attempts: Sequence[DiagnosedAttempt]) -> dict[str, Any]:
         "attempts": [attempt_json(attempt) for attempt in attempts],
         "questions": [question_json(one) for one in open_questions(attempts)],
         "causes": [cause_json(cause) for cause in find_causes(attempts)],
+        "flags": [_group_json(group) for group in group_flags(attempts)],
+        "look_first": [one.key._asdict() for one in most_troubled(attempts)],
         "counts": count_statuses(attempts),
         "decided_by_judges": sum(attempt.diagnosis.rests_on_judge for attempt in attempts),
         "agreement": agreement(attempts),
@@ -32,7 +42,10 @@ def attempt_json(attempt: DiagnosedAttempt) -> dict[str, Any]:
         "mistakes": [_mistake_json(mistake) for mistake in diagnosis.mistakes],
         "doubts": [_mistake_json(doubt) for doubt in diagnosis.doubts],
         "questions": [question.id for question in diagnosis.questions],
-        "flags": [flag._asdict() for flag in diagnosis.flags],
+        "flags": [
+            {"kind": one.kind, "model_index": one.model_index, "message": one.message}
+            for one in diagnosis.flags
+        ],
         "answers": [
             {
                 "id": question.id,
@@ -91,6 +104,11 @@ def _mistake_json(mistake: Mistake) -> dict[str, Any]:
         "rule": mistake.rule or None,
         "question": mistake.question and mistake.question.id,
     }
+
+
+def _group_json(group: FlagGroup) -> dict[str, Any]:
+    examples = [key._asdict() | {"message": flag.message} for key, flag in group.examples(_MOST_EXAMPLES)]
+    return {"kind": group.kind, "tool": group.tool, "attempts": len(group.flags), "examples": examples}
 
 
 def cause_json(cause: Cause) -> dict[str, Any]:

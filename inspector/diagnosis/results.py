@@ -79,12 +79,34 @@ class Mistake:
     """For a broken rule, its name or what it demands."""
 
 
+FLAG_WEIGHTS = {
+    "cut-off": 4,
+    "loop": 4,
+    "last-call-failed": 4,
+    "outvoted": 3,
+    "unshared": 3,
+    "unrecovered-error": 2,
+    "empty-claim": 2,
+    "idle-click": 1,
+}
+"""The kinds of flag, and how much each speaks for a look."""
+
+
 class Flag(NamedTuple):
     """Something that is worth a look. It needs no gold, and changes no status."""
 
     kind: str
     model_index: int | None
     message: str
+    tool: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.kind.replace("-", " ")
+
+    @property
+    def weight(self) -> int:
+        return FLAG_WEIGHTS[self.kind]
 
 
 class CallPair(NamedTuple):
@@ -148,6 +170,11 @@ class Diagnosis:
         return "unsure" if self.doubts else "right"
 
     @property
+    def trouble(self) -> int:
+        """How much the flags speak for a look. Each kind counts once."""
+        return sum({flag.kind: flag.weight for flag in self.flags}.values())
+
+    @property
     def questions(self) -> tuple[Question, ...]:
         """The open questions that would decide an `unsure` attempt. Any other attempt has none."""
         asked = (doubt.question for doubt in self.doubts if doubt.question and not self.mistakes)
@@ -166,8 +193,8 @@ class Diagnosis:
 
     @property
     def label(self) -> str:
-        """Two or three words for a list, and none for a right attempt."""
-        return self.first.label if self.first else ""
+        """Two or three words for a list: the first mistake or doubt, else the first flag."""
+        return self.first.label if self.first else self.flags[0].label if self.flags else ""
 
     @property
     def nothing_to_match(self) -> bool:

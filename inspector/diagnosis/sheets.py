@@ -1,6 +1,7 @@
 """The pages that `diagnose` prints: one for a run, and one for a task."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -10,7 +11,7 @@ from rich.text import Text
 from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import counted, one_line
 from inspector.core.trajectory import Key
-from inspector.diagnosis.causes import find_causes
+from inspector.diagnosis.causes import find_causes, group_flags, most_troubled
 from inspector.diagnosis.results import DiagnosedAttempt, RunQuestion, open_questions
 from inspector.diagnosis.text import (
     agreement_line,
@@ -50,12 +51,16 @@ def run_sheet(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterato
         yield from (_indented(example, 6) for example in examples)
     if len(causes) > _MOST_CAUSES:
         yield Text(f"      … and {len(causes) - _MOST_CAUSES:,} more; --json has them all.", palette.muted)
+    yield from _flag_groups(attempts, palette)
     sections = {
         "Disagree with their check, so that the gold, the check or a rule is at fault": [
             attempt for attempt in attempts if attempt.disagrees
         ],
         "Lost through no fault of the model": [attempt for attempt in attempts if attempt.diagnosis.is_lost],
         "Wrong": [attempt for attempt in attempts if attempt.diagnosis.mistakes and not attempt.disagrees],
+        "Worth a look, the most troubled first": most_troubled(
+            one for one in attempts if not one.diagnosis.mistakes
+        ),
     }
     for heading, some in sections.items():
         if some:
@@ -71,7 +76,20 @@ def run_sheet(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterato
             yield Text(f"  … and {len(some) - _MOST_ATTEMPTS:,} more.", palette.muted)
     yield from question_sheet(open_questions(attempts), palette)
     if any(sections.values()):
-        yield Text("\n`m3inspect diagnose RUN --task ID` gives all of a task's mistakes.", palette.muted)
+        yield Text(
+            "\n`m3inspect diagnose RUN --task ID` gives all of a task's mistakes and flags.", palette.muted
+        )
+
+
+def _flag_groups(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Iterator[RenderableType]:
+    if groups := group_flags(attempts):
+        yield Text("\nFlags, by the attempts that have each. A flag is no mistake", "bold")
+    for group in groups[:_MOST_CAUSES]:
+        yield Text.assemble((f"{len(group.flags):>4,}  ", palette.weak), (one_line(group.title), "bold"))
+        for key, flag in group.examples(1):
+            yield _indented(Text.assemble((f"{one_line(str(key), 60)}  ", palette.model), flag.message), 6)
+    if len(groups) > _MOST_CAUSES:
+        yield Text(f"      … and {len(groups) - _MOST_CAUSES:,} more; --json has them all.", palette.muted)
 
 
 def task_sheet(
@@ -83,7 +101,7 @@ def task_sheet(
     for n, attempt in enumerate(attempts):
         if n:
             yield ""
-        yield _titled(attempt, palette)
+        yield _titled(attempt, palette, has_details=True)
         remark = outcome_remark(attempt.diagnosis, attempt.passed, palette)
         if attempt.passed is False and (output := check_output(attempt.key).strip()):
             remark.append(
@@ -125,12 +143,13 @@ def question_sheet(
     yield Text(_HOW_TO_ANSWER, palette.muted)
 
 
-def _titled(attempt: DiagnosedAttempt, palette: Palette, gap: str = "  ") -> Text:
+def _titled(attempt: DiagnosedAttempt, palette: Palette, gap: str = "  ", has_details: bool = False) -> Text:
     outcome = f"({'passed' if attempt.passed else 'failed'})  " if attempt.disagrees else ""
     name = f"{one_line(str(attempt.key), 120)}{gap}"
-    return Text.assemble(
-        (name, palette.model), (outcome, palette.suspect), headline(attempt.diagnosis, palette)
-    )
+    found = attempt.diagnosis
+    if has_details and not found.status:
+        found = replace(found, flags=())
+    return Text.assemble((name, palette.model), (outcome, palette.suspect), headline(found, palette))
 
 
 def _indented(text: RenderableType, columns: int) -> Padding:

@@ -10,7 +10,7 @@ from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import counted, one_line, visible
 from inspector.diagnosis.causes import Cause, agreement, count_statuses
 from inspector.diagnosis.questions import Answer, AnsweredQuestion, Question
-from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Status
+from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis, Flag, Status
 
 SIGNS: dict[Status, str] = {"right": signs.RIGHT, "wrong": signs.WRONG, "unsure": signs.UNSURE}
 _MOST_NOTES = 8
@@ -24,6 +24,11 @@ def status_colour(status: Status, palette: Palette) -> str:
 def headline(diagnosis: Diagnosis, palette: Palette) -> Text:
     """`✗ wrong at call 5: flight is HAT132, where the gold has HAT172`."""
     status, first = diagnosis.status, diagnosis.first
+    if diagnosis.flags and not status:
+        flag = diagnosis.flags[0]
+        return Text.assemble(
+            (f"{signs.TROUBLE} {flag.label}", palette.weak), (f": {flag.message}", palette.text)
+        )
     line = (
         Text(f"{SIGNS[status]} {status}", status_colour(status, palette))
         if status
@@ -35,6 +40,8 @@ def headline(diagnosis: Diagnosis, palette: Palette) -> Text:
         line.append(f": {first.summary}", palette.text)
     elif diagnosis.nothing_to_match:
         line.append(" · nothing to match", palette.muted)
+    if diagnosis.flags and not first:
+        line.append(f" · {signs.TROUBLE} {diagnosis.flags[0].label}", palette.weak)
     return line.append(" · by a judge's answer" if diagnosis.rests_on_judge else "", palette.muted)
 
 
@@ -64,11 +71,16 @@ def details(diagnosis: Diagnosis, palette: Palette) -> list[Text]:
                 )
             )
     lines += [Text.assemble((f"{signs.UNSURE} ", palette.weak), doubt.message) for doubt in diagnosis.doubts]
+    lines += [flag_line(flag, palette) for flag in diagnosis.flags[:_MOST_NOTES]]
     lines += [answer_line(one, palette) for one in diagnosis.answered]
     lines += [Text(f"· {note}", palette.muted) for note in diagnosis.notes[:_MOST_NOTES]]
     if len(diagnosis.notes) > _MOST_NOTES:
         lines.append(Text(f"· {counted(len(diagnosis.notes) - _MOST_NOTES, 'more note')}.", palette.muted))
     return lines
+
+
+def flag_line(flag: Flag, palette: Palette) -> Text:
+    return Text.assemble((f"{signs.TROUBLE} ", palette.weak), flag.message)
 
 
 def answer_line(answered: AnsweredQuestion, palette: Palette) -> Text:
@@ -111,6 +123,8 @@ def counts_line(attempts: Sequence[DiagnosedAttempt], palette: Palette) -> Text:
     )
     if undecided := sum(attempt.diagnosis.status is None for attempt in attempts):
         line.append(f"{'  ' * bool(line)}{undecided:,} without gold", palette.muted)
+    if flagged := sum(bool(attempt.diagnosis.flags) for attempt in attempts):
+        line.append(f"  {flagged:,} worth a look", palette.weak)
     by_judges = sum(attempt.diagnosis.rests_on_judge for attempt in attempts)
     return line.append(f"  ({by_judges:,} decided by a judge)" if by_judges else "", palette.muted)
 

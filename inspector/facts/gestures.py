@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from inspector.core.jsontext import children
 from inspector.core.trajectory import Call, Coordinates, Trajectory, short_name
-from inspector.facts.tool_names import effect_in_name, name_words
+from inspector.facts.tool_names import effect_in_name, is_gesture, name_words
 from inspector.values.geometry import Shape, shapes_in
 
 # The actions of Gemini's computer use that take coordinates.
@@ -43,6 +43,13 @@ def gesture_words(call: Call) -> set[str]:
     return {
         word for name in _IN_CODE.findall(_code_of(call)) or [action_of(call)] for word in name_words(name)
     }
+
+
+def acts_on_screen(call: Call) -> bool:
+    """Whether the call clicks, types or scrolls."""
+    return is_gesture(action_of(call)) or not gesture_words(call).isdisjoint(
+        ("scroll", "click", "press", "hotkey")
+    )
 
 
 def is_click(call: Call) -> bool:

@@ -14,7 +14,7 @@ from inspector.diagnosis.results import STATUSES
 from inspector.formats.native.m3bench import RecordSummary
 from inspector.workspace.annotations.entries import DECISIONS
 
-OVERVIEW_TAGS = (*STATUSES, "disagrees", "passed", "failed", "call-failed", "problem")
+OVERVIEW_TAGS = (*STATUSES, "trouble", "disagrees", "passed", "failed", "call-failed", "problem")
 SCORE_TAGS = ("suspect", "weak", "unmatched", "split", "merged", "reordered", "unscored")
 REVIEW_TAGS = ("unreviewed", *DECISIONS, *"disputed settled stale second-look edited lint error".split())
 
@@ -39,7 +39,7 @@ FILTER_HELP = {
     "crop label": "words in the id, the type or anywhere in the transcript",
     '"two words"': "a phrase",
     "type:travel  tool:crop": "part of the type, or of a tool's name",
-    "is:wrong": f"{', '.join(OVERVIEW_TAGS)}; disagrees means with the recorded outcome",
+    "is:wrong": f"{', '.join(OVERVIEW_TAGS)}; trouble means a flag; disagrees, with the recorded outcome",
     "is:suspect": f"by the scores: {', '.join(SCORE_TAGS)}",
     "is:unreviewed": ", ".join(REVIEW_TAGS),
     "rule:secret": "part of a lint rule's name",

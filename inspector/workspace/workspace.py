@@ -17,9 +17,11 @@ from inspector.core.settings import Settings, load_settings
 from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.engine import diagnose, diagnose_against_trial, diagnose_alone
+from inspector.diagnosis.checks.trials import TaskTrials
+from inspector.diagnosis.engine import diagnose, diagnose_against_trial, diagnose_alone, flagged
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
+from inspector.facts.effects import Effects
 from inspector.formats.opening import ReadOptions, open_runs
 from inspector.formats.repeated_ids import RunView, as_trials
 from inspector.formats.run import Run, listed
@@ -253,6 +255,8 @@ class Workspace:
                 )
             else:
                 found = diagnose_alone(model, self.settings, self.tool_schemas, self.answers, self.roots)
+            if "gold" not in sides:
+                found = flagged(found, model, self._task_trials(run, key.id), self.roots)
             if rules := self.rules_for(sides.get("gold")):
                 from inspector.diagnosis.checks.rules import RuledAttempt, with_rules
 
@@ -305,6 +309,16 @@ class Workspace:
     def _passing_trial(self, run: Run, task: str) -> Trajectory | None:
         trials = (self._trajectory(run, key) for key in self.trials_of(run, task))
         return next((one for one in trials if one.outcome), None)
+
+    def _task_trials(self, run: Run, task: str) -> TaskTrials | None:
+        if len(keys := self.trials_of(run, task)) > 1 and (run, task) not in self._compared_trials:
+            effects = Effects(self.settings, self.tool_schemas, {})
+            self._compared_trials[run, task] = TaskTrials(keys, run.trajectory, effects)
+        return self._compared_trials.get((run, task))
+
+    @cached_property
+    def _compared_trials(self) -> dict[tuple[Run, str], TaskTrials]:
+        return {}
 
     @cached_property
     def _trials(self) -> dict[Run, dict[str, list[Key]]]:

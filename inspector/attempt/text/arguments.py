@@ -19,6 +19,7 @@ from inspector.core.text.pieces import encoder_mark
 from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import SIDES, Side, label
 from inspector.diagnosis.questions import Question
+from inspector.diagnosis.text import flag_line
 from inspector.scoring.explanation.explanation import Explanation
 from inspector.scoring.explanation.wording import (
     describe_miss,
@@ -135,6 +136,7 @@ def _consequences(task: OpenTask, cursor: LaneRow, palette: Palette) -> Iterator
             yield Text(one_line(f"{words} {mistake.message}", 2000), palette.muted)
     for doubt in task.doubts_at(cursor):
         yield Text.assemble((f"{signs.UNSURE} ", f"bold {palette.weak}"), one_line(doubt.message, 2000))
+    yield from (flag_line(flag, palette) for flag in task.flags_at(cursor))
     if cursor.gold is None and cursor.model is not None:
         role, effect = diagnosis.roles[cursor.model], diagnosis.effects["model"][cursor.model]
         yield Text(f"{_ROLES.get(role, '') * diagnosis.is_compared}This tool {effect}.", palette.muted)

@@ -36,6 +36,8 @@ class Consequence(NamedTuple):
 
 def consequence_of(task: OpenTask, row: LaneRow, palette: Palette) -> Consequence:
     """Red is for a mistake of its own, and only a right attempt has green."""
+    if (flags := task.flags_at(row)) and not task.verdict(row).finding:
+        return Consequence(signs.TROUBLE, flags[0].label, palette.weak)
     if (diagnosis := task.diagnosis) is None or diagnosis.status is None:
         failed = any(has_failed(task.call(*call)) for call in row.calls().items())
         return Consequence("", "failed" * failed, palette.weak if failed else palette.muted)

@@ -9,7 +9,7 @@ from inspector.attempt.transcript.entry import TranscriptEntry
 from inspector.core.jsontext import leaves
 from inspector.core.text import signs
 from inspector.core.text.safe_text import one_line
-from inspector.diagnosis.results import Diagnosis, Mistake
+from inspector.diagnosis.results import Diagnosis, Flag, Mistake
 
 _MOST_VALUES = 12
 _LONGEST_VALUE = 80
@@ -37,7 +37,7 @@ def with_defects(entries: list[TranscriptEntry], defects: Sequence[GoldDefect]) 
 
 
 def with_mistakes(entries: list[TranscriptEntry], diagnosis: Diagnosis) -> list[TranscriptEntry]:
-    """The model's entries with a line for each mistake and doubt, after the call that it is about."""
+    """The model's entries with a line for each mistake, doubt and flag, after the call that it is about."""
     marker = _MistakeMarker(entries, diagnosis)
     for entry in entries if diagnosis.is_compared else ():
         if entry.kind == "call" and entry.call is not None and entry.call < len(diagnosis.roles):
@@ -56,6 +56,8 @@ def with_mistakes(entries: list[TranscriptEntry], diagnosis: Diagnosis) -> list[
             lines[-1].leads_to = lines[mistake.follows]
     for doubt in diagnosis.doubts:
         marker.add(doubt, signs.UNSURE, doubt.message)
+    for flag in diagnosis.flags:
+        marker.add_flag(flag)
     return _inserted(entries, marker.after)
 
 
@@ -103,6 +105,12 @@ class _MistakeMarker:
                     source, f"The model took {one_line(found[0], 60)} from here for {mistake.place}.", line
                 )
         return line
+
+    def add_flag(self, flag: Flag) -> None:
+        end = None if flag.model_index is None else self._ends.get(flag.model_index)
+        line = TranscriptEntry("mistake", flag.message, signs.TROUBLE, call=flag.model_index)
+        line.depth = end.depth if end else 0
+        self.after[end].append(line)
 
     def _note(self, entry: TranscriptEntry, words: str, line: TranscriptEntry) -> None:
         note = TranscriptEntry("note", words, "↓", call=entry.call, depth=entry.depth, leads_to=line)

@@ -48,10 +48,11 @@ class Transcript:
         return REPLY_ROW if entry.kind == "reply" or is_of_attempt else None
 
     def first_mistake(self) -> tuple[int, int] | None:
-        """The numbers of the entries about the first mistake, or about the first doubt."""
+        """The numbers of the entries about the first mistake, else the first doubt or flag."""
         first = self.diagnosis.first if self.diagnosis else None
         if first is None:
-            return None
+            flags = self.diagnosis.flags if self.diagnosis else ()
+            return self.entries_at(LaneRow(None, flags[0].model_index)) if flags else None
         has_call = first.model_index is not None
         return self.entries_at(LaneRow(None, first.model_index) if has_call else LaneRow(first.gold_index))
 

@@ -3,6 +3,7 @@
 RIGHT = "✓"
 WRONG = "✗"
 UNSURE = "?"
+TROUBLE = "!"
 FOLLOWS = "↳"
 NOT_COUNTED = "–"
 VERIFIED = "★"
@@ -17,6 +18,7 @@ FORBIDDEN = "≠"
 
 MEANINGS = {
     f"{RIGHT} {WRONG} {UNSURE}": "right, wrong, unsure",
+    TROUBLE: "a flag: worth a look",
     FOLLOWS: "follows from a mistake",
     NOT_COUNTED: "not counted",
     f"{PINNED} {FORBIDDEN}": "pair pinned, forbidden",

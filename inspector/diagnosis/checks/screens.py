@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
+from inspector.diagnosis.checks.flags import LoneAttempt
 from inspector.diagnosis.results import Flag, Mistake
 from inspector.diagnosis.wording import call_named, call_place
 from inspector.facts.gestures import is_click, shapes_of
 from inspector.facts.images_seen import ImagesSeen
 from inspector.images.identity import are_same
-from inspector.images.roots import Roots
 
 
-def idle_clicks(model: Trajectory, roots: Roots) -> Iterator[Flag]:
+def idle_clicks(attempt: LoneAttempt) -> Iterator[Flag]:
     """Each click after which the screen is the same, byte for byte."""
+    model, roots = attempt.model, attempt.roots
     if clicks := [m for m, call in enumerate(model.calls) if is_click(call)]:
         seen = ImagesSeen(model)
         # A harness that writes every screenshot to one file has kept only the last.

@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.claims import claim_findings
 from inspector.diagnosis.checks.extra import extra_calls, half_done_commands, other_calls
 from inspector.diagnosis.checks.finding import Finding
+from inspector.diagnosis.checks.flags import (
+    LoneAttempt,
+    cut_off,
+    empty_claims,
+    lasting_errors,
+    loops,
+    other_trials,
+)
 from inspector.diagnosis.checks.missing import failed_calls, missing_calls
 from inspector.diagnosis.checks.order import wrong_orders, wrong_turns
 from inspector.diagnosis.checks.reply import reply_findings
@@ -14,7 +21,6 @@ from inspector.diagnosis.checks.screens import idle_clicks, other_coordinates
 from inspector.diagnosis.checks.unrecorded import within_record
 from inspector.diagnosis.checks.values import wrong_values
 from inspector.diagnosis.results import Flag
-from inspector.images.roots import Roots
 
 Check = Callable[[AttemptAndGold], Iterable[Finding]]
 
@@ -33,12 +39,15 @@ CHECKS: tuple[Check, ...] = (
 )
 """Findings at one call come in this order."""
 
-FLAGS: tuple[Callable[[Trajectory, Roots], Iterable[Flag]], ...] = (idle_clicks,)
-"""These read the attempt alone."""
+FLAGS_WITH_GOLD = (loops, idle_clicks)
+"""Waste, which the checks do not look for."""
+FLAGS = (cut_off, lasting_errors, other_trials, empty_claims, *FLAGS_WITH_GOLD)
 
 
-def flags_of(model: Trajectory, roots: Roots) -> tuple[Flag, ...]:
-    return tuple(flag for check in FLAGS for flag in check(model, roots))
+def flags_of(attempt: LoneAttempt, has_gold: bool) -> tuple[Flag, ...]:
+    """The weightiest first. A lost attempt has none."""
+    checks = () if attempt.model.harness_error else FLAGS_WITH_GOLD if has_gold else FLAGS
+    return tuple(sorted((flag for check in checks for flag in check(attempt)), key=lambda flag: -flag.weight))
 
 
 def findings(attempt: AttemptAndGold) -> Iterator[Finding]:

@@ -131,7 +131,7 @@ class TaskList(LineList):
                 status, palette
             )
         if overview.passed is None:
-            return signs.NOT_COUNTED, palette.muted
+            return (signs.TROUBLE, palette.weak) if overview.trouble else (signs.NOT_COUNTED, palette.muted)
         return (signs.RIGHT, palette.strong) if overview.passed else (signs.WRONG, palette.bad)
 
     def _score(self, key: Key) -> Text:
@@ -147,7 +147,7 @@ class TaskList(LineList):
         overview, summary = state.scores.overviews.get(key), state.summaries[key]
         if overview and "disagrees" in overview.tags:
             return Text(f"but it {'passed' if overview.passed else 'failed'}", palette.suspect)
-        if overview and overview.status:
+        if overview and (overview.status or overview.trouble):
             return Text(one_line(overview.label), palette.muted)
         if state.compares:
             return Text("" if state.workspace.has_both(state.run, key) else "no gold", palette.muted)

@@ -16,6 +16,8 @@ class RunTotals:
         self.statuses: Counter[Status] = Counter()
         self.by_judges = 0
         """How many of the statuses rest on a judge's answer."""
+        self.troubled = 0
+        """How many attempts have a flag."""
         self.hygiene: Counter[str] = Counter()
         self._results: dict[str, dict[Key, TaskResult]] = {}
         self._official, self._reviewed = (list(NO_SUMS) for _ in range(2))
@@ -45,6 +47,7 @@ class RunTotals:
             if overview and overview.status:
                 self.statuses[overview.status] += sign
                 self.by_judges += sign * overview.rests_on_judge
+            self.troubled += sign * bool(overview and overview.trouble)
             if overview and overview.passed is not None:
                 outcomes[overview.passed] += sign
         if outcomes.total():

@@ -71,7 +71,13 @@ class SortedFilter(TaskFilter):
                 tags = overview.tags if overview else frozenset()
                 ranks = (-count for count in facts.status(summary.key).urgency)
                 score = result.score.avg_sim_all_cov if result else 1.0
-                return *ranks, "wrong" not in tags, "unsure" not in tags, score
+                return (
+                    *ranks,
+                    "wrong" not in tags,
+                    "unsure" not in tags,
+                    -(overview.trouble if overview else 0),
+                    score,
+                )
             case "problems":
                 return overview and -overview.problems
             case "suspects":

@@ -58,6 +58,8 @@ class StatusLine(StateFollower):
         if counts:
             judged = f"  ({totals.by_judges:,} by a judge)" if totals.by_judges else ""
             yield 1, Text.assemble(dot, Text("  ").join(counts), (judged, palette.muted))
+        if totals.troubled:
+            yield 2, Text.assemble(dot, (f"{totals.troubled:,} worth a look", palette.weak))
         if totals.pass_rate is not None:
             yield 3, Text.assemble(dot, ("pass@1 ", palette.muted), (fraction(totals.pass_rate, 3), "bold"))
         total, reviewed = totals.official, totals.reviewed
@@ -148,7 +150,7 @@ class TaskHeading(StateFollower):
         parts = [Text(one_line(task.key.id, 60), "bold")]
         if task.key.trial is not None:
             parts.append(Text(f"trial {one_line(str(task.key.trial), 20)}", palette.muted))
-        if diagnosis and diagnosis.status:
+        if diagnosis and (diagnosis.status or diagnosis.flags):
             parts.append(headline(diagnosis, palette))
         elif attempt and attempt.outcome is not None:
             words = f"{signs.RIGHT} passed" if attempt.outcome else f"{signs.WRONG} failed"
@@ -178,7 +180,7 @@ class TaskHeading(StateFollower):
             yield Text(one_line(task.first.type, 40), palette.muted)
         if (
             (diagnosis := task.diagnosis)
-            and diagnosis.status
+            and (diagnosis.status or diagnosis.flags)
             and (passed := task.sides["model"].outcome) is not None
         ):
             outcome = f"its check {'passed' if passed else 'failed'}"
