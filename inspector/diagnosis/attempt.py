@@ -430,7 +430,7 @@ def _in_gold_spelling(gold: Trajectory, model: Trajectory) -> list[str]:
     known = {call.name for call in gold.calls}
     spelt = {tool: _gold_name(tool, known) for tool in {call.name for call in model.calls} - known}
     # A name that the server refused was really wrong.
-    return [call.name if has_failed(call) else spelt.get(call.name, call.name) for call in model.calls]
+    return [spelt[one.name] if one.name in spelt and not has_failed(one) else one.name for one in model.calls]
 
 
 def _gold_name(tool: str, known: Iterable[str]) -> str:

@@ -52,7 +52,7 @@ _GUESSES = re.compile(r"\b(?:possible|seems|appears) that\b")
 _SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
 _HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
-_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=[^\s*]))+[.!?]*")
+_SENTENCE = re.compile(r"(?:[^.!?\n]++|[.!?](?=[^\s*]))++[.!?]*")
 _CLAUSE_END = re.compile(r"[,;:—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
 _NOT_YET = re.compile(
     r"\b(if|once|when|until|unless|whether|after|before|will|would|should"
@@ -120,7 +120,8 @@ def claims_of(reply: str) -> Iterator[Claim]:
             continue
         speaks_of_itself = False
         for number, clause in enumerate(map(str.strip, _CLAUSE_END.split(_ASIDE.sub("", sentence)))):
-            if not (found := _CLAIM.search(clause)) or _NEGATION.search(clause, 0, found.end() + 8):
+            found = _CLAIM.search(clause) if _may_claim(clause) else None
+            if not found or _NEGATION.search(clause, 0, found.end() + 8):
                 continue
             if _NOT_YET.search(clause, 0, found.end()) or (number and _GUESSES.search(sentence)):
                 continue

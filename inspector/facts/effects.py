@@ -203,9 +203,9 @@ def _belies(call: Call, effect: Effect) -> bool:
             type(one) in (int, float) for one in given.values()
         )
         return is_sum or any({"dry", "preview"}.intersection(words) for words in flags)
-    if any(name_words(key)[1:][-1:] == ("action",) for key in given) or re.search(
-        r'"\$(out|merge)"', compact(given)
-    ):
+    if any(name_words(key)[1:][-1:] == ("action",) for key in given):
+        return True
+    if "$" in str(given) and re.search(r'"\$(out|merge)"', compact(given)):
         return True
     if "list" in name_words(call.name) and re.fullmatch(
         r'\{[^{}[\]]*[iI]d": ?[^{}[\]]*\}', (call.result or "")[:500]

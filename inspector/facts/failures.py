@@ -65,7 +65,7 @@ def may_have_failed(call: Call) -> bool:
 def _outcome(call: Call) -> _Outcome:
     if call.is_error or not call.result:
         return "failed" if call.is_error else "worked"
-    if _ERROR_END.search(call.result[-300:]):
+    if _ends_in_error(call.result[-300:]):
         return "failed" if call.is_error is None else "unclear"
     if len(call.result) > _LONGEST_ERROR:
         ends = f"{call.result[:100]}{call.result[-100:]}"
@@ -75,6 +75,11 @@ def _outcome(call: Call) -> _Outcome:
         if _LONG_ERROR.search(ends):
             return "unclear"
     return _of_result(call.result[: _LONGEST_ERROR + 1], call.is_error is None)
+
+
+@lru_cache(maxsize=512)
+def _ends_in_error(end: str) -> bool:
+    return _ERROR_END.search(end) is not None
 
 
 @lru_cache(maxsize=512)

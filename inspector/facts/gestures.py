@@ -11,6 +11,7 @@ from inspector.values.geometry import Shape, shapes_in
 # The actions of Gemini's computer use that take coordinates.
 _IN_THOUSANDTHS = ("click_at", "hover_at", "type_text_at", "scroll_at", "drag_and_drop")
 _LOOKS = frozenset("screenshot wait".split())
+_SCREENS = frozenset("computer browser desktop mobile".split())
 _BESIDE_A_LOOK = frozenset(
     "browser capture computer desktop for full get mobile page screen second seconds take".split()
 )
@@ -20,9 +21,9 @@ _IN_CODE = re.compile(r"pyautogui\.(\w+)")
 
 def action_of(call: Call) -> str:
     """What the call does: the action that a tool for the whole screen is given, else the tool's name."""
-    given = dict(children(call.arguments))
-    is_screen = {"computer", "browser", "desktop", "mobile"}.intersection(name_words(call.name))
-    action = given.get("action") or given.get("action_type") or (is_screen and given.get("type"))
+    given = call.arguments if isinstance(call.arguments, dict) else {}
+    is_typed = "type" in given and not _SCREENS.isdisjoint(name_words(call.name))
+    action = given.get("action") or given.get("action_type") or (is_typed and given["type"])
     action = action.get("type") if isinstance(action, dict) else action
     return action if isinstance(action, str) and 0 < len(action) < 40 else short_name(call.name)
 
@@ -101,5 +102,8 @@ def _space_of_tool(tool: str, shape: Shape) -> Coordinates | None:
 
 def _code_of(call: Call) -> str:
     """The program that the call runs, if it drives the screen or sleeps."""
-    texts = [call.arguments, *(value for _, value in children(call.arguments))]
-    return next((t for t in texts if isinstance(t, str) and ("pyautogui." in t or "time.sleep" in t)), "")
+    given = call.arguments
+    for text in given.values() if isinstance(given, dict) else given if isinstance(given, list) else [given]:
+        if isinstance(text, str) and ("pyautogui." in text or "time.sleep" in text):
+            return text
+    return ""

@@ -1,8 +1,11 @@
 """Runs whose native records are made when they are opened, and exist in no file."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import Stamp, json_bytes, stamp
@@ -26,7 +29,7 @@ class RecordFile:
 
     def add(self, record: dict[str, Any], line: int) -> IndexEntry:
         """Raises ShapeError or LimitError. `line` is where the record came from."""
-        data = json_bytes(record)
+        data = _encoded(record)
         if len(data) > MAX_RECORD_BYTES:
             raise LimitError(TOO_LARGE)
         summary = m3bench.summarise_plain(data) or m3bench.summarise(record)
@@ -36,6 +39,15 @@ class RecordFile:
         self.source.stream.seek(self._end)
         self._end += self.source.stream.write(data + b"\n")
         return self.entries[-1]
+
+
+def _encoded(record: dict[str, Any]) -> bytes:
+    # Several times as fast as `json`, but it refuses a lone surrogate and writes NaN as null.
+    with suppress(UnicodeError, TypeError, ValueError):
+        data = msgspec.json.encode(record)
+        if b"null" not in data or msgspec.json.decode(data) == record:
+            return data
+    return json_bytes(record)
 
 
 class ConvertedRun(Run):

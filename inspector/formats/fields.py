@@ -77,12 +77,13 @@ def first(holder: Any, *names: str) -> Any:
 def text_at(holder: Any, *names: str) -> str:
     """The first of these fields that is there, as text."""
     value = first(holder, *names)
-    return value if type(value) is str else as_text(whole(value))
+    return "" if value is None else value if type(value) is str else as_text(whole(value))
 
 
 def count_at(holder: Any, *names: str) -> int | None:
     """The first of these fields that is there, if it is a whole number."""
-    value = first(holder, *names)
+    if (value := first(holder, *names)) is None or type(value) is int:
+        return value
     if isinstance(value, str) and value.isdecimal() and len(value) < 19:
         return int(value)
     return value if type(value := whole(value)) is int else None

@@ -7,6 +7,7 @@ from inspector.core.errors import InputError
 MAX_RECORD_BYTES = 256 * 1024 * 1024
 MAX_NESTING = 200
 MAX_CALLS = 5_000
+_CONTAINERS = (dict, list)
 _MAX_EXPANSION = 200
 _ALWAYS_EXPANDED = 300 * 1024 * 1024
 
@@ -51,13 +52,13 @@ def check_nesting(value: Any, text: bytes | str | None = None) -> None:
 
 def nesting(value: Any) -> int:
     """How many containers deep the value goes, counted without recursion."""
-    depth, level = 0, [value] if isinstance(value, dict | list) else []
+    depth, level = 0, [value] if isinstance(value, _CONTAINERS) else []
     while level:
         depth += 1
         level = [
             item
             for parent in level
             for item in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(item, dict | list)
+            if isinstance(item, _CONTAINERS)
         ]
     return depth

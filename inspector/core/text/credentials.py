@@ -147,7 +147,7 @@ class Masker:
 
     def __call__(self, text: str) -> str:
         kept, done, at = [], 0, 0
-        while found := self._may_start.search(text, at):
+        while self._masks and (found := self._may_start.search(text, at)):
             start, at = found.start(), found.start() + 1
             if found[0] in self._starts and (hit := self._secret_at(text, start)):
                 kept += [text[done:start], hit[1]]

@@ -165,6 +165,8 @@ def find_items(source: Source, origin: SourceFile) -> Iterator[JsonItem]:
 
 def _whole_values(source: Source) -> list[ByteSpan]:
     """The root object or the items of the root list, if the file is valid JSON. Quicker than the Scanner."""
+    if source.read(source.start, source.start + 1) == b"[":
+        return plain_list(source)
     data = source.read(source.start, _READ_WHOLE)
     if (start := len(data) - len(data.lstrip())) == data.find(b"{"):
         with suppress(msgspec.DecodeError, RecursionError):

@@ -99,6 +99,9 @@ def read_message(raw: Any) -> LoggedMessage:
     if not role:
         raise ShapeError("a message has no `role`.")
     content = first(raw, "content", "parts")
+    if len(raw) == 2 and isinstance(content, str) and message.role != "tool":
+        message.texts.append(content)
+        return message
     if "timestamp" in raw or "created_at" in raw:
         message.time = time_at(raw, "timestamp", "created_at")
     if message.role == "tool" and (isinstance(content, str) or not read_content(content).results):

@@ -18,6 +18,8 @@ _ROLES: dict[str, Role] = {
     "reasoning": "agent",
     "tool": "tool",
 }
+# Most turns have no more than these, and looking for the rest takes most of the time.
+_PLAIN = {"after_step", "role", "text", "reasoning", "same_as", "message"}
 
 
 def read_turns(record: Record, texts: Mapping[str, str], images: Sequence[str]) -> tuple[Turn, ...]:
@@ -26,7 +28,7 @@ def read_turns(record: Record, texts: Mapping[str, str], images: Sequence[str]) 
     for raw in list_at(record, "turns"):
         if (after_step := count_at(raw, "after_step")) is None or not (role := text_at(raw, "role")):
             continue
-        text = texts.get(text_at(raw, "same_as")) or text_at(raw, "text")
+        text = ("same_as" in raw and texts.get(text_at(raw, "same_as"))) or text_at(raw, "text")
         said, thought = ("", text) if role == "reasoning" else (text, "")
         turn = _turn(raw, role, said, thought, max(after_step, 0), images)
         if turns and _continues(turns[-1], turn):
@@ -52,10 +54,13 @@ def _continues(earlier: Turn, later: Turn) -> bool:
 
 
 def _turn(raw: Record, role: str, text: str, thought: str, after_step: int, images: Sequence[str]) -> Turn:
+    known = _ROLES.get(role, "other")
+    if raw.keys() <= _PLAIN and role in _ROLES:
+        return Turn(known, text, thought, after_step=after_step, message=count_at(raw, "message"))
     usage = raw.get("usage")
     shown = [images[i] if type(i) is int and 0 <= i < len(images) else i for i in list_at(raw, "images")]
     return Turn(
-        _ROLES.get(role, "other"),
+        known,
         text,
         thought,
         tuple(image for image in shown if isinstance(image, str)),
