@@ -8,7 +8,7 @@ import inspector
 from inspector.core.text.embedded_images import fold_images
 from inspector.formats.opening import open_run
 from inspector.images.loading import load_picture
-from inspector.images.pictures import find_pictures
+from inspector.images.pictures import TaskPictures
 from inspector.images.roots import Roots
 from tests.formats import logs
 from tests.formats.test_run import SAVES
@@ -46,7 +46,7 @@ def test_base64_in_a_message_a_result_and_the_reply_is_an_image_and_is_folded(tm
     messages[2]["content"][0]["content"].append(messages[0]["content"][0])
     messages[-1]["content"] = f"See ![it]({logs.URI})."
     [read] = inspector.read(logs.save(tmp_path / "a.json", messages))
-    pictures = find_pictures({"model": read}, Roots([]))
+    pictures = TaskPictures({"model": read}, Roots([])).all
     assert [load_picture(picture, Roots([])).size for picture in pictures] == [(8, 6)] * 3
     assert fold_images(read.final_reply) == "See ![it](‹image, 0.1 kB›)."
     assert json.loads(read.calls[1].result)["images"] == [logs.PNG]

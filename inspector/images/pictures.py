@@ -109,10 +109,6 @@ class TaskPictures:
                 yield from self.inputs
 
 
-def find_pictures(sides: Mapping[Side, Trajectory], roots: Roots) -> list[Picture]:
-    return TaskPictures(sides, roots).all
-
-
 def task_picture(reference: str, title: str = "task image") -> Picture:
     """The picture at a path or in a data URI."""
     return Picture.of(image_at(reference), title)

@@ -10,7 +10,7 @@ import pytest
 import inspector
 from inspector.formats.opening import open_run
 from inspector.images.loading import load_picture
-from inspector.images.pictures import find_pictures
+from inspector.images.pictures import TaskPictures
 from inspector.workspace.workspace import Workspace
 from tests.formats import logs
 from tests.formats.logs import save
@@ -56,7 +56,7 @@ def test_a_folder_finds_its_own_gold_and_images(tmp_path):
     gold = write(tmp_path / "run/gold.jsonl", record(id="placeholder"))
     workspace = Workspace.open([tmp_path / "run"])
     [run] = workspace.runs
-    [picture] = find_pictures(workspace.sides(run, run.ids["placeholder"]), workspace.roots)
+    [picture] = TaskPictures(workspace.sides(run, run.ids["placeholder"]), workspace.roots).all
     assert (workspace.gold.path, load_picture(picture, workspace.roots).size) == (gold, (8, 6))
     assert workspace.roots.folders == (tmp_path / "run",)
 

@@ -57,7 +57,7 @@ class Transcript:
         return self.entries_at(LaneRow(None, first.model_index) if has_call else LaneRow(first.gold_index))
 
     def pictures(self, of_task: Sequence[Picture]) -> dict[int, list[Picture]]:
-        """By the number of an entry, the images that came with it. `of_task` is from `find_pictures`."""
+        """By the number of an entry, the images that came with it. `of_task` is from `TaskPictures`."""
         held_by: dict[object, list[Picture]] = defaultdict(list)
         for picture in of_task:
             held_by[picture.made_by or picture.source].append(picture)

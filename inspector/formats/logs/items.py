@@ -125,6 +125,10 @@ class SourceFile:
 
         return other, values()
 
+    def values_of(self, path: Path, folder: Path) -> Iterator[Any]:
+        """The values of another file that belongs to this one. None, unless it is a file below the folder."""
+        return (item.value for item in (self.companion(path)[1] if is_file_within(path, folder) else ()))
+
 
 def folder_changed(folder: Path) -> int:
     """When the folder last gained or lost a file."""

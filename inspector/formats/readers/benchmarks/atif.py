@@ -17,7 +17,7 @@ from inspector.formats.fields import (
     text_at,
     without,
 )
-from inspector.formats.logs.items import JsonItem, SourceFile, is_file_within
+from inspector.formats.logs.items import JsonItem, SourceFile
 from inspector.formats.logs.messages import LoggedResult, error_flag, read_message, read_usage, result_text
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.logs.turn_list import Subagent
@@ -112,12 +112,8 @@ class TrajectoryReader:
             return None
         self._files.add(key)
         is_hidden = any(part.startswith(".") for part in Path(name).parts)
-        items = (
-            self._origin.companion(Path(key))[1]
-            if not is_hidden and is_file_within(Path(key), folder)
-            else ()
-        )
-        found = next((item.value for item in items if recognises(item.value, self._origin)), None)
+        values = () if is_hidden else self._origin.values_of(Path(key), folder)
+        found = next((value for value in values if recognises(value, self._origin)), None)
         if found is None:
             self._origin.unread.add(
                 "linked file", "not found in the trajectory's folder; calls may be missing", name

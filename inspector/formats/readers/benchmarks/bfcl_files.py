@@ -66,7 +66,7 @@ class RelatedFiles:
         if not (answers := self._answer_file):
             return {}
         path = answers.parent.parent / answers.name
-        lines = self._lines(path if is_file_within(path, path.parent) else None)
+        lines = self._origin.values_of(path, path.parent)
         return {text_at(one, "id"): first(one, "question") for one in lines}
 
     @cached_property
@@ -74,9 +74,9 @@ class RelatedFiles:
         if not (answers := self._answer_file):
             return {}
         data = answers.parent.parent
-        paths = (path for path in sorted((data / _FUNCTIONS).glob("*.json")) if is_file_within(path, data))
+        paths = sorted((data / _FUNCTIONS).glob("*.json"))
         found: dict[str, list[str]] = {}
-        for function in (one for path in paths for one in self._lines(path)):
+        for function in (one for path in paths for one in self._origin.values_of(path, data)):
             properties = first(first(function, "parameters"), "properties")
             name, names = text_at(function, "name"), [*properties] if isinstance(properties, dict) else []
             # Two classes may each have a function of one name.

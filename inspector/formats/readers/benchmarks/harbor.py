@@ -44,7 +44,7 @@ def _attempt(result: Any, origin: SourceFile) -> Record:
     names = [f"steps/{text_at(step, 'step_name')}/{TRAJECTORY}" for step in list_at(result, "step_results")]
     found = [name for name in names if is_file_within(folder / name, folder)] or [TRAJECTORY]
     files = [name for name in found if is_file_within(folder / name, folder)]
-    parts = [item.value for name in files for item in origin.companion(folder / name)[1]]
+    parts = [value for name in files for value in origin.values_of(folder / name, folder)]
     if not parts:
         if not text_at(result, "exception_info"):
             origin.unread.add("trial", f"without {TRAJECTORY}; calls may be missing", folder.name)

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspector.core.trajectory import Key
 from inspector.formats.fields import Record, amount_at, filled, first, text_at
-from inspector.formats.logs.items import SourceFile, is_file_within
+from inspector.formats.logs.items import SourceFile
 
 RESULT, TRAJECTORY = "result.json", "agent/trajectory.json"
 
@@ -21,8 +21,8 @@ def is_result(value: Any) -> bool:
 
 
 def result_in(folder: Path, origin: SourceFile) -> Record | None:
-    items = origin.companion(folder / RESULT)[1] if is_file_within(folder / RESULT, folder) else iter(())
-    return item.value if (item := next(items, None)) and is_result(item.value) else None
+    value = next(origin.values_of(folder / RESULT, folder), None)
+    return value if is_result(value) else None
 
 
 def with_trial(record: Record, folder: Path, origin: SourceFile) -> Record:

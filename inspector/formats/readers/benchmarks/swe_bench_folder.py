@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from inspector.formats.fields import list_at
-from inspector.formats.logs.items import SourceFile, is_file_within
+from inspector.formats.logs.items import SourceFile
 from inspector.formats.run import name_of
 
 _RESULTS = "results.json"
@@ -21,9 +21,7 @@ def outcome_of(task: str, origin: SourceFile) -> bool | None:
     task, folder = task or name_of(origin.path), origin.path.parent
     # Newer releases give each task a folder.
     folder = folder.parent if folder.name == task else folder
-    if not is_file_within(folder / _RESULTS, folder):
-        return None
-    for report, _ in origin.companion(folder / _RESULTS)[1]:
+    for report in origin.values_of(folder / _RESULTS, folder):
         if task in list_at(report, "resolved_ids", "resolved"):
             return True
         if any(

@@ -1,12 +1,17 @@
-"""The sessions of Gemini CLI: one object, or JSON Lines in which a message is written again as it grows."""
+"""The sessions of Gemini CLI: one object, or JSON Lines in which a message is written again as it grows.
+
+This also reads what it prints with `--output-format stream-json`.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 from inspector.formats.fields import (
     Record,
+    amount_at,
     as_list,
     as_text,
     count_at,
@@ -19,14 +24,15 @@ from inspector.formats.fields import (
 )
 from inspector.formats.logs.gemini_content import read_gemini_parts
 from inspector.formats.logs.items import JsonItem, SourceFile, is_file_within
-from inspector.formats.logs.messages import LoggedMessage, LoggedResult, read_call, result_text
+from inspector.formats.logs.messages import LoggedMessage, LoggedResult, read_call, read_usage, result_text
 from inspector.formats.logs.record_builder import RecordBuilder
 from inspector.formats.logs.turn_list import Subagent
-from inspector.formats.readers.google.gemini_cli_stream import is_stream_event, read_stream
 
 _NOTICES = ("info", "warning", "error")
 _CONTEXTS = ("<session_context>", "<hook_context>")
 _FAILED = ("error", "cancelled")
+# The errors that end a session through the model's or the user's doing.
+_OWN_ENDS = ("FatalTurnLimitedError", "FatalCancellationError", "INVALID_STREAM")
 
 
 @dataclass
@@ -39,7 +45,7 @@ class _ChatSession:
 
 
 def recognises(value: Any, origin: SourceFile) -> bool:
-    if (first(value, "sessionId") and first(value, "projectHash")) or is_stream_event(value):
+    if (first(value, "sessionId") and first(value, "projectHash")) or _is_stream_event(value):
         return True
     return any(text_at(one, "type") == "gemini" for one in [value, *list_at(value, "messages")])
 
@@ -53,8 +59,8 @@ def is_companion(path: Path, folder: Path) -> bool:
 
 def read(items: Iterable[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
     items = list(items)
-    if any(is_stream_event(item.value) for item in items):
-        yield from read_stream(items, origin)
+    if any(_is_stream_event(item.value) for item in items):
+        yield from _read_stream(items, origin)
         return
     for session in _sessions(items, origin):
         builder = RecordBuilder(origin)
@@ -151,3 +157,65 @@ def _usage(tokens: Any) -> Record:
         return count and count + (count_at(tokens, extra) or 0)
 
     return filled(input_tokens=total("input", "tool"), output_tokens=total("output", "thoughts"))
+
+
+def _is_stream_event(value: Any) -> bool:
+    fields = {"init": {"session_id", "model"}, "tool_use": {"tool_name", "tool_id"}}.get(
+        text_at(value, "type")
+    )
+    return bool(fields and fields <= value.keys())
+
+
+def _read_stream(items: list[JsonItem], origin: SourceFile) -> Iterator[JsonItem]:
+    starts = [n for n, item in enumerate(items) if n == 0 or text_at(item.value, "type") == "init"]
+    for start, end in pairwise([*starts, len(items)]):
+        with origin.at(line := items[start].line):
+            yield JsonItem(_stream_record([item.value for item in items[start:end]], origin), line)
+
+
+def _stream_record(events: list[Any], origin: SourceFile) -> Record:
+    builder, ending = RecordBuilder(origin, numbered=False), None
+    for is_answer, group in groupby(events, _is_from_model):
+        if is_answer:
+            builder.add(_streamed_answer(list(group)))
+            continue
+        for event in group:
+            kind, time = text_at(event, "type"), time_at(event, "timestamp")
+            if kind == "message":
+                builder.add(LoggedMessage("user", [text_at(event, "content")], time=time))
+            elif kind == "tool_result":
+                text = text_at(event.get("error"), "message") or text_at(event, "output")
+                result = LoggedResult(text_at(event, "tool_id"), text, event.get("status") == "error" or None)
+                builder.add(LoggedMessage("tool", results=[result], time=time))
+            elif kind == "error":
+                builder.add_context(text_at(event, "message"))
+            elif kind == "result":
+                ending = event
+            elif kind != "init":
+                origin.unread.event(kind, event)
+    stats, error = first(ending, "stats"), first(ending, "error")
+    builder.add_usage(read_usage(stats, seconds=(amount_at(stats, "duration_ms") or 0) / 1000 or None))
+    shown = sum(len(step["calls"]) for step in builder.steps)
+    if (made := count_at(stats, "tool_calls") or 0) > shown:
+        remark = "without the calls of its subagents, which only the session's file has"
+        origin.unread.add("stream", remark, f"{shown} of {made} calls")
+    builder.add_context(message := text_at(error, "message"))
+    is_lost = text_at(error, "type") not in _OWN_ENDS
+    return builder.record(id=text_at(events[0], "session_id"), harness_error=message if is_lost else "")
+
+
+def _is_from_model(event: Any) -> bool:
+    return text_at(event, "type") == "tool_use" or text_at(event, "role") == "assistant"
+
+
+def _streamed_answer(events: list[Record]) -> LoggedMessage:
+    """The text comes in pieces."""
+    calls = [
+        read_call(
+            {"id": one.get("tool_id"), "name": one.get("tool_name"), "args": one.get("parameters") or {}}
+        )
+        for one in events
+        if one.get("type") == "tool_use"
+    ]
+    text = "".join(text_at(one, "content") for one in events)
+    return LoggedMessage("assistant", [text], calls=calls, time=time_at(events[0], "timestamp"))
