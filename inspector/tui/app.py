@@ -32,7 +32,7 @@ from inspector.tui.background import (
     start_job,
     stop_threads,
 )
-from inspector.tui.dialogs.notice import NoticeScreen
+from inspector.tui.dialogs.dialog import NoticeScreen
 from inspector.tui.graphics import Graphics
 from inspector.tui.help import APP_KEYS, glossary_view, help_view
 from inspector.tui.input_queue import InputQueue

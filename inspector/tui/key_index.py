@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 
-from inspector.tui.compare.keys import CompareKeys
 from inspector.tui.compare.panes import HeatMap
 from inspector.tui.compare.screen import CompareScreen
 from inspector.tui.compare.trials_screen import TrialsScreen
@@ -28,7 +27,7 @@ from inspector.tui.resources.region import RegionView
 from inspector.tui.review.keys import VerdictKeys
 from inspector.tui.review.progress_screen import ProgressScreen
 from inspector.tui.scoring.causes_screen import CausesScreen
-from inspector.tui.scoring.keys import FindingKeys, ScoringKeys
+from inspector.tui.scoring.keys import ScoringKeys
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MatrixView
 from inspector.tui.transcript.pane import TranscriptPane
@@ -41,7 +40,7 @@ from inspector.tui.widgets.pane import Pane
 
 def key_index() -> dict[str, list[Binding]]:
     owners: dict[str, tuple[type[DOMNode] | type[KeyGroup], ...]] = {
-        "Looking": (TaskKeys, MainScreen, LanesView, ScoringKeys, ResourceKeys, CompareKeys, FindingKeys),
+        "Looking": (TaskKeys, MainScreen, LanesView, ScoringKeys, ResourceKeys),
         "Answering questions": (AnswerKeys, QuestionsScreen),
         "Fixing the gold": (GoldKeys, CurationList),
         "In the editor": (EditScreen,),

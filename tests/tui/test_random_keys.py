@@ -11,7 +11,9 @@ from textual.screen import Screen
 
 import inspector.tui
 from inspector.core.errors import InputError
+from inspector.tui.dialogs.dialog import Dialog
 from inspector.tui.dialogs.preview import PreviewScreen
+from inspector.tui.widgets.full_screen import FullScreen
 from inspector.tui.widgets.state_screen import StateScreen
 from tests.support import CAREFUL, SLOPPY, call, record, write
 from tests.tui.driver import driven
@@ -32,14 +34,12 @@ WALKS = [
     ("DuplicatesScreen", "gold", SMALL, "F enter"),
     ("EditScreen", "runs", SMALL, "e"),
     ("EditScreen", "gold", WIDE, "e"),
-    *(
-        ("FullScreenPane", "runs", SMALL, key)
-        for key in ("m", "i", ":resources", ":map", ":judge", ":metrics")
-    ),
+    *(("FullScreenPane", "runs", SMALL, key) for key in ("i", ":resources", ":map", ":judge", ":metrics")),
     *(("MainScreen", "runs", SMALL, keys) for keys in ("t", "slash", "enter", "2 enter", "3")),
     ("MainScreen", "runs", WIDE, "tab"),
     ("MainScreen", "gold", SMALL, "Q"),
     ("MainScreen", "log", TINY, "enter"),
+    ("MatrixScreen", "runs", SMALL, "m"),
     ("MemoryScreen", "runs", SMALL, ":lessons"),
     ("NoticeScreen", "runs", SMALL, "?"),
     ("ProgressScreen", "runs", SMALL, ":review.progress"),
@@ -63,7 +63,7 @@ def all_screens():
     modules = [import_module(found.name) for found in walk_packages(inspector.tui.__path__, "inspector.tui.")]
     kinds = {one for module in modules for one in vars(module).values() if isinstance(one, type)}
     ours = {kind for kind in kinds if issubclass(kind, Screen) and kind.__module__.startswith("inspector.")}
-    return {kind.__name__ for kind in ours - {StateScreen, PreviewScreen}}
+    return {kind.__name__ for kind in ours - {StateScreen, FullScreen, PreviewScreen, Dialog}}
 
 
 @pytest.fixture

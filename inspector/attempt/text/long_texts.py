@@ -19,7 +19,6 @@ from inspector.core.text.safe_text import one_line, visible
 from inspector.core.trajectory import Side, label, place, short_name
 from inspector.facts.failures import has_failed
 
-_JSON_KEY = r'(?m)^ *"[^"\n]*"(?=:)'
 _SHOWN = 5_000
 _SHOWN_LINES = 150
 _SIDE_BY_SIDE_FROM = 70
@@ -76,8 +75,8 @@ def result_passages(task: OpenTask, cursor: LaneRow) -> list[LongText]:
 
 
 def reply_passages(task: OpenTask) -> list[LongText]:
-    """The question, both final replies, and the reasoning of steps that have no call to select."""
-    passages = [LongText("question", None, partial(str, task.question), "The record has no `question`.")]
+    """A side's own question, both final replies, and the reasoning of steps that have no call to select."""
+    passages = []
     for side, trajectory in task.sides.items():
         if trajectory.question not in ("", task.question):
             passages.append(LongText(f"{side} question", side, partial(str, trajectory.question)))
@@ -125,8 +124,6 @@ def _drawn(passage: LongText, palette: Palette) -> tuple[Text, bool]:
         return title.append(f"  {passage.when_empty}", palette.muted), False
     start = "\n".join(whole[:_SHOWN].split("\n")[:_SHOWN_LINES])
     body = Text(visible(start))
-    if passage.is_json:
-        body.highlight_regex(_JSON_KEY, palette.muted)
     if len(start) < len(whole):
         title.append("  folded (o)", palette.muted)
         body.append("\n…", palette.muted)

@@ -52,7 +52,7 @@ def task_sheet(
             yield passages_view(result_passages(task, row), width, palette)
     if results:
         yield ""
-        yield passages_view(reply_passages(task)[1:], width, palette)
+        yield passages_view(reply_passages(task), width, palette)
     yield ""
     yield task_metrics(task, None, palette)
 

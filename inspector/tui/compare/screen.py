@@ -1,12 +1,12 @@
 """The open runs, compared."""
 
 import asyncio
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import on
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
@@ -32,15 +32,6 @@ from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.tui.widgets.tabs import TabBar, TabbedPanes
 from inspector.workspace.workspace import Workspace
-
-_NAME = "compare"
-
-
-def open_comparison(app: App[Any]) -> None:
-    """The screen keeps its tab and its cursors from one visit to the next."""
-    if not app.is_screen_installed(_NAME):
-        app.install_screen(CompareScreen(), _NAME)
-    app.push_screen(_NAME)
 
 
 class CompareScreen(StateScreen):

@@ -3,15 +3,14 @@
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.widgets import Input, OptionList
 
 from inspector.core.text.pieces import fitted
+from inspector.tui.dialogs.dialog import Dialog
 from inspector.tui.help import key_names
-from inspector.tui.themes import palette_of
 
 # These apply only where the selected call or its task gives a reason, so they come first.
 _FITTING = (
@@ -21,7 +20,7 @@ _FITTING = (
 _WIDTH = 96
 
 
-class ActionPalette(ModalScreen[None]):
+class ActionPalette(Dialog[None]):
     """The actions of `under`: first what fits the selection, then the pane's, then those without a key."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -33,7 +32,6 @@ class ActionPalette(ModalScreen[None]):
     ]
 
     def __init__(self, under: Screen[Any], keymap: dict[str, str]) -> None:
-        super().__init__()
         offers: dict[str, ActiveBinding] = {}
         for one in under.active_bindings.values():
             if one.enabled and one.binding.tooltip and one.binding.id not in (None, "palette"):
@@ -48,12 +46,8 @@ class ActionPalette(ModalScreen[None]):
         self._found: list[str] = []
         self._list = OptionList(compact=True)
         self._list.can_focus = False
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title, dialog.border_subtitle = "All actions", "enter does it · esc closes"
-            yield Input(placeholder="type a few words", compact=True)
-            yield self._list
+        field = Input(placeholder="type a few words", compact=True)
+        super().__init__(Vertical(field, self._list), "All actions", "enter does it · esc closes")
 
     def on_mount(self) -> None:
         self._find("")
@@ -62,7 +56,7 @@ class ActionPalette(ModalScreen[None]):
         self._find(message.value)
 
     def _find(self, typed: str) -> None:
-        words, gold = typed.lower().split(), palette_of(self.app.current_theme).gold
+        words, gold = typed.lower().split(), self.palette.gold
         texts = {id: one.binding.tooltip for id, one in self._offers.items()}
         found = (id for id in texts if all(word in f"{texts[id].lower()} {id}" for word in words))
         self._found = sorted(found, key=lambda id: [id] != words)

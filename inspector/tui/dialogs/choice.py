@@ -1,50 +1,37 @@
 """A dialog that picks one of a few things."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import ModalScreen
 from textual.widgets import OptionList
-from textual.widgets.option_list import Option
 
 from inspector.core.text.safe_text import one_line
+from inspector.tui.dialogs.dialog import Dialog
+
+_T = TypeVar("_T")
 
 
-class ChoiceScreen(ModalScreen[str]):
+class ChoiceScreen(Dialog[_T]):
     """A list that returns the chosen option's key. A digit chooses one of the first nine."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss", "cancel"),
-        Binding("j", "move(1)", show=False),
-        Binding("k", "move(-1)", show=False),
+        Binding("j", "focused.cursor_down", show=False),
+        Binding("k", "focused.cursor_up", show=False),
         *(Binding(str(digit), f"choose({digit})", show=False) for digit in range(1, 10)),
     ]
 
-    def __init__(self, title: str, options: Mapping[str, str], current: str | None = None) -> None:
-        super().__init__()
-        self._list = OptionList(
-            *(
-                Option(Text.assemble((f"{n} " if n < 10 else "  ", "dim"), one_line(name)), id=key)
-                for n, (key, name) in enumerate(options.items(), 1)
-            )
+    def __init__(self, title: str, options: Mapping[_T, str], current: _T | None = None) -> None:
+        lines = (
+            Text.assemble((f"{n} " if n < 10 else "  ", "dim"), one_line(name))
+            for n, name in enumerate(options.values(), 1)
         )
-        self._list.border_title, self._list.border_subtitle = (
-            Text(one_line(title)),
-            "digit or enter chooses · esc cancels",
-        )
+        self._keys, self._list = [*options], OptionList(*lines)
+        super().__init__(self._list, title, "digit or enter chooses · esc cancels")
         self.set_class(max(map(len, [title, *options.values()])) > 36, "roomy")
-        self._list.highlighted = self._list.get_option_index(
-            current if current and current in options else next(iter(options))
-        )
-
-    def compose(self) -> ComposeResult:
-        yield self._list.add_class("dialog")
-
-    def action_move(self, by: int) -> None:
-        self._list.action_cursor_down() if by > 0 else self._list.action_cursor_up()
+        self._list.highlighted = next((n for n, key in enumerate(options) if key == current), 0)
 
     def action_choose(self, digit: int) -> None:
         if digit <= self._list.option_count:
@@ -52,4 +39,4 @@ class ChoiceScreen(ModalScreen[str]):
             self._list.action_select()
 
     def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
-        self.dismiss(message.option.id)
+        self.dismiss(self._keys[message.option_index])

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from inspector.core.jsontext import compact
@@ -15,9 +14,10 @@ from inspector.core.settings import Settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Call
 from inspector.execute.servers.consent import needs_consent, remember_consent
+from inspector.tui.dialogs.dialog import Dialog
 
 
-class ConfirmScreen(ModalScreen[bool]):
+class ConfirmScreen(Dialog[bool]):
     """Only `y` agrees, so that an enter that was meant for something else cannot."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -26,17 +26,8 @@ class ConfirmScreen(ModalScreen[bool]):
     ]
 
     def __init__(self, title: str, lines: Sequence[str]) -> None:
-        super().__init__()
-        self._dialog = VerticalScroll(
-            Static(Text("\n".join(one_line(line, 2000) for line in lines))), classes="dialog"
-        )
-        self._dialog.border_title, self._dialog.border_subtitle = (
-            Text(one_line(title)),
-            "y allows · n refuses",
-        )
-
-    def compose(self) -> ComposeResult:
-        yield self._dialog
+        text = Text("\n".join(one_line(line, 2000) for line in lines))
+        super().__init__(VerticalScroll(Static(text)), title, "y allows · n refuses")
 
 
 async def consents(

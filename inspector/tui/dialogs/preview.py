@@ -12,12 +12,10 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from inspector.core.text.safe_text import one_line
-from inspector.tui.widgets.headings import StatusLine
-from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.widgets.full_screen import FullScreen
 
 
-class PreviewScreen(StateScreen):
+class PreviewScreen(FullScreen):
     """A subclass calls `show`, and may put `fields` under the sheet."""
 
     AUTO_FOCUS = "Input, VerticalScroll"
@@ -26,17 +24,14 @@ class PreviewScreen(StateScreen):
         Binding("up,k", "scroll(-1)", show=False),
         Binding("pagedown", "scroll(15)", show=False),
         Binding("pageup", "scroll(-15)", show=False),
-        Binding("escape,q", "dismiss", "back", key_display="esc"),
     ]
 
     def fields(self) -> Iterable[Widget]:
         return ()
 
-    def compose(self) -> ComposeResult:
-        yield StatusLine()
+    def body(self) -> ComposeResult:
         yield VerticalScroll(Static(), can_focus=not self.fields())
         yield from self.fields()
-        yield KeyBar()
 
     def show(self, title: str, parts: Iterable[RenderableType]) -> None:
         sheet = self.query_one(VerticalScroll)

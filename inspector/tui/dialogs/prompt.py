@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
 from inspector.core.errors import InspectorError
 from inspector.core.text.safe_text import one_line, sentence, visible
+from inspector.tui.dialogs.dialog import Dialog
 
 _LONGEST_LINE = 150
 
 
-class PromptScreen(ModalScreen[bool]):
+class PromptScreen(Dialog[bool]):
     """`accept` raises InspectorError to refuse. Returns whether the text was accepted.
 
     With `names`, the suggestions that hold the text are listed, and enter takes the first of them.
@@ -37,8 +36,7 @@ class PromptScreen(ModalScreen[bool]):
         hint: str = "",
         names: bool = False,
     ) -> None:
-        super().__init__()
-        self._title, self._accept, self._hint = title, accept, hint
+        self._accept, self._names = accept, suggestions if names else ()
         self._field: Input | TextArea
         if "\n" in text or len(text) > _LONGEST_LINE:
             self._field = TextArea(visible(text), compact=True, soft_wrap=True)
@@ -47,47 +45,37 @@ class PromptScreen(ModalScreen[bool]):
                 [one for one in suggestions if one == one_line(one)], case_sensitive=False
             )
             self._field = Input(visible(text), suggester=suggester, compact=True, select_on_focus=False)
-        self._completes = bool(suggestions) and not names
-        self._names = suggestions if names else ()
+        keys = "enter applies" if isinstance(self._field, Input) else "ctrl+s applies"
+        keys = "enter takes the first · ctrl+s as typed" if self._names else keys
+        hints = [hint, "→ completes" if suggestions and not names else "", keys, "esc cancels"]
+        offers = [Static(self._offer(text), id="offers")] if self._names else []
+        box = Vertical(self._field, *offers, Static(id="refusal"))
+        super().__init__(box, title, " · ".join(filter(None, hints)))
 
     @property
     def text(self) -> str:
         return self._field.value if isinstance(self._field, Input) else self._field.text
 
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = Text(one_line(self._title))
-            keys = ["enter applies" if isinstance(self._field, Input) else "ctrl+s applies", "esc cancels"]
-            if self._names:
-                keys[0] = "enter takes the first · ctrl+s as typed"
-            dialog.border_subtitle = Text(
-                " · ".join(filter(None, [self._hint, "→ completes" * self._completes, *keys]))
-            )
-            yield self._field
-            if self._names:
-                yield Static(self._offer(), id="offers")
-            yield Static(id="refusal")
-
     def on_mount(self) -> None:
         if isinstance(field := self._field, Input):
             self.call_after_refresh(lambda: field.scroll_to(field.max_scroll_x, animate=False, force=True))
 
-    def _matches(self) -> list[str]:
-        typed = self.text.strip().casefold()
+    def _matches(self, text: str) -> list[str]:
+        typed = text.strip().casefold()
         found = (one for one in self._names if typed in one.casefold())
         return sorted(found, key=lambda one: (one.casefold() != typed, not one.casefold().startswith(typed)))
 
-    def _offer(self) -> Text:
-        names = [Text(one_line(one), "dim" if n else "bold") for n, one in enumerate(self._matches()[:20])]
-        return Text("  ").join(names)
+    def _offer(self, text: str) -> Text:
+        names = self._matches(text)[:20]
+        return Text("  ").join(Text(one_line(one), "dim" if n else "bold") for n, one in enumerate(names))
 
     def on_input_changed(self) -> None:
         if self._names:
-            self.query_one("#offers", Static).update(self._offer())
+            self.query_one("#offers", Static).update(self._offer(self.text))
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         """A name that ends in `=` waits for its value."""
-        field, matches = message.input, self._matches()
+        field, matches = message.input, self._matches(self.text)
         if matches and field.value != matches[0]:
             field.value = matches[0]
             field.action_end()

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual import on
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
@@ -36,7 +35,7 @@ def copy_passages(app: App[Any], passages: Sequence[LongText]) -> None:
         texts = [f"# {passage.title}\n{text}" for passage, text in zip(passages, texts, strict=True)]
     if len(text := "\n\n".join(texts)) > _LONGEST_COPY:
         app.notify(
-            "That is too long for a terminal's clipboard. Open it with o, and save it with s.",
+            "That is too long for a terminal's clipboard. Open it with o, and save it with ctrl+s.",
             severity="warning",
         )
     else:
@@ -165,8 +164,7 @@ class ReaderScreen(Screen[None]):
         else:
             self.dismiss()
 
-    @on(Input.Submitted)
-    def _answered(self, message: Input.Submitted) -> None:
+    def on_input_submitted(self, message: Input.Submitted) -> None:
         if self._asking == "save":
             try:
                 path = save_text(self._passages[self._number].original(), message.value)

@@ -16,12 +16,12 @@ from inspector.gold.curation import Curation, curated_layout, curation_of, set_t
 from inspector.gold.text.curation import change_line, curation_heading
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.key_binding import key_binding
-from inspector.tui.widgets.line_list import LineList
+from inspector.tui.widgets.line_list import ItemList
 from inspector.tui.widgets.tabs import Tab
 from inspector.workspace.gold_discovery import holds_candidates
 
 
-class CurationList(LineList):
+class CurationList(ItemList[Text]):
     """The verdict, the changes, and the raw calls with what became of each."""
 
     FOLLOWS = Changed.TASK
@@ -42,7 +42,7 @@ class CurationList(LineList):
 
     def on_resize(self) -> None:
         curation, palette = self._curation, self.palette
-        self._lines = (
+        self.items = (
             []
             if curation is None
             else [
@@ -59,14 +59,11 @@ class CurationList(LineList):
         )
         self.measure()
 
-    def count(self) -> int:
-        return len(self._lines) if self._curation else 0
-
     def when_empty(self) -> str:
         return "This task was not made by `m3inspect curate`."
 
     def line(self, n: int, width: int) -> Text:
-        return self.marked(self._lines[n], n, width)
+        return self.marked(self.items[n], n, width)
 
     def action_switch(self) -> None:
         if self._curation and 0 < self._at <= len(self._curation.changes):
@@ -79,7 +76,7 @@ def _has_candidates(state: AppState) -> bool:
     return state.workspace.gold is not None and holds_candidates(state.workspace.gold)
 
 
-CURATION_TAB = Tab("Curation", lambda _: CurationList(), applies=_has_candidates, opens_first=_has_candidates)
+CURATION_TAB = Tab("Curation", CurationList, applies=_has_candidates, opens_first=_has_candidates)
 
 
 def _raw_against_curated(curation: Curation, width: int, palette: Palette) -> list[Text]:

@@ -23,19 +23,19 @@ from inspector.tui.dialogs.value import ValueScreen
 from inspector.tui.gold.field_list import EditHints, FieldList
 from inspector.tui.gold.fields import CALL_KINDS, EditableField, field_revision
 from inspector.tui.scoring.lanes import LanesView
-from inspector.tui.widgets.headings import StatusLine, TaskHeading
-from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.full_screen import FullScreen
+from inspector.tui.widgets.headings import TaskHeading
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
-_KEY_ORDER = ("change", "carry through", "save", "verify", "flag", "call", "undo", "fix")
 _EXAMPLE_TASKS = 10
 
 
-class EditScreen(StateScreen):
+class EditScreen(FullScreen):
     """The gold editor."""
 
     KIND = ScreenKind.EDITOR
+    KEY_ORDER = ("change", "carry through", "save", "verify", "flag", "call", "undo", "fix")
     AUTO_FOCUS = "FieldList"
     BINDINGS: ClassVar[list[BindingType]] = [
         key_binding("enter", "change", "edit.change", "Change the selected value", "change"),
@@ -61,14 +61,12 @@ class EditScreen(StateScreen):
         Binding("escape,q", "dismiss", "back", key_display="esc", id="edit.close"),
     ]
 
-    def compose(self) -> ComposeResult:
-        yield StatusLine()
+    def body(self) -> ComposeResult:
         yield TaskHeading()
         yield (lanes := LanesView())
         lanes.can_focus = False
         yield FieldList()
         yield EditHints()
-        yield KeyBar(_KEY_ORDER)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.state.compares or action not in ("take", "take_call")
@@ -79,9 +77,9 @@ class EditScreen(StateScreen):
 
     @property
     def _field(self) -> EditableField:
-        if not (fields := self.query_one(FieldList)).count():
+        if not (field := self.query_one(FieldList).selected):
             raise InputError("the gold lacks this task.")
-        return fields.field
+        return field
 
     def _call(self) -> tuple[int, str]:
         """The selected gold call's index and label."""

@@ -10,7 +10,7 @@ from inspector.gold.lint.text import finding_line
 from inspector.tui.gold.fields import EditableField, field_line, fields_of, value_width
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.widgets.follower import StateFollower
-from inspector.tui.widgets.line_list import LineList
+from inspector.tui.widgets.line_list import ItemList
 
 _HINTS = (
     {"value": {"=": "add", "d": "delete", "c": "take the model's", "a": "accept another", "O": "optional"}},
@@ -23,47 +23,36 @@ _NEED_A_RUN = ("c", "C")
 _SHORT_HINTS_BELOW = 100
 
 
-class FieldList(LineList):
+class FieldList(ItemList[EditableField]):
     """The selected call's values. It opens on the one that lint points at, else on the first wrong one."""
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._fields: list[EditableField] = []
-        self._shown: object = None
-
-    @property
-    def field(self) -> EditableField:
-        return self._fields[self._at]
+    _shown: object = None
 
     def redraw(self, changed: Changed) -> None:
         task, cursor = self.state.task, self.state.cursor
-        self._fields = fields_of(task, cursor) if "gold" in task.sides else []
+        self.items = fields_of(task, cursor) if "gold" in task.sides else []
         paths = {finding.path for finding in _findings_at_cursor(self.state) if finding.path}
-        self._linted = {n for n, field in enumerate(self._fields) if field.path in paths}
+        self._linted = {n for n, field in enumerate(self.items) if field.path in paths}
         if self._shown != (shown := (task.key, cursor.gold)):
-            wanted = [*sorted(self._linted), *(n for n, field in enumerate(self._fields) if field.is_wrong)]
+            wanted = [*sorted(self._linted), *(n for n, field in enumerate(self.items) if field.is_wrong)]
             self._shown, self._at = shown, next(iter(wanted), self.count() - 2 if cursor.gold is None else 1)
         self._at = max(0, min(self._at, self.count() - 1))
-        self._name_width = min(30, max((len(field.name) for field in self._fields), default=0))
-        self._value_width = max((value_width(field) for field in self._fields if field.differs), default=0)
+        self._name_width = min(30, max((len(field.name) for field in self.items), default=0))
+        self._value_width = max((value_width(field) for field in self.items if field.differs), default=0)
         title = Text.assemble(("gold", f"bold {self.palette.gold}"))
-        if any(field.differs for field in self._fields):
+        if any(field.differs for field in self.items):
             title.append(f" · {one_line(task.run_name, 30)} where it differs", self.palette.model)
         self.border_title = title
         self.measure()
-
-    def count(self) -> int:
-        return len(self._fields)
 
     def when_empty(self) -> str:
         return "The gold lacks this task."
 
     def line(self, n: int, width: int) -> Text:
         widths = self._name_width, min(self._value_width + 2, (width - self._name_width - 3) // 2)
-        line = field_line(self._fields[n], *widths, n in self._linted, self.palette)
-        if self._fields[n].kind == "tool" and not _is_known(self.state, self._fields[n].value):
+        line = field_line(self.items[n], *widths, n in self._linted, self.palette)
+        if self.items[n].kind == "tool" and not _is_known(self.state, self.items[n].value):
             line.append(f"  {signs.WARNING} unknown: in no schema and no other task", self.palette.weak)
         return self.marked(line, n, width)
 

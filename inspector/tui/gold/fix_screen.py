@@ -5,37 +5,32 @@ from typing import ClassVar
 
 from rich.table import Table
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
-from inspector.core.text.palette import Palette
 from inspector.core.text.safe_text import counted, one_line
 from inspector.gold.lint.finding import Fix, LintFinding
 from inspector.gold.lint.fixing import fix_edit, joint_edit
 from inspector.gold.text.descriptions import describe_change
+from inspector.tui.dialogs.dialog import Dialog
 from inspector.tui.notices import errors_shown, say
-from inspector.tui.state.app_state import AppState
 
 _MOST_FIXES = 50
 _MOST_CHANGES = 6
 
 
-class FixScreen(ModalScreen[None]):
+class FixScreen(Dialog[None]):
     """Each finding's likeliest repair starts ticked. What the models suggest does not."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss"),
         Binding("space", "tick"),
-        Binding("j", "move(1)"),
-        Binding("k", "move(-1)"),
+        Binding("j", "focused.cursor_down"),
+        Binding("k", "focused.cursor_up"),
     ]
 
-    def __init__(self, state: AppState, findings: Sequence[LintFinding], palette: Palette) -> None:
-        super().__init__()
-        self._state, self._palette = state, palette
-        self._gold, self._key = state.workspace.require_gold(), state.gold_key
+    def __init__(self, findings: Sequence[LintFinding]) -> None:
+        self._gold, self._key = self.state.workspace.require_gold(), self.state.gold_key
         offered = [(one, fix) for one in findings for fix in one.fixes if not fix.safe]
         # Two findings may have the same cure, which must not be applied twice.
         cures: dict[object, tuple[LintFinding, Fix, list[str]]] = {}
@@ -46,15 +41,10 @@ class FixScreen(ModalScreen[None]):
         self._ticked = {
             n for n, (one, fix, _) in enumerate(self._fixes) if fix == one.fix and fix.kind == "repair"
         }
-        self._list = OptionList(*map(self._entry, range(len(self._fixes))), classes="dialog")
-        self._list.border_title = Text(one_line(f"Fix {self._key}"))
-        self._list.border_subtitle = "space ticks · enter applies the ticked · esc cancels"
-
-    def compose(self) -> ComposeResult:
-        yield self._list
-
-    def action_move(self, by: int) -> None:
-        self._list.action_cursor_down() if by > 0 else self._list.action_cursor_up()
+        self._list = OptionList(*map(self._entry, range(len(self._fixes))))
+        super().__init__(
+            self._list, f"Fix {self._key}", "space ticks · enter applies the ticked · esc cancels"
+        )
 
     def action_tick(self) -> None:
         """A finding takes one fix."""
@@ -69,11 +59,11 @@ class FixScreen(ModalScreen[None]):
         chosen = [self._fixes[n][:2] for n in sorted(self._ticked or [message.option_index])]
         self.dismiss()
         with errors_shown(self.app):
-            self._state.apply(joint_edit(self._gold, self._key, chosen))
+            self.state.apply(joint_edit(self._gold, self._key, chosen))
             say(self.app, f"Made {counted(len(chosen), 'change')}. u undoes.")
 
     def _entry(self, n: int) -> Table:
-        (one, fix, changes), muted = self._fixes[n], self._palette.muted
+        (one, fix, changes), muted = self._fixes[n], self.palette.muted
         source = "the models suggest it, and may all be wrong" if fix.kind == "suggestion" else one.rule
         entry = Table.grid(padding=(0, 1))
         entry.add_column(width=3)

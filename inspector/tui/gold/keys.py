@@ -3,10 +3,8 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
 
 from textual.app import SuspendNotSupported
-from textual.binding import Binding
 
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import sentence
@@ -20,6 +18,7 @@ from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.gold.carry_screen import CarryScreen
 from inspector.tui.gold.duplicates_screen import DuplicatesScreen
 from inspector.tui.gold.edit_screen import EditScreen
+from inspector.tui.gold.fix_screen import FixScreen
 from inspector.tui.gold.replace_screen import ReplaceScreen
 from inspector.tui.gold.save_screen import SaveScreen
 from inspector.tui.gold.siblings_screen import SiblingsScreen
@@ -37,7 +36,7 @@ class GoldKeys(KeyGroup):
     """The keys that edit, fix and save the gold."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding("e", "edit", "edit", "Edit the selected gold call, the question or the reply", "edit"),
         key_binding("ctrl+s", "save", "save", "Show the unsaved edits and their effect, and save", "save"),
         key_binding("F", "fix", "fix", "Fix what lint found in this task", "fix"),
@@ -49,7 +48,7 @@ class GoldKeys(KeyGroup):
         palette_action("replace", "replace", "Replace a text across the listed tasks"),
         palette_action("waive", "waive", "Waive a lint rule for this task or its type"),
         palette_action("siblings", "siblings", "Compare with the tasks of this type"),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         editor, task = self.state.editor, self.state.task
@@ -132,9 +131,7 @@ class GoldKeys(KeyGroup):
         return self.state.review_status(self.state.task.key).findings
 
     def _offer_repairs(self) -> None:
-        from inspector.tui.gold.fix_screen import FixScreen
-
-        self.app.push_screen(FixScreen(self.state, self._findings, self.screen.palette))
+        self.app.push_screen(FixScreen(self._findings))
 
     def _see_duplicates(self) -> None:
         self.app.push_screen(DuplicatesScreen(self.state.gold_key))

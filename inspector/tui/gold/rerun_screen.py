@@ -27,9 +27,7 @@ from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.dialogs.value import as_json, from_json
 from inspector.tui.gold.carry_screen import take_carried
 from inspector.tui.resources.block_image import BlockImage
-from inspector.tui.widgets.headings import StatusLine
-from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.widgets.full_screen import FullScreen
 
 if TYPE_CHECKING:
     from inspector.execute.replay import Rerun
@@ -43,7 +41,7 @@ class _ResultView(VerticalScroll):
         yield BlockImage()
 
 
-class RerunScreen(StateScreen):
+class RerunScreen(FullScreen):
     """A call's recorded result beside a new one. The steps before it run first, so that its inputs exist."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -51,7 +49,6 @@ class RerunScreen(StateScreen):
         Binding("e", "edit", "edit arguments"),
         Binding("s", "side", "gold or model"),
         Binding("c", "keep", "put in the gold"),
-        Binding("escape,q", "dismiss", "back", key_display="esc"),
     ]
 
     def __init__(self) -> None:
@@ -65,11 +62,9 @@ class RerunScreen(StateScreen):
     def _old(self) -> Call:
         return self._task_shown.call(self._side, self._calls[self._side])
 
-    def compose(self) -> ComposeResult:
-        yield StatusLine()
+    def body(self) -> ComposeResult:
         yield Static(id="outcome")
         yield Horizontal(_ResultView(), _ResultView())
-        yield KeyBar()
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._show, "enter runs it; e edits its arguments first.")

@@ -4,9 +4,6 @@ import asyncio
 import math
 from functools import partial
 from itertools import chain
-from typing import ClassVar
-
-from textual.binding import Binding
 
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.text.safe_text import counted, sentence
@@ -32,13 +29,13 @@ class JudgeKeys(KeyGroup):
     """The keys that run, stop and override the judges."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         palette_action("show", "judges", "Show the judges' scores and reasons"),
         palette_action("judge(False)", "judge", "Judge this task"),
         palette_action("judge(True)", "judge.all", "Judge all listed tasks"),
         palette_action("stop_judging", "judge.stop", "Stop the judges", "stop judging"),
         palette_action("override", "judge.override", "Override a judge score"),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         if action == "show":
@@ -81,8 +78,8 @@ class JudgeKeys(KeyGroup):
             earlier = scores.reviews.overrides.get((key, metric)) or scores.override(key, metric, None, "")
             self.state.annotate(f"override {metric}", key, scores.file, entry, earlier)
 
-        def chosen(name: str | None) -> None:
-            for metric in (metric for metric in METRIC_NAMES if metric == name):
+        def chosen(metric: Metric | None) -> None:
+            if metric:
                 title = f"{METRIC_NAMES[metric]}: a score from 0 to 1 and why, or nothing to take yours back"
                 self.app.push_screen(PromptScreen(title, partial(accept, metric)))
 
@@ -109,7 +106,7 @@ class JudgeKeys(KeyGroup):
             }
             names = ", ".join(judge.name for judge in scores.judges)
             title = f"Judge {counted(len(keys), 'task')} with {names}"
-            choice = await self.app.push_screen_wait(ChoiceScreen(title, choices)) if choices else None
+            choice = await self.app.push_screen_wait(ChoiceScreen(title, choices)) if choices else ""
             requests = sizes[choice][0] if choice else None
         models = [judge.name for judge in scores.judges if judge.settings]
         if requests and await consents(self.app, scores.workspace.settings, models, servers=False):

@@ -1,8 +1,6 @@
 """The keys that open the memory and correct an attribution."""
 
-from typing import TYPE_CHECKING, ClassVar
-
-from textual.binding import Binding
+from typing import TYPE_CHECKING
 
 from inspector.core.errors import InputError
 from inspector.tui.background import in_thread, start_job
@@ -29,11 +27,11 @@ class LessonKeys(KeyGroup):
     """The keys for the memory, attributions and the attention map."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         palette_action("memory", "lessons", "Open the memory: list, edit, merge and delete lessons"),
         palette_action("blame", "blame", "Say whether the error is visual or logical"),
         palette_action("map", "map", "Show the task's lessons and map"),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         if self.screen.KIND != ScreenKind.MAIN and not self.screen.walk_children(LessonsPane):

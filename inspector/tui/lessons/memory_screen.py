@@ -6,11 +6,9 @@ from typing import ClassVar
 
 from rich.console import Group
 from rich.text import Text
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.message import Message
 from textual.widgets import Input, Static
 
 from inspector.core.errors import InputError
@@ -21,55 +19,25 @@ from inspector.lessons.text import LESSON_HEADER, growth_line, lesson_line, less
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.lessons.pane import lesson_queries
-from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.headings import StatusLine
-from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.full_screen import FullScreen
 from inspector.tui.widgets.key_binding import key_binding, palette_action
-from inspector.tui.widgets.line_list import LineList
-from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.widgets.line_list import ItemList
 
 
-class LessonList(LineList):
+class LessonList(ItemList[Lesson]):
     """The lessons of the memory, one a line."""
 
-    class LessonSelected(Message):
-        """Says that the cursor is on another lesson."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lessons: list[Lesson] = []
-        self.absence = "Reading…"
-        self.border_title = LESSON_HEADER
-
-    @property
-    def lesson(self) -> Lesson | None:
-        return self.lessons[self._at] if self.lessons else None
-
-    def show(self, lessons: list[Lesson], absence: str, id: str | None = None) -> None:
-        """The cursor goes to the id, else stays on its lesson, else in its place."""
-        wanted = id or (self.lesson.id if self.lesson else None)
-        self.lessons, self.absence = lessons, absence
-        place = max(0, min(self._at, len(lessons) - 1))
-        self.choose(next((n for n, lesson in enumerate(lessons) if lesson.id == wanted), place))
-
-    def redraw(self, changed: Changed) -> None:
-        self.measure()
-
-    def count(self) -> int:
-        return len(self.lessons)
-
-    def choose(self, n: int) -> None:
-        super().choose(n)
-        self.post_message(self.LessonSelected())
+    BORDER_TITLE = LESSON_HEADER
+    absence = "Reading…"
 
     def when_empty(self) -> str:
         return self.absence
 
     def line(self, n: int, width: int) -> Text:
-        return self.marked(Text.assemble(" ", lesson_line(self.lessons[n], self.palette)), n, width)
+        return self.marked(Text.assemble(" ", lesson_line(self.items[n], self.palette)), n, width)
 
 
-class MemoryScreen(StateScreen):
+class MemoryScreen(FullScreen):
     """Lists and edits the memory. A change is saved at once, in a job, since a writer may hold the file."""
 
     AUTO_FOCUS = "LessonList"
@@ -103,14 +71,12 @@ class MemoryScreen(StateScreen):
     def _list(self) -> LessonList:
         return self.query_one(LessonList)
 
-    def compose(self) -> ComposeResult:
-        yield StatusLine()
+    def body(self) -> ComposeResult:
         yield LessonList()
         yield Input(
             placeholder="words, an id, a task, visual or logical", compact=True, select_on_focus=False
         )
         yield VerticalScroll(Static(id="sheet"))
-        yield KeyBar()
 
     def on_mount(self) -> None:
         self._change(lambda: None)
@@ -119,8 +85,8 @@ class MemoryScreen(StateScreen):
         applies = {"restore": bool(self._deleted), "learn": self.state.run is not None}
         return applies.get(action, bool(self._lessons) or action == "back")
 
-    def on_lesson_list_lesson_selected(self) -> None:
-        lesson = self._list.lesson
+    def on_item_list_moved(self) -> None:
+        lesson = self._list.selected
         self.query_one("#sheet", Static).update(Group(*lesson_sheet(lesson, self.palette)) if lesson else "")
 
     def action_back(self) -> None:
@@ -138,20 +104,18 @@ class MemoryScreen(StateScreen):
         self.query_one(Input).display = True
         self.set_focus(self.query_one(Input))
 
-    @on(Input.Changed)
-    def _searched(self) -> None:
+    def on_input_changed(self) -> None:
         self._relist()
 
-    @on(Input.Submitted)
-    def _found(self) -> None:
+    def on_input_submitted(self) -> None:
         self.set_focus(self._list)
 
     def action_edit(self) -> None:
-        if lesson := self._list.lesson:
+        if lesson := self._list.selected:
             self._ask(f"The guideline of {lesson.id}", lesson, partial(self._memory.edit, lesson.id))
 
     def action_merge(self) -> None:
-        taken, into = self._taken, self._list.lesson
+        taken, into = self._taken, self._list.selected
         if taken and into and taken.stream != into.stream:
             self.say(f"{taken.id} is {taken.stream} and {into.id} is not: streams stay apart.")
             return
@@ -167,7 +131,7 @@ class MemoryScreen(StateScreen):
             self._memory.delete([id])
             self._deleted.append(id)
 
-        if lesson := self._list.lesson:
+        if lesson := self._list.selected:
             self._change(partial(delete, lesson.id), f"{lesson.id} deleted; u brings it back.")
 
     def action_restore(self) -> None:
@@ -208,10 +172,13 @@ class MemoryScreen(StateScreen):
         start_job(self, f"change {self._changes}", work)
 
     def _relist(self, id: str | None = None) -> None:
+        """The cursor goes to the id, else stays on its lesson, else in its place."""
         words = self.query_one(Input).value
         found = [lesson for lesson in self._lessons if not words or lesson.mentions(words)]
-        empty = "No lessons yet. a, or `m3inspect learn RUN`, learns from a run's failures."
-        self._list.show(found, "No lesson has these words." if self._lessons else empty, id)
+        empty = "No lessons yet. ctrl+p “learn”, or `m3inspect learn RUN`, learns from a run's failures."
+        self._list.absence = "No lesson has these words." if self._lessons else empty
+        wanted = id or (self._list.selected and self._list.selected.id)
+        self._list.fill(found, lambda lesson: lesson.id == wanted)
         about = f"{counted(len(found), 'lesson')} · {one_line(self._memory.folder.name)}"
         taking = self._taken and f"go to the lesson that {one_line(self._taken.id)} should join, and press M"
         self._list.border_subtitle = Text(taking or about)

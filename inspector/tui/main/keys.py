@@ -1,9 +1,5 @@
 """The keys that move between tasks, trials and mistakes, and undo."""
 
-from typing import ClassVar
-
-from textual.binding import Binding
-
 from inspector.tui.state.navigation import step_problem, step_task, step_trial
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
@@ -15,7 +11,7 @@ class TaskKeys(KeyGroup):
     """The keys that work the same on each screen that shows a task."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR | ScreenKind.FULL_SCREEN | ScreenKind.QUESTIONS
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding(
             "n",
             "problem(1)",
@@ -35,7 +31,7 @@ class TaskKeys(KeyGroup):
         ),
         key_binding("U", "undo(True)", "redo", "Redo what was undone"),
         key_binding("o", "read", "zoomed.read", "Read, search, copy or save this pane's text", "read"),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         if self.screen.KIND == ScreenKind.QUESTIONS:

@@ -1,9 +1,6 @@
 """The keys that open the run's questions, that answer those on the selected call, and that approve."""
 
 from dataclasses import replace
-from typing import ClassVar
-
-from textual.binding import Binding
 
 from inspector.api.reporter import Reporter
 from inspector.core.errors import InputError
@@ -20,13 +17,13 @@ class AnswerKeys(KeyGroup):
     """Each stores an answer beside the gold, which holds wherever the same question comes up."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.EDITOR
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding("D", "questions", "questions", "Decide the run's open questions", "questions"),
         key_binding("a", "accept", "mark.accept", "Say that the model was right here", "model was right"),
         key_binding("p", "approve", "approve", "Approve this attempt into the gold", "approve"),
         palette_action("optional", "mark.optional", "Say that the selected gold call may be left out"),
         palette_action("effect", "mark.effect", "Say whether the selected call's tool only reads"),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         state = self.state

@@ -6,7 +6,6 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from inspector.core.text import signs
 from inspector.core.text.safe_text import counted, one_line
@@ -15,32 +14,20 @@ from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import DiagnosedAttempt, RunQuestion, open_questions
 from inspector.diagnosis.text import answer_words, evidence_table
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.headings import StatusLine
-from inspector.tui.widgets.key_bar import KeyBar
-from inspector.tui.widgets.line_list import LineList
+from inspector.tui.widgets.full_screen import FullScreen
+from inspector.tui.widgets.line_list import ItemList
 from inspector.tui.widgets.pane import Pane
-from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
+from inspector.tui.widgets.state_screen import ScreenKind
 
 _LONGEST_EVIDENCE = 6_000
 _NAMED_ATTEMPTS = 6
 
 
-class QuestionList(LineList):
+class QuestionList(ItemList[RunQuestion]):
     """The open questions, those that most attempts wait for first, and then the answered ones."""
 
     FOLLOWS = Changed.LIST
-
-    class QuestionSelected(Message):
-        """Says that the cursor is on another question."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._questions: list[RunQuestion] = []
-        self._open = 0
-
-    @property
-    def selected(self) -> RunQuestion | None:
-        return self._questions[self._at] if self._questions else None
+    _open = 0
 
     def redraw(self, changed: Changed) -> None:
         """The cursor stays on its question, so that a key never answers one that has just moved under it."""
@@ -60,19 +47,12 @@ class QuestionList(LineList):
             for question, _ in attempt.diagnosis.answered:
                 used.setdefault(question, []).append(attempt.key)
         answered = [RunQuestion(one, tuple(keys)) for one, keys in used.items() if one.id in answers]
-        self._questions, self._open = waiting + answered, len(waiting)
+        self.items, self._open = waiting + answered, len(waiting)
         self.border_title = Text(f"{counted(self._open, 'open question')}. Yes means acceptable")
         # After an answer, the cursor goes on to the next open question.
-        among = waiting if was_open and waiting else self._questions
+        among = waiting if was_open and waiting else self.items
         same = (n for n, one in enumerate(among) if before and one.question == before.question)
         self.choose(next(same, max(0, min(self._at, len(among) - 1))))
-
-    def count(self) -> int:
-        return len(self._questions)
-
-    def choose(self, n: int) -> None:
-        super().choose(n)
-        self.post_message(self.QuestionSelected())
 
     def when_empty(self) -> str:
         if self.state.scores.reading.remaining:
@@ -80,7 +60,7 @@ class QuestionList(LineList):
         return "The listed attempts raise no question."
 
     def line(self, n: int, width: int) -> Text:
-        (question, keys), palette = self._questions[n], self.palette
+        (question, keys), palette = self.items[n], self.palette
         sign, colour, style = f"{signs.UNSURE}  ", palette.weak, ""
         if answer := self.state.workspace.answers.get(question.id):
             sign, colour = ("yes", palette.strong) if answer.acceptable else ("no ", palette.bad)
@@ -121,7 +101,7 @@ class EvidencePane(Pane):
         )
 
 
-class QuestionsScreen(StateScreen):
+class QuestionsScreen(FullScreen):
     """The questions above, and the selected one's evidence below."""
 
     KIND = ScreenKind.QUESTIONS
@@ -152,10 +132,10 @@ class QuestionsScreen(StateScreen):
         super().__init__()
         self._list, self._evidence = QuestionList(), EvidencePane()
 
-    def compose(self) -> ComposeResult:
-        yield from (StatusLine(), self._list, self._evidence, KeyBar())
+    def body(self) -> ComposeResult:
+        return self._list, self._evidence
 
-    def on_question_list_question_selected(self) -> None:
+    def on_item_list_moved(self) -> None:
         self._evidence.show(self._list.selected)
         self.refresh_bindings()
 

@@ -23,7 +23,7 @@ def finest_samples() -> int:
 def block_lines(app: App[Any], image: Image.Image, samples: int) -> list[Strip]:
     """A line for each `2 * samples` rows of the image."""
     # NumPy is slow to import, and a run without images never needs it.
-    from inspector.tui.resources.block_strip import strips_of
+    from inspector.tui.resources.blocks import strips_of
 
     image = image.convert("L").convert("RGB") if app.no_color else image
     colour_system = "truecolor" if app.is_headless else app.console.color_system

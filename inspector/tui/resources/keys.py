@@ -1,9 +1,6 @@
 """The keys that fill the screen with the image or the resources."""
 
 from functools import lru_cache
-from typing import ClassVar
-
-from textual.binding import Binding
 
 from inspector.attempt.open_task import OpenTask
 from inspector.core.text.embedded_images import embedded_images
@@ -37,13 +34,13 @@ def images_found(task: OpenTask, roots: Roots) -> list[bool]:
 class ResourceKeys(KeyGroup):
     """The keys for a task's images and files."""
 
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding("i", "image", "image", "Fill the screen with the image", "image"),
         key_binding("w", "film", "film", "Watch the film: each call on the image that the model saw", "film"),
         palette_action(
             "resources", "resources", "Show the resources: each image, file and value, and who uses it"
         ),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         task, roots = self.state.task, self.state.workspace.roots
@@ -67,9 +64,11 @@ class RegionKeys(KeyGroup):
     """The key that draws where a gold call's point may lie."""
 
     WHERE = ScreenKind.FULL_SCREEN
-    BINDINGS: ClassVar[list[Binding]] = [
-        key_binding("R", "region", "region", "Draw a region in which the gold call's point may lie", "region")
-    ]
+    BINDINGS = (
+        key_binding(
+            "R", "region", "region", "Draw a region in which the gold call's point may lie", "region"
+        ),
+    )
 
     def applies(self, action: str) -> bool:
         index, is_on_image = self.state.cursor.gold, bool(self.screen.query("PictureView"))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
-from textual.message import Message
 from textual.widgets import Static
 
 from inspector.attempt.rows import LaneRow
@@ -20,7 +19,7 @@ from inspector.tui.background import in_thread, start_job
 from inspector.tui.resources.block_image import BlockImage
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.follower import StateFollower
-from inspector.tui.widgets.line_list import LineList
+from inspector.tui.widgets.line_list import ItemList
 
 _LEGEND = "\n\n1a──▸2b: call 1a makes it, and call 2b uses it"
 
@@ -33,58 +32,44 @@ class _ResourceLine(NamedTuple):
     resource: Resource | None = None
 
 
-class ResourceList(LineList):
+class ResourceList(ItemList[_ResourceLine]):
     """A list of both sides' resources. It shares the cursor through the call that made each one."""
 
     FOLLOWS = Changed.TASK | Changed.CURSOR
 
-    class ResourceSelected(Message):
-        """Says that the cursor is on another resource."""
-
     def __init__(self) -> None:
         super().__init__()
-        self.lines_shown: list[_ResourceLine] = []
         self._locations: dict[Resource, ResourceLocation] = {}
 
     @property
     def chosen(self) -> tuple[Resource, ResourceLocation] | None:
-        line = self.lines_shown[self._at]
+        line = self.items[self._at]
         return (line.resource, self._location(line.graph, line.resource)) if line.resource else None
 
     def redraw(self, changed: Changed) -> None:
         if Changed.TASK in changed:
             graphs = {side: ResourceGraph(trajectory) for side, trajectory in self.state.task.sides.items()}
-            self.lines_shown = [
-                _ResourceLine(s, g, one) for s, g in graphs.items() for one in (None, *rows_of(g))
-            ]
+            self.items = [_ResourceLine(s, g, one) for s, g in graphs.items() for one in (None, *rows_of(g))]
             self._locations, self._at = {}, 0
         calls = self.state.cursor.calls()
-        if self._call(self.lines_shown[self._at]) not in [*calls.items()]:
+        if self._call(self.items[self._at]) not in [*calls.items()]:
             own = [
-                (n, one.resource, calls.get(one.side, -1))
-                for n, one in enumerate(self.lines_shown)
-                if one.resource
+                (n, one.resource, calls.get(one.side, -1)) for n, one in enumerate(self.items) if one.resource
             ]
             made = (n for n, resource, call in own if resource.producer == call)
             self._at = next(
                 made, next((n for n, resource, call in own if call in resource.consumers), self._at)
             )
-        self.measure()
-        self.post_message(self.ResourceSelected())
-
-    def count(self) -> int:
-        return len(self.lines_shown)
+        super().choose(self._at)
 
     def choose(self, n: int) -> None:
-        self._at = n
-        if call := self._call(self.lines_shown[n]):
+        super().choose(n)
+        if call := self._call(self.items[n]):
             task = self.state.task
             self.state.select(task.rows[task.row_of(LaneRow(**{call[0]: call[1]}))])
-        self.measure()
-        self.post_message(self.ResourceSelected())
 
     def line(self, n: int, width: int) -> Text:
-        side, graph, resource = self.lines_shown[n]
+        side, graph, resource = self.items[n]
         time_line = TimeLine(graph, side, width - 1, self.palette)
         if resource is None:
             return self.marked(time_line.heading(self.state.task.name(side)), n, width)
@@ -94,7 +79,7 @@ class ResourceList(LineList):
         )
 
     def summary(self) -> Text:
-        side, graph, _ = self.lines_shown[self._at]
+        side, graph, _ = self.items[self._at]
         return TimeLine(graph, side, 0, self.palette).summary()
 
     def _location(self, graph: ResourceGraph, resource: Resource) -> ResourceLocation:
@@ -122,10 +107,10 @@ class ResourcesView(Horizontal, StateFollower):
         self._list.follow(Changed(0))
 
     def on_resize(self) -> None:
-        self.on_resource_list_resource_selected()
+        self.on_item_list_moved()
 
-    def on_resource_list_resource_selected(self) -> None:
-        if self._list.lines_shown:
+    def on_item_list_moved(self) -> None:
+        if self._list.items:
             start_job(self, "preview", self._preview)
 
     async def _preview(self) -> None:

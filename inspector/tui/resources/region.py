@@ -10,7 +10,6 @@ from textual.binding import BindingType
 from inspector.core.errors import InputError
 from inspector.core.trajectory import label
 from inspector.facts.gestures import points_of
-from inspector.gold.edits.change import revise
 from inspector.gold.edits.marks import demand_inside
 from inspector.images.gallery import Gallery, ShownPicture
 from inspector.images.outlines import Selection, pixel_bounds
@@ -62,8 +61,7 @@ class RegionView(PictureView):
         digits = 4 if point.space == "0-1" else None
         box = [round(value * full[n % 2] / size[n % 2], digits) for n, value in enumerate(self._box)]
         summary = f"draw a region for call {label(gold, self._call)}"
-        revision = partial(demand_inside, self._call, box)
-        state.apply(revise(state.workspace.require_gold(), [state.gold_key], summary, revision))
+        state.revise(summary, partial(demand_inside, self._call, box))
         self.notify("A point in this region is right now, and any other wrong. u undoes.")
         self.screen.dismiss()
 

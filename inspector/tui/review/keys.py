@@ -1,8 +1,9 @@
 """The keys that give verdicts and overrule the alignment."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 
 from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted
@@ -23,13 +24,14 @@ from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 from inspector.workspace.annotations.entries import DECISIONS, Decision, Verdict
 
 _RULINGS: dict[str, Literal["pin", "forbid"] | None] = {"pinned": "pin", "forbidden": "forbid", "": None}
+_NO_REASON = "\0"
 
 
 class VerdictKeys(KeyGroup):
     """The keys for verdicts, notes, settlements and pins, and those of the Review tab."""
 
     WHERE = ScreenKind.MAIN | ScreenKind.FULL_SCREEN | ScreenKind.EDITOR
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding("v", "verdict('verified')", "verify", "Verify this task, and go on", "verify"),
         key_binding("f", "verdict('flagged')", "flag", "Flag this task, with a reason, and go on", "flag"),
         key_binding(
@@ -44,7 +46,7 @@ class VerdictKeys(KeyGroup):
         palette_action(
             "rule('forbidden')", "forbid", "Forbid the selected two calls as a pair, or release them"
         ),
-    ]
+    )
 
     def applies(self, action: str) -> bool:
         state = self.state
@@ -67,7 +69,6 @@ class VerdictKeys(KeyGroup):
             self._ask_reason(decision)
 
     def _ask_reason(self, decision: Decision) -> None:
-        from inspector.tui.review.reason_screen import NO_REASON, ReasonScreen
 
         state, (review, key) = self.state, self._subject()
         side: Side = "model" if review.file is state.run else "gold"
@@ -84,7 +85,7 @@ class VerdictKeys(KeyGroup):
                 self._give(line.model_copy(update=reason))
 
         def chosen(category: str | None) -> None:
-            if category == NO_REASON:
+            if category == _NO_REASON:
                 give()
             elif category:
                 prompt = PromptScreen(f"{category}: a note (optional)", str, line.note)
@@ -206,19 +207,33 @@ async def _choose_save_to_undo(screen: StateScreen) -> None:
     saves = [one.save for one in task_saves(editor.saved, history, [key]) if one.can_undo]
     if not saves:
         raise InputError("this task has no saved change that can be undone.")
-    titles: dict[str, str] = {}
-    scopes: dict[str, tuple[str, list[Key] | None]] = {}
+    choices: dict[tuple[str, bool], str] = {}
     for save in reversed(saves):
         what = f"{save.who}, {save.at[:10]}: {'; '.join(save.edits)}"
-        titles[save.save], scopes[save.save] = what, (save.save, [key])
+        choices[save.save, False] = f"Only this task of {what}" if len(save.changes) > 1 else what
         if len(save.changes) > 1:
-            whole = f"{save.save} whole"
-            titles[save.save] = f"Only this task of {what}"
-            titles[whole], scopes[whole] = (
-                f"All {counted(len(save.changes), 'task')} of {what}",
-                (save.save, None),
-            )
-    if chosen := await screen.app.push_screen_wait(ChoiceScreen("Undo a save", titles)):
-        undo = undo_save(editor.gold, history, *scopes[chosen])
+            choices[save.save, True] = f"All {counted(len(save.changes), 'task')} of {what}"
+    if chosen := await screen.app.push_screen_wait(ChoiceScreen("Undo a save", choices)):
+        save_id, is_whole = chosen
+        undo = undo_save(editor.gold, history, save_id, None if is_whole else [key])
         state.apply(undo.edit)
         screen.app.push_screen(SaveScreen(editor))
+
+
+class ReasonScreen(ChoiceScreen[str]):
+    """Returns a category or _NO_REASON. `call` is the label of the call that it is about, if any."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "switch_call", priority=True)]
+
+    def __init__(self, title: str, categories: Sequence[str], call: str) -> None:
+        super().__init__(title, {one: one for one in categories} | {_NO_REASON: "no reason"}, _NO_REASON)
+        self._title, self._selected, self.call = title, call, ""
+        self.add_class("roomy")
+        self.action_switch_call()
+
+    def action_switch_call(self) -> None:
+        self.call = "" if self.call else self._selected
+        about = f"call {self.call}" if self.call else "the whole task"
+        other = "tab: the whole task · " if self.call else f"tab: call {self._selected} · "
+        keys = f"{other if self._selected else ''}digit or enter chooses · esc cancels"
+        self.entitle(f"{self._title}: what is wrong with {about}?", keys)

@@ -101,6 +101,6 @@ class ReviewPane(Pane):
 
 REVIEW_TAB = Tab(
     "Review",
-    lambda _: ReviewPane(),
+    ReviewPane,
     badge=lambda state, palette: severity_sign((one.severity for one in state.task.findings), palette),
 )

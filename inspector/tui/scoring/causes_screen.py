@@ -6,7 +6,6 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.message import Message
 from textual.widgets import Static
 
 from inspector.core.text.pieces import bar, fitted
@@ -17,11 +16,9 @@ from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.formats.run import Run
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.headings import StatusLine
-from inspector.tui.widgets.key_bar import KeyBar
+from inspector.tui.widgets.full_screen import FullScreen
 from inspector.tui.widgets.key_binding import key_binding
-from inspector.tui.widgets.line_list import LineList
-from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.widgets.line_list import ItemList
 from inspector.workspace.workspace import Workspace
 
 _GROUPED_AT_ONCE = 500
@@ -43,28 +40,20 @@ def _diagnose_others(workspace: Workspace, own: Run | None, tasks: set[str]) -> 
     return runs
 
 
-class CauseList(LineList):
+class CauseList(ItemList[Cause]):
     """The causes, the costliest first. It follows the diagnoses as they come in, and keeps its place."""
 
     FOLLOWS = Changed.LIST
 
-    class CauseSelected(Message):
-        """Says that the cursor is on another cause."""
-
     def __init__(self) -> None:
         super().__init__()
         self.shows_doubts = False
-        self._causes: list[Cause] = []
         self._grouped = 0
         self._other_runs: dict[Run | None, list[list[DiagnosedAttempt]]] = {}
         """For the run in view, what the other runs did at its spoilt tasks."""
 
-    @property
-    def cause(self) -> Cause | None:
-        return self._causes[self._at] if self._causes else None
-
     def redraw(self, changed: Changed, is_recount: bool = False) -> None:
-        state, before = self.state, _group_of(self.cause) if self._at else None
+        state, before = self.state, _group_of(self.selected) if self._at else None
         # Grouping a very large run takes a moment, so while it is being read that is done rarely.
         read = len(state.scores.overviews)
         if (
@@ -73,30 +62,21 @@ class CauseList(LineList):
             and _GROUPED_AT_ONCE < read < 2 * self._grouped
         ):
             return
-        self._grouped, self._causes = (
-            read,
-            find_causes(attempts := self._attempts(), self._other_runs.get(state.run, [])),
-        )
+        self._grouped, self._at, attempts = read, 0, self._attempts()
+        causes = find_causes(attempts, self._other_runs.get(state.run, []))
+        self.fill(causes, lambda cause: _group_of(cause) == before)
         if len(state.workspace.runs) > 1 and not state.scores.reading.remaining and not is_recount:
             spoilt_tasks = {one.key.id for one in attempts if one.diagnosis.mistakes}
             start_job(self, "other runs", self._ask_other_runs, spoilt_tasks)
-        spoilt = counted(sum(len(cause.attempts) for cause in self._causes), "attempt")
+        spoilt = counted(sum(len(cause.attempts) for cause in self.items), "attempt")
         title = f"Why {spoilt} may be wrong" if self.shows_doubts else f"Why {spoilt} went wrong"
         self.border_title = Text(title)
         self.border_subtitle = Text(one_line(f"filter: {state.filter.query}") if state.filter.query else "")
-        self.choose(next((n for n, cause in enumerate(self._causes) if _group_of(cause) == before), 0))
 
     async def _ask_other_runs(self, tasks: set[str]) -> None:
         run = self.state.run
         self._other_runs = {run: await in_thread(_diagnose_others, self.state.workspace, run, tasks)}
         self.redraw(Changed.ALL, is_recount=True)
-
-    def count(self) -> int:
-        return len(self._causes)
-
-    def choose(self, n: int) -> None:
-        super().choose(n)
-        self.post_message(self.CauseSelected())
 
     def when_empty(self) -> str:
         if self.state.scores.reading.remaining:
@@ -104,11 +84,11 @@ class CauseList(LineList):
         return f"No listed attempt is {'unsure' if self.shows_doubts else 'wrong'}."
 
     def line(self, n: int, width: int) -> Text:
-        cause, palette = self._causes[n], self.palette
+        cause, palette = self.items[n], self.palette
         count, colour = len(cause.attempts), palette.weak if self.shows_doubts else palette.bad
         head = Text.assemble(
             (f"{count:>5,} ", f"bold {colour}"),
-            bar(count / len(self._causes[0].attempts), _BAR_WIDTH, palette, colour),
+            bar(count / len(self.items[0].attempts), _BAR_WIDTH, palette, colour),
             f" {cause.kind.replace('-', ' '):<13}",
         )
         outcomes = Text.assemble(
@@ -134,40 +114,19 @@ class CauseList(LineList):
         return attempts
 
 
-class AttemptList(LineList):
+class AttemptList(ItemList[DiagnosedAttempt]):
     """The attempts that the selected cause spoils."""
 
-    class AttemptSelected(Message):
-        """Says that the cursor is on another attempt."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._cause: Cause | None = None
-        self._id_width = 0
-
-    @property
-    def attempt(self) -> DiagnosedAttempt | None:
-        return self._cause.attempts[self._at] if self._cause else None
-
-    def redraw(self, changed: Changed) -> None:
-        self.measure()
+    _group: object = None
 
     def show(self, cause: Cause | None) -> None:
-        is_same, self._cause = _group_of(cause) == _group_of(self._cause), cause
-        self._id_width = min(30, max(len(str(one.key)) for one in cause.attempts)) if cause else 0
+        self._at, self._group = self._at if _group_of(cause) == self._group else 0, _group_of(cause)
+        self.fill(cause.attempts if cause else ())
+        self._id_width = min(30, max((len(str(one.key)) for one in self.items), default=0))
         self.border_title = Text(counted(self.count(), "attempt"))
-        self.choose(max(0, min(self._at, self.count() - 1)) if is_same else 0)
-
-    def count(self) -> int:
-        return len(self._cause.attempts) if self._cause else 0
-
-    def choose(self, n: int) -> None:
-        super().choose(n)
-        self.post_message(self.AttemptSelected())
 
     def line(self, n: int, width: int) -> Text:
-        assert self._cause
-        attempt = self._cause.attempts[n]
+        attempt = self.items[n]
         name = fitted(one_line(str(attempt.key)), self._id_width, "bold")
         passed = (" (it passed)" if attempt.passed else "", self.palette.suspect)
         return self.marked(
@@ -175,7 +134,7 @@ class AttemptList(LineList):
         )
 
 
-class CausesScreen(StateScreen):
+class CausesScreen(FullScreen):
     """The causes, the attempts of the selected one, and the selected attempt's first mistake in full."""
 
     AUTO_FOCUS = "CauseList"
@@ -197,25 +156,21 @@ class CausesScreen(StateScreen):
         Binding("escape,q", "dismiss", "back", key_display="esc", id="mistakes.close"),
     ]
 
-    def compose(self) -> ComposeResult:
-        yield from (StatusLine(), CauseList(), AttemptList(), Static(), KeyBar())
+    def body(self) -> ComposeResult:
+        return CauseList(), AttemptList(), Static()
 
     def on_screen_resume(self) -> None:
         self.query_one(CauseList).follow(Changed.LIST)
 
-    def on_cause_list_cause_selected(self) -> None:
-        self.query_one(AttemptList).show(self.query_one(CauseList).cause)
-
-    def on_attempt_list_attempt_selected(self) -> None:
-        attempt = self.query_one(AttemptList).attempt
-        message = one_line(attempt.diagnosis.mistakes[0].message, 2000) if attempt else ""
-        cause = self.query_one(CauseList).cause
-        remarks = (
-            [Text(remark, self.query_one(CauseList).palette.suspect) for remark in cause.remarks]
-            if cause
-            else []
-        )
-        self.query_one(Static).update(Text("\n").join([*remarks, Text(message)]), layout=False)
+    def on_item_list_moved(self, message: ItemList.Moved) -> None:
+        cause, attempts = self.query_one(CauseList).selected, self.query_one(AttemptList)
+        if message.source is not attempts:
+            attempts.show(cause)
+            return
+        lines = [Text(remark, self.palette.suspect) for remark in (cause.remarks if cause else ())]
+        if attempt := attempts.selected:
+            lines.append(Text(one_line(attempt.diagnosis.mistakes[0].message, 2000)))
+        self.query_one(Static).update(Text("\n").join(lines), layout=False)
 
     def action_doubts(self) -> None:
         causes = self.query_one(CauseList)
@@ -226,6 +181,6 @@ class CausesScreen(StateScreen):
         attempts = self.query_one(AttemptList)
         if not attempts.has_focus:
             self.set_focus(attempts)
-        elif (attempt := attempts.attempt) and attempt.key in self.state.summaries:
+        elif (attempt := attempts.selected) and attempt.key in self.state.summaries:
             self.state.open(attempt.key)
             self.dismiss()

@@ -1,9 +1,6 @@
-"""The keys that open the matrix, the run's causes and the thresholds, and that write a page."""
+"""The keys that open the matrix, the causes, the thresholds and the comparison, and that write a page."""
 
 import re
-from typing import ClassVar
-
-from textual.binding import Binding
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import typed_path
@@ -16,12 +13,13 @@ from inspector.tui.scoring.thresholds_screen import ThresholdsScreen
 from inspector.tui.widgets.full_screen import FullScreenPane
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 from inspector.tui.widgets.key_group import KeyGroup
+from inspector.tui.widgets.state_screen import StateScreen
 
 
 class ScoringKeys(KeyGroup):
-    """The keys that need something to compare the run with."""
+    """The code of the comparison and of the page is imported only when it is used."""
 
-    BINDINGS: ClassVar[list[Binding]] = [
+    BINDINGS = (
         key_binding("m", "matrix", "matrix", "Fill the screen with the matrix", "matrix"),
         key_binding(
             "x",
@@ -32,12 +30,16 @@ class ScoringKeys(KeyGroup):
         ),
         palette_action("metrics", "metrics", "Show the task's official metrics beside the run's"),
         palette_action("thresholds", "thresholds", "Adjust the weak and the strong threshold"),
-    ]
+        palette_action("write_page", "page", "Write this attempt as one HTML page"),
+        palette_action("compare", "compare", "Compare the runs and their trials"),
+    )
 
     def applies(self, action: str) -> bool:
         if action == "causes":
             return self.state.compares or any(self.state.scores.totals.statuses.values())
-        return self.state.compares
+        if action == "compare":
+            return bool(self.state.workspace.runs)
+        return self.state.compares or action == "write_page"
 
     def action_matrix(self) -> None:
         self.app.push_screen(MatrixScreen())
@@ -46,23 +48,24 @@ class ScoringKeys(KeyGroup):
         self.app.push_screen(FullScreenPane(MetricsPane()))
 
     def action_causes(self) -> None:
-        # An installed screen keeps its place from one visit to the next.
-        if not self.app.is_screen_installed("causes"):
-            self.app.install_screen(CausesScreen(), "causes")
-        self.app.push_screen("causes")
+        self._visit(CausesScreen)
+
+    def action_compare(self) -> None:
+        from inspector.tui.compare.screen import CompareScreen
+
+        self._visit(CompareScreen)
+
+    def _visit(self, screen: type[StateScreen]) -> None:
+        """An installed screen keeps its tab and its cursors from one visit to the next."""
+        if not self.app.is_screen_installed(screen.__name__):
+            self.app.install_screen(screen(), screen.__name__)
+        self.app.push_screen(screen.__name__)
 
     def action_thresholds(self) -> None:
-        self.app.push_screen(ThresholdsScreen(self.state))
-
-
-class FindingKeys(KeyGroup):
-    """The key that does what `show --html` does, with the gold and the notes as they are on screen."""
-
-    BINDINGS: ClassVar[list[Binding]] = [
-        palette_action("write_page", "page", "Write this attempt as one HTML page"),
-    ]
+        self.app.push_screen(ThresholdsScreen())
 
     def action_write_page(self) -> None:
+        """Does what `show --html` does, with the gold and the notes as they are on screen."""
         from inspector.attempt.html.finding import reserve_finding
 
         def accept(name: str) -> None:

@@ -37,8 +37,8 @@ class MatrixView(Scrolling, can_focus=True):
         palette_action("partner", "matrix.partner", "Go to this row's assigned cell"),
     ]
 
-    def __init__(self, classes: str | None = None) -> None:
-        super().__init__(classes=classes)
+    def __init__(self) -> None:
+        super().__init__()
         self._matrix: Matrix | None = None
         self._laid_out_for = Size(0, 0)
         self._legend = Text()

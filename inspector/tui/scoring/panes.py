@@ -103,9 +103,8 @@ class MatrixScreen(FullScreenPane):
     def __init__(self) -> None:
         super().__init__(MatrixView())
 
-    def compose(self) -> ComposeResult:
-        *above, key_bar = super().compose()
-        yield from (*above, ArgumentsPane(), key_bar)
+    def body(self) -> ComposeResult:
+        return *super().body(), ArgumentsPane()
 
 
 class MetricsPane(Pane):
@@ -144,4 +143,4 @@ class MetricsPane(Pane):
         )
 
 
-ARGUMENTS_TAB = Tab("Arguments", lambda _: ArgumentsPane())
+ARGUMENTS_TAB = Tab("Arguments", ArgumentsPane)

@@ -3,20 +3,17 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from inspector.align.alignment import Thresholds
 from inspector.core.text.safe_text import fraction
-from inspector.tui.state.app_state import AppState
-from inspector.tui.themes import palette_of
+from inspector.tui.dialogs.dialog import Dialog
 
 _TRACK = 41
 
 
-class ThresholdsScreen(ModalScreen[None]):
+class ThresholdsScreen(Dialog[None]):
     """One threshold pushes the other along, so that weak never passes strong."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -28,20 +25,14 @@ class ThresholdsScreen(ModalScreen[None]):
         Binding("0", "reset"),
         Binding("escape,enter,q", "dismiss"),
     ]
+    _chosen = "weak"
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self._state = state
-        self._chosen = "weak"
-
-    def compose(self) -> ComposeResult:
-        dialog = Static(self._sliders(), classes="dialog")
-        dialog.border_title = "Thresholds"
-        dialog.border_subtitle = "←→ .01 · shift .05 · ↑↓ other · 0 the paper's · esc closes"
-        yield dialog
+    def __init__(self) -> None:
+        keys = "←→ .01 · shift .05 · ↑↓ other · 0 the paper's · esc closes"
+        super().__init__(Static(self._sliders()), "Thresholds", keys)
 
     def action_adjust(self, hundredths: int) -> None:
-        now = self._state.thresholds
+        now = self.state.thresholds
         value = round(max(0.0, min(1.0, getattr(now, self._chosen) + hundredths / 100)), 4)
         weak = value if self._chosen == "weak" else min(now.weak, value)
         self._set(Thresholds(weak, value if self._chosen == "strong" else max(now.strong, value)))
@@ -54,13 +45,13 @@ class ThresholdsScreen(ModalScreen[None]):
         self._set(Thresholds())
 
     def _set(self, thresholds: Thresholds) -> None:
-        self._state.set_thresholds(thresholds)
+        self.state.set_thresholds(thresholds)
         self.query_one(Static).update(self._sliders())
 
     def _sliders(self) -> Text:
-        palette, lines = palette_of(self.app.current_theme), []
+        palette, lines = self.palette, []
         for name, colour in (("weak", palette.weak), ("strong", palette.strong)):
-            value = getattr(self._state.thresholds, name)
+            value = getattr(self.state.thresholds, name)
             at = round(value * (_TRACK - 1))
             lines.append(
                 Text.assemble(

@@ -1,7 +1,7 @@
 """The base of everything on screen that shows the app's state."""
 
 from collections.abc import Callable, Hashable
-from typing import Protocol, cast
+from typing import Any, cast
 
 from rich.segment import Segment
 from rich.style import Style
@@ -22,13 +22,19 @@ from inspector.tui.themes import palette_of
 from inspector.tui.widgets.painting import QuickEdges, segments_of
 
 
-class StateOwner(Protocol):
-    """The app, as its parts see it."""
+class StateReader:
+    """Gives a widget or a screen the app's state and colours."""
 
-    state: AppState
+    @property
+    def state(self: Any) -> AppState:
+        return cast(AppState, self.app.state)
+
+    @property
+    def palette(self: Any) -> Palette:
+        return palette_of(self.app.current_theme)
 
 
-class StateFollower(Widget):
+class StateFollower(Widget, StateReader):
     """A widget that redraws when what it `FOLLOWS` changes. While it is hidden, that work waits.
 
     If it fails, it shows that in place of its content, and tries again at the next change.
@@ -39,14 +45,6 @@ class StateFollower(Widget):
     _owed = Changed.ALL
     _own_style = Style()
     _failure = ""
-
-    @property
-    def state(self) -> AppState:
-        return cast(StateOwner, self.app).state
-
-    @property
-    def palette(self) -> Palette:
-        return palette_of(self.app.current_theme)
 
     def redraw(self, changed: Changed) -> None:
         raise NotImplementedError

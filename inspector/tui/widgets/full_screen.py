@@ -1,4 +1,4 @@
-"""One pane, such as the image or the judges, filling the screen."""
+"""The screens that cover the main one."""
 
 from typing import ClassVar
 
@@ -11,8 +11,21 @@ from inspector.tui.widgets.key_bar import KeyBar
 from inspector.tui.widgets.state_screen import ScreenKind, StateScreen
 
 
-class FullScreenPane(StateScreen):
-    """A screen with one pane. The cursor stays where it was put when the screen closes."""
+class FullScreen(StateScreen):
+    """The status line, the subclass's `body`, and the key bar with the keys of `KEY_ORDER` first."""
+
+    KEY_ORDER: ClassVar[tuple[str, ...]] = ()
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "back", key_display="esc")]
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield from (StatusLine(), *self.body(), KeyBar(self.KEY_ORDER))
+
+
+class FullScreenPane(FullScreen):
+    """One pane, such as the image. The cursor stays where it was put when the screen closes."""
 
     KIND = ScreenKind.FULL_SCREEN
     AUTO_FOCUS = ".pane, ResourceList, LessonsPane"
@@ -24,8 +37,5 @@ class FullScreenPane(StateScreen):
         super().__init__()
         self._pane = pane
 
-    def compose(self) -> ComposeResult:
-        yield StatusLine()
-        yield TaskHeading()
-        yield self._pane.add_class("pane")
-        yield KeyBar()
+    def body(self) -> ComposeResult:
+        return TaskHeading(), self._pane.add_class("pane")

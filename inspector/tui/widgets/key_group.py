@@ -17,7 +17,7 @@ class KeyGroup:
     """
 
     WHERE = ScreenKind.MAIN
-    BINDINGS: ClassVar[list[Binding]] = []
+    BINDINGS: ClassVar[tuple[Binding, ...]] = ()
 
     def __init__(self, screen: StateScreen) -> None:
         self.screen = screen

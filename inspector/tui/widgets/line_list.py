@@ -1,18 +1,24 @@
 """A list with a cursor that draws only the lines on screen."""
 
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
 
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
+from textual.message import Message
 from textual.strip import Strip
 
 from inspector.core.text.pieces import fitted
+from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.scrolling import Scrolling
 
 FAR = 10**9
+
+_T = TypeVar("_T")
 
 
 class LineList(Scrolling, can_focus=True):
@@ -96,3 +102,34 @@ class LineList(Scrolling, can_focus=True):
         if height and (n := self.current()) is not None:
             margin = int(height > 4)
             self.scroll_y = self.scroll_target_y = max(min(top, n - margin), n + margin + 1 - height, 0)
+
+
+class ItemList(LineList, Generic[_T]):
+    """A list with a line for each of its `items`."""
+
+    @dataclass
+    class Moved(Message):
+        """Says that the cursor may be on another item."""
+
+        source: LineList
+
+    items: Sequence[_T] = ()
+
+    @property
+    def selected(self) -> _T | None:
+        return self.items[self._at] if self._at < len(self.items) else None
+
+    def fill(self, items: Sequence[_T], is_wanted: Callable[[_T], object] = lambda _: False) -> None:
+        """The cursor goes to the first wanted item, or else stays in its place."""
+        self.items, place = items, max(0, min(self._at, len(items) - 1))
+        self.choose(next((n for n, item in enumerate(items) if is_wanted(item)), place))
+
+    def redraw(self, changed: Changed) -> None:
+        self.choose(self._at)
+
+    def count(self) -> int:
+        return len(self.items)
+
+    def choose(self, n: int) -> None:
+        super().choose(n)
+        self.post_message(self.Moved(self))

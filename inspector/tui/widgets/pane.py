@@ -5,18 +5,17 @@ from typing import ClassVar
 
 from rich.console import RenderableType
 from rich.segment import Segment
-from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.strip import Strip
 
-from inspector.attempt.text.long_texts import LongText, passages_view
+from inspector.attempt.text.long_texts import LongText
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.scrolling import Scrolling
 
 
 class Pane(Scrolling, can_focus=True):
-    """A scrolling pane of text. It shows the start of its passages, and `o` opens them in full."""
+    """A scrolling pane of text. It shows its `view`, and `o` opens its `passages` in full."""
 
     FOLLOWS = Changed.TASK
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -30,9 +29,7 @@ class Pane(Scrolling, can_focus=True):
         raise NotImplementedError
 
     def view(self, width: int) -> RenderableType:
-        if passages := self.passages():
-            return passages_view(passages, width, self.palette)
-        return Text("This task has no calls.", self.palette.muted)
+        raise NotImplementedError
 
     def redraw(self, changed: Changed) -> None:
         """Renders once into lines. A child widget would be rendered twice, and lay the screen out anew."""

@@ -2,16 +2,13 @@
 
 from contextlib import AbstractContextManager
 from enum import Flag, auto
-from typing import cast
 
 from textual import events
 from textual.screen import Screen
 
-from inspector.core.text.palette import Palette
 from inspector.tui.notices import errors_shown, say
-from inspector.tui.state.app_state import AppState, Changed
-from inspector.tui.themes import palette_of
-from inspector.tui.widgets.follower import StateFollower, StateOwner
+from inspector.tui.state.app_state import Changed
+from inspector.tui.widgets.follower import StateFollower, StateReader
 
 
 class ScreenKind(Flag):
@@ -23,19 +20,11 @@ class ScreenKind(Flag):
     QUESTIONS = auto()
 
 
-class StateScreen(Screen[None]):
+class StateScreen(Screen[None], StateReader):
     """A screen that reads the app's state and acts on it. Its `KIND` says which key groups apply."""
 
     KIND = ScreenKind(0)
     is_painted = True
-
-    @property
-    def state(self) -> AppState:
-        return cast(StateOwner, self.app).state
-
-    @property
-    def palette(self) -> Palette:
-        return palette_of(self.app.current_theme)
 
     async def on_event(self, event: events.Event) -> None:
         with self.errors_shown():

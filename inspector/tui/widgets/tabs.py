@@ -25,7 +25,7 @@ class Tab:
     """A tab of the main screen. `tui/features.py` lists them."""
 
     name: str
-    make_pane: Callable[[AppState], Widget]
+    make_pane: Callable[[], Widget]
     applies: Callable[[AppState], bool] = lambda _: True
     """Whether the open files have anything for it."""
     opens_first: Callable[[AppState], bool] = lambda _: False
@@ -38,12 +38,11 @@ class TabBar(StateFollower):
 
     FOLLOWS = Changed.TASK
 
+    @dataclass
     class TabClicked(Message):
         """Says which name was clicked."""
 
-        def __init__(self, name: str) -> None:
-            super().__init__()
-            self.name = name
+        name: str
 
     def __init__(self, tabs: "TabbedPanes") -> None:
         super().__init__()
@@ -80,10 +79,7 @@ class TabBar(StateFollower):
 class TabbedPanes(Vertical, Unpainted):
     """One line of names, because 24 lines leave no room for more, and the chosen pane."""
 
-    def __init__(
-        self,
-        panes: dict[str, Widget],
-    ) -> None:
+    def __init__(self, panes: dict[str, Widget]) -> None:
         super().__init__()
         self.panes, self.badges = panes, dict[str, Badge | None]()
         self.active = next(iter(panes))
@@ -108,7 +104,7 @@ class TabbedPanes(Vertical, Unpainted):
         self.query_one(TabBar).refresh()
 
     async def add(self, tab: Tab, state: AppState) -> None:
-        self.panes[tab.name] = pane = tab.make_pane(state).add_class("pane")
+        self.panes[tab.name] = pane = tab.make_pane().add_class("pane")
         self.badges[tab.name], pane.display = tab.badge, False
         await self.mount(pane)
         self.activate(tab.name if tab.opens_first(state) else self.active)

@@ -6,8 +6,7 @@ from PIL import Image, ImageDraw
 from rich.console import Console
 from textual.strip import Strip
 
-from inspector.tui.resources.block_strip import strips_of
-from inspector.tui.resources.blocks import FINE, cells_of
+from inspector.tui.resources.blocks import FINE, cells_of, strips_of
 
 
 @pytest.mark.parametrize(

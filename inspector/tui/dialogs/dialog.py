@@ -1,0 +1,43 @@
+"""The base of the dialogs, and the one that only shows something."""
+
+from typing import ClassVar, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Static
+
+from inspector.core.text.safe_text import one_line
+from inspector.tui.widgets.follower import StateReader
+
+_T = TypeVar("_T")
+
+
+class Dialog(ModalScreen[_T], StateReader):
+    """A box over the screen. Its border has the title above, and the keys below."""
+
+    def __init__(self, box: Widget, title: str, keys: str) -> None:
+        super().__init__()
+        self._box = box.add_class("dialog")
+        self.entitle(title, keys)
+
+    def compose(self) -> ComposeResult:
+        yield self._box
+
+    def entitle(self, title: str, keys: str) -> None:
+        self._box.border_title, self._box.border_subtitle = Text(one_line(title)), Text(keys)
+
+
+class NoticeScreen(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,enter,q", "dismiss"),
+        Binding("j", "focused.scroll_down"),
+        Binding("k", "focused.scroll_up"),
+    ]
+
+    def __init__(self, title: str, content: RenderableType) -> None:
+        super().__init__(VerticalScroll(Static(content)), title, "↑↓ scroll · esc closes")
