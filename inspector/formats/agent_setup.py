@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
+from inspector.core.jsontext import children
 from inspector.formats.fields import first, text_at
 from inspector.formats.files.source import Source
-from inspector.formats.logs.items import SourceFile, find_items
+from inspector.formats.logs.items import SourceFile, find_items, is_file_within
 from inspector.formats.run import Run
 
 _MOST_FILES, _MOST_ITEMS, _MOST_IN_LIST = 50, 200, 20
@@ -39,22 +41,21 @@ def setup_of(run: Run) -> AgentSetup:
         "\n".join(turn.text for turn in one.turns if turn.role == "system" and not turn.depth)
         for one in attempts
     )
-    models, tools = set(), {}
+    models, tools = set[str](), dict[str, Any]()
     for fields in (found for value in _logged_values(run) for found in _own_fields(value, _DEPTH)):
         models |= {
             name for key in _MODEL_KEYS if isinstance(name := fields.get(key), str) and name[:1].isalnum()
         }
         tools |= _offered(fields.get("tools"))
-        for server, described in (
-            servers.items() if isinstance(servers := fields.get("servers"), dict) else ()
-        ):
+        for server, described in children(fields.get("servers")):
             tools |= {f"{server}/{name}": one for name, one in _offered(first(described, "tools")).items()}
     return AgentSetup(max(prompts, key=prompts.__getitem__, default=""), frozenset(models), tools)
 
 
 def _logged_values(run: Run) -> Iterator[Any]:
-    files = sorted(run.path.rglob("*.json*")) if run.path.is_dir() else run.anchors
-    own = (path for path in files if path.is_file() and not path.parent.name.endswith(".review"))
+    found = sorted(run.path.rglob("*.json*")) if run.path.is_dir() else ()
+    logs = (path for path in found if is_file_within(path, run.path) and path.parent.suffix != ".review")
+    own = logs if found else filter(Path.is_file, run.anchors)
     for path in islice(own, _MOST_FILES):
         with suppress(InputError):
             yield from (
@@ -71,9 +72,5 @@ def _own_fields(value: Any, depth: int) -> Iterator[dict[str, Any]]:
 
 
 def _offered(tools: Any) -> dict[str, Any]:
-    named = (
-        ((text_at(first(one, "function") or one, "name") or one, one) for one in tools)
-        if isinstance(tools, list)
-        else ()
-    )
+    named = ((text_at(first(one, "function") or one, "name") or one, one) for _, one in children(tools))
     return {name: one for name, one in named if isinstance(name, str)}

@@ -62,6 +62,9 @@ _DESTROYING_OPTION = re.compile(r"--(delete|remove|purge)\b.*")
 _SENTENCE_WORDS = 5
 _LONGEST_COMPARED = 20_000
 _MOST_TOKEN_PAIRS = 250_000
+# As in a telephone, card or account number.
+_GROUPING = re.compile(r"(?<=\w)[ ()-]+(?=\d)|^\((?=\d)")
+_SHORT_NUMBER = 6
 
 
 def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparison:
@@ -92,6 +95,8 @@ def compare_strings(gold: str, model: str, key: str, leeway: Leeway) -> Comparis
         return paths
     if _words(gold) == _words(model) and gold.strip()[:1] not in "+-":
         return Comparison("cosmetic", Reason.SPELLING, "punctuation")
+    if len(bare := _GROUPING.sub("", gold)) > _SHORT_NUMBER and bare == _GROUPING.sub("", model):
+        return Comparison("cosmetic", Reason.SPELLING, "grouping")
     is_one_word = len(gold.split()) == len(model.split()) == 1
     if is_prose(gold, key) and not (is_one_word and (is_query or leeway.effect != "changes")):
         return _prose(gold, model, bool(is_query), leeway)

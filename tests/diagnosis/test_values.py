@@ -45,6 +45,9 @@ def test_one_value_in_two_spellings_is_right(key, gold, model):
     ("key", "gold", "model"),
     [
         ("expression", "2 * (a + b)", "a * 2 + b * 2"),
+        ("phone", "+351 912 555 010", "+351912555010"),
+        ("phone", "(415) 555-0134", "4155550134"),
+        ("iban", "DE89 3704 0044 0532", "DE89370400440532"),
         ("expression", "2 * (150 + 20)", "150*2 + 20*2"),
         ("expression", "152 + 103", "103+152"),
         ("amount", 1200, "1,200"),
