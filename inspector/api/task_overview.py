@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, cast
 
 from inspector.attempt.open_task import OpenTask, open_task
@@ -61,9 +61,20 @@ class TaskOverview(NamedTuple):
         """Only its mistakes, doubts, flags and answers."""
         return _unpacked(self.packed_diagnosis) if self.packed_diagnosis else None
 
+    def sharing(self, settings: Settings) -> "TaskOverview":
+        """Without the copies that it got on its way from another process."""
+        return self._replace(
+            settings=settings, tools=tuple(map(sys.intern, self.tools)), tags=_shared(self.tags)
+        )
+
     def has_text(self, phrase: str) -> bool:
         """In the start of the question, the arguments or the replies, for a search to try first."""
         return _folded(phrase) in zlib.decompress(self.packed_text)
+
+
+@cache
+def _shared(tags: frozenset[str]) -> frozenset[str]:
+    return tags
 
 
 def _folded(text: str) -> bytes:
@@ -107,7 +118,7 @@ def task_overview(workspace: Workspace, run: Run | None, key: Key) -> TaskOvervi
 def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOverview:
     calls = [call for side in task.sides.values() for call in side.calls]
     own, diagnosis = task.sides.get("model") or task.first, task.diagnosis
-    tools = tuple({sys.intern(call.name) for call in calls})
+    tools = tuple({call.name for call in calls})
     texts = {compact(call.arguments) for call in calls} | {side.final_reply for side in task.sides.values()}
     found: dict[str, object] = {
         "call-failed": any(has_failed(call) for call in own.calls),
@@ -128,12 +139,12 @@ def overview_of(workspace: Workspace, run: Run | None, task: OpenTask) -> TaskOv
         frozenset(tag for tag, present in found.items() if present),
         own.outcome,
         len(task.problems),
-        zlib.compress(_folded(text), 1),
+        zlib.compress(_folded(text)),
     )
     if diagnosis is None:
         return overview
     return overview._replace(
-        packed_diagnosis=zlib.compress(pickle.dumps(_in_brief(diagnosis)), 1),
+        packed_diagnosis=zlib.compress(pickle.dumps(_in_brief(diagnosis))),
         status=diagnosis.status,
         label=diagnosis.label,
         is_lost=diagnosis.is_lost,

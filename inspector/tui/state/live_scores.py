@@ -109,7 +109,8 @@ class LiveScores:
         def read(known: Mapping[Key, TaskOverview | None]) -> dict[Key, TaskOverview]:
             checkpoint()
             batch = batch_to_read(reading, known)
-            return self._reader.call(read_tasks, batch, report) if batch else {}
+            found = self._reader.call(read_tasks, batch, report) if batch else {}
+            return {key: one.sharing(reading.workspace.settings) for key, one in found.items()}
 
         if scoring and self.can_align:
             self.scoring.start(partial(score, scoring), keys)
