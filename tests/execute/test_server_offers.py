@@ -1,10 +1,15 @@
 """What a model gets to see of a server: its instructions, its descriptions and its current tools."""
 
+import asyncio
 import json
 import sys
+from functools import partial
 
 import pytest
 
+from inspector.core.trajectory import Call
+from inspector.execute.host import Host
+from inspector.execute.servers import session
 from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task
 from tests import changing_server
@@ -41,3 +46,31 @@ async def test_the_prompted_form_lists_the_new_tool_too(run, scripted):
     [record] = await run(server, TASKS[:1], servers=[SAFE], tools="prompted")
     assert (len(record["steps"]), record["final_reply"]) == (1, "Ok.")
     assert "Unlock first." in server.requests[0].text and "redraw" not in server.requests[0].text
+
+
+SUBSCRIBED = """
+from mcp.server.mcpserver import Context, MCPServer
+server = MCPServer("s")
+
+@server.tool()
+async def unlock(context: Context) -> str:
+    server.add_tool(lambda: "taken", name="take")
+    await context.notify_tools_changed()
+    return "open"
+
+server.run()
+"""
+
+
+async def test_without_the_handshake_the_host_subscribes_to_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "_Dialect", partial(session._Dialect, discover=True))
+    async with (
+        Host([Server("s", sys.executable, ("-c", SUBSCRIBED))]) as host,
+        host.task_tools(tmp_path) as tools,
+    ):
+        await tools.call(Call(name="s/unlock"))
+        # The news comes on a stream of its own, so it may follow the result.
+        async with asyncio.timeout(20):
+            while len(await tools.schemas()) < 2:
+                await asyncio.sleep(0.01)
+        assert (await tools.call(Call(name="s/take"))).text == "taken"
