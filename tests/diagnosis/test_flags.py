@@ -112,6 +112,12 @@ async def test_the_app_lists_the_flags_and_n_goes_to_them(tmp_path):
         assert "! unrecovered error: Call 1 (cancel_order) failed" in app.text
 
 
+async def test_a_task_is_listed_by_its_flagged_trial(tmp_path):
+    log = write(tmp_path / "log.jsonl", record(LOOK, id="first"), *cancelling("W1", "W1", "W2"))
+    async with driven(log, size=LARGE) as app:
+        assert "––! outvoted" in app.text
+
+
 def test_with_gold_only_waste_is_flagged(tmp_path):
     pair(tmp_path, record(LOOK), record(*[LOOK] * 4, FAILED_LOOK))
     (found,) = m3json("diagnose", tmp_path / "run.jsonl")["attempts"]

@@ -58,7 +58,7 @@ def command(
     options: RunOptions,
     as_json: bool,
 ) -> int:
-    """Print whether each attempt was right, its first mistake, the run's causes and the open questions."""
+    """Print whether each attempt was right, its first mistake, the causes, flags and open questions."""
     needs("--trial", "--task")
     workspace = options.open([run])
     found = diagnose_run(

@@ -56,7 +56,7 @@ class TaskTrials:
         lacking = [other.calls[m] for change, m in theirs.items() if change not in ours]
         m = next((m for change, m in ours.items() if change not in theirs), None)
         if m is None:
-            return None, lacking[0].name, f"It never calls {call_with_arguments(lacking[0])}, as {name} does."
+            return None, lacking[0].name, f"Unlike {name}, it never calls {call_with_arguments(lacking[0])}."
         call = model.calls[m]
         start = f"It parts from {name} at {call_place(model, m)}"
         alike = sorted(

@@ -16,11 +16,11 @@ class TaskKeys(KeyGroup):
             "n",
             "problem(1)",
             "problem.next",
-            "Go to the next mistake, doubt or lint finding",
+            "Go to the next mistake, doubt, flag or lint finding",
             "next mistake",
         ),
         key_binding(
-            "N", "problem(-1)", "problem.previous", "Go to the previous mistake, doubt or lint finding"
+            "N", "problem(-1)", "problem.previous", "Go to the previous mistake, doubt, flag or lint finding"
         ),
         key_binding("right_square_bracket", "task(1)", "task.next", "Open the next task"),
         key_binding("left_square_bracket", "task(-1)", "task.previous", "Open the previous task"),

@@ -121,10 +121,12 @@ class AppState(OpenFiles):
         return None if self.listing.row_of(self.task.key) is None else self.keys.index(self.task.key)
 
     def leading_trial(self, trials: Sequence[Key]) -> Key:
-        """The first of a task's trials that is not right, else the first."""
+        """The first of a task's trials that is not right, else the most flagged, else the first."""
         overviews = self.scores.overviews
         troubled = (key for key in trials if key in overviews and overviews[key].tags & _TROUBLE)
-        return next(troubled, trials[0])
+        return next(troubled, None) or max(
+            trials, key=lambda key: overviews[key].trouble if key in overviews else 0
+        )
 
     # Moving about
 
