@@ -103,7 +103,8 @@ def test_an_export_of_the_gold_keeps_its_answers(run):
     gold, export = run.with_name("gold.jsonl"), run.with_name("verified.jsonl")
     m3inspect("review", gold, "--task", "kb-1", "--verdict", "verify")
     m3inspect("review", gold, "--export", export)
-    assert statuses(run, "--gold", export) == {"kb-1": "right"}
+    without_gold = dict.fromkeys(["kb-2", "reworded", "same"])
+    assert statuses(run, "--gold", export) == {"kb-1": "right"} | without_gold
 
 
 def test_an_answer_to_no_question_of_the_run_is_named(run):
