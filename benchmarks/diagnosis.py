@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.measure import SHARED, Figure, median
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.checks.trials import TaskTrials
+from inspector.diagnosis.checks.trials import ChangesOfTrials
 from inspector.diagnosis.engine import diagnose, diagnose_alone, flagged
 from inspector.facts.effects import Effects
 from inspector.formats.native.m3bench import to_trajectory
@@ -86,7 +86,7 @@ def _flags_to_diagnoses(workspace: Workspace) -> float:
         started, effects = time.process_time(), Effects(workspace.settings, {}, {})
         for task in run.ids:
             keys = workspace.trials_of(run, task)
-            trials = TaskTrials(keys, models.__getitem__, effects)
+            trials = ChangesOfTrials(keys, models.__getitem__, effects)
             for key in keys:
                 flagged(diagnose_alone(models[key]), models[key], trials, workspace.roots)
         between = time.process_time()

@@ -14,7 +14,7 @@ from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.checks.flags import LoneAttempt
 from inspector.diagnosis.checks.table import findings, flags_of
-from inspector.diagnosis.checks.trials import TaskTrials
+from inspector.diagnosis.checks.trials import ChangesOfTrials
 from inspector.diagnosis.context import with_context
 from inspector.diagnosis.duties import duties_of
 from inspector.diagnosis.knock_ons import with_knock_ons
@@ -102,7 +102,7 @@ def diagnose_alone(
     )
 
 
-def flagged(found: Diagnosis, model: Trajectory, trials: TaskTrials | None, roots: Roots) -> Diagnosis:
+def flagged(found: Diagnosis, model: Trajectory, trials: ChangesOfTrials | None, roots: Roots) -> Diagnosis:
     """With all the flags of an attempt that has no gold, and a note on where the task's trials part."""
     said = trials.compare(model) if trials else None
     attempt = LoneAttempt(model, found.effects["model"], roots, said if isinstance(said, Flag) else None)

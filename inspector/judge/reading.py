@@ -34,7 +34,7 @@ class UnreadableError(ValueError):
     """A judge's reply does not hold what was asked for."""
 
 
-class _Part(BaseModel):
+class _ProposalPart(BaseModel):
     """The base of what is read from a judge's reply."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
@@ -42,19 +42,19 @@ class _Part(BaseModel):
     reason: str = ""
 
 
-class Drop(_Part):
+class Drop(_ProposalPart):
     """A call that the judge would remove, by its label such as `2b`."""
 
     call: str
 
 
-class Merge(_Part):
+class Merge(_ProposalPart):
     """Neighbouring steps that the judge would make one."""
 
     steps: list[int]
 
 
-class CurationProposal(_Part):
+class CurationProposal(_ProposalPart):
     """A judge's advice on a trajectory. Anything else that it writes, such as new calls, is ignored."""
 
     solved: bool
@@ -62,7 +62,7 @@ class CurationProposal(_Part):
     merge: list[Merge] = Field(default_factory=list)
 
 
-class QuotedVerdict(_Part):
+class QuotedVerdict(_ProposalPart):
     """Whether a rule's sentence holds, with the turn that shows it, counted from 1."""
 
     holds: bool

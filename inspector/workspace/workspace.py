@@ -17,7 +17,7 @@ from inspector.core.settings import Settings, load_settings
 from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
-from inspector.diagnosis.checks.trials import TaskTrials
+from inspector.diagnosis.checks.trials import ChangesOfTrials
 from inspector.diagnosis.engine import diagnose, diagnose_against_trial, diagnose_alone, flagged
 from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.results import DiagnosedAttempt, Diagnosis
@@ -310,14 +310,14 @@ class Workspace:
         trials = (self._trajectory(run, key) for key in self.trials_of(run, task))
         return next((one for one in trials if one.outcome), None)
 
-    def _task_trials(self, run: Run, task: str) -> TaskTrials | None:
+    def _task_trials(self, run: Run, task: str) -> ChangesOfTrials | None:
         if len(keys := self.trials_of(run, task)) > 1 and (run, task) not in self._compared_trials:
             effects = Effects(self.settings, self.tool_schemas, {})
-            self._compared_trials[run, task] = TaskTrials(keys, run.trajectory, effects)
+            self._compared_trials[run, task] = ChangesOfTrials(keys, run.trajectory, effects)
         return self._compared_trials.get((run, task))
 
     @cached_property
-    def _compared_trials(self) -> dict[tuple[Run, str], TaskTrials]:
+    def _compared_trials(self) -> dict[tuple[Run, str], ChangesOfTrials]:
         return {}
 
     @cached_property

@@ -21,7 +21,7 @@ _MOST_WORDS = 3
 """A longer text is prose or code, which no two trials word alike."""
 
 
-class TaskTrials:
+class ChangesOfTrials:
     """The changes of each trial of one task. It keeps no trajectory, and reads one again to quote it."""
 
     def __init__(self, keys: Iterable[Key], read: Callable[[Key], Trajectory], effects: Effects) -> None:
