@@ -35,7 +35,7 @@ class LoneAttempt(NamedTuple):
 def cut_off(attempt: LoneAttempt) -> Iterator[Flag]:
     """A log that keeps no words of the model, or no results, shows nothing by ending with a call."""
     model, last = attempt.model, len(attempt.model.calls) - 1
-    if all(call.result is None for call in model.calls) or not keeps_replies(model):
+    if all(call.result is None for call in model.calls) or not keeps_replies(model) or model.lacks_content:
         return
     is_silent = not model.final_reply.strip() and not ends_conversation(model.calls[last].name)
     if is_silent or Conversation(model).breaks_off:
@@ -63,6 +63,8 @@ def loops(attempt: LoneAttempt) -> Iterator[Flag]:
     repeats: dict[object, list[int]] = {}
     found: dict[object, list[int]] = {}
     for m, call in enumerate(model.calls):
+        if model.lacks_content and call.arguments is None:
+            continue
         same = call.name, compact(call.arguments), call.result
         if same not in seen and not attempt.effects[m].reads and not has_failed(call):
             repeats = {}

@@ -241,3 +241,11 @@ def test_an_export_without_inputs_and_outputs_says_how_to_get_them(tmp_path, spa
     with pytest.warns(UserWarning, match=advice):
         [read] = inspector.read(save(tmp_path / "log.json", hidden))
     assert read.lacks_content and read.calls[0].arguments is None
+
+
+def test_calls_with_unknown_arguments_are_no_loop(tmp_path):
+    spans = [span(str(n), 2 * n + 1, 2 * n + 2, **{"gen_ai.tool.name": "send_mail"}) for n in range(6)]
+    [attempt] = json.loads(m3inspect("diagnose", save(tmp_path / "a.json", spans), "--json").stdout)[
+        "attempts"
+    ]
+    assert (len(attempt["calls"]), attempt["flags"]) == (6, [])
