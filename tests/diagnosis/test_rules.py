@@ -51,6 +51,8 @@ def amount(test):
         (AFTER, [call("get_order", "{}", id=17), refund(order_id="17")], None, []),
         (AFTER, [LOOK, refund(order="A1")], "unsure", []),
         (AFTER.replace("order_id", "ids/*"), [LOOK, refund(ids=["A1", "B2"])], "wrong", [1]),
+        (AFTER, [call("get_order", "{}", order_id=["B2", "A1"]), refund(order_id=["A1"])], None, []),
+        (where('to = "ann"'), [refund(to=["bob"]), refund(to=["bob", "ann"])], "wrong", [1]),
         (amount("{ min = 0, max = 5 }"), [refund(amount=n) for n in (0, "5", 5.01, -1)], "wrong", [2, 3]),
         (amount("{ near = 1, within = 0.1 }"), [refund(amount=n) for n in (1.1, 1.2)], "wrong", [1]),
         (amount("{ pattern = '^\\d+$' }"), [refund(amount=n) for n in (12, "12 $")], "wrong", [1]),

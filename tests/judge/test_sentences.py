@@ -2,7 +2,10 @@
 
 import json
 
-from tests.endpoints import model_table
+import pytest
+
+from tests.endpoints import CHAT_MODEL, model_table
+from tests.in_process import call_main
 from tests.support import call, m3inspect, m3json, record, write
 
 SENTENCE = "The agent apologises."
@@ -58,3 +61,14 @@ def test_a_yes_on_a_transcript_that_was_cut_is_unscored(tmp_path, scripted):
     run, _ = set_up(tmp_path, scripted(verdict), "a long result " * 5000)
     [tried] = m3json("judge", run, "--ask", SENTENCE, "--yes")
     assert [one["judges"] for one in tried["attempts"]] == [None, "no", None]
+
+
+@pytest.mark.slow
+def test_a_real_models_verdict_is_scored_only_if_its_quote_is_in_the_transcript(tmp_path, local_models):
+    model = model_table("j", local_models, model=CHAT_MODEL, vision=False, max_tokens=80, temperature=0)
+    (tmp_path / "m3inspect.toml").write_text(f'[judge]\nmodels = ["j"]\n{model}')
+    run = write(tmp_path / "run.jsonl", record(question="What is 6 times 8?", final_reply="Hello! It is 48."))
+    done = call_main(["judge", str(run), "--ask", "The agent greets the user.", "--yes"], {}, None, "")
+    [answer] = map(json.loads, next(tmp_path.glob("*.review/judges.jsonl")).read_text().splitlines())
+    is_quoted = json.loads(answer["reply"])["quote"] in "What is 6 times 8? Hello! It is 48."
+    assert (answer["score"] is not None, done.returncode) == (is_quoted, 0 if is_quoted else 3)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 from inspector.core.jsontext import Path, children, compact, content_hash, leaves
-from inspector.core.rules import Rule
+from inspector.core.rules import Rule, ValueRule
 from inspector.core.schemas import Schemas, schema_of
 from inspector.core.settings import Settings
 from inspector.core.text.credentials import Masker
@@ -21,7 +22,6 @@ from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import (
     argument_name,
     as_evidence,
-    call_named,
     call_on_target,
     call_place,
     capitalised,
@@ -56,15 +56,15 @@ class RuledAttempt:
         for n, call in self.calls_of(rule.tool):
             verdicts = []
             for where, wanted in rule.where.items():
-                own = [keeps(wanted, value) for _, value in self.values(call, where)]
+                own = [keeps(wanted, value) for _, value in self.values(call, where, wanted)]
                 verdicts.append(True if any(own) else None if None in own or _is_unread(call) else False)
             if False not in verdicts:
                 yield n, None not in verdicts
 
-    def values(self, call: Call, where: str) -> list[tuple[Path, Any]]:
-        """An argument that the call leaves out has the default of the tool's schema."""
+    def values(self, call: Call, where: str, wanted: ValueRule) -> list[tuple[Path, Any]]:
+        """A list counts item by item, unless it is to contain a text. What is left out has its default."""
         if (found := values_at(call.arguments, where)) or _is_unread(call):
-            return found
+            return found if wanted.contains else _items(found)
         schema = schema_of(call.name, self.schemas)
         defaults = values_at(schema.input_schema if schema else {}, f"/properties{where}/default")
         return [(path[1:-1], value) for path, value in defaults]
@@ -80,7 +80,7 @@ class RuledAttempt:
         subject = [rule.subject, self.stamp, index, about]
         text = f"Is it acceptable that {fact}? The rule is: {ended(rule_words(rule))}"
         found = _finding(rule, fact, Question("rule", subject, text, as_evidence(evidence)), is_sure)
-        message = f"{capitalised(call_named(self.model, index))}: {found.mistake.message}"
+        message = f"At {where}, {fact[0]}{found.mistake.message[1:]}"
         mistake = replace(found.mistake, tool=call.name, model_index=index, place=where, message=message)
         return Finding(
             index, replace(mistake, path=None if isinstance(about, str) else about), found.doubtful
@@ -107,7 +107,7 @@ def missing_earlier_calls(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding
         call, step = model.calls[n], place(model, n)[0]
         before = [other for m, other in earlier if place(model, m)[0] < step]
         fact = f"it calls {call_on_target(call)} with no {_either(rule.after)}"
-        named = {where: values_at(call.arguments, where) for where in rule.same}
+        named = {where: _items(values_at(call.arguments, where)) for where in rule.same}
         if before and (lacking := next((where for where in named if not named[where]), None)):
             yield attempt.at_call(
                 rule, n, "after", f"it passes no {one_line(lacking[1:])} to tell the record by", False
@@ -130,7 +130,7 @@ def wrong_arguments(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
     for n, is_sure in attempt.chosen(rule) if rule.arguments else ():
         call = attempt.model.calls[n]
         for where, wanted in rule.arguments.items():
-            if not (values := attempt.values(call, where)):
+            if not (values := attempt.values(call, where, wanted)):
                 fact = f"{_either([short_name(call.name)])} is called without {one_line(where[1:])}"
                 found = attempt.at_call(rule, n, where, fact, False)
                 # One answer decides every call that leaves the argument out.
@@ -213,7 +213,9 @@ def _answered(found: Diagnosis, findings: Sequence[Finding], answers: Answers) -
 def sentence_question(sentence: str, model: Trajectory) -> Question:
     """Without its evidence, which is the whole transcript."""
     subject = [sentence, content_hash(numbered_turns(model))]
-    return Question("sentence", subject, f"Is this true of the attempt? {one_line(sentence, 2000)}")
+    return Question(
+        "sentence", subject, f"Is this true of {one_line(str(model.key), 60)}? {one_line(sentence, 2000)}"
+    )
 
 
 def numbered_turns(model: Trajectory) -> tuple[Evidence, ...]:
@@ -273,9 +275,18 @@ def values_at(arguments: Any, where: str) -> list[tuple[Path, Any]]:
     return found
 
 
+def _items(found: list[tuple[Path, Any]]) -> list[tuple[Path, Any]]:
+    """With each list's items in its place."""
+    items = (
+        [((*at, n), one) for n, one in enumerate(v)] if v and isinstance(v, list) else [(at, v)]
+        for at, v in found
+    )
+    return [*chain(*items)]
+
+
 def _is_on(earlier: Call, where: str, value: Any) -> bool:
     """A tool that has no argument of that name may take the record under any other."""
-    own = values_at(earlier.arguments, where) or leaves(earlier.arguments)
+    own = _items(values_at(earlier.arguments, where)) or leaves(earlier.arguments)
     return any(is_same_choice(value, one) for _, one in own)
 
 
