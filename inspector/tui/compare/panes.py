@@ -1,7 +1,7 @@
 """The tabs of the compare screen."""
 
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.cells import cell_len
 from rich.console import RenderableType
@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from inspector.compare.measures import title
 from inspector.compare.output.lists import NOISE
 from inspector.compare.output.tables import cell_text, shade
-from inspector.compare.report import ComparisonReport
+from inspector.compare.report import ComparisonReport, NotableTask
 from inspector.compare.trials import Trial
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import fitted
@@ -21,10 +21,12 @@ from inspector.core.text.safe_text import counted, one_line
 from inspector.scoring.run_scores import NO_TYPE
 from inspector.tui.state.app_state import Changed
 from inspector.tui.widgets.key_binding import palette_action
-from inspector.tui.widgets.line_list import LineList
+from inspector.tui.widgets.line_list import ItemList
 from inspector.tui.widgets.pane import Pane
 
 _NARROWEST, _WIDEST = 8, 22
+
+_T = TypeVar("_T")
 
 
 class TrialLink(NamedTuple):
@@ -53,13 +55,11 @@ class TablesPane(Pane):
         return self._draw(self._report, max(20, width - 1), self.palette)
 
 
-class TrialLinkList(LineList):
+class TrialLinkList(ItemList[_T]):
     """A list whose cursor is on one run's trial of a task."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.report: ComparisonReport | None = None
-        self._waiting = ""
+    report: ComparisonReport | None = None
+    _waiting = ""
 
     @property
     def link(self) -> TrialLink | None:
@@ -69,14 +69,11 @@ class TrialLinkList(LineList):
         self.report, self._waiting = report, waiting
         self.choose(min(self._at, max(0, self.count() - 1)) if report else self._at)
 
-    def redraw(self, changed: Changed) -> None:
-        self.choose(self._at)
-
     def when_empty(self) -> str:
         return self._waiting
 
 
-class HeatMap(TrialLinkList):
+class HeatMap(TrialLinkList[str]):
     """A grid of tasks by runs, the best run first. The border holds the runs' names, so they stay in view."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -87,7 +84,6 @@ class HeatMap(TrialLinkList):
 
     def __init__(self) -> None:
         super().__init__()
-        self._tasks: list[str] = []
         self._column, self._hardest_first = 0, False
         self._label_width, self._cell_width, self._columns = 0, _NARROWEST, range(0)
 
@@ -96,17 +92,14 @@ class HeatMap(TrialLinkList):
         if self.report is None:
             return None
         run = self.report.comparison.order[self._column]
-        return TrialLink(run, self.report.comparison.trials(run, self._tasks[self._at]).weakest)
+        return TrialLink(run, self.report.comparison.trials(run, self.items[self._at]).weakest)
 
     def show(self, report: ComparisonReport | None, waiting: str) -> None:
-        self._tasks = list(report.comparison.listed_tasks) if report else []
+        self.items = tasks = list(report.comparison.listed_tasks) if report else []
         if report and self._hardest_first:
             comparison = report.comparison
-            self._tasks.sort(key=lambda task: sum(shade(comparison, n, task) or 0 for n in comparison.order))
+            tasks.sort(key=lambda task: sum(shade(comparison, n, task) or 0 for n in comparison.order))
         super().show(report, waiting)
-
-    def count(self) -> int:
-        return len(self._tasks)
 
     def choose(self, n: int) -> None:
         super().choose(n)
@@ -117,7 +110,7 @@ class HeatMap(TrialLinkList):
             return
         comparison, width = self.report.comparison, self.scrollable_content_region.width - 4
         names = [one_line(comparison.names[run]) for run in comparison.order]
-        self._label_width = max(8, min(width // 2, max(len(task) for task in self._tasks) + 2))
+        self._label_width = max(8, min(width // 2, max(len(task) for task in self.items) + 2))
         room = max(_NARROWEST, width - self._label_width)
         self._cell_width = max(_NARROWEST, min(_WIDEST, room // len(names), max(map(cell_len, names)) + 2))
         fit = min(len(names), room // self._cell_width)
@@ -141,7 +134,7 @@ class HeatMap(TrialLinkList):
 
     def line(self, n: int, width: int) -> Text:
         assert self.report is not None
-        comparison, task, palette = self.report.comparison, self._tasks[n], self.palette
+        comparison, task, palette = self.report.comparison, self.items[n], self.palette
         line = fitted(one_line(task), self._label_width - 1).append(" ")
         for column in self._columns:
             run, here = comparison.order[column], (n, column) == (self._at, self._column)
@@ -169,15 +162,15 @@ class HeatMap(TrialLinkList):
         self._column = event.style.meta.get("column", self._column)
 
 
-class FindingList(TrialLinkList):
+class FindingList(TrialLinkList[NotableTask]):
     """The tasks that got worse or better since the first run, are flaky, or fail in every trial."""
 
     @property
     def link(self) -> TrialLink | None:
-        finding = self.report.findings[self._at] if self.report and self.count() else None
-        return finding and TrialLink(finding.run, finding.trial)
+        return self.selected and TrialLink(self.selected.run, self.selected.trial)
 
     def show(self, report: ComparisonReport | None, waiting: str) -> None:
+        self.items = report.findings if report else ()
         if report:
             changes = f"Changes since {one_line(report.runs[0].name)} · " * bool(report.changes)
             self.border_title = Text(f"{changes}flaky tasks · tasks that every trial fails")
@@ -185,12 +178,9 @@ class FindingList(TrialLinkList):
             self._run_width = max(cell_len(one_line(run.name)) for run in report.runs)
         super().show(report, waiting or "No task changed, is flaky, or fails in every trial.")
 
-    def count(self) -> int:
-        return len(self.report.findings) if self.report else 0
-
     def line(self, n: int, width: int) -> Text:
         assert self.report is not None
-        report, finding, palette = self.report, self.report.findings[n], self.palette
+        report, finding, palette = self.report, self.items[n], self.palette
         colours = {
             "worse": palette.bad,
             "better": palette.strong,

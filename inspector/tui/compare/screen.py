@@ -56,7 +56,7 @@ class CompareScreen(StateScreen):
         self._report: ComparisonReport | None = None
         self._by: str | None = None
         self._wanted: object = None
-        self._tabs: dict[str, TablesPane | TrialLinkList] = {
+        self._tabs: dict[str, TablesPane | HeatMap | FindingList] = {
             "Ranking": TablesPane(_ranking_view),
             "Heat map": HeatMap(),
             "Findings": FindingList(),
