@@ -31,10 +31,12 @@ class SentenceAnswer(NamedTuple):
 
 
 def sentence_questions(scores: JudgeScores, keys: Sequence[Key], tried: Sequence[str]) -> list[RunQuestion]:
-    """For each attempt that was not lost, one on each tried sentence, or else on each of its rules'."""
+    """For each attempt with a transcript, one on each tried sentence, or else on each of its rules'."""
     workspace, found = scores.workspace, []
     for key in (key for key in keys if not scores.file.summaries[key].is_lost):
         sides = workspace.sides(scores.file, key)
+        if sides["model"].lacks_content:
+            continue
         saved = (rule.sentence for rule in workspace.rules_for(sides.get("gold")) if rule.sentence)
         found += [
             RunQuestion(sentence_question(one, sides["model"]), (key,))

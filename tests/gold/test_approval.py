@@ -130,7 +130,7 @@ def test_attempts_that_failed_or_broke_off_are_left_out(tmp_path):
     assert "failed, lost" in m3inspect("approve", run, "--gold", gold).stderr
     assert "nothing to approve" in m3inspect("approve", run, "--gold", gold, "--task", "lost", code=2).stderr
     assert "one file" in m3inspect("approve", run, "--gold", run, code=2).stderr
-    assert statuses(run, gold) == {"good": "right"}
+    assert statuses(run, gold) == {"good": "right", "failed": None, "lost": None}
 
 
 def test_curate_keeps_a_failure_that_the_reply_reports(tmp_path):

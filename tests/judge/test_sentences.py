@@ -63,6 +63,16 @@ def test_a_yes_on_a_transcript_that_was_cut_is_unscored(tmp_path, scripted):
     assert [one["judges"] for one in tried["attempts"]] == [None, "no", None]
 
 
+def test_no_judge_is_asked_about_a_trace_without_content(tmp_path, scripted):
+    run, settings = set_up(tmp_path, endpoint := scripted(verdict))
+    settings.write_text(f'{settings.read_text()}[[rules]]\nsentence = "{SENTENCE}"\n')
+    write(run, record({"name": "cancel"}, lacks_content=True))
+    m3inspect("judge", run, "--unsure", "--yes")
+    m3inspect("judge", run, "--rules", "--yes", code=2)
+    assert "what was said" in m3inspect("diagnose", run, "--fail-on-rules", code=1).stderr
+    assert not endpoint.requests
+
+
 @pytest.mark.slow
 def test_a_real_models_verdict_is_scored_only_if_its_quote_is_in_the_transcript(tmp_path, local_models):
     model = model_table("j", local_models, model=CHAT_MODEL, vision=False, max_tokens=80, temperature=0)

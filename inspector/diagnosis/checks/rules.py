@@ -159,7 +159,10 @@ def ceilings(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
 
 
 def sentences(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
-    if rule.sentence:
+    if rule.sentence and attempt.model.lacks_content:
+        text = "May a rule's sentence go unchecked? It needs a trace that records what was said."
+        yield _finding(rule, "the trace records no content", Question("rule", "content", text), False)
+    elif rule.sentence:
         evidence = as_evidence(numbered_turns(attempt.model))
         asked = replace(sentence_question(rule.sentence, attempt.model), evidence=evidence)
         yield _finding(rule, "nobody has said whether the sentence holds", asked, False)
