@@ -46,7 +46,8 @@ def _encoded(record: dict[str, Any]) -> bytes:
     with suppress(UnicodeError, TypeError, ValueError):
         data = msgspec.json.encode(record)
         if b"null" not in data or msgspec.json.decode(data) == record:
-            return data
+            # Spaced as in a native copy, since an edit of the record is undone by its bytes.
+            return msgspec.json.format(data, indent=0)
     return json_bytes(record)
 
 
