@@ -21,6 +21,12 @@ class Shot(NamedTuple):
     """The call's own, and those of the other side's call if that saw the same image."""
     is_unchanged: bool
 
+    @property
+    def closest(self) -> Picture | None:
+        """The image to enlarge. For a call that points at nothing, it is the one that came of it."""
+        before, after = self.frame
+        return before if any(mark.side == self.side for mark in self.marks) else after or before
+
 
 class Scene(NamedTuple):
     """One call of the attempt. The first shot is its own, and a second is that of the gold's call."""

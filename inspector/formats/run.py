@@ -141,7 +141,8 @@ class Run:
             if trajectory.trial != key.trial:
                 trajectory = trajectory.model_copy(update={"trial": key.trial})
             if entry.span.end - entry.span.start > _KEPT_FROM:
-                self._last_parsed = entry, trajectory
+                # Keeping its bytes too would hold a record full of screenshots twice.
+                self._last_parsed, self._last_read = (entry, trajectory), (None, b"")
         return trajectory
 
     def digest(self, key: Key) -> bytes:
@@ -162,7 +163,7 @@ class Run:
         data = self.source.read(entry.span.start, entry.span.end)
         if checksum(data) != entry.checksum:
             raise InputError(f"{self.path}:{entry.span.line}: the file changed while it was open. Try again.")
-        if len(data) > _KEPT_FROM:
+        if len(data) > _KEPT_FROM and entry is not self._last_parsed[0]:
             self._last_read = entry, data
         return data
 

@@ -21,7 +21,7 @@ from inspector.values.geometry import Shape
 _BLANK_COLOUR = (58, 62, 72)
 _BLANK_ROOM = (1024, 1024)
 _SMALLEST_SIDE = 256
-_KEPT_PIXELS = 13_000_000
+_KEPT_PIXELS = 11_000_000
 
 
 class ImagePyramid:

@@ -111,9 +111,8 @@ class FilmView(PictureView):
     def _close_up(
         self, view: ZoomView, shot: Shot, shown: dict[Picture | None, ShownPicture], name: str
     ) -> None:
-        """A call that points at nothing shows what came of it."""
-        is_after = shot.frame.after and not any(mark.side == shot.side for mark in shot.marks)
-        if one := shown.get(shot.frame.after if is_after else shot.frame.before):
+        is_after = shot.closest is not shot.frame.before
+        if one := shown.get(shot.closest):
             title = f"{name}, {'after' if is_after else 'at'} call {shot.label}"
             one = replace(one, title=title, own_marks=[] if is_after else shot.marks)
         view.show([one] if one else [], [(shot.side, shot.call)], "" if one else f"{name} had no image")
@@ -141,8 +140,8 @@ def _loaded(
     task: OpenTask, row: LaneRow, gallery: Gallery
 ) -> tuple[Scene, dict[Picture | None, ShownPicture]]:
     scene = scene_at(task, row, gallery.found)
-    wanted = (picture for shot in scene.shots for picture in shot.frame if picture)
-    return scene, {picture: gallery.whole(picture) for picture in wanted}
+    wanted = [*scene.shots[0].frame, *(shot.closest for shot in scene.shots[1:])]
+    return scene, {picture: gallery.whole(picture) for picture in wanted if picture}
 
 
 def _load_ahead(task: OpenTask, rows: list[LaneRow], gallery: Gallery) -> None:
