@@ -50,7 +50,7 @@ async def test_a_real_click_is_drawn_on_the_screenshot_before_it(shared_data, tm
         for data in re.findall(r"iVBOR[\w+/=]+", text)[:2]
     )
     async with driven(run, size=LARGE) as app:
-        await app.press("w", "w")
+        await app.press("w", *",,,,", "w")
         await app.see("at call 2")
         await app.until(lambda: middle_of(pixels_on_screen(app, CLOSE_UP), COLOURS["model"]))
         shown = pixels_on_screen(app, CLOSE_UP)
