@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import METRICS, TOLERANCE, alignment_average
+from inspector.align.vision_metrics import VISION_METRICS
 from inspector.compare.baseline_changes import UNMEASURED, RunChanges, Scenario, TaskChange
 from inspector.compare.load_runs import read_runs, stored_scores
 from inspector.compare.measures import (
@@ -210,6 +211,7 @@ def check_score(
         ALIGNMENT: alignment_average(total) if total.gold_calls else None,
         **{key: mean for key, (mean, _) in report.judged.means.items()},
         AVERAGE: report.judged.average,
+        **scores.vision.metrics(),
     }
     workspace, needs_diagnoses = scores.workspace, any(floor.key == RIGHT for floor in floors)
     runs = read_runs(workspace, scores.thresholds, stored_scores(workspace), progress, needs_diagnoses)
@@ -429,6 +431,8 @@ def _needed_for(key: str) -> str:
         return "recorded outcomes" + (f" of {key[5:]} trials a task" if key[5:] != "1" else "")
     if key in (*JUDGED, AVERAGE):
         return "the judges' scores"
+    if key in VISION_METRICS:
+        return "gold with calls of the tools in `[vision]`"
     if key in (RIGHT, ALIGNMENT, *PAPER_KEYS):
         return "gold" if key == RIGHT else "gold, and calls to match"
     return "calls and their results" if key == SUCCESS else "a log that records it"

@@ -10,6 +10,7 @@ from pathlib import Path
 from inspector.align.alignment import Thresholds
 from inspector.align.encoders.encoder import Progress
 from inspector.align.metrics import score_alignment
+from inspector.align.vision_metrics import score_vision
 from inspector.compare.measures import EFFORT
 from inspector.compare.trials import ComparedRun, Trial
 from inspector.core.jsontext import content_hash
@@ -80,11 +81,12 @@ def _trials(
     diagnosed = _diagnosed(workspace, run, with_gold, progress) if with_diagnoses else {}
     for key in sorted(workspace.keys(run), key=lambda key: str(key.trial or 0).zfill(20)):
         attempt, alignment = run.trajectory(key), alignments.get(key)
+        vision = score_vision(alignment, workspace.settings.vision).metrics() if alignment else {}
         yield replace(
             diagnosed.get(key) or Trial(key),
             passed=attempt.outcome,
             harness_error=attempt.harness_error,
-            amounts=_effort(attempt) | {name: judged.get(key, {}).get(name) for name in JUDGED},
+            amounts={**_effort(attempt), **vision} | {n: judged.get(key, {}).get(n) for n in JUDGED},
             hygiene=hygiene_of(attempt, schemas),
             lacks_results=any(call.result is None for call in attempt.calls),
             alignment=alignment,

@@ -7,6 +7,7 @@ from functools import partial
 from math import comb
 
 from inspector.align.metrics import AVERAGED, METRICS, SHORT_NAMES, Score
+from inspector.align.vision_metrics import VISION_METRICS
 from inspector.compare.statistics import TaskValues
 from inspector.compare.trials import TaskTrials, Trial
 from inspector.scoring.judged_summary import JUDGED
@@ -14,11 +15,14 @@ from inspector.scoring.judged_summary import JUDGED
 ALIGNMENT, AVERAGE, SUCCESS = "alignment_average", "average", "call_success"
 PASS_ONCE, RIGHT = "pass@1", "right"
 EFFORT = ("turns", "calls", "input_tokens", "output_tokens")
-PAPER_KEYS = (*METRICS, ALIGNMENT, *JUDGED, AVERAGE)
+PAPER_KEYS = (*METRICS, ALIGNMENT, *JUDGED, AVERAGE, *VISION_METRICS)
 TITLES = SHORT_NAMES | {
     ALIGNMENT: "alignment",
     "task_completion": "completion",
     "information_grounding": "grounding",
+    "perception_recall_avg": "perception",
+    "grounding_arg_sim_avg": "grounding similarity",
+    "visual_reasoning_ability": "visual reasoning",
     SUCCESS: "call success",
     "input_tokens": "tokens in",
     "output_tokens": "tokens out",
@@ -79,6 +83,9 @@ def without_measure(key: str, trials: TaskTrials) -> list[Trial]:
     """The trials that were not lost, and yet lack what this measure needs."""
     if key == SUCCESS:
         return [one for one in trials.counted if one.lacks_results]
+    if key in VISION_METRICS:
+        # A task whose gold has no such call is no part of the measure.
+        return [one for one in trials.counted if not one.alignment]
     if key in _PARTS:
         return [one for one in trials.counted if not all(part(TaskTrials((one,))) for part in _PARTS[key])]
     return [one for one in trials.counted if one.passed is None or len(trials.outcomes) < int(key[5:])]
@@ -144,6 +151,7 @@ _PARTS: dict[str, list[Part]] = {
     ALIGNMENT: [partial(_metric, key) for key in AVERAGED],
     **{key: [partial(_amount, key)] for key in JUDGED},
     AVERAGE: [*(partial(_metric, key) for key in AVERAGED), *(partial(_amount, key) for key in JUDGED)],
+    **{key: [partial(_amount, key)] for key in VISION_METRICS},
     SUCCESS: [_success],
     **{key: [partial(_amount, key)] for key in EFFORT},
 }

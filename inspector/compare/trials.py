@@ -40,7 +40,7 @@ class Trial:
     """The outcome of its check. A lost trial has none."""
     harness_error: str = ""
     amounts: Mapping[str, float | None] = field(default_factory=dict)
-    """Turns, calls, tokens and judged scores, where known."""
+    """Turns, calls, tokens, vision metrics and judged scores, where known."""
     hygiene: Mapping[str, int] = field(default_factory=dict)
     alignment: Alignment | None = None
     score: Score | None = None

@@ -51,6 +51,19 @@ class Tolerance(_Section):
     minor_numbers: tuple[str, ...] = (*RESULT_COUNT_KEYS, *_STYLING, *_STYLING_FLAGS)
 
 
+class VisionTools(_Section):
+    """The `[vision]` table: patterns for the tools of the vision metrics. The defaults are M³-Bench's."""
+
+    perception: tuple[str, ...] = (
+        *("ocr/perform_ocr", "pyzbar-mcp/scan_barcode", "imagesorcery-mcp/*"),
+        *("dinox-mcp/detect-all-objects", "dinox-mcp/detect-objects-by-text"),
+    )
+    grounding: tuple[str, ...] = (
+        *("amazon/search_products", "google-maps/places_text_search", "wiki/search"),
+        *("car-price/*", "food_nutrition_mcp/*"),
+    )
+
+
 class ModelSettings(_Section):
     """A model behind an OpenAI-compatible endpoint."""
 
@@ -151,6 +164,7 @@ class Settings(_Section):
     pair_by: Literal["id", "question", "order"] | None = None
     coordinates: Coordinates | None = None
     suspect: Tolerance = Field(default_factory=Tolerance)
+    vision: VisionTools = Field(default_factory=VisionTools)
     tools: dict[str, ToolSettings] = Field(default_factory=dict)
     rules: Rules = ()
     prices: PriceTable = None
@@ -227,6 +241,7 @@ class Settings(_Section):
 _SECTIONS: dict[str, type[BaseModel]] = {
     "tools": ToolSettings,
     "suspect": Tolerance,
+    "vision": VisionTools,
     "timeouts": Timeouts,
     "models": ModelSettings,
     "judge": JudgeSettings,

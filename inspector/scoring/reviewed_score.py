@@ -8,6 +8,7 @@ from inspector.align.aligner import AlignmentJob
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.encoder import Progress, no_progress
 from inspector.align.metrics import score_alignment
+from inspector.align.vision_metrics import VisionScore, mean_vision, score_vision
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.run import Run
 from inspector.scoring.pair_overrides import PairOverrides, overrides_of, overruled, reviewed_sides
@@ -57,6 +58,13 @@ def with_reviewed(scores: RunScores, rulings: Rulings, progress: Progress = no_p
     aligned = reviewed_alignments(scores.workspace, scores.run, keys, rulings, scores.thresholds, progress)
     if not aligned:
         return scores
+
+    def reviewed_vision(task: TaskScores) -> VisionScore:
+        if aligned.keys().isdisjoint(task.trials):
+            return task.vision
+        alignments = (aligned.get(key) or task.alignments[key] for key in task.trials)
+        return mean_vision(score_vision(one, scores.workspace.settings.vision) for one in alignments)
+
     tasks = [
         TaskScores(
             task.id,
@@ -66,6 +74,7 @@ def with_reviewed(scores: RunScores, rulings: Rulings, progress: Progress = no_p
                 for key, own in task.trials.items()
             },
             partial(lambda task, key: aligned.get(key) or task.alignments[key], task),
+            reviewed_vision(task),
         )
         for task in scores.tasks
     ]

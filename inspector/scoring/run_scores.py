@@ -19,6 +19,7 @@ from inspector.align.metrics import (
     step_weights,
     total_of_tasks,
 )
+from inspector.align.vision_metrics import VisionScore, mean_vision, score_vision
 from inspector.core.storage.cache import by_chunks
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
@@ -38,9 +39,11 @@ class TaskScores:
         type: str,
         trials: dict[Key, Score],
         load: Callable[[Key], Alignment],
+        vision: VisionScore,
         unordered: bool = False,
     ) -> None:
         self.id, self.type, self.trials, self._load = id, type, trials, load
+        self.vision = vision
         self.unordered = unordered
         """Whether its gold is a single step."""
         self.score = mean_of_trials(list(trials.values()))
@@ -65,10 +68,14 @@ class RunScores:
         return total_of_tasks([task.score for task in self.tasks])
 
     @cached_property
-    def by_type(self) -> dict[str, list[Score]]:
+    def vision(self) -> VisionScore:
+        return mean_vision(task.vision for task in self.tasks)
+
+    @cached_property
+    def by_type(self) -> dict[str, list[TaskScores]]:
         groups = defaultdict(list)
         for task in self.tasks:
-            groups[task.type or NO_TYPE].append(task.score)
+            groups[task.type or NO_TYPE].append(task)
         return dict(sorted(groups.items()))
 
     @property
@@ -95,15 +102,17 @@ def score_run(
         keys += map(Key, workspace.absent_tasks(run))
     every = cache(lambda: dict(workspace.align(run, keys, thresholds.weak)))
     by_task: dict[str, dict[Key, Score]] = defaultdict(dict)
-    unordered = {}
-    for key, (score, one_step) in zip(keys, _scored(workspace, run, keys, thresholds, progress), strict=True):
-        by_task[key.id][key], unordered[key.id] = score, one_step
+    vision, unordered = defaultdict(list), {}
+    for key, scored in zip(keys, _scored(workspace, run, keys, thresholds, progress), strict=True):
+        by_task[key.id][key], seen, unordered[key.id] = scored
+        vision[key.id].append(seen)
     tasks = [
         TaskScores(
             task,
             gold.summaries[gold.ids[task]].type,
             by_task[task],
             lambda key: every()[key],
+            mean_vision(vision[task]),
             unordered[task],
         )
         for task in sorted(by_task)
@@ -113,15 +122,16 @@ def score_run(
 
 def _scored(
     workspace: Workspace, run: Run, keys: list[Key], thresholds: Thresholds, progress: Progress
-) -> list[tuple[Score, bool]]:
-    """Each key's score, and whether its gold is one step. Cached, so a second run reads no alignment."""
+) -> list[tuple[Score, VisionScore, bool]]:
+    """Each key's scores, and whether its gold is one step. Cached, so a second run reads no alignment."""
+    tools = workspace.settings.vision
 
-    def work(fresh: list[Key]) -> Iterator[tuple[Score, bool]]:
+    def work(fresh: list[Key]) -> Iterator[tuple[Score, VisionScore, bool]]:
         for _, one in workspace.align(run, fresh, thresholds.weak, progress):
-            yield score_alignment(one, thresholds.strong), cannot_be_ordered(one)
+            yield score_alignment(one, thresholds.strong), score_vision(one, tools), cannot_be_ordered(one)
 
-    method = f"scores {[*METRICS]} {workspace.aligner.identity} {thresholds}"
-    return by_chunks(method, keys, partial(workspace.content, run), work, tuple[Score, bool])
+    method = f"scores {[*METRICS]} {workspace.aligner.identity} {thresholds} {tools!r}"
+    return by_chunks(method, keys, partial(workspace.content, run), work, tuple[Score, VisionScore, bool])
 
 
 def provenance(workspace: Workspace, thresholds: Thresholds) -> dict[str, Any]:
@@ -138,12 +148,12 @@ def provenance(workspace: Workspace, thresholds: Thresholds) -> dict[str, Any]:
 def scores_json(scores: RunScores) -> dict[str, Any]:
     gold = scores.workspace.require_gold()
     return {
-        "aggregate": _aggregate([task.score for task in scores.tasks]),
+        "aggregate": _aggregate(scores.tasks),
         "per_id": [_task(task) for task in scores.tasks],
         "per_type": {name: _aggregate(group) for name, group in scores.by_type.items()},
         "reviewed": scores.reviewed
         and {
-            "aggregate": _aggregate([task.score for task in scores.reviewed.tasks]),
+            "aggregate": _aggregate(scores.reviewed.tasks),
             "per_id": [{"id": task.id, **score_json(task.score)} for task in scores.reviewed.tasks],
         },
         "run": str(scores.run.path),
@@ -168,26 +178,27 @@ def score_json(score: Score) -> dict[str, float]:
     } | score.metrics()
 
 
-def _aggregate(scores: list[Score]) -> dict[str, float]:
-    total = total_of_tasks(scores)
+def _aggregate(tasks: list[TaskScores]) -> dict[str, float]:
+    total = total_of_tasks([task.score for task in tasks])
     return {
-        "num_ids": len(scores),
+        "num_ids": len(tasks),
         **score_json(total),
-        "avg_Rounds": total.model_steps / len(scores),
-        "avg_tool_calls": total.model_calls / len(scores),
+        "avg_Rounds": total.model_steps / len(tasks),
+        "avg_tool_calls": total.model_calls / len(tasks),
+        **mean_vision(task.vision for task in tasks).metrics(),
     }
 
 
 def _task(task: TaskScores) -> dict[str, Any]:
     trials = [
-        {"trial": key.trial, **score_json(task.trials[key]), "details": _details(alignment)}
+        {"trial": key.trial, **score_json(task.trials[key]), "details": match_details(alignment)}
         for key, alignment in task.alignments.items()
     ]
     record = {"id": task.id, **score_json(task.score), "details": trials[0]["details"]}
     return record | {"trials": trials} if len(trials) > 1 else record
 
 
-def _details(alignment: Alignment) -> dict[str, Any]:
+def match_details(alignment: Alignment) -> dict[str, Any]:
     gold, model, pairs = alignment.gold, alignment.model, alignment.pairs
     tool_of = {call: bucket.tool for bucket in alignment.buckets for call in bucket.gold}
     edges, weights = step_edges(alignment), step_weights(alignment)

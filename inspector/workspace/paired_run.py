@@ -1,12 +1,9 @@
 """A run seen through the gold's ids and tool names. Whatever that changes is reported."""
 
 import hashlib
-import json
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
@@ -18,12 +15,6 @@ from inspector.formats.native.m3bench import plain_tools
 from inspector.formats.registry import TEST_CASES
 from inspector.formats.repeated_ids import RunView, as_trials
 from inspector.formats.run import IndexEntry, Run, listed
-
-_SEPARATOR = re.compile(r"__|[/.:]")
-# A difference in spelling runs through a whole file, so its start is enough to see it.
-_SAMPLED_TASKS = 300
-_SAMPLED_BYTES = 8 * 1024 * 1024
-_SUGGESTED = 8
 
 
 class PairedRun(RunView):
@@ -195,48 +186,3 @@ def _resolve_aliases(aliases: Mapping[str, str], run: Run, gold: Run) -> dict[st
         if tool not in theirs or meant in theirs:
             resolved[tool] = meant if meant in theirs else by_meaning.get(meant, meant)
     return {tool: name for tool, name in resolved.items() if tool != name}
-
-
-def tool_warnings(run: Run, gold: Run) -> list[str]:
-    """Warns of tools that seem to be spelled differently, apart from those that the aliases cover."""
-    aliases = run.aliases if isinstance(run, PairedRun) else {}
-    ours = {aliases.get(tool, tool) for tool in tools_of(run, _sample(run, gold))}
-    theirs = tools_of(gold, _sample(gold, run))
-    # Where most names agree, a stray one is the model's own mistake.
-    if run.format == gold.format and len(ours & theirs) > 2 * len(ours - theirs):
-        return []
-    spellings = {tool: _spellings(tool) for tool in sorted(theirs - ours)[:1000]}
-    suggested = []
-    for tool in sorted(ours - theirs)[:1000]:
-        whole, bare = _spellings(tool)
-        same = [name for name, (w, _) in spellings.items() if w == whole]
-        # Two servers' tools of one name are different tools.
-        same = same or [name for name, (w, b) in spellings.items() if whole == b or bare == w]
-        if len(same) == 1:
-            suggested.append(" = ".join(json.dumps(name, ensure_ascii=False) for name in (tool, same[0])))
-    if suggested:
-        return [
-            f"{run.path}: the run and the gold seem to spell tools differently, and such calls never match. "
-            f"To match them, add lines under [aliases] in m3inspect.toml: {listed(suggested, _SUGGESTED)}"
-        ]
-    if ours and theirs and not ours & theirs and run.format != gold.format:
-        return [
-            f"{run.path}: the run ({listed(sorted(ours), 3)}) and the gold ({listed(sorted(theirs), 3)}) "
-            "share no tool. If only the names differ, map them under [aliases] in m3inspect.toml."
-        ]
-    return []
-
-
-def _sample(file: Run, other: Run) -> Iterable[IndexEntry]:
-    size = 0
-    for entry in islice((e for e in file.entries if e.summary.key.id in other.ids), _SAMPLED_TASKS):
-        yield entry
-        if (size := size + entry.span.end - entry.span.start) > _SAMPLED_BYTES:
-            return
-
-
-def _spellings(tool: str) -> tuple[str, str]:
-    """The name with its server and without, free of case and separators."""
-    parts = _SEPARATOR.split(re.sub(r"^(mcp__|functions\.)", "", tool))
-    whole, bare = (re.sub(r"[\W_]", "", name).casefold() for name in ("".join(parts), parts[-1]))
-    return whole, bare

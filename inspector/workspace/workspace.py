@@ -35,7 +35,8 @@ from inspector.workspace.gold_discovery import (
     no_gold_error,
     no_shared_id_message,
 )
-from inspector.workspace.paired_run import paired_with_gold, pairing_advice, tool_warnings, with_pairing
+from inspector.workspace.paired_run import paired_with_gold, pairing_advice, with_pairing
+from inspector.workspace.tool_spelling import tool_warnings
 
 _TASKS_AT_ONCE = 500
 

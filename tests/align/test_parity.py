@@ -1,6 +1,7 @@
 """The numbers equal the M³-Bench authors' own, with the real model."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -23,6 +24,28 @@ def by_text(matches, gold, model):
     return sorted((texts[0][g], texts[1][m], similarity) for g, m, similarity in matches)
 
 
+def vision_of(expected, gold):
+    """The formulas of the authors' vision metrics, on the authors' matches."""
+    perceives = r"ocr/perform_ocr|dinox-mcp/detect-(all-objects|objects-by-text)|"
+    perceives += r"pyzbar-mcp/scan_barcode|imagesorcery-mcp/.*"
+    grounds = r"amazon/search_products|google-maps/places_text_search|wiki/search|"
+    grounds += r"car-price/.*|food_nutrition_mcp/.*"
+    tasks = {"perception_recall_avg": [], "grounding_arg_sim_avg": [], "visual_reasoning_ability": []}
+    for task, theirs in expected["per_id"].items():
+        matched = {index: similarity for index, _, similarity in theirs["matches"]}
+        perception, grounding, others = [], [], []
+        for index, call in enumerate(gold[task].calls):
+            rest = grounding if re.fullmatch(grounds, call.name) else others
+            (perception if re.fullmatch(perceives, call.name) else rest).append(matched.get(index, 0))
+        if perception:
+            tasks["perception_recall_avg"].append(np.mean(np.array(perception) > 0))
+        if grounding:
+            tasks["grounding_arg_sim_avg"].append(np.mean(grounding))
+        if (both := perception + grounding) and others:
+            tasks["visual_reasoning_ability"].append(np.mean(others) <= np.mean(both) > 0.4)
+    return {key: np.mean(values) for key, values in tasks.items()}
+
+
 @pytest.mark.parametrize("name", ["noisy.jsonl", "careful.json"])
 def test_every_match_and_metric_equals_the_authors(m3bench, name):
     expected = json.loads((m3bench / "expected" / name).with_suffix(".json").read_text())
@@ -42,7 +65,7 @@ def test_every_match_and_metric_equals_the_authors(m3bench, name):
             tied.append(task["id"])
         assert [task[key] for key in METRICS] == pytest.approx([theirs[key] for key in METRICS], abs=1e-4)
     assert len(tied) <= 1
-    assert scores["aggregate"] == pytest.approx(expected["aggregate"], abs=1e-4)
+    assert scores["aggregate"] == pytest.approx(expected["aggregate"] | vision_of(expected, gold), abs=1e-4)
 
 
 def test_the_gold_scores_itself_perfectly_but_for_single_step_tasks(m3bench):

@@ -33,6 +33,27 @@ def test_one_stray_name_among_many_right_ones_is_the_model_s_mistake(tmp_path):
     assert Workspace.open([run]).warnings() == []
 
 
+def test_a_renamed_server_is_noticed_among_many_equal_names(tmp_path):
+    def tasks(server):
+        return [
+            record([call(f"fs/{n}") for n in "abcde"], call(f"{server}/detect"), id=task) for task in "xy"
+        ]
+
+    write(tmp_path / "gold.jsonl", *tasks("dino"))
+    run = write(tmp_path / "run.jsonl", *tasks("yolo"))
+    [warning] = Workspace.open([run]).warnings()
+    (tmp_path / "m3inspect.toml").write_text("[aliases]\n" + warning.rpartition("m3inspect.toml: ")[2])
+    scores, said = scored(run)
+    assert (scores["aggregate"]["recall"], scores["aliases"]) == (1, {"yolo/detect": "dino/detect"})
+    assert "spell" not in said
+
+
+def test_a_server_that_the_run_uses_too_was_not_renamed(tmp_path):
+    write(tmp_path / "gold.jsonl", *(record(call("wiki/search"), call("wiki/page"), id=t) for t in "xy"))
+    run = write(tmp_path / "run.jsonl", *(record(call("web/search"), call("wiki/page"), id=t) for t in "xy"))
+    assert Workspace.open([run]).warnings() == []
+
+
 @pytest.mark.parametrize("alias", ['read = "fs/read"', '"fs/read" = "read"', 'read = "r"\n"fs/read" = "r"'])
 def test_an_alias_matches_the_calls_says_so_and_is_not_cached_beyond_itself(tmp_path, alias):
     run, settings = pair(tmp_path, record(call("fs/read")), record(call("read"))), tmp_path / "aliases.toml"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from inspector.align.metrics import METRICS
+from inspector.align.vision_metrics import VISION_METRICS
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import ALIGNMENT, EFFORT, PAPER_KEYS, PASS_ONCE, RIGHT, SUCCESS, title
 from inspector.compare.output.summary import (
@@ -82,13 +83,11 @@ def ranking_tables(comparison: RunComparison, most: int | None = None) -> list[R
 
 def measure_tables(comparison: RunComparison, with_paper: bool = True) -> list[ReportTable]:
     """Those that have something to say."""
+    paper = PAPER_KEYS if with_paper and has_calls_to_match(comparison) else ()
     tables = [
         _rates(comparison),
-        _measures(
-            comparison,
-            "The paper's metrics",
-            PAPER_KEYS if with_paper and has_calls_to_match(comparison) else (),
-        ),
+        _measures(comparison, "The paper's metrics", [key for key in paper if key not in VISION_METRICS]),
+        _measures(comparison, "Its vision metrics", [key for key in paper if key in VISION_METRICS]),
         _measures(comparison, "Effort per trial", EFFORT),
         _hygiene(comparison),
     ]

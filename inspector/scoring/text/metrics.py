@@ -1,12 +1,14 @@
 """The metrics of a run."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from inspector.align.metrics import METRICS, SHORT_NAMES, total_of_tasks
+from inspector.align.vision_metrics import VISION_METRICS
 from inspector.core.text.palette import Palette
 from inspector.core.text.pieces import bar
 from inspector.core.text.safe_text import counted, fraction, one_line
@@ -37,7 +39,7 @@ def run_metrics(report: ScoreReport, palette: Palette) -> RenderableType:
     for key, value in total.metrics().items() if total.gold_calls else ():
         reviewed = f"reviewed {fraction(getattr(scores.reviewed.total, key), 3)}" if scores.reviewed else ""
         overall.add_row(METRICS[key], Text(fraction(value, 3), "bold"), bar(value, 30, palette), reviewed)
-    for name, value, remark in judged_lines(report.judged):
+    for name, value, remark in (*judged_lines(report.judged), *_vision_lines(scores)):
         overall.add_row(name, Text(fraction(value, 3), "bold"), bar(value, 30, palette), remark)
     parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall, ""]
     parts.append(hygiene_line("Hygiene", report.hygiene, palette))
@@ -70,6 +72,12 @@ def judged_lines(summary: JudgedSummary) -> list[tuple[str, float, str]]:
     ]
     partial = "partly judged" if any(remark for _, _, remark in lines) else ""
     return lines if summary.average is None else [*lines, ("Average of eight", summary.average, partial)]
+
+
+def _vision_lines(scores: RunScores) -> Iterator[tuple[str, float, str]]:
+    for key, value in scores.vision.metrics().items():
+        tasks = sum(key in task.vision.metrics() for task in scores.tasks)
+        yield VISION_METRICS[key], value, f"on {counted(tasks, 'task')}"
 
 
 def hygiene_line(title: str, counts: Counter[str], palette: Palette) -> Text:
@@ -106,7 +114,7 @@ def _by_type(scores: RunScores, palette: Palette) -> Table:
     for header in ("tasks", *(name if len(name) <= 6 else f"{name[:4]}." for name in SHORT_NAMES.values())):
         table.add_column(header, justify="right", no_wrap=True)
     for name, group in scores.by_type.items():
-        total = total_of_tasks(group)
+        total = total_of_tasks([task.score for task in group])
         cells = (
             Text(fraction(value, 3), palette.score(value)) if total.gold_calls else Text("–", palette.muted)
             for value in total.metrics().values()
