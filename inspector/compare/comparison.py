@@ -87,6 +87,10 @@ class RunComparison:
         return sorted(self.tasks, key=reading_order)
 
     @property
+    def has_calls_to_match(self) -> bool:
+        return any(trials.score and trials.score.gold_calls for trials in self.rows[0])
+
+    @property
     def common_keys(self) -> list[str]:
         """The measures that every run has."""
         return [key for key, one in self.measures.items() if len(one.samples) == len(self.runs)]
@@ -218,7 +222,8 @@ class RunComparison:
     def _ranking_key(self, wanted: str | None) -> str:
         common = self.common_keys
         if wanted is None:
-            return next(key for key in (PASS_ONCE, AVERAGE, ALIGNMENT, SUCCESS, "calls") if key in common)
+            by_gold = (AVERAGE, ALIGNMENT) if self.has_calls_to_match else (RIGHT, ALIGNMENT)
+            return next(key for key in (PASS_ONCE, *by_gold, SUCCESS, "calls") if key in common)
         if (key := measure_key(wanted)) and key in common:
             return key
         names = ", ".join(map(typed_name, common))

@@ -111,6 +111,10 @@ class TaskDemands(_Marks):
     """Texts that the model must say in some turn. Letter case and thousands separators do not count."""
     accepted_replies: tuple[str, ...] = ()
     """Replies that are right too, beside the record's own."""
+    short_answer: bool = False
+    """The reply is one choice, number or phrase, and only the model's final answer is compared with it."""
+    choices: dict[str, str] = {}
+    """The options of a short answer, by letter. The record's reply is then the right letter."""
     effects: dict[str, Effect] = {}
     """Tools whose effect a person has corrected for this task."""
     accepted_attempts: tuple[dict[str, Any], ...] = ()

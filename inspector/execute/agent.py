@@ -14,6 +14,7 @@ from inspector.execute.attempt import ASK_FOR_ANSWER, AgentAttempt, Round
 from inspector.execute.host import CALLS_AT_ONCE, TaskTools
 from inspector.execute.tool_calling import (
     NativeToolCalling,
+    NoToolCalling,
     ParsedReply,
     PromptedToolCalling,
     ToolCalling,
@@ -50,6 +51,13 @@ async def solve(
             return attempt
     attempt = AgentAttempt(form="prompted")
     await _converse(attempt, model, task_tools, PromptedToolCalling, question, max_steps, at_once)
+    return attempt
+
+
+async def answer(model: ChatModel, no_tools: TaskTools, question: ChatMessage) -> AgentAttempt:
+    """One request, for a task without tools."""
+    attempt = AgentAttempt()
+    await _converse(attempt, model, no_tools, NoToolCalling, question, max_steps=1, at_once=1)
     return attempt
 
 

@@ -12,7 +12,7 @@ from inspector.chat.messages import ChatImage, ChatMessage, ChatModel
 from inspector.core.errors import InputError, ServiceError
 from inspector.core.schemas import find_schemas
 from inspector.core.trajectory import Key
-from inspector.execute.agent import MAX_STEPS, solve
+from inspector.execute.agent import MAX_STEPS, answer, solve
 from inspector.execute.attempt import AgentAttempt, has_overflowed
 from inspector.execute.host import CALLS_AT_ONCE, Host, PlayedTools, TaskTools, run_together
 from inspector.execute.recording.playback import Playback
@@ -144,12 +144,15 @@ async def run_task(
         async with plan.prepare(task, trial, folder) as setup:
             parts = (setup.guidance, task.prompt if plan.guided else task.question, "\n".join(names))
             question = ChatMessage("user", "\n\n".join(filter(None, parts)), (*images, *setup.images))
-            async with _task_tools(task, host, folder, setup, plan.playback) as task_tools:
-                try:
-                    await task_tools.schemas()
-                except ServiceError as error:
-                    raise HarnessError(str(error)) from None
-                attempt = await solve(model, task_tools, question, plan.max_steps, plan.calls_at_once)
+            if task.has_tools:
+                async with _task_tools(task, host, folder, setup, plan.playback) as task_tools:
+                    try:
+                        await task_tools.schemas()
+                    except ServiceError as error:
+                        raise HarnessError(str(error)) from None
+                    attempt = await solve(model, task_tools, question, plan.max_steps, plan.calls_at_once)
+            else:
+                attempt = await answer(model, TaskTools(host, folder, {}), question)
             record |= attempt.fields(notes=[setup.guidance, task.prompt * plan.guided, *names])
             if setup.conclude:
                 record |= await setup.conclude(record)
@@ -182,6 +185,10 @@ def _prepare_images(
             raise HarnessError(f"{name}: {loaded.problem}")
         lines.append(f"The image is the file {name}, {loaded.size[0]}x{loaded.size[1]} pixels.")
         images += [ChatImage.of(loaded.image)] if vision else []
+    if not task.has_tools:
+        # Only a tool could use the files.
+        shutil.rmtree(folder, ignore_errors=True)
+        return [], images
     return lines, images
 
 

@@ -31,6 +31,8 @@ class Task:
     images: tuple[str, ...] = ()
     prompt: str = ""
     """A version of the question that names the tools, which --guided sends."""
+    has_tools: bool = True
+    """False for a question whose gold is a short answer and no call."""
 
 
 class StagedImages(NamedTuple):
@@ -45,11 +47,9 @@ def read_tasks(file: Run, ids: Sequence[str] = (), guided: bool = False) -> list
     tasks = []
     for key in chosen_keys(file, file.ids.values(), ids):
         found, prompt = file.trajectory(key), file.record(key).get("prompt")
-        tasks.append(
-            Task(
-                found.id, found.question, found.type, found.images, prompt if isinstance(prompt, str) else ""
-            )
-        )
+        prompt = prompt if isinstance(prompt, str) else ""
+        has_tools = bool(found.calls) or not found.demands.short_answer
+        tasks.append(Task(found.id, found.question, found.type, found.images, prompt, has_tools))
     if empty := [task.id for task in tasks if not (task.prompt if guided else task.question).strip()]:
         needed = "`prompt`, which --guided sends," if guided else "`question`"
         raise InputError(f"{file.path}: there is no {needed} in {listed(empty)}.")

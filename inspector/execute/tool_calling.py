@@ -21,6 +21,10 @@ _SYSTEM_PROMPT = (
     "calls in one step, and a call that needs another's result in a later one. Files stay in the work folder "
     "between steps; name them by relative paths. When you know the answer, give it in plain words."
 )
+_ANSWER_IN_A_BOX = (
+    "Work the question out in numbered steps. End with `Final answer: \\boxed{...}`. Where there are "
+    "options, the box holds only the letter of the right one."
+)
 _FORMAT = (
     'To call tools, write one JSON object: {"tool_calls": [{"name": "server/tool", "arguments": {...}}]}'
 )
@@ -111,6 +115,16 @@ class NativeToolCalling:
         return messages + (
             [ChatMessage("user", "The images from those calls, in order.", images)] if images else []
         )
+
+
+class NoToolCalling(NativeToolCalling):
+    """No tools: the first reply is the answer."""
+
+    def __init__(self, tools: Sequence[ToolSchema], prompt: str) -> None:
+        super().__init__((), _ANSWER_IN_A_BOX)
+
+    def read(self, reply: ChatReply) -> ParsedReply:
+        return ParsedReply()
 
 
 class PromptedToolCalling:

@@ -17,7 +17,7 @@ from inspector.formats.limits import RefusedError
 from inspector.formats.logs.conversations import has_messages
 from inspector.formats.logs.items import JsonItem, SourceFile, find_items
 from inspector.formats.logs.reader_modules import reader
-from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, TEST_CASES
+from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, QUESTION_SET, TEST_CASES
 from inspector.formats.run import Run, index_records, listed, name_of
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.
@@ -48,10 +48,11 @@ def open_any(source: Source, strict: bool, format: str | None, within: Path = Pa
     if format not in (None, *NAMES):
         raise InputError(f"`{format}` is no format. Choose from {', '.join(NAMES)}.")
     origin = SourceFile(source.path, source.fallback, within)
-    if format in (None, TEST_CASES) and _is_csv_or_yaml(source):
+    if format in (None, TEST_CASES, QUESTION_SET) and _is_csv_or_yaml(source):
         from inspector.formats.readers.cases.case_files import find_cases
 
-        return _convert(source, TEST_CASES, origin, strict, format, find_cases(source, origin))
+        kind, cases = find_cases(source, origin)
+        return _convert(source, format or kind, origin, strict, format, cases)
     try:
         found = format or _recognise(source, _without_reports(origin))
     except RefusedError:

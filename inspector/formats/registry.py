@@ -18,6 +18,7 @@ class Format(NamedTuple):
 NATIVE = "m3bench"
 PLAIN_CHAT = "openai-chat"
 TEST_CASES = "test-cases"
+QUESTION_SET = "vlmevalkit"
 
 # The first to recognise a file reads it, so a format stands before those that it builds on.
 FOREIGN = {
@@ -25,6 +26,7 @@ FOREIGN = {
     "tau-bench": Format("benchmarks.tau_bench"),
     "tau2": Format("benchmarks.tau2", ("simulations",), has_companions=True),
     "bfcl": Format("benchmarks.bfcl"),
+    "vilomem": Format("benchmarks.vilomem"),
     "harbor": Format("benchmarks.harbor", has_companions=True),
     "atif": Format("benchmarks.atif"),
     "inspect": Format("benchmarks.inspect_ai", ("samples",)),
@@ -49,5 +51,6 @@ FOREIGN = {
     "anthropic": Format("anthropic.messages", has_companions=True),
     PLAIN_CHAT: Format("openai.chat"),
     TEST_CASES: Format("cases.cases", is_gold=True),
+    QUESTION_SET: Format("cases.question_sets", is_gold=True),
 }
 NAMES = (NATIVE, *FOREIGN)

@@ -23,8 +23,11 @@ def hold_out(gold: Run, ids: Sequence[str], memory: Path) -> tuple[list[str], li
     """The ids to learn from, and those to test on. Raises InputError if the memory knows one of these."""
 
     taught, held = _split(read_tasks(gold, ids))
-    if not held or not any(gold.trajectory(gold.ids[task]).calls for task in held):
-        raise InputError(f"{gold.path}: an ablation needs at least two tasks, with their gold `steps`.")
+    solutions = (gold.trajectory(gold.ids[task]) for task in held)
+    if not any(one.calls or one.final_reply for one in solutions):
+        raise InputError(
+            f"{gold.path}: an ablation needs at least two tasks, with their gold `steps` or their answers."
+        )
     known = {source.task for lesson in Memory(memory).lessons() for source in lesson.sources}
     if seen := [task for task in held if task in known]:
         raise InputError(f"{memory} has learnt from {listed(seen)}, now held out. Choose another --out.")

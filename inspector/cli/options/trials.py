@@ -48,13 +48,13 @@ def ask_to_run_scripts(folders: Sequence[TaskFolder], settings: Settings) -> Non
 
 @asynccontextmanager
 async def open_host(
-    folders: Sequence[TaskFolder], settings: Settings, plan: "BatchPlan"
+    folders: Sequence[TaskFolder], settings: Settings, plan: "BatchPlan", has_tools: bool = True
 ) -> AsyncIterator[tuple["Host", "BatchPlan"]]:
     """Starts the MCP servers: those that a verifiable task names, or else all in the settings."""
     from inspector.execute.host import Host
     from inspector.execute.trials.harness import open_harness
 
-    if plan.playback:
+    if plan.playback or not has_tools:
         yield Host([]), plan
     elif folders:
         async with (

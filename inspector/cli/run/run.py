@@ -83,6 +83,10 @@ def command(
         raise InputError(f"{out}: this run was made {made} --lessons. Choose another --out.")
     if lessons.lessons:
         settings = lesson_options.with_teacher_consent(settings, lessons.over(settings).model, yes)
+    has_tools = any(task.has_tools for task in chosen)
+    sees = model not in settings.models or settings.models[model].vision
+    if not sees and any(task.images and not task.has_tools for task in chosen):
+        warn(f"[models.{model}] has `vision = false`, so it answers the questions without their images.")
 
     async def run() -> "BatchProgress":
         from inspector.chat.endpoint import Endpoint
@@ -94,7 +98,7 @@ def command(
         plan = BatchPlan(guided, trials, steps, max_calls, jobs, playback=recorded)
         async with (
             Endpoint.from_settings(settings, model, warn) as endpoint,
-            trial_options.open_host(folders, settings, plan) as (host, plan),
+            trial_options.open_host(folders, settings, plan, has_tools) as (host, plan),
             lesson_options.with_lessons(plan, lessons, tasks, out, settings, roots, host) as (plan, learn),
         ):
             with progress_bar() as progress:

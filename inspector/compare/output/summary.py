@@ -119,20 +119,16 @@ def notes(report: ComparisonReport) -> list[str]:
         found.append("There is no gold, so the share of right attempts and the paper's metrics are left out.")
     elif not report.shows_paper:
         return found
-    elif not has_calls_to_match(comparison):
+    elif not comparison.has_calls_to_match:
         found.append("The gold has no call, so there is nothing to match for the paper's metrics.")
     elif (encoder := report.workspace.encoder_name) != "all-MiniLM-L6-v2":
         found.append(f"The encoder is {encoder}, so the alignment metrics are not the paper's.")
     return found
 
 
-def has_calls_to_match(comparison: RunComparison) -> bool:
-    return any(trials.score and trials.score.gold_calls for trials in comparison.rows[0])
-
-
 def rests_on_thresholds(comparison: RunComparison) -> bool:
     """Whether there is a ranking that the thresholds could change."""
-    is_aligned = comparison.by in (*METRICS, ALIGNMENT, AVERAGE) and has_calls_to_match(comparison)
+    is_aligned = comparison.by in (*METRICS, ALIGNMENT, AVERAGE) and comparison.has_calls_to_match
     return is_aligned and len(comparison.runs) > 1
 
 

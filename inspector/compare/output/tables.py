@@ -9,7 +9,6 @@ from inspector.align.vision_metrics import VISION_METRICS
 from inspector.compare.comparison import RunComparison
 from inspector.compare.measures import ALIGNMENT, EFFORT, PAPER_KEYS, PASS_ONCE, RIGHT, SUCCESS, title
 from inspector.compare.output.summary import (
-    has_calls_to_match,
     number,
     rests_on_thresholds,
     right_words,
@@ -83,7 +82,7 @@ def ranking_tables(comparison: RunComparison, most: int | None = None) -> list[R
 
 def measure_tables(comparison: RunComparison, with_paper: bool = True) -> list[ReportTable]:
     """Those that have something to say."""
-    paper = PAPER_KEYS if with_paper and has_calls_to_match(comparison) else ()
+    paper = PAPER_KEYS if with_paper and comparison.has_calls_to_match else ()
     tables = [
         _rates(comparison),
         _measures(comparison, "The paper's metrics", [key for key in paper if key not in VISION_METRICS]),

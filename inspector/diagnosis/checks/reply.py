@@ -10,8 +10,9 @@ from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, question
 from inspector.diagnosis.replies.comparison import Objection
-from inspector.diagnosis.replies.objections import objection_to
+from inspector.diagnosis.replies.objections import objection_to, objection_to_short
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, around, asks
+from inspector.diagnosis.replies.short_answers import final_answer
 from inspector.diagnosis.results import Mistake, MistakeKind
 from inspector.diagnosis.wording import call_named, capitalised, ended, shown, tool_name
 from inspector.facts.claims import answer_in, keeps_replies
@@ -32,6 +33,9 @@ _NEGATED = re.compile(r"(\bnot|n['’]t|\bnever)( been| be| yet)* $")
 
 def reply_findings(attempt: AttemptAndGold) -> Iterator[Finding]:
     yield from _unsaid_findings(attempt)
+    if attempt.demands.short_answer:
+        yield from _short_answer(attempt)
+        return
     if not attempt.demands.accepted_replies and not keeps_replies(attempt.gold):
         return
     ours, theirs = _gold_conversation(attempt).exchanges, attempt.conversation.exchanges
@@ -136,6 +140,32 @@ def _sources(request: str, calls: Sequence[Call], effects: Sequence[CallEffect],
         " ".join(searchable(calls[n].result or "") for n in done if effects[n].is_shown_change),
         " ".join(searchable(call.result or "") for call in looked_up),
     )
+
+
+def _short_answer(attempt: AttemptAndGold) -> Iterator[Finding]:
+    exchange, choices = attempt.conversation.exchanges[-1], attempt.demands.choices
+    replies = _gold_replies(attempt, _gold_conversation(attempt).exchanges[-1], translated=False)
+    if replies and not exchange.reply.strip():
+        yield _silence(attempt, replies[0], exchange)
+        return
+    sources = _model_sources(attempt)
+    objections = [objection_to_short(exchange.reply, one, sources, choices) for one in replies]
+    if not all(objections):
+        return
+    unknown = Objection("the gold has no answer to compare with", label="no gold")
+    objection = min(filter(None, objections), key=lambda one: one.is_certain, default=unknown)
+    right = [f"{one.whole}. {choices[one.whole]}" if one.whole in choices else one.whole for one in replies]
+    message = ended(capitalised(objection.summary))
+    if right and (answer := final_answer(exchange.reply)) is None:
+        message = f"The reply has no final answer that can be read. The gold's is {shown(right[0], 120)}."
+    elif right and objection.gold:
+        message = f"The final answer is {shown(answer, 120)}, where the gold's is {shown(right[0], 120)}."
+    evidence = [*(("Gold's reply", one) for one in right), ("Model's reply", exchange.reply)]
+    text = "Is the model's final answer the gold's?" if right else "Is the model's final answer right?"
+    asked = question(attempt, "reply", [right, exchange.reply], text, evidence)
+    label = objection.label or ("wrong answer" if objection.is_certain else "other answer")
+    mistake = Mistake("wrong-reply", label, objection.summary, message, place=PLACE, question=asked)
+    yield Finding(position_of(attempt, exchange), mistake, not objection.is_certain)
 
 
 def _one_answer(attempt: AttemptAndGold) -> Iterator[Finding]:

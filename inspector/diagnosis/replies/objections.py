@@ -1,13 +1,22 @@
 """The table of what can be objected to a reply. One that meets no objection is shown to be right."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 
 from inspector.diagnosis.replies import confirmations, contradictions, doubts
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Sources
+from inspector.diagnosis.replies.short_answers import (
+    final_answer,
+    is_prose,
+    is_same_answer,
+    objection_to_choice,
+)
+from inspector.diagnosis.wording import shown
 from inspector.values.terms import is_english
 from inspector.values.words import fold
+from inspector.values.written_math import plain, quantity_of
 
 _MOST_TERMS = 300
 _MOST_OBJECTIONS = 30
@@ -29,6 +38,25 @@ _DOUBTS: tuple[_Rule, ...] = (
     confirmations.reports_more,
     doubts.reworded,
 )
+
+
+def objection_to_short(
+    reply: str, gold: GoldReply, sources: Sources, choices: Mapping[str, str]
+) -> Objection | None:
+    """Only the reply's final answer counts. What neither options nor arithmetic decide is read as prose."""
+    right, answer = plain(gold.whole), final_answer(reply)
+    if answer is None:
+        return Objection("it has no final answer that can be read", label="no answer")
+    if right in choices or (not choices and re.fullmatch("[A-Z]", right)):
+        return objection_to_choice(answer, right, choices)
+    if is_same := is_same_answer(right, answer):
+        return None
+    are_numbers = quantity_of(right) and quantity_of(answer)
+    if is_same is None and not are_numbers and is_prose(right) and is_prose(answer):
+        return objection_to(answer, GoldReply(right, gold.sources, makes_changes=False), sources)
+    if is_same is None:
+        return Objection(f"the answer {shown(answer)} may or may not be {shown(right)}", label="other answer")
+    return Objection(f"answered {shown(answer)}, not {shown(right)}", True, label="wrong answer")
 
 
 def objection_to(reply: str, gold: GoldReply, sources: Sources) -> Objection | None:

@@ -68,6 +68,15 @@ _ADVICE: dict[str, tuple[str, str]] = {
     "order": ("wrong-order", "Call {tool} only after the calls that it depends on, and in a later step."),
     "refused": ("wrong-argument", "When {tool} returns an error, read it, mend the call and try again."),
     "idle": ("wrong-tool", "Carry out the task with the tools, in well-formed calls, before answering."),
+    "observe": (
+        "wrong-object",
+        "Before answering, find in the image each thing that the question names, and count or read it "
+        "a second time.",
+    ),
+    "verify": (
+        "wrong-conclusion",
+        "Before the final answer, check each step, and that the result is what the question asks for.",
+    ),
     "conclusion": (
         "wrong-conclusion",
         "Before the final answer, check each requirement of the question against the tools' results.",
@@ -94,7 +103,8 @@ def by_rules(case: LessonCase) -> Attribution | None:
         return None
     found = list(_errors(case))
     if not found and model.passed is False:
-        found = [_finding("conclusion" if model.calls else "idle", "The task's check failed.")]
+        advice = "verify" if _is_question(case) else "conclusion" if model.calls else "idle"
+        found = [_finding(advice, "The task's check failed.")]
     first = (next((one for one in found if one.stream == stream), None) for stream in STREAMS)
     return Attribution("rules", tuple(filter(None, first))) if found else None
 
@@ -150,9 +160,23 @@ def _advice(case: LessonCase, mistake: Mistake) -> str:
     """The key of the advice that would have prevented the mistake."""
     if mistake.differences:
         return _advice_on_value(case, mistake)
+    if _is_question(case) and mistake.kind != "broken-rule":
+        return "observe" if case.images and _missed_the_answer(case) else "verify"
     if not case.model.calls and mistake.kind not in ("wrong-reply", "broken-rule"):
         return "idle"
     return _ADVICE_BY_KIND[mistake.kind]
+
+
+def _is_question(case: LessonCase) -> bool:
+    return case.gold is not None and case.gold.demands.short_answer and not case.gold.calls
+
+
+def _missed_the_answer(case: LessonCase) -> bool:
+    """Whether the model gives an answer, and the right one comes up nowhere in its reasoning."""
+    assert case.gold is not None
+    right = case.gold.demands.choices.get(case.gold.final_reply, case.gold.final_reply)
+    reasoning = re.sub(r"(?im)^\W*(step \d+|\d+[.)] )", "", case.model.final_reply)
+    return bool(reasoning.strip()) and not words_in(right) <= words_in(reasoning)
 
 
 def _advice_on_value(case: LessonCase, mistake: Mistake) -> str:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,34 +16,42 @@ from inspector.core.errors import InputError
 from inspector.formats.files.source import Source
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_LARGE, RefusedError
 from inspector.formats.logs.items import JsonItem, SourceFile
-from inspector.formats.readers.cases.columns import is_case, meanings, plain
+from inspector.formats.readers.cases.columns import is_case, is_question_set, meanings, plain
 from inspector.formats.readers.cases.yaml_values import YamlMapping, documents
+from inspector.formats.registry import QUESTION_SET, TEST_CASES
 
 _MOST_TITLE_ROWS = 30
 _NEEDED = "a `question`, and `expected_calls` or an `answer` (docs/formats.md#test-cases-in-csv-or-yaml)"
 _GROUPS = re.compile("expect(ed|ations?)?|reference|vars|inputs?|outputs?")
 
 
-def find_cases(source: Source, origin: SourceFile) -> Iterator[JsonItem]:
-    data = source.read(source.start, MAX_RECORD_BYTES + 1)
-    if len(data) >= MAX_RECORD_BYTES - source.start:
-        raise RefusedError(f"{source.path}: {TOO_LARGE}")
-    try:
-        text = data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{source.path}:{line}: not UTF-8. Name its encoding, as in --encoding cp1252."
-        ) from None
-    return _yaml_cases(text, origin) if re.search(r"(?i)\.ya?ml", source.path.name) else _rows(text, origin)
-
-
-def _rows(text: str, origin: SourceFile) -> Iterator[JsonItem]:
+def find_cases(source: Source, origin: SourceFile) -> tuple[str, Iterator[JsonItem]]:
+    """The file's format, and its cases. A table is read row by row, since one with images can be huge."""
+    if re.search(r"(?i)\.ya?ml", source.path.name):
+        if source.read(MAX_RECORD_BYTES - 1, MAX_RECORD_BYTES):
+            raise RefusedError(f"{source.path}: {TOO_LARGE}")
+        return TEST_CASES, _yaml_cases("".join(_lines(source)), origin)
     csv.field_size_limit(min(MAX_RECORD_BYTES, sys.maxsize))
-    separator, header = _header(text, origin)
-    rows = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    separator, header = _header(source, origin)
+    return QUESTION_SET if is_question_set(header) else TEST_CASES, _rows(source, separator, header, origin)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    source.stream.seek(source.start)
+    for number, data in enumerate(iter(partial(source.stream.readline, MAX_RECORD_BYTES), b""), 1):
+        if len(data) == MAX_RECORD_BYTES:
+            raise RefusedError(f"{source.path}:{number}: {TOO_LARGE}")
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            raise InputError(
+                f"{source.path}:{number}: not UTF-8. Name its encoding, as in --encoding cp1252."
+            ) from None
+        yield from io.StringIO(text, newline=None) if "\r" in text else [text]
+
+
+def _rows(source: Source, separator: str, header: list[str], origin: SourceFile) -> Iterator[JsonItem]:
+    rows = csv.reader(_lines(source), delimiter=separator, skipinitialspace=True, strict=True)
     line, is_below = 1, False
     try:
         for row in rows:
@@ -60,14 +69,14 @@ def _rows(text: str, origin: SourceFile) -> Iterator[JsonItem]:
         raise InputError(f"{origin.path}:{line}: not valid CSV: {error}. Check this row's quotes.") from None
 
 
-def _header(text: str, origin: SourceFile) -> tuple[str, list[str]]:
+def _header(source: Source, origin: SourceFile) -> tuple[str, list[str]]:
     """The separator, and the first row that names the parts of a case. Rows above it are a title."""
     for separator in ",;\t|":
         with suppress(csv.Error):
-            rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+            rows = csv.reader(_lines(source), delimiter=separator, skipinitialspace=True)
             for row in islice(filter(any, rows), _MOST_TITLE_ROWS):
                 names = [cell.strip() for cell in row]
-                if not is_case(names):
+                if not is_case(names) and not is_question_set(names):
                     continue
                 if {"projectid", "runtype", "latency"} & set(map(plain, names)):
                     raise InputError(f"{origin.path}: these are traces, not test cases. Export them as JSON.")

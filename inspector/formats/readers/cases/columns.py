@@ -47,5 +47,15 @@ def is_case(names: Iterable[str]) -> bool:
     return "question" in parts and not parts.keys().isdisjoint(("calls", "answer", "holds"))
 
 
+def is_question_set(names: Iterable[str]) -> bool:
+    """Whether they are VLMEvalKit's columns: a question with options, or with an index and an image."""
+    spelt = set(map(plain, names))
+    has_options = spelt >= {"a", "b"} or "choices" in spelt
+    has_image = "index" in spelt and not spelt.isdisjoint(("image", "imagepath"))
+    parts = meanings(spelt)
+    is_own = parts.keys().isdisjoint(("calls", "holds")) and parts.get("answer", "answer") == "answer"
+    return "question" in spelt and (has_options or has_image) and is_own
+
+
 def may_be_demand(name: str) -> bool:
     return bool(_DEMAND.search(plain(name)))
