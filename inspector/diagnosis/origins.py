@@ -26,6 +26,8 @@ _MOST_WORDS_OF_A_VALUE = 3
 
 def with_origin(attempt: AttemptAndGold, mistake: Mistake) -> Mistake:
     """The mistake with the origin of its wrong value, where the record can show one."""
+    if attempt.demands.short_answer and not attempt.model.calls:
+        return mistake
     if mistake.kind == "extra-change" or (origin := _origin(attempt, mistake)) is None:
         return mistake
     sentences = (mistake.message, origin.sentence, _on_right_value(attempt, mistake, origin))

@@ -34,7 +34,7 @@ def test_a_question_is_sent_with_its_image_and_options_and_without_tools(tmp_pat
     assert "tools" not in first.body and len(first.images) == 1 and "\\boxed{" in first.messages[0]["content"]
     assert first.text.endswith("Question: What colour are the discs?\nOptions:\nA. red\nB. green\nC. blue")
     assert not (tmp_path / "r.work").exists()
-    found = m3json("diagnose", out, "--gold", tasks)["tasks"]
+    found = m3json("diagnose", out, "--gold", tasks)["attempts"]
     assert [(one["id"], one["status"]) for one in found] == [("5", "right"), ("6", "wrong")]
 
 
@@ -82,13 +82,12 @@ def test_the_ablation_of_a_question_set_is_about_accuracy(tmp_path, tasks, scrip
     assert " calls" not in text
     compared = m3json(*arguments)
     # Of the held-out 1, 3, 5 and 7, the answers are 3, 1, C and A.
-    right = {run["name"]: run["right"]["low"] for run in compared["runs"]}
+    right = {run["name"]: run["right"] for run in compared["runs"]}
     assert compared["by"] == "right" and right == {"without": 0, "logical": 0, "visual": 0.5, "both": 0.5}
-    assert not any(value is not None for run in compared["runs"] for value in run["metrics"].values())
 
 
 def test_a_real_vision_model_answers_a_question_set(tmp_path, tasks, local_models, vision_model):
     real = options(tmp_path, local_models, model=vision_model, max_tokens=30, temperature=0, timeout=900)
     m3inspect("run", tasks, *real, "--out", tmp_path / "r.jsonl", "--task", "5")
-    [found] = m3json("diagnose", tmp_path / "r.jsonl", "--gold", tasks)["tasks"]
+    [found] = m3json("diagnose", tmp_path / "r.jsonl", "--gold", tasks)["attempts"]
     assert found["status"] == "right", records(tmp_path / "r.jsonl")[0]["final_reply"]

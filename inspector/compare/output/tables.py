@@ -87,7 +87,7 @@ def measure_tables(comparison: RunComparison, with_paper: bool = True) -> list[R
         _rates(comparison),
         _measures(comparison, "The paper's metrics", [key for key in paper if key not in VISION_METRICS]),
         _measures(comparison, "Its vision metrics", [key for key in paper if key in VISION_METRICS]),
-        _measures(comparison, "Effort per trial", EFFORT),
+        _measures(comparison, "Effort per trial", _effort_keys(comparison)),
         _hygiene(comparison),
     ]
     return [table for table in tables if table.rows]
@@ -207,6 +207,12 @@ def _measures(comparison: RunComparison, name: str, wanted: Sequence[str]) -> Re
         for run in comparison.order
     ]
     return ReportTable(name, ["run", *map(title, keys)], rows if keys else [])
+
+
+def _effort_keys(comparison: RunComparison) -> list[str]:
+    """Turns and calls say nothing where neither the gold nor any run makes a call."""
+    has_calls = comparison.has_calls_to_match or any(one["calls"].value for one in comparison.estimates)
+    return [key for key in EFFORT if has_calls or key.endswith("tokens")]
 
 
 def _rates(comparison: RunComparison) -> ReportTable:

@@ -155,8 +155,8 @@ def _short_answer(attempt: AttemptAndGold) -> Iterator[Finding]:
     unknown = Objection("the gold has no answer to compare with", label="no gold")
     objection = min(filter(None, objections), key=lambda one: one.is_certain, default=unknown)
     right = [f"{one.whole}. {choices[one.whole]}" if one.whole in choices else one.whole for one in replies]
-    message = ended(capitalised(objection.summary))
-    if right and (answer := final_answer(exchange.reply)) is None:
+    message, answer = ended(capitalised(objection.summary)), final_answer(exchange.reply)
+    if right and answer is None:
         message = f"The reply has no final answer that can be read. The gold's is {shown(right[0], 120)}."
     elif right and objection.gold:
         message = f"The final answer is {shown(answer, 120)}, where the gold's is {shown(right[0], 120)}."
@@ -164,7 +164,10 @@ def _short_answer(attempt: AttemptAndGold) -> Iterator[Finding]:
     text = "Is the model's final answer the gold's?" if right else "Is the model's final answer right?"
     asked = question(attempt, "reply", [right, exchange.reply], text, evidence)
     label = objection.label or ("wrong answer" if objection.is_certain else "other answer")
-    mistake = Mistake("wrong-reply", label, objection.summary, message, place=PLACE, question=asked)
+    was = replies[0].whole if replies else None
+    mistake = Mistake(
+        "wrong-reply", label, objection.summary, message, place=PLACE, gold=was, model=answer, question=asked
+    )
     yield Finding(position_of(attempt, exchange), mistake, not objection.is_certain)
 
 

@@ -73,7 +73,8 @@ def foreign_image(gold: Run, notes: Mapping[Key, _ImagesRead]) -> Iterator[LintF
 
 
 def note_reply(task: LintedRecord) -> int | None:
-    return hash(words) if (words := " ".join(task.trajectory.final_reply.split())) else None
+    words = " ".join(task.trajectory.final_reply.split())
+    return hash(words) if words and not task.trajectory.demands.short_answer else None
 
 
 def shared_reply(gold: Run, notes: Mapping[Key, int | None]) -> Iterator[LintFinding]:

@@ -43,7 +43,7 @@ def run_metrics(report: ScoreReport, palette: Palette) -> RenderableType:
         overall.add_row(name, Text(fraction(value, 3), "bold"), bar(value, 30, palette), remark)
     parts: list[RenderableType] = [heading, Text(method, palette.muted), "", overall, ""]
     parts.append(hygiene_line("Hygiene", report.hygiene, palette))
-    if len(scores.by_type) > 1:
+    if len(scores.by_type) > 1 and total.gold_calls:
         parts += ["", _by_type(scores, palette)]
     if report.lost:
         parts += ["", Text(_lost_trials(report), palette.weak)]

@@ -56,7 +56,7 @@ class MainLayout(NamedTuple):
 def layout_of(run: RunShape, width: int, height: int) -> MainLayout:
     """A log or a gold alone has no lanes, because its transcript has all that they would show."""
     is_wide, room = width >= _WIDE_FROM_COLUMNS, height - _FIXED_LINES
-    has_matrix = run.compares and height >= _MATRIX_FROM_LINES
+    has_matrix = run.compares and run.calls > 0 and height >= _MATRIX_FROM_LINES
     lanes_share = 0.28 if has_matrix else 0.45
     return MainLayout(
         task_list=(38 if is_wide else 32) if width >= _LIST_FROM_COLUMNS and run.tasks > 1 else 0,
