@@ -19,6 +19,7 @@ from tests.endpoints import model_table
 from tests.formats import logs
 from tests.in_process import call_main
 from tests.mcp_servers import npm_program
+from tests.question_set import write_discs
 from tests.support import ROOT, m3inspect, program
 from tests.terminal import Terminal
 
@@ -86,6 +87,7 @@ def clone(tmp_path, scripted):
     for name in ("new.eval", "old.eval"):
         (tmp_path / name).write_bytes(logs.zipped(logs.inspect_log()))
     (tmp_path / "trace.json.gz").write_bytes(gzip.compress(json.dumps(logs.chat()).encode()))
+    write_discs(tmp_path / "questions.tsv")
     (tmp_path / "logs").mkdir()
     logs.save(tmp_path / "logs" / "one.json", logs.chat())
     return tmp_path

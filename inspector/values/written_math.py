@@ -14,7 +14,7 @@ _LONGEST = 200
 _STYLED = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it)|mbox)\s*\{([^{}]*)\}")
 _PLAIN_SIGNS = (
     (r"\^\s*(\\circ|\{\s*\\circ\s*\})|\\degree\b", "°"),
-    (r"\\(?:left|right|displaystyle)\b|\\[!()\[\]]|\\?\$|^\*\*|\*\*$", ""),
+    (r"\\(?:left|right|displaystyle)\b|\\[!()\[\]]|\\?\$|(?<![\dxyz])\*\*|\*\*(?![\d(-])", ""),
     (r"\\[ ,;:]|~|\\q?quad\b", " "),
     (r"\\[dt]frac", r"\\frac"),
     (r"\\times|\\cdot|[×·]", "*"),

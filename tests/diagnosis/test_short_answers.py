@@ -30,6 +30,11 @@ def diagnosed(answer, reply, options=()):
                     r"\boxed{\textbf{(C) }blue}",
                 ),
                 "\\boxed{A}\nNo, wait.\n\\boxed{C}",
+                *(
+                    "The answer is **C**. It looks so.",
+                    STEPS + "So the right option is C.",
+                    "C\n\nIt looks so.",
+                ),
             ],
             ["A", "dark red", "A cat", "D. A cat", r"C? No. \boxed{B}", r"\boxed{E}", ""],
             [
@@ -49,6 +54,8 @@ def diagnosed(answer, reply, options=()):
                     r"\boxed{}",
                     "light blue",
                     "Maybe C, but",
+                    "C\nOn second thoughts:\nB",
+                    "Options:\nB. dark red\nC. blue",
                 ),
             ],
         ),
@@ -102,6 +109,7 @@ def diagnosed(answer, reply, options=()):
         ([], r"$2\sqrt{3}$", [r"\boxed{\sqrt{12}}", "2√3"], [r"\boxed{3\sqrt2}", "3"], [r"\boxed{3.46}"]),
         ([], "2.5", [r"\boxed{2\frac{1}{2}}", "2 1/2", "2½"], ["1"], [r"\boxed{250 cm}"]),
         ([], "1200", [r"\boxed{1,200}", r"\boxed{1{,}200}", "1.2e3"], ["1.2", r"\boxed{1200 million}"], []),
+        ([], "12,5", ["12,5"], [], ["12.5"]),
         ([], "1e-9", ["0.000000001"], ["2e-9", "0"], []),
         ([], "123456789012345678", ["123456789012345678"], ["123456789012345679"], []),
         ([], "5 cm", ["5", "5cm"], ["6 cm"], ["5 m", "50 mm"]),

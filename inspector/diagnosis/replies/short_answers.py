@@ -16,6 +16,8 @@ _ANNOUNCED = re.compile(r"(?i)(?:\banswer(?:\W{0,3} is\b:?|[*_ ]*:)|答案[是�
 _HEDGE = re.compile(
     r"(?i)\b(not|no|never|cannot|neither|nor|n?either|or|except|wrong|incorrect|false|maybe|perhaps|but)\b|n['’]t"
 )
+_ALONE = re.compile(r"^(\(?[A-Z]\)?|Yes|No)$")
+_ENDING = re.compile(r"(^|\b(?i:option|choice|one) is:? )\(?[A-Z]\)?$")
 _LABELLED = re.compile(r"(?:(?i:option|choice) )?[(\[]?([A-Z])(?:[)\].:]+ ?(.*)|$)")
 _BEFORE_TEXT = re.compile(r"(?:\b(?:is|are|was|were|be|shows)|['’]s|:) (?:(?:an?|the) )?")
 # Before a word in lower case, `A` and `I` are words themselves.
@@ -23,7 +25,7 @@ _LETTER = re.compile(r"(?<![^\s(\[*:,])(?![AI] (?!is\b|and\b|or\b)[a-z\d])([A-Z]
 
 
 def final_answer(reply: str) -> str | None:
-    """What is in the last `\\boxed{}`, else what follows the last `answer is`, else a reply of one line."""
+    """What is in the last `\\boxed{}`, else what follows the last `answer is`, else a bare answer."""
     reply = reply.strip()[-_SEARCHED:]
     if starts := [found.end() for found in _BOX.finditer(reply)][-10:]:
         line = reply.rfind("\n", 0, starts[-1])
@@ -32,7 +34,14 @@ def final_answer(reply: str) -> str | None:
     elif announced := _ANNOUNCED.findall(reply):
         answer = plain(announced[-1].rstrip("*_. "))
     else:
-        answer = "" if "\n" in reply else plain(reply)
+        first, *rest = map(plain, reply.splitlines() or [""])
+        # Of several lines, only the first or the last can be told from the reasoning.
+        ends = (
+            [line for line, form in ((first, _ALONE), (rest[-1], _ENDING)) if form.search(line)]
+            if rest
+            else [first]
+        )
+        answer = ends[0] if len(set(ends)) == 1 else ""
     return answer if 0 < len(answer) <= _LONGEST_ANSWER else None
 
 
@@ -58,7 +67,7 @@ def is_same_answer(gold: str, answer: str) -> bool | None:
 
 def is_prose(text: str) -> bool:
     """Whether it has none of the signs that change a formula's meaning, and that no word shows."""
-    return not re.search(r"[\\^{}\[\]=<>+*/√π]|\w-\d|\d:\d|\(.*,|^\(?[A-Z]\)?$", text)
+    return not re.search(r"[\\^{}\[\]=<>+*/√π]|\w-\d|\d:\d|\d!|\d,\d\d?\b|\(.*,|^\(?[A-Z]\)?$", text)
 
 
 def _spelling(text: str) -> str:

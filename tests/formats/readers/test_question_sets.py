@@ -22,7 +22,7 @@ def test_an_image_is_base64_a_list_another_rows_index_or_a_file(tmp_path):
     cells = [
         {"image": 3},
         {"image": str([RED, BLUE]), "image_path": "['1_1.jpg', '1_2.jpg']"},
-        {"image": 1},
+        {"image": 1.0},
         {"image": BLUE},
         {"image_path": "['sub/a.png', 'b.png']"},
         {},
