@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from inspector.cli.main import commands
-from inspector.core.settings import load_settings
+from inspector.core.settings import Settings, load_settings
 from scripts.reference import pages
 from tests.endpoints import model_table
 from tests.formats import logs
@@ -128,7 +128,7 @@ def test_the_python_runs(page):
 def test_the_settings_load(page, tmp_path):
     for block in blocks(page, "toml"):
         (file := tmp_path / "m3inspect.toml").write_text(block)
-        assert load_settings(file, file).model_fields_set
+        assert load_settings(file, file) != Settings(path=file, consented=True)
 
 
 def test_the_generated_pages_are_up_to_date():

@@ -88,7 +88,7 @@ def _store_answers(workspace: Workspace, reporter: Reporter, file: Path) -> None
         data = sys.stdin.buffer.read() if file == STDIN else file.read_bytes()
     given = parse_answers(decode_text(data, file), file, annotator_name(None, workspace.files[0].path))
     before = _questions(workspace)
-    lines = [one.model_copy(update={"question": before.get(one.id, ""), "arguments": {}}) for one in given]
+    lines = [one.replace(question=before.get(one.id, ""), arguments={}) for one in given]
     stored = workspace.answer_log.add(
         [*lines, *_demands(workspace, [one for one in given if one.arguments], file)]
     )
@@ -128,12 +128,10 @@ def _demands(workspace: Workspace, given: list[StoredAnswer], file: Path) -> lis
         if unknown := [where for where in line.arguments if not values_at(call.arguments, where)]:
             raise InputError(f"{file}: the gold's call of {line.id} has no argument {listed(unknown)}.")
         asked = demand_question([gold.id, gold.question or model.question], call)
-        new = line.model_copy(
-            update={"id": asked.id, "answer": "yes", "came_with": line.id, "question": asked.text}
-        )
+        new = line.replace(id=asked.id, answer="yes", came_with=line.id, question=asked.text)
         old = found.get(asked.id) or workspace.answer_log.replaced_by(new)
         rules = (old.arguments if old.answer == "yes" else {}) | line.arguments
-        found[asked.id] = new.model_copy(update={"arguments": rules, "reason": compact(rules)})
+        found[asked.id] = new.replace(arguments=rules, reason=compact(rules))
     return [*found.values()]
 
 

@@ -135,7 +135,7 @@ class Endpoint:
 
     def _described(self, tools: Sequence[ToolSchema]) -> list[ToolSchema]:
         most = self._description_limit
-        return [tool.model_copy(update={"description": tool.description[:most]}) for tool in tools]
+        return [tool.replace(description=tool.description[:most]) for tool in tools]
 
     async def _prepare_retry(
         self, refusal: Refusal, api: ChatApi, body: dict[str, Any], retries: Retries

@@ -112,7 +112,7 @@ def _diagnosed(workspace: Workspace, run: Run, keys: list[Key], progress: Progre
                 [found.status, without_own_keys(first), trial.questions, trial.rests_on_judge, found.profile]
             )
 
-    schemas = [tool.model_dump() for tool in workspace.tool_schemas.values()]
+    schemas = [tool.as_json() for tool in workspace.tool_schemas.values()]
     answers = sorted(
         (name, one.acceptable, one.is_judge, one.arguments) for name, one in workspace.answers.items()
     )

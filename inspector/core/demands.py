@@ -16,10 +16,13 @@ The settings set the same marks for every call of a tool, along with the tool's 
 Only the diagnosis reads the marks. The official metrics ignore them.
 """
 
+import json
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, FiniteFloat
+import msgspec
+
+from inspector.core.frozen_model import Check, FrozenModel
 
 KEY = "demands"
 
@@ -30,8 +33,9 @@ def _as_pointer(text: str) -> str:
     return text if text.startswith("/") else f"/{text}"
 
 
-Pointer = Annotated[str, AfterValidator(_as_pointer)]
+Pointer = Annotated[str, Check(_as_pointer)]
 """A JSON Pointer into a call's arguments. `*` stands for any one key or index, and `limit` for `/limit`."""
+_Coordinate = Annotated[float, Check(allow_inf_nan=False)]
 
 
 def _read_late(kind: str, written: Any) -> Any:
@@ -51,19 +55,22 @@ if TYPE_CHECKING:
     PriceTable = Prices | None
 else:
     Rules, ValueRules, PriceTable = (
-        Annotated[Any, AfterValidator(partial(_read_late, kind))] for kind in ("rules", "arguments", "prices")
+        Annotated[Any, Check(partial(_read_late, kind))] for kind in ("rules", "arguments", "prices")
     )
 
 
-class _Marks(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+class _Marks(FrozenModel, frozen=True, forbid_unknown_fields=True):
+    reads_numbers_as_text = True
 
     def spelled(self) -> dict[str, Any]:
         """The value of a record's `demands` key: only the marks that are set, so it is empty by default."""
-        return self.model_dump(mode="json", exclude_defaults=True)
+        values, unmarked = msgspec.structs.asdict(self), type(self)()
+        marks = {name: value for name, value in values.items() if value != getattr(unmarked, name)}
+        spelled: dict[str, Any] = json.loads(json.dumps(marks, default=lambda rule: rule.spelled()))
+        return spelled
 
 
-class CallDemands(_Marks):
+class CallDemands(_Marks, frozen=True):
     """The ways in which a model may depart from one gold call, and still be right."""
 
     optional: bool = False
@@ -82,7 +89,7 @@ class CallDemands(_Marks):
     """Values that may be anything, or be left out. `/*` leaves all arguments unchecked."""
     unordered: tuple[Pointer, ...] = ()
     """Lists whose items may come in any order."""
-    inside: tuple[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], ...] = ()
+    inside: tuple[tuple[_Coordinate, _Coordinate, _Coordinate, _Coordinate], ...] = ()
     """Boxes `[x1, y1, x2, y2]` in the call's coordinates. A point in any is right, and any other wrong."""
     loose_text: bool = False
     """Strings are compared without letter case, spaces and the signs `,./-_*^`, and must then be equal."""
@@ -90,13 +97,13 @@ class CallDemands(_Marks):
     """An argument that the gold call does not have is a mistake."""
 
 
-class ToolSettings(CallDemands):
+class ToolSettings(CallDemands, frozen=True):
     """One `[tools.NAME]` table of the settings: marks for every gold call of the tool, and its effect."""
 
     effect: Effect | None = None
 
 
-class TaskDemands(_Marks):
+class TaskDemands(_Marks, frozen=True):
     """What a gold record demands of the attempt as a whole."""
 
     calls: Literal["all", "changes", "example"] | None = None

@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import pointer
 from inspector.core.storage.disk import json_bytes, read_text, write_atomically
@@ -55,7 +53,7 @@ def save_schemas(folder: Path, tools: Iterable[ToolSchema]) -> Path:
     servers = {server_of(name) for name in fresh}
     merged = {name: tool for name, tool in before.items() if server_of(name) not in servers} | fresh
     if merged != before:
-        content = {"version": _VERSION, "tools": [merged[name].model_dump() for name in sorted(merged)]}
+        content = {"version": _VERSION, "tools": [merged[name].as_json() for name in sorted(merged)]}
         write_atomically(path, [json_bytes(content, indent=1), b"\n"])
     return path
 
@@ -110,8 +108,8 @@ def _read(path: Path) -> dict[str, ToolSchema]:
         content = json.loads(read_text(path))
         if content["version"] > _VERSION:
             raise InputError(f"{path}: a newer m3inspect wrote this file. Upgrade to read it.")
-        return {tool.name: tool for tool in map(ToolSchema.model_validate, content["tools"])}
-    except (OSError, ValueError, ValidationError, KeyError, TypeError, RecursionError) as error:
+        return {tool.name: tool for tool in map(ToolSchema.read, content["tools"])}
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(
             f"{path}: the saved tool schemas cannot be read ({reason(error)}). Delete the file."
         ) from None

@@ -2,15 +2,13 @@
 
 import difflib
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, field_validator
-
 from inspector.core.demands import PriceTable, Rules, ToolSettings
 from inspector.core.errors import InputError, reason
+from inspector.core.frozen_model import Check, FieldError, FrozenModel, Share
 from inspector.core.jsontext import leaves
 from inspector.core.storage.disk import read_text
 from inspector.core.text.credentials import add_key_variables
@@ -35,23 +33,72 @@ RESULT_COUNT_KEYS = (
     "num_results",
     "max_result_count",
 )
-_STYLING = ("thickness", "line_width", "font_size", "font_scale", "color", "opacity", "blur_strength")
-_STYLING_FLAGS = ("bold", "italic", "filled")
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+def _no_own_fields(body: dict[str, Any]) -> dict[str, Any]:
+    from pydantic import JsonValue, TypeAdapter
+
+    TypeAdapter(dict[str, JsonValue]).validate_python(body)
+    if taken := body.keys() & {"model", "messages", "input", "tools", "stream"}:
+        raise ValueError(f"cannot set `{min(taken)}`, which m3inspect sets")
+    if limit := body.keys() & {"max_tokens", "max_completion_tokens", "max_output_tokens"}:
+        raise ValueError(f"cannot set `{min(limit)}`. Use the setting `max_tokens`")
+    return body
 
 
-class Tolerance(_Section):
-    """The `[suspect]` table: differences that are shown, but do not make a pair suspect."""
+def _web_address(url: str) -> str:
+    if not is_web_address(url):
+        raise ValueError("should be an address such as http://127.0.0.1:8000/v1")
+    if urlsplit(url).username or urlsplit(url).query:
+        raise ValueError("should hold no password or query. Name the key's variable in `api_key_env`")
+    return url
 
-    box_overlap: float = Field(default=0.7, ge=0, le=1)
-    place_km: float = Field(default=1.0, ge=0)
-    minor_numbers: tuple[str, ...] = (*RESULT_COUNT_KEYS, *_STYLING, *_STYLING_FLAGS)
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name):
+        raise ValueError("should be the name of an environment variable, not the key itself")
+    return name
 
 
-class VisionTools(_Section):
+def _variables(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(re.fullmatch(r"[A-Za-z_]\w*", name) for name in names):
+        raise ValueError('should list names of environment variables, such as ["TMDB_API_KEY"]')
+    return names
+
+
+def _dotted(keys: Any) -> Any:
+    """TOML reads `task.next = "x"` as a table within a table."""
+    is_table = keys and isinstance(keys, dict)
+    return {".".join(map(str, path)): key for path, key in leaves(keys)} if is_table else keys
+
+
+def _bundled(names: Any) -> Any:
+    if isinstance(names, bool):
+        return TOOLBOX if names else ()
+    if not isinstance(names, list | tuple) or any(name not in TOOLBOX for name in names):
+        raise ValueError(f"should be true, or a list from: {', '.join(TOOLBOX)}")
+    return names
+
+
+_Text = Annotated[str, Check(min_length=1)]
+_Count = Annotated[int, Check(ge=1)]
+_Amount = Annotated[float, Check(ge=0)]
+_Seconds = Annotated[float, Check(gt=0, allow_inf_nan=False)]
+
+
+class _Section(FrozenModel, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tolerance(_Section, frozen=True):
+    """The `[suspect]` table: differences that are shown, but do not make a pair suspect. None is unset."""
+
+    box_overlap: Share | None = None
+    place_km: _Amount | None = None
+    minor_numbers: tuple[str, ...] | None = None
+
+
+class VisionTools(_Section, frozen=True):
     """The `[vision]` table: patterns for the tools of the vision metrics. The defaults are M³-Bench's."""
 
     perception: tuple[str, ...] = (
@@ -64,80 +111,55 @@ class VisionTools(_Section):
     )
 
 
-class ModelSettings(_Section):
+class ModelSettings(_Section, frozen=True):
     """A model behind an OpenAI-compatible endpoint."""
 
-    model: str = Field(min_length=1)
-    base_url: str
-    api_key_env: str | None = None
+    model: _Text
+    base_url: Annotated[str, Check(_web_address)]
+    api_key_env: Annotated[str, Check(_variable)] | None = None
     api: Literal["auto", "chat", "responses"] = "auto"
     vision: bool = True
-    max_images: int = Field(default=8, ge=1)
-    max_tokens: int | None = Field(default=None, ge=1)
-    context_tokens: int | None = Field(default=None, ge=1)
-    temperature: float | None = Field(default=None, ge=0)
-    reasoning_effort: str | None = Field(default=None, min_length=1)
-    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
-    timeout: float = Field(default=900, gt=0, allow_inf_nan=False)
-    retries: int = Field(default=2, ge=0)
-    concurrency: int = Field(default=4, ge=1)
+    max_images: _Count = 8
+    max_tokens: _Count | None = None
+    context_tokens: _Count | None = None
+    temperature: _Amount | None = None
+    reasoning_effort: _Text | None = None
+    extra_body: Annotated[dict[str, Any], Check(_no_own_fields)] = {}
+    timeout: _Seconds = 900
+    retries: Annotated[int, Check(ge=0)] = 2
+    concurrency: _Count = 4
     tools: Literal["auto", "native", "prompted"] = "auto"
-    max_tools: int = Field(default=128, ge=1)
+    max_tools: _Count = 128
 
     @property
     def reply_tokens(self) -> int:
         """The most tokens that a reply may take."""
         return self.max_tokens or min(DEFAULT_REPLY_TOKENS, self.context_tokens or DEFAULT_REPLY_TOKENS)
 
-    @field_validator("extra_body")
-    @classmethod
-    def _no_own_fields(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        if taken := body.keys() & {"model", "messages", "input", "tools", "stream"}:
-            raise ValueError(f"cannot set `{min(taken)}`, which m3inspect sets")
-        if limit := body.keys() & {"max_tokens", "max_completion_tokens", "max_output_tokens"}:
-            raise ValueError(f"cannot set `{min(limit)}`. Use the setting `max_tokens`")
-        return body
 
-    @field_validator("base_url")
-    @classmethod
-    def _web_address(cls, url: str) -> str:
-        if not is_web_address(url):
-            raise ValueError("should be an address such as http://127.0.0.1:8000/v1")
-        if urlsplit(url).username or urlsplit(url).query:
-            raise ValueError("should hold no password or query. Name the key's variable in `api_key_env`")
-        return url
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _variable(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[A-Za-z_]\w*", name):
-            raise ValueError("should be the name of an environment variable, not the key itself")
-        return name
-
-
-class Timeouts(_Section):
+class Timeouts(_Section, frozen=True):
     """The `[timeouts]` table: how many seconds to wait for an MCP server."""
 
-    start: float = Field(default=60, gt=0, allow_inf_nan=False)
-    call: float = Field(default=60, gt=0, allow_inf_nan=False)
+    start: _Seconds = 60
+    call: _Seconds = 60
 
 
-class LessonSettings(_Section):
+class LessonSettings(_Section, frozen=True):
     """The memory, and how lessons are taken from it. `memory` is relative to the settings file."""
 
     memory: Path | None = None
     model: str | None = None
     encoder: str | None = None
     streams: tuple[Literal["visual", "logical"], ...] = ("visual", "logical")
-    top: int = Field(default=3, ge=1)
-    min_similarity: float = Field(default=0.7, ge=0, le=1)
-    look_alike: float = Field(default=0.8, ge=0, le=1)
-    merge_similarity: float = Field(default=0.7, ge=0, le=1)
+    top: _Count = 3
+    min_similarity: Share = 0.7
+    look_alike: Share = 0.8
+    merge_similarity: Share = 0.7
     attention: bool = True
     own: bool = False
 
 
-class JudgeSettings(_Section):
+class JudgeSettings(_Section, frozen=True):
     """The `[judge]` table: the models that judge, and rubric files relative to the settings."""
 
     models: tuple[str, ...] = ()
@@ -145,88 +167,53 @@ class JudgeSettings(_Section):
     grounding_rubric: Path | None = None
 
 
-class ReviewSettings(_Section):
+class ReviewSettings(_Section, frozen=True):
     """The `[review]` table: the categories from which an annotator chooses why to flag or reject."""
 
-    reasons: tuple[Annotated[str, Field(min_length=1)], ...] = (
+    reasons: tuple[_Text, ...] = (
         *("wrong argument", "wrong tool", "missing call", "needless call", "wrong order", "wrong reply"),
         *("bad question or image", "other"),
     )
 
 
-class Settings(_Section):
+class Settings(_Section, frozen=True):
     """The contents of the settings file, with `gold` and `servers` resolved against the file's folder."""
 
-    version: int = Field(default=1, ge=1, le=1)
+    version: Annotated[int, Check(ge=1, le=1)] = 1
     gold: Path | None = None
     ignore_arguments: tuple[str, ...] = ()
-    aliases: dict[str, str] = Field(default_factory=dict)
+    aliases: dict[str, str] = {}
     pair_by: Literal["id", "question", "order"] | None = None
     coordinates: Coordinates | None = None
-    suspect: Tolerance = Field(default_factory=Tolerance)
-    vision: VisionTools = Field(default_factory=VisionTools)
-    tools: dict[str, ToolSettings] = Field(default_factory=dict)
+    suspect: Tolerance = Tolerance()
+    vision: VisionTools = VisionTools()
+    tools: dict[str, ToolSettings] = {}
     rules: Rules = ()
     prices: PriceTable = None
     servers: Path | None = None
-    pass_env: tuple[str, ...] = ()
-    toolbox: tuple[str, ...] = ()
-    timeouts: Timeouts = Field(default_factory=Timeouts)
-    lessons: LessonSettings = Field(default_factory=LessonSettings)
-    models: dict[str, ModelSettings] = Field(default_factory=dict)
-    keys: dict[str, str] = Field(default_factory=dict)
-    judge: JudgeSettings = Field(default_factory=JudgeSettings)
-    review: ReviewSettings = Field(default_factory=ReviewSettings)
+    pass_env: Annotated[tuple[str, ...], Check(_variables)] = ()
+    toolbox: Annotated[tuple[str, ...], Check(before=_bundled)] = ()
+    timeouts: Timeouts = Timeouts()
+    lessons: LessonSettings = LessonSettings()
+    models: dict[str, ModelSettings] = {}
+    keys: Annotated[dict[str, str], Check(before=_dotted)] = {}
+    judge: JudgeSettings = JudgeSettings()
+    review: ReviewSettings = ReviewSettings()
+    path: Path | None = None
+    """The file that these were read from."""
+    consented: bool = False
+    """Whether the person named this file or agreed to it, as against its being merely found."""
 
-    # Private, so that no file can vouch for itself.
-    _path: Path | None = PrivateAttr(default=None)
-    _consented: bool = PrivateAttr(default=False)
+    # So that no file can vouch for itself.
+    unwritten = ("path", "consented")
 
     @property
     def memory_folder(self) -> Path:
         """Where the lessons are kept."""
         return (self.path.parent if self.path else Path()) / (self.lessons.memory or "m3inspect.lessons")
 
-    @field_validator("keys", mode="before")
-    @classmethod
-    def _dotted(cls, keys: Any) -> Any:
-        """TOML reads `task.next = "x"` as a table within a table."""
-        return (
-            {".".join(map(str, path)): key for path, key in leaves(keys)}
-            if keys and isinstance(keys, dict)
-            else keys
-        )
-
-    @field_validator("pass_env")
-    @classmethod
-    def _variables(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(re.fullmatch(r"[A-Za-z_]\w*", name) for name in names):
-            raise ValueError('should list names of environment variables, such as ["TMDB_API_KEY"]')
-        return names
-
-    @field_validator("toolbox", mode="before")
-    @classmethod
-    def _bundled(cls, names: Any) -> Any:
-        if isinstance(names, bool):
-            return TOOLBOX if names else ()
-        if not isinstance(names, list | tuple) or any(name not in TOOLBOX for name in names):
-            raise ValueError(f"should be true, or a list from: {', '.join(TOOLBOX)}")
-        return names
-
-    @property
-    def path(self) -> Path | None:
-        """The file that these were read from."""
-        return self._path
-
-    @property
-    def consented(self) -> bool:
-        """Whether the person named this file or agreed to it, as against its being merely found."""
-        return self._consented
-
     def with_consent(self) -> "Settings":
-        copy = self.model_copy()
-        copy._consented = True
-        return copy
+        return self.replace(consented=True)
 
     def model_named(self, name: str) -> ModelSettings:
         if name not in self.models:
@@ -238,7 +225,7 @@ class Settings(_Section):
         return self.models[name]
 
 
-_SECTIONS: dict[str, type[BaseModel]] = {
+_SECTIONS: dict[str, type[FrozenModel]] = {
     "tools": ToolSettings,
     "suspect": Tolerance,
     "vision": VisionTools,
@@ -274,26 +261,25 @@ def load_settings(near: Path, given: Path | None = None) -> Settings:
 def with_current_judges(settings: Settings, near: Path) -> Settings:
     """The settings with the models and judges that their file has now. It may have been made since."""
     current = _read(settings.path) if settings.path else load_settings(near)
-    copy = settings.model_copy(update={"models": current.models, "judge": current.judge})
-    copy._path = current.path
-    return copy
+    return settings.replace(models=current.models, judge=current.judge, path=current.path)
 
 
 def _read(path: Path) -> Settings:
+    import tomllib
+
     try:
         text = read_text(path)
-        settings = Settings.model_validate(tomllib.loads(text))
+        settings = Settings.read(tomllib.loads(text))
     except OSError as error:
         raise InputError(f"{path}: cannot read the settings: {reason(error)}.") from None
-    except ValidationError as error:
+    except FieldError as error:
         raise InputError(_complaint(path, text, error)) from None
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}.") from None
-    settings._path = path
     add_key_variables(model.api_key_env for model in settings.models.values() if model.api_key_env)
     files = {"gold": settings.gold, "servers": settings.servers}
-    return settings.model_copy(update={key: _beside(path, file) for key, file in files.items() if file})
+    return settings.replace(path=path, **{key: _beside(path, file) for key, file in files.items() if file})
 
 
 def _beside(settings: Path, written: Path) -> Path:
@@ -301,39 +287,37 @@ def _beside(settings: Path, written: Path) -> Path:
     return settings.parent / (file.expanduser() if file.parts[:1] == ("~",) else file)
 
 
-def _section_of(keys: list[str]) -> type[BaseModel]:
+def _names_in(keys: list[str]) -> list[str]:
+    """The settings of the table that has these keys."""
     from inspector.core import rules
 
     if keys[-2:-1] in (["where"], ["arguments"]):
-        return rules.ValueRule
-    of_rules: dict[str, type[BaseModel]] = {"rules": rules.Rule, "prices": rules.Prices}
+        return [*rules.ValueRule.model_fields]
     if keys == ["rules", "ceiling"]:
-        return rules.Ceilings
-    return (_SECTIONS | of_rules).get(keys[0], Settings) if keys else Settings
+        return [*rules.Ceilings.model_fields]
+    if keys[:1] in (["rules"], ["prices"]):
+        return [*(rules.Rule if keys[0] == "rules" else rules.Prices).model_fields]
+    return [field.name for field in (_SECTIONS.get(keys[0], Settings) if keys else Settings).written_fields()]
 
 
-def _complaint(path: Path, text: str, error: ValidationError) -> str:
-    # A misspelt key is also a missing one, and the spelling is the cause.
-    first = min(error.errors(), key=lambda one: one["type"] == "missing")
-    keys = [part for part in first["loc"] if isinstance(part, str)]
+def _complaint(path: Path, text: str, error: FieldError) -> str:
+    keys = [part for part in error.path if isinstance(part, str)]
     spelling = re.compile(rf"^[\s\[\"']*(\w+\.)*{re.escape(keys[-1])}[\"']?\s*[=\].]")
     lines = list(enumerate(text.split("\n"), 1))
     table = next((n for n, content in lines if content.strip() == f"[{'.'.join(keys[:-1])}]"), 0)
-    line = (
-        table if first["type"] == "missing" else next((n for n, s in lines[table:] if spelling.match(s)), 0)
-    )
-    if keys[0] == "rules" and isinstance(number := (*first["loc"], "")[1], int):
+    line = table if error.kind == "missing" else next((n for n, s in lines[table:] if spelling.match(s)), 0)
+    if keys[0] == "rules" and isinstance(number := (*error.path, "")[1], int):
         starts = [n for n, content in lines if content.replace(" ", "").startswith("[[rules]]")]
         line = starts[number] if number < len(starts) else line
     where = f"{path}:{line}" if line else str(path)
     name = ".".join(keys)
-    if first["type"] == "extra_forbidden":
-        valid = list(_section_of(keys[:-1]).model_fields)
+    if error.kind == "extra_forbidden":
+        valid = _names_in(keys[:-1])
         near = difflib.get_close_matches(keys[-1], valid, n=1)
         advice = f"Did you mean `{near[0]}`?" if near else f"The settings here are: {', '.join(valid)}."
         return f"{where}: `{name}` is not a setting. {advice}"
     if keys == ["version"]:
         return f"{where}: this release reads settings of version 1. Upgrade m3inspect."
-    message = first["msg"].replace("Input should", "should").replace("valid tuple", "list")
+    message = error.message.replace("Input should", "should").replace("valid tuple", "list")
     message = message.removeprefix("Value error, ").replace("Field required", "is required")
     return f"{where}: `{name}` {message}."

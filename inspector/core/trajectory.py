@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
-
 from inspector.core.demands import NO_CALL_MARKS, NO_TASK_MARKS, CallDemands, TaskDemands
+from inspector.core.frozen_model import FrozenModel
 
 Side = Literal["gold", "model"]
 SIDES: tuple[Side, Side] = ("gold", "model")
@@ -63,13 +62,7 @@ class Turn(NamedTuple):
     """US dollars."""
 
 
-class FrozenModel(BaseModel):
-    """The base of validated values. Its schema is built on first use, which keeps start-up quick."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Call(FrozenModel):
+class Call(FrozenModel, frozen=True):
     """One request to a tool. `arguments` is any JSON value, and None when the record has none."""
 
     name: str
@@ -80,19 +73,19 @@ class Call(FrozenModel):
     seconds: float | None = None
     by_user: bool = False
     """The simulated user made the call, not the model."""
-    demands: CallDemands = Field(default_factory=lambda: NO_CALL_MARKS, repr=False)
+    demands: CallDemands = NO_CALL_MARKS
 
 
-class Step(FrozenModel):
+class Step(FrozenModel, frozen=True):
     """Calls that run in parallel, with the reasoning that led to them."""
 
     calls: tuple[Call, ...] = ()
     reasoning: str = ""
-    turn: SkipValidation[Turn | None] = None
+    turn: Turn | None = None
     """The message that made the calls, where the record describes it."""
 
 
-class Trajectory(FrozenModel):
+class Trajectory(FrozenModel, frozen=True, dict=True):
     """One attempt at one task."""
 
     id: str
@@ -108,11 +101,11 @@ class Trajectory(FrozenModel):
     """The verdict of the task's own check, where it has one."""
     harness_error: str = ""
     """Why the attempt was lost through no fault of the model."""
-    lacks_content: bool = Field(default=False, repr=False)
+    lacks_content: bool = False
     """The log was written without content: arguments that are None, and an empty reply, are unknown."""
     work_dir: str = ""
     """Where its files are, relative to the run file."""
-    folder: str = Field(default="", repr=False)
+    folder: str = ""
     """The folder of its own file, where another open file's folder may hold images of the same names."""
     malformed_rounds: int = 0
     """Replies that tried to call a tool, and gave no call that could be read."""
@@ -121,11 +114,11 @@ class Trajectory(FrozenModel):
     cost: float | None = None
     """What the model cost, in US dollars."""
     seconds: float | None = None
-    turns: SkipValidation[tuple[Turn, ...]] = ()
+    turns: tuple[Turn, ...] = ()
     """The recorded turns that make no call."""
     check_output: str = ""
     """What the task's own check printed, or why the benchmark failed the attempt."""
-    demands: TaskDemands = Field(default_factory=lambda: NO_TASK_MARKS, repr=False)
+    demands: TaskDemands = NO_TASK_MARKS
 
     @property
     def key(self) -> Key:
@@ -146,7 +139,7 @@ class Trajectory(FrozenModel):
         return tuple((s, c) for s, step in enumerate(self.steps) for c in range(len(step.calls)))
 
 
-class ToolSchema(FrozenModel):
+class ToolSchema(FrozenModel, frozen=True):
     """A tool as its server describes it. The name is `server/tool`."""
 
     name: str

@@ -65,7 +65,7 @@ class AttemptAndGold:
         self._calls: dict[Side, tuple[Call, ...]] = {
             "gold": gold.calls,
             "model": tuple(
-                call if call.name == tool else call.model_copy(update={"name": tool})
+                call if call.name == tool else call.replace(name=tool)
                 for call, tool in zip(model.calls, self.model_tools, strict=True)
             ),
         }
@@ -369,8 +369,8 @@ class AttemptAndGold:
             and (answer := self.answer_to(demand_question(self.task, call)))
             and answer.arguments
         ):
-            answered = CallDemands(arguments=json.loads(answer.arguments)).arguments
-            own = own.model_copy(update={"arguments": own.arguments | answered})
+            answered = CallDemands.read({"arguments": json.loads(answer.arguments)}).arguments
+            own = own.replace(arguments=own.arguments | answered)
         if (tool := tool_settings(self.settings, call.name)) is None:
             return own
         accepted = {

@@ -68,7 +68,7 @@ def diagnose_against_trial(
     roots: Roots | None = None,
 ) -> Diagnosis:
     """With a passing trial in place of the gold. It is an example, and no demand."""
-    gold = reference.model_copy(update={"demands": TaskDemands(), "passed": True})
+    gold = reference.replace(demands=TaskDemands(), passed=True)
     found = diagnose(gold, model, settings, schemas, answers, roots)
     if reference.key == model.key:
         note = "There is no gold. This trial passed, and is the reference for the others of its task."
@@ -180,7 +180,7 @@ def _against_accepted(
 
 def _accepted(gold: Trajectory) -> Iterator[Trajectory]:
     """Each has the gold's question, images and marks, but for marks of its own."""
-    shared = gold.demands.model_copy(update={"accepted_attempts": ()}).spelled()
+    shared = gold.demands.replace(accepted_attempts=()).spelled()
     for number, record in enumerate(gold.demands.accepted_attempts, 1):
         marks = record.get(KEY)
         task = {

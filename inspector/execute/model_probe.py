@@ -36,9 +36,7 @@ class ProbeResult(NamedTuple):
 async def probe_model(name: str, settings: ModelSettings) -> AsyncIterator[ProbeResult]:
     """Sends a plain request, a tool call whose result goes back to the model, and an image."""
     # A small model that never stops would take very long to reach the usual limit.
-    brief = settings.model_copy(
-        update={"max_tokens": min(settings.reply_tokens, RESERVED_REPLY_TOKENS), "retries": 0}
-    )
+    brief = settings.replace(max_tokens=min(settings.reply_tokens, RESERVED_REPLY_TOKENS), retries=0)
     warnings: list[str] = []
     subject: Literal["model", "tools", "vision"] = "model"
     try:

@@ -110,7 +110,7 @@ async def step_runner(
         async def with_results(calls: Sequence[Call]) -> list[Call]:
             assert run_step
             return [
-                call.model_copy(update={"result": outcome.result, "is_error": outcome.is_error})
+                call.replace(result=outcome.result, is_error=outcome.is_error)
                 for call, outcome in zip(calls, await run_step(calls), strict=True)
             ]
 
@@ -138,7 +138,7 @@ async def _in_scratch_folder(
             known = {tool.name: tool for tool in await tools.schemas()} if is_bare else {}
 
             def served(calls: Sequence[Call]) -> list[Call]:
-                return [c.model_copy(update={"name": (schema_of(c.name, known) or c).name}) for c in calls]
+                return [c.replace(name=(schema_of(c.name, known) or c).name) for c in calls]
 
             calls = served(trajectory.calls)
             await tools.schemas({server_of(call.name) for call in calls})

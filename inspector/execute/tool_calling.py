@@ -72,9 +72,7 @@ class NativeToolCalling:
         self.recorded_prompt = prompt
         names = api_names(tool.name for tool in tools)
         self._tools = {api: tool for tool, api in names.items()}
-        self.offered: Sequence[ToolSchema] = [
-            tool.model_copy(update={"name": names[tool.name]}) for tool in tools
-        ]
+        self.offered: Sequence[ToolSchema] = [tool.replace(name=names[tool.name]) for tool in tools]
 
     def opening_messages(self) -> list[ChatMessage]:
         return [ChatMessage("system", self.recorded_prompt)]

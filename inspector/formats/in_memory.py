@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from inspector.core.demands import CallDemands, TaskDemands
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import json_bytes
 from inspector.core.trajectory import Call, Key, Step, Trajectory, Turn
@@ -121,7 +122,7 @@ def _call(value: Any) -> Record | None:
 
 def record_of(one: Trajectory) -> Record:
     """The native record from which `m3bench.to_trajectory` reads the trajectory back."""
-    return {"id": one.id, "steps": [*map(_step_record, one.steps)]} | filled(
+    return {"id": one.id, "steps": [*map(_with_records, one.steps)]} | filled(
         trial=one.trial,
         type=one.type,
         question=one.question,
@@ -134,13 +135,13 @@ def record_of(one: Trajectory) -> Record:
         usage=_usage(one),
         turns=[record for turn in one.turns for record in _turn_records(turn)],
         verification=filled(output=one.check_output),
-        demands=one.demands.spelled(),
+        demands=_spelled(one.demands),
     )
 
 
 def _step_record(step: Step) -> Record:
     turn = step.turn and {"text": step.turn.text, "reasoning": step.turn.reasoning} | _details(step.turn)
-    return {"calls": [*map(_call_record, step.calls)]} | filled(reasoning=step.reasoning, turn=turn)
+    return {"calls": [*map(_with_records, step.calls)]} | filled(reasoning=step.reasoning, turn=turn)
 
 
 def _call_record(call: Call) -> Record:
@@ -151,9 +152,14 @@ def _call_record(call: Call) -> Record:
             is_error=call.is_error,
             seconds=call.seconds,
             by_user=call.by_user or None,
-            demands=call.demands.spelled(),
+            demands=_spelled(call.demands),
         )
     )
+
+
+def _spelled(marks: CallDemands | TaskDemands | Record) -> Record:
+    """A caller may give the marks as a record spells them."""
+    return marks if isinstance(marks, dict) else marks.spelled()
 
 
 def _turn_records(turn: Turn) -> Iterator[Record]:

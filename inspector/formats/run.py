@@ -139,7 +139,7 @@ class Run:
         if entry is not last or trajectory is None:
             trajectory = m3bench.to_trajectory(self.record(key), key.id)
             if trajectory.trial != key.trial:
-                trajectory = trajectory.model_copy(update={"trial": key.trial})
+                trajectory = trajectory.replace(trial=key.trial)
             if entry.span.end - entry.span.start > _KEPT_FROM:
                 # Keeping its bytes too would hold a record full of screenshots twice.
                 self._last_parsed, self._last_read = (entry, trajectory), (None, b"")

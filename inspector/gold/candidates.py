@@ -22,6 +22,7 @@ from inspector.gold.json_style import parsed, restyled
 from inspector.images.roots import Roots
 
 _NO_REASON = "No reason was given."
+_RAW_FIELDS = ("name", "arguments", "result", "is_error")
 
 
 class CurationAdvice(NamedTuple):
@@ -57,7 +58,7 @@ def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Re
         raw_steps=[
             {
                 "calls": [
-                    call.model_dump(include={"name", "arguments", "result", "is_error"}, exclude_none=True)
+                    {name: value for name in _RAW_FIELDS if (value := getattr(call, name)) is not None}
                     | {"arguments": call.arguments or {}}
                     | ({KEY: {"may_fail": True}} if id(call) in marked else {})
                     for call in step.calls
@@ -74,7 +75,7 @@ def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Re
     return {name: value for name, value in fields.items() if value} | {
         "steps": curated_steps(curation),
         "final_reply": raw.final_reply,
-        FIELD: curation.model_dump(),
+        FIELD: curation.as_json(),
     }
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
-
 from inspector.core.errors import InputError
+from inspector.core.frozen_model import FieldError, FrozenModel
 from inspector.core.jsontext import compact
-from inspector.core.trajectory import FrozenModel, Step, Trajectory, label
+from inspector.core.trajectory import Step, Trajectory, label
 from inspector.facts.resource_graph import Resource, ResourceGraph
 from inspector.formats.native import m3bench
 from inspector.gold.edits.change import Record
@@ -16,12 +15,12 @@ from inspector.gold.edits.change import Record
 FIELD = "curation"
 
 
-class CurationChange(FrozenModel):
+class CurationChange(FrozenModel, frozen=True, kw_only=True):
     """A proposal to drop the raw `call` or merge the raw `steps`. `objection` says why it was not taken."""
 
     kind: Literal["drop", "merge"]
     call: str = ""
-    steps: list[int] = Field(default_factory=list)
+    steps: list[int] = []
     reason: str
     taken: bool = True
     objection: str = ""
@@ -33,7 +32,7 @@ class CurationChange(FrozenModel):
         )
 
 
-class Curation(FrozenModel):
+class Curation(FrozenModel, frozen=True, kw_only=True):
     """A candidate's `curation` field: the judge's verdict, the proposed changes and the raw steps."""
 
     version: Literal[1] = 1
@@ -53,9 +52,9 @@ class Curation(FrozenModel):
 
 def curation_of(record: Record) -> Curation | None:
     try:
-        curation = Curation.model_validate(record[FIELD]) if FIELD in record else None
+        curation = Curation.read(record[FIELD]) if FIELD in record else None
         return curation if curation and curation.raw else None
-    except (ValidationError, m3bench.ShapeError):
+    except (FieldError, m3bench.ShapeError):
         return None
 
 
@@ -81,13 +80,13 @@ def curated_steps(curation: Curation) -> list[Record]:
 
 def take_sound_changes(raw: Trajectory, proposed: Sequence[CurationChange]) -> list[CurationChange]:
     """Takes each change that leaves the kept calls with what they need. One drop can free another."""
-    changes = [change.model_copy(update={"taken": False}) for change in proposed]
+    changes = [change.replace(taken=False) for change in proposed]
     while True:
         before = sum(change.taken for change in changes)
         for n in (n for n, change in enumerate(changes) if not change.taken):
-            tried = changes[n].model_copy(update={"taken": True, "objection": ""})
+            tried = changes[n].replace(taken=True, objection="")
             fault = objection(raw, [*changes[:n], tried, *changes[n + 1 :]])
-            changes[n] = changes[n].model_copy(update={"objection": fault}) if fault else tried
+            changes[n] = changes[n].replace(objection=fault) if fault else tried
         if sum(change.taken for change in changes) == before:
             return changes
 
@@ -136,12 +135,12 @@ def set_taken(number: int, taken: bool, record: Record) -> Record:
             "its steps were edited after curation, and this would lose that. Edit the steps themselves."
         )
     changes = list(curation.changes)
-    changes[number - 1] = changes[number - 1].model_copy(update={"taken": taken, "objection": ""})
+    changes[number - 1] = changes[number - 1].replace(taken=taken, objection="")
     context = m3bench.to_trajectory(record | {"steps": curation.raw_steps}, "any")
     if fault := objection(context, changes):
         raise InputError(f"that cannot be: {fault}.")
     record[FIELD]["changes"][number - 1] |= {"taken": taken, "objection": ""}
-    return record | {"steps": curated_steps(curation.model_copy(update={"changes": changes}))}
+    return record | {"steps": curated_steps(curation.replace(changes=changes))}
 
 
 def _request(raw: Trajectory, index: int) -> tuple[str, str]:

@@ -4,14 +4,13 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pydantic import Field
-
 from inspector.core.errors import InputError
+from inspector.core.frozen_model import FrozenModel
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import Line, RecordLog
 from inspector.core.text.credentials import REDACTED, own_keys, substituted
 from inspector.core.text.secret_rules import shaped
-from inspector.core.trajectory import FrozenModel, Key
+from inspector.core.trajectory import Key
 from inspector.formats.run import Run
 from inspector.gold import history_secrets
 from inspector.gold.document import DeletedPlace
@@ -31,7 +30,7 @@ class SaveNote(NamedTuple):
     undoes: str | None = None
 
 
-class StoredChange(FrozenModel):
+class StoredChange(FrozenModel, frozen=True, kw_only=True):
     """One task's records before and after a save, exactly, but for a mark in place of a true secret."""
 
     task: str
@@ -39,7 +38,7 @@ class StoredChange(FrozenModel):
     before: list[str]
     after: list[str]
     after_fingerprint: str
-    cuts: list[DeletedPlace] = Field(default_factory=list)
+    cuts: list[DeletedPlace] = []
 
     @property
     def key(self) -> Key:
@@ -72,7 +71,7 @@ class StoredChange(FrozenModel):
         return RecordChange(self.key, current, before)
 
 
-class Save(FrozenModel):
+class Save(FrozenModel, frozen=True, kw_only=True):
     """One save. It is written before the gold is, and an outcome line follows it."""
 
     save: str
@@ -137,7 +136,7 @@ class History:
             changes=stored,
         )
         settled = [_outcome(name, saved) for name, saved in self._open.items()]
-        self._log.append(*settled, save.model_dump())
+        self._log.append(*settled, save.as_json())
         return save
 
     def end(self, save: Save, saved: bool) -> None:
@@ -157,11 +156,7 @@ def held_secrets(gold: Run, changes: Sequence[StoredChange]) -> dict[Key, Spelli
 
 def _parse(line: Line) -> Save | tuple[str, bool]:
     """A save, or the id of one and whether it reached the gold."""
-    return (
-        (str(line.get("save")), line["outcome"] == "saved")
-        if "outcome" in line
-        else Save.model_validate(line)
-    )
+    return (str(line.get("save")), line["outcome"] == "saved") if "outcome" in line else Save.read(line)
 
 
 def _outcome(save: str, saved: bool) -> dict[str, object]:

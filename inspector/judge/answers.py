@@ -4,21 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pydantic import Field
-
 from inspector.chat.messages import CUT_OFF, ChatMessage
+from inspector.core.frozen_model import FrozenModel, Share
 from inspector.core.jsontext import content_hash
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.credentials import masked
-from inspector.core.trajectory import FrozenModel, Key
+from inspector.core.trajectory import Key
 from inspector.judge.reading import read_reply
 from inspector.judge.rubrics import Matter
 
 _VERSION = 1
 
 
-class JudgeAnswer(FrozenModel):
+class JudgeAnswer(FrozenModel, frozen=True, kw_only=True):
     """One judge's answer on one case. A failed request has no reply.
 
     `setup` is a hash of the judge's model and rubric, and `content` a hash of the case.
@@ -34,7 +33,7 @@ class JudgeAnswer(FrozenModel):
     prompt: str = ""
     """The id of the exact prompt, which is kept in a file of its own."""
     reply: str | None = None
-    score: float | None = Field(default=None, ge=0, le=1)
+    score: Share | None = None
     problem: str = ""
     """Why it is unscored."""
     input_tokens: int = 0
@@ -61,10 +60,10 @@ class JudgeAnswerLog:
         self.has_model_answers = False
         self._by_content: dict[str, list[JudgeAnswer]] = defaultdict(list)
         self._by_task: dict[tuple[Key, Matter], list[JudgeAnswer]] = defaultdict(list)
-        for answer in self._answers.read(JudgeAnswer.model_validate, self.warnings):
+        for answer in self._answers.read(JudgeAnswer.read, self.warnings):
             # Earlier releases could take a part score for the total, so the reply is what counts.
             if answer.matter == "completion" and answer.model and answer.reply and answer.problem != CUT_OFF:
-                answer = answer.model_copy(update=read_reply(answer.matter, answer.reply))
+                answer = answer.replace(**read_reply(answer.matter, answer.reply))
             self._take(answer)
 
     def is_outdated(self) -> bool:
@@ -81,8 +80,8 @@ class JudgeAnswerLog:
         written = [{"role": one.role, "text": one.text, "images": len(one.images)} for one in prompt]
         said = masked({"reply": answer.reply, "problem": answer.problem})
         stored = {"at": now(), "prompt": content_hash(written) if written else ""}
-        answer = answer.model_copy(update=said | stored)
-        self._answers.append(answer.model_dump())
+        answer = answer.replace(**said | stored)
+        self._answers.append(answer.as_json())
         self._take(answer)
         if written and answer.prompt not in self._kept_prompts:
             self._prompts.append({"id": answer.prompt, "messages": written})

@@ -2,33 +2,29 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field, ValidationError
+from typing import Any
 
 from inspector.core.errors import InputError, unreadable
+from inspector.core.frozen_model import FieldError, FrozenModel, Share
 from inspector.core.storage.disk import read_json
 from inspector.core.text.safe_text import counted
-from inspector.core.trajectory import FrozenModel
 from inspector.judge.rubrics import Metric
 
 FILE_NAME = "taskcompletion.json"
 
-_Share = Annotated[float, Field(ge=0, le=1)]
 
-
-class ImportedVote(FrozenModel):
+class ImportedVote(FrozenModel, frozen=True, kw_only=True):
     """One judge's score in the authors' file."""
 
     name: str
-    score: _Share
+    score: Share
 
 
-class ImportedScore(FrozenModel):
+class ImportedScore(FrozenModel, frozen=True, kw_only=True):
     """One metric of one task in the authors' file."""
 
-    final: _Share
-    judges: list[ImportedVote] = Field(default_factory=list)
+    final: Share
+    judges: list[ImportedVote] = []
 
 
 def task_completion_path(run: Path) -> Path | None:
@@ -57,8 +53,8 @@ def read_task_completion(path: Path, warnings: list[str]) -> dict[tuple[str, Met
             fields = part if isinstance(part, dict) else {"final": part}
             if fields.get("final") is not None:
                 try:
-                    scores[task, metric] = ImportedScore.model_validate(fields)
-                except ValidationError:
+                    scores[task, metric] = ImportedScore.read(fields)
+                except FieldError:
                     refused.append(task)
     if refused:
         warnings.append(

@@ -120,7 +120,7 @@ class TeamReview:
             done = self.store.verdicts(self.file, key).first if key in self.file.summaries else {}
             if (kept := tuple(name for name in assigned if name in done or name not in names)) != assigned:
                 changed[key] = kept
-        return _assignment(self.store.overlap, changed).model_copy(update={"frees": True})
+        return _assignment(self.store.overlap, changed).replace(frees=True)
 
     def _about(self, key: Key) -> dict[str, Any]:
         content = self.store.content(self.file, key)

@@ -53,9 +53,7 @@ def overruled(alignment: Alignment, overrules: PairOverrides) -> Alignment:
 
 def _revised(trajectory: Trajectory, tools: dict[int, str], settings: Settings) -> Trajectory:
     calls = iter(
-        call.model_copy(
-            update={"name": tools.get(n, call.name), "arguments": _counted(call.arguments, (), settings)}
-        )
+        call.replace(name=tools.get(n, call.name), arguments=_counted(call.arguments, (), settings))
         for n, call in enumerate(trajectory.calls)
     )
     steps = tuple(Step(calls=tuple(next(calls) for _ in step.calls)) for step in trajectory.steps)

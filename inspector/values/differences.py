@@ -357,9 +357,8 @@ class _DifferenceFinder:
 
     def _is_minor(self, path: Path) -> bool:
         """Whether the user's own settings say that the argument only pages or styles."""
-        tolerance = self._settings.suspect
-        is_set = "minor_numbers" in tolerance.model_fields_set and not self._demands.no_other_arguments
-        return is_set and key_of(path) in plain_keys(tolerance.minor_numbers)
+        minor = self._settings.suspect.minor_numbers or ()
+        return not self._demands.no_other_arguments and key_of(path) in plain_keys(minor)
 
     def _shapes(self, gold: Any, model: Any, at: Path, to: Path) -> Comparison | None:
         if self._demands.no_other_arguments or not (shape := shape_of(gold, at)):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from inspector.core.jsontext import Path, key_of, plain_keys
-from inspector.core.settings import Tolerance
+from inspector.core.settings import RESULT_COUNT_KEYS, Tolerance
 from inspector.values.equal_values import exact_number
 from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
@@ -24,6 +24,10 @@ _IDENTIFIER_KEY = re.compile(
 _WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 NEAR_POINT = 25
+_NEAR_OVERLAP = 0.7
+_NEAR_KM = 1.0
+_STYLING = ("thickness", "line_width", "font_size", "font_scale", "color", "opacity", "blur_strength")
+_MINOR_KEYS = (*RESULT_COUNT_KEYS, *_STYLING, "bold", "italic", "filled")
 _NEAR_EDGE = 5
 _LONGEST_REQUEST = 2000
 
@@ -34,19 +38,21 @@ def compare_shapes(gold: Shape | None, model: Shape | None, tolerance: Tolerance
         return None
     apart = distance(gold, model)
     if gold.kind in ("point", "drag"):
-        is_near, setting, detail = apart <= NEAR_POINT, "", f"{apart:,.4g} apart"
+        is_near, setting, detail = apart <= NEAR_POINT, None, f"{apart:,.4g} apart"
     elif gold.kind == "place":
         far = f"{apart * 1000:.0f} m" if apart < 1 else f"{apart:,.{int(apart < 100)}f} km"
-        is_near, setting, detail = apart <= tolerance.place_km, "place_km", f"{far} apart"
+        setting, detail = tolerance.place_km, f"{far} apart"
+        is_near = apart <= (_NEAR_KM if setting is None else setting)
     else:
         shared = overlap(gold, model)
         detail = f"{int(shared * 100 + 1e-9)}% overlap" if shared else "no overlap"
-        is_near, setting = shared >= tolerance.box_overlap, "box_overlap"
+        setting = tolerance.box_overlap
+        is_near = shared >= (_NEAR_OVERLAP if setting is None else setting)
         # A few pixels take most of a small box's overlap.
         edges = (abs(a - b) for a, b in zip(gold.bounds, model.bounds, strict=True))
-        if not is_near and setting not in tolerance.model_fields_set and gold.space == "pixels":
+        if not is_near and setting is None and gold.space == "pixels":
             is_near = max(edges) <= _NEAR_EDGE
-    near = Reason.MARKED if setting in tolerance.model_fields_set else Reason.NEAR
+    near = Reason.NEAR if setting is None else Reason.MARKED
     elsewhere = Reason.OTHER_PLACE if gold.kind == "place" else Reason.ELSEWHERE
     return Comparison("number", near if is_near else elsewhere, detail)
 
@@ -130,9 +136,10 @@ def _is_converted(number: Decimal, request: str) -> bool:
 
 def _minor(key: str, is_given: bool, tolerance: Tolerance, leeway: Leeway) -> Reason | None:
     """For a value that only pages or styles: by the user's own settings, or by a guess at its key."""
-    if key not in plain_keys(tolerance.minor_numbers) or leeway.demands.no_other_arguments:
+    minor = _MINOR_KEYS if tolerance.minor_numbers is None else tolerance.minor_numbers
+    if key not in plain_keys(minor) or leeway.demands.no_other_arguments:
         return None
-    if "minor_numbers" in tolerance.model_fields_set:
+    if tolerance.minor_numbers is not None:
         return Reason.MARKED
     return None if is_given else Reason.FREE_CHOICE
 

@@ -62,22 +62,17 @@ class PairedRun(RunView):
 def as_paired(own: Trajectory, key: Key, aliases: Mapping[str, str]) -> Trajectory:
     """The trajectory under the gold's id and tool names."""
     steps = tuple(
-        step.model_copy(
-            update={
-                "calls": tuple(c.model_copy(update={"name": aliases.get(c.name, c.name)}) for c in step.calls)
-            }
-        )
+        step.replace(calls=tuple(call.replace(name=aliases.get(call.name, call.name)) for call in step.calls))
         for step in own.steps
     )
-    fields = {name: getattr(own, name) for name in Trajectory.model_fields}
-    return Trajectory.model_validate(fields | {"id": key.id, "trial": key.trial, "steps": steps})
+    return own.replace(id=key.id, trial=key.trial, steps=steps)
 
 
 def with_pairing(settings: Settings, pair_by: str | None) -> Settings:
     """The settings, with what an option says in place of their own `pair_by`."""
     if pair_by not in (None, *PAIR_BY):
         raise InputError(f"`pair_by` should be one of {', '.join(PAIR_BY)}, but is {pair_by!r}.")
-    return settings.model_copy(update={"pair_by": pair_by}) if pair_by else settings
+    return settings.replace(pair_by=pair_by) if pair_by else settings
 
 
 def paired_with_gold(run: Run, gold: Run | None, settings: Settings) -> Run:

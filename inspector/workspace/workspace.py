@@ -130,8 +130,8 @@ class Workspace:
         return replace(self, chosen=wanted if self.chosen is None else wanted & self.chosen)
 
     def with_memory(self, folder: Path) -> "Workspace":
-        lessons = self.settings.lessons.model_copy(update={"memory": folder.absolute()})
-        return replace(self, settings=self.settings.model_copy(update={"lessons": lessons}))
+        lessons = self.settings.lessons.replace(memory=folder.absolute())
+        return replace(self, settings=self.settings.replace(lessons=lessons))
 
     def reopened(self) -> "Workspace":
         """With each file that changed on disk indexed again."""
@@ -211,7 +211,7 @@ class Workspace:
             known["coordinates"] = str(self.settings.coordinates)
         if file is not self.files[0] and any(turn.images for turn in trajectory.turns):
             known["folder"] = str(file.anchors[0].absolute().parent)
-        return trajectory.model_copy(update=known) if known else trajectory
+        return trajectory.replace(**known) if known else trajectory
 
     def records(self, run: Run | None, key: Key) -> dict[Side, dict[str, Any]]:
         return {side: file.record(own) for side, (file, own) in self._places(run, key).items()}

@@ -38,7 +38,7 @@ async def record(root: Path) -> None:
         (scratch / "tasks/images").mkdir(parents=True)
         for sample in SAMPLES:
             sample.picture().save(scratch / f"tasks/images/{sample.id}.png", optimize=True)
-        async with Host.from_settings(Settings.model_validate({"toolbox": True})) as host:
+        async with Host.from_settings(Settings.read({"toolbox": True})) as host:
             for name, style in _STYLES.items():
                 out, plan = scratch / name, BatchPlan(guided=name == _GOLD, max_steps=12)
                 await run_tasks(

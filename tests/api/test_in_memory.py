@@ -178,4 +178,4 @@ def test_a_frameworks_messages_give_the_calls_that_their_file_gives():
         pytest.skip("the frameworks' logs are not in ../shared")
     for file in files:
         [on_disk], [in_memory] = map(inspector.read, (file, json.loads(file.read_bytes())))
-        assert in_memory.calls and in_memory.model_copy(update={"id": on_disk.id}) == on_disk
+        assert in_memory.calls and in_memory.replace(id=on_disk.id) == on_disk

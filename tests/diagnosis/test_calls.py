@@ -36,7 +36,10 @@ def test_a_change_that_is_made_twice_is_a_mistake():
 def test_an_extra_call_of_unknown_effect_is_unsure_until_someone_says():
     model = [CANCEL, call("shop/frobnicate")]
     assert diagnosed([CANCEL], model).status == "unsure"
-    assert diagnosed([CANCEL], model, Settings(tools={"frobnicate": {"effect": "reads"}})).status == "right"
+    assert (
+        diagnosed([CANCEL], model, Settings.read({"tools": {"frobnicate": {"effect": "reads"}}})).status
+        == "right"
+    )
     assert (
         diagnosed(record(CANCEL, demands={"effects": {"shop/frobnicate": "changes"}}), model).status
         == "wrong"
@@ -87,7 +90,7 @@ def test_with_a_wrong_answer_the_look_up_that_led_there_is_the_first_mistake(too
 
 def test_a_right_that_rests_on_names_says_which_tools_it_took_to_read():
     assert "this takes get_order to only read" in diagnosed([CANCEL], [LOOK, CANCEL]).notes[-1]
-    declared = Settings(tools={"get_order": {"effect": "reads"}})
+    declared = Settings.read({"tools": {"get_order": {"effect": "reads"}}})
     assert "name" not in " ".join(diagnosed([CANCEL], [LOOK, CANCEL], declared).notes)
 
 

@@ -297,7 +297,7 @@ def test_a_text_that_the_question_dictates_is_not_free():
 def test_other_styling_is_a_doubt_and_the_settings_can_excuse_any_number():
     assert status("font_size", 20, 24, question="Label it.") == "unsure"
     gold, model = ([call("web/search", limit=limit)] for limit in (5, 10))
-    assert diagnosed(gold, model, Settings(suspect={"minor_numbers": ["limit"]})).status == "right"
+    assert diagnosed(gold, model, Settings.read({"suspect": {"minor_numbers": ["limit"]}})).status == "right"
 
 
 def test_a_default_of_the_schema_may_be_left_out_or_spelt_out():
@@ -325,7 +325,7 @@ def test_a_mark_in_the_gold_or_the_settings_excuses_a_difference(demands, model,
     gold, made = call("s/book", city="Rome", tags=["a", "b"]), [call("s/book", **model)]
     assert diagnosed([gold], made).status == without
     assert diagnosed([demanding(gold, **demands)], made).status == "right"
-    assert diagnosed([gold], made, Settings(tools={"book": demands})).status == "right"
+    assert diagnosed([gold], made, Settings.read({"tools": {"book": demands}})).status == "right"
 
 
 def test_an_optional_argument_must_be_right_when_it_is_passed():
@@ -367,7 +367,7 @@ def test_a_box_is_one_mistake_and_a_near_box_is_a_question():
         return [call("images/crop", input_path="a.png", x1=x, y1=0, x2=x + 100, y2=100)]
 
     assert diagnosed(crop(0), crop(4)).status == "unsure"
-    assert diagnosed(crop(0), crop(4), Settings(suspect={"box_overlap": 0.8})).status == "right"
+    assert diagnosed(crop(0), crop(4), Settings.read({"suspect": {"box_overlap": 0.8}})).status == "right"
     assert [one.message for one in diagnosed(crop(0), crop(200)).mistakes] == [
         "In call 1 (crop) on a.png, the model cropped another region (no overlap). "
         "No result gives its coordinates, so the model took them from the image."

@@ -122,7 +122,7 @@ def test_adding_numbers_is_not_taken_for_a_change():
 
 def test_the_gold_goes_before_the_settings_and_those_before_the_server():
     schemas = [ToolSchema(name="s/cancel", read_only=True), ToolSchema(name="s/get")]
-    settings = Settings(tools={"cancel": {"effect": "changes"}})
+    settings = Settings.read({"tools": {"cancel": {"effect": "changes"}}})
     assert effect("s/cancel", schemas=schemas) == ("reads", "annotation")
     assert effect("s/get", schemas=schemas) == ("changes", "annotation")
     assert effect("s/cancel", schemas=schemas, settings=settings) == ("changes", "settings")

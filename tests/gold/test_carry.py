@@ -38,7 +38,7 @@ def stale(editor):
 
 def carry(editor, server=None):
     async def run_step(calls):
-        return [one.model_copy(update={"result": server(one)}) for one in calls]
+        return [one.replace(result=server(one)) for one in calls]
 
     carrying = Carry(editor.gold, TASK)
     if server:

@@ -136,7 +136,7 @@ def transcript_of(
             "question": trajectory.question or next((t.question for t in sides.values() if t.question), ""),
             "images": trajectory.images or next((t.images for t in sides.values() if t.images), ()),
         }
-        trajectory = trajectory.model_copy(update=asked)
+        trajectory = trajectory.replace(**asked)
     entries = conversation_entries(trajectory)
     diagnosis = diagnosis if side == "model" else None
     entries = with_mistakes(entries, diagnosis) if diagnosis else entries

@@ -106,7 +106,7 @@ def _candidate(run: Run, case: JudgeCase, answer: JudgeAnswer) -> Record:
         {drop.call: drop.reason for drop in proposal.drop},
         [(merge.steps, merge.reason) for merge in proposal.merge],
     )
-    raw = case.trajectory.model_copy(update={"question": case.question, "images": case.images})
+    raw = case.trajectory.replace(question=case.question, images=case.images)
     return candidate(run, case.key, raw, advice)
 
 
@@ -121,7 +121,7 @@ def _preference(record: Record) -> tuple[bool, int, int]:
 
 def _lines(records: list[Record], left_out: dict[str, str]) -> Iterator[Text]:
     for record in records:
-        curation = Curation.model_validate(record[FIELD])
+        curation = Curation.read(record[FIELD])
         yield Text.assemble((one_line(record["id"]), "bold"), "  ", curation_heading(curation, TERMINAL))
         for number, change in enumerate(curation.changes, 1):
             yield Text.assemble("  ", change_line(number, change, TERMINAL))

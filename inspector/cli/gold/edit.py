@@ -198,7 +198,7 @@ def _print_history(gold: Run, key: Key | None, as_json: bool) -> None:
     ON_STDERR.warnings(history.warnings)
     own = task_saves(gold, history, [key]) if key else []
     if as_json:
-        print_json([save.model_dump() for save in ([one.save for one in own] if key else history.saves)])
+        print_json([save.as_json() for save in ([one.save for one in own] if key else history.saves)])
     elif key:
         print_all(line for one in own for line in task_save_lines(one, TERMINAL))
     else:

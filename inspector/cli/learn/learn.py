@@ -69,7 +69,7 @@ def command(
     keys = chosen_keys(file, file.summaries, ids, workspace.gold)
     chosen = LessonOptions(stream=stream, teacher=model).over(workspace.settings)
     if merge_similarity is not None:
-        chosen = chosen.model_copy(update={"merge_similarity": merge_similarity})
+        chosen = chosen.replace(merge_similarity=merge_similarity)
     settings, kept = (
         with_teacher_consent(workspace.settings, chosen.model, yes),
         Memory.of(workspace.settings, memory),

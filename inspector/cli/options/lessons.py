@@ -77,7 +77,7 @@ class LessonOptions:
             "attention": False if self.no_map else None,
             "model": self.teacher,
         }
-        return settings.lessons.model_copy(update={k: v for k, v in given.items() if v is not None})
+        return settings.lessons.replace(**{k: v for k, v in given.items() if v is not None})
 
 
 def for_run(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -91,7 +91,7 @@ async def _replay_all(
                     progress("replaying", n, len(keys))
                 trajectory = run.trajectory(key)
                 if not trajectory.images and gold and (own := gold.key_for(key)):
-                    trajectory = trajectory.model_copy(update={"images": gold.trajectory(own).images})
+                    trajectory = trajectory.replace(images=gold.trajectory(own).images)
                 done = await replay(host, trajectory, roots, confirm)
                 for problem in done.problems if done else ():
                     warn(f"{key}: {problem}.")

@@ -24,7 +24,7 @@ def command(config: Path | None, yes: bool, as_json: bool) -> int:
     settings = serving.load_settings_with_consent(Path(FILE_NAME), config, yes)
     tools, failures = serving.run_interruptibly(_list(settings))
     if as_json:
-        print_json([tool.model_dump() for tool in tools])
+        print_json([tool.as_json() for tool in tools])
     else:
         names = [one_line(tool.name) for tool in tools]
         for name, tool in zip(names, tools, strict=True):

@@ -128,7 +128,7 @@ def _as_demanded(attempt: AttemptAndGold, gold: int) -> Call:
             theirs = other.arguments if isinstance(other.arguments, dict) else {}
             keys[1:] = sorted(keys[1:], key=lambda key: theirs.get(key) == call.arguments[key])
             break
-    return call.model_copy(update={"arguments": {key: call.arguments[key] for key in keys}})
+    return call.replace(arguments={key: call.arguments[key] for key in keys})
 
 
 def _failed_call(attempt: AttemptAndGold, gold: int, model: int) -> Mistake:

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from pydantic import BaseModel, ValidationError
 
 from inspector.core import demands
+from inspector.core.frozen_model import FieldError, FrozenModel
 from inspector.core.trajectory import Call, Key, Step, Trajectory
 from inspector.formats.fields import (
     Record,
@@ -43,7 +43,7 @@ LACKS_CONTENT = "lacks_content"
 OVERFLOW = "context overflow"
 """How the `error` of an attempt begins whose prompt did not fit. That is the model's failure."""
 
-_Marks = TypeVar("_Marks", bound=BaseModel)
+_Marks = TypeVar("_Marks", bound=FrozenModel)
 
 
 class RecordSummary(NamedTuple):
@@ -255,8 +255,8 @@ def _call(call: Record) -> Call:
 def _marks(holder: Record, unmarked: _Marks) -> _Marks:
     """Marks that cannot be used count as none. `unread_fields` warns of them."""
     try:
-        return unmarked.model_validate(holder[demands.KEY]) if demands.KEY in holder else unmarked
-    except ValidationError:
+        return unmarked.read(holder[demands.KEY]) if demands.KEY in holder else unmarked
+    except FieldError:
         return unmarked
 
 

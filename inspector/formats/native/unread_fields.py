@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from inspector.core import demands
+from inspector.core.frozen_model import FieldError
 from inspector.core.trajectory import COORDINATES, Coordinates
 from inspector.formats.fields import Record, as_bool
 
@@ -72,8 +71,7 @@ def _unusable(
         yield f"`{flag}` is neither true nor false, so it is not read"
     if holder.get(demands.KEY) is not None:
         try:
-            marks.model_validate(holder[demands.KEY])
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, (demands.KEY, *fault["loc"])))
-            yield f"`{demands.KEY}` is not read, because of `{place[:80]}`: {fault['msg'].lower()}"
+            marks.read(holder[demands.KEY])
+        except FieldError as error:
+            place = ".".join(map(str, (demands.KEY, *error.path)))
+            yield f"`{demands.KEY}` is not read, because of `{place[:80]}`: {error.message.lower()}"

@@ -115,7 +115,7 @@ class Carry:
 
 def take_rerun(gold: Run, key: Key, index: int, call: Call) -> CarriedEdit:
     """Puts a call that was just run, with its result, in the place of a gold call."""
-    call = call.model_copy(update={"result": without_own_keys(call.result)})
+    call = call.replace(result=without_own_keys(call.result))
     summary = f"take the rerun of call {label(gold.trajectory(key), index)}"
     edit = revise(gold, [key], summary, lambda record: replace_call(index, call, record))
     after = trajectory_of(edit.changes[0].after[-1], key) if edit.changes else gold.trajectory(key)

@@ -56,7 +56,7 @@ def written_record(file: Run, key: Key) -> Record:
 def written_call(file: Run, key: Key, index: int) -> Call:
     """A call to copy into the gold, with its numbers as they are written."""
     arguments = m3bench.to_trajectory(written_record(file, key), key.id).calls[index].arguments
-    return file.trajectory(key).calls[index].model_copy(update={"arguments": arguments})
+    return file.trajectory(key).calls[index].replace(arguments=arguments)
 
 
 def trajectory_of(text: bytes, key: Key) -> Trajectory:

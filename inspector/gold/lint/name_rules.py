@@ -106,7 +106,7 @@ def _is_id(path: Path, value: object) -> bool:
 
 def _described(task: LintedRecord, tool: str) -> str:
     schema = schema_of(tool, task.schemas)
-    return schema.model_dump_json() if schema else ""
+    return json.dumps(schema.as_json(), ensure_ascii=False, separators=(",", ":")) if schema else ""
 
 
 def _created(task: LintedRecord) -> dict[tuple[str, str], list[_Created]]:

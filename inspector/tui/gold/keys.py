@@ -143,7 +143,7 @@ class GoldKeys(KeyGroup):
             if not (reason.strip() or earlier.reason):
                 raise InputError("a waiver needs a reason.")
             waiver, gold = (
-                earlier.model_copy(update={"reason": reason.strip()}),
+                earlier.replace(reason=reason.strip()),
                 state.workspace.require_gold(),
             )
             state.annotate(f"waive {words}", state.task.key, gold, waiver, earlier)

@@ -56,7 +56,7 @@ class RerunScreen(FullScreen):
         self._task_shown, self._calls = self.state.task, self.state.cursor.calls()
         self._gold = self.state.workspace.gold
         self._side: Side = next(iter(self._calls))
-        self._new = self._old.model_copy(update={"result": None, "is_error": None})
+        self._new = self._old.replace(result=None, is_error=None)
 
     @property
     def _old(self) -> Call:
@@ -107,7 +107,7 @@ class RerunScreen(FullScreen):
         self._new = Call(name=self._new.name, arguments=self._new.arguments)
         self._show("Running…")
         own = task.sides[self._side]
-        trajectory = own.model_copy(update={"images": own.images or task.first.images})
+        trajectory = own.replace(images=own.images or task.first.images)
         try:
             done = None
             if await consents(self.app, workspace.settings):
@@ -125,9 +125,7 @@ class RerunScreen(FullScreen):
             self._show(sentence(str(error)))
             return
         if done:
-            self._new = self._new.model_copy(
-                update={"result": done.outcome.result, "is_error": done.outcome.is_error}
-            )
+            self._new = self._new.replace(result=done.outcome.result, is_error=done.outcome.is_error)
         self._show(_outcome(done) if done else "Not run.")
 
     def _show(self, words: str) -> None:

@@ -106,7 +106,7 @@ class LessonQueries:
     def _fill(self, notes: TaskLessons, key: Key, consult: bool) -> None:
         sides = list(self.workspace.sides(self.run, key).values())
         asked = {name: next(filter(None, (getattr(s, name) for s in sides[::-1])), None) for name in _ASKED}
-        task = Trajectory(id=key.id).model_copy(update={name: one for name, one in asked.items() if one})
+        task = Trajectory(id=key.id).replace(**{name: one for name, one in asked.items() if one})
         record = self.workspace.records(self.run, key).get("model", {})
         image = first_image(task.images, self.workspace.roots).image
         if isinstance(record.get("lessons"), list):

@@ -41,7 +41,7 @@ class BlockImage(Widget):
     """A widget for the lines from `block_lines` or `thumbnail_lines`. It takes no border or padding."""
 
     ALLOW_SELECT = False
-    _lines: list[Strip] = []  # noqa: RUF012 - replaced, never changed
+    _lines: list[Strip] = []
 
     def show(self, lines: list[Strip]) -> None:
         self._lines = lines

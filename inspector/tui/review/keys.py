@@ -82,7 +82,7 @@ class VerdictKeys(KeyGroup):
 
         def give(**reason: str) -> None:
             with self.screen.errors_shown():
-                self._give(line.model_copy(update=reason))
+                self._give(line.replace(**reason))
 
         def chosen(category: str | None) -> None:
             if category == _NO_REASON:
@@ -171,7 +171,7 @@ class VerdictKeys(KeyGroup):
         if decision and not await self.app.push_screen_wait(reason):
             return
         settlement = review.settlement(key, decision, reason.text)
-        earlier = before or settlement.model_copy(update={"verdict": None, "note": ""})
+        earlier = before or settlement.replace(verdict=None, note="")
         state.annotate(f"settle {subject}", state.task.key, review.file, settlement, earlier)
         if state.filter == DISPUTES and state.keys:
             state.open(state.keys[0])
@@ -192,7 +192,7 @@ class VerdictKeys(KeyGroup):
 
     def _store(self, summary: str, line: Verdict) -> None:
         review, key = self._subject()
-        earlier = review.note(key, self._note()).model_copy(update={"is_undo": True})
+        earlier = review.note(key, self._note()).replace(is_undo=True)
         self.state.annotate(summary, self.state.task.key, review.file, line, earlier)
 
 

@@ -198,7 +198,7 @@ class AppState(OpenFiles):
         if acceptable is None:
             counted = (log.answers[one.id] for one in questions)
             lines = [
-                line.model_copy(update={"answer": None, "judge": one.is_judge})
+                line.replace(answer=None, judge=one.is_judge)
                 for line, one in zip(lines, counted, strict=True)
             ]
         earlier = [log.replaced_by(line) for line in lines]

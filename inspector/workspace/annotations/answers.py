@@ -3,17 +3,15 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal
-
-from pydantic import Field, ValidationError, field_validator
+from typing import Annotated, Any, Literal
 
 from inspector.core.demands import CallDemands
 from inspector.core.errors import InputError
+from inspector.core.frozen_model import Check, FieldError, FrozenModel
 from inspector.core.jsontext import compact
 from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.safe_text import one_line
-from inspector.core.trajectory import FrozenModel
 from inspector.diagnosis.questions import ID, Answer, Answers
 
 _VERSION = 1
@@ -22,7 +20,11 @@ _SPELLINGS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "f
 _EXAMPLE = '{"id": "reads-0123456789ab", "answer": "yes", "by": "NAME"}'
 
 
-class StoredAnswer(FrozenModel):
+def _as_rules(written: dict[str, Any]) -> dict[str, Any]:
+    return written and CallDemands.read({"arguments": written}).spelled()["arguments"]
+
+
+class StoredAnswer(FrozenModel, frozen=True):
     """One line of the log. An `answer` of None takes back the people's answer, or the judges'."""
 
     id: str
@@ -33,16 +35,11 @@ class StoredAnswer(FrozenModel):
     question: str = ""
     """The question's sentence, for whoever reads the log."""
     turn: int | None = None
-    arguments: dict[str, Any] = Field(default_factory=dict)
+    arguments: Annotated[dict[str, Any], Check(_as_rules)] = {}
     """Rules for a gold call's arguments, as its `demands` spell them."""
     came_with: str = ""
     """For such rules, the id of the question whose answer gave them. They go when that answer goes."""
     at: str = ""
-
-    @field_validator("arguments")
-    @classmethod
-    def _are_rules(cls, written: dict[str, Any]) -> dict[str, Any]:
-        return written and CallDemands(arguments=written).spelled()["arguments"]
 
 
 class AnswerLog:
@@ -53,7 +50,7 @@ class AnswerLog:
         self.warnings: list[str] = []
         self._latest: dict[tuple[str, bool], StoredAnswer] = {}
         self._last_time = ""
-        lines = (line for log in self._logs for line in log.read(StoredAnswer.model_validate, self.warnings))
+        lines = (line for log in self._logs for line in log.read(StoredAnswer.read, self.warnings))
         self._take(sorted(lines, key=lambda line: line.at))
 
     @property
@@ -69,20 +66,20 @@ class AnswerLog:
         new, given = [], {(line.id, line.judge): line for line in lines}
         for place, old in self._latest.items():
             if (source := given.get((old.came_with, old.judge))) and source.answer is None:
-                given.setdefault(place, old.model_copy(update={"answer": None}))
+                given.setdefault(place, old.replace(answer=None))
         for line in given.values():
             old = self.replaced_by(line)
             if (old.answer, old.by, old.arguments) != (line.answer, line.by, line.arguments):
                 self._last_time = now(after=self._last_time)
-                new.append(line.model_copy(update={"at": self._last_time}))
+                new.append(line.replace(at=self._last_time))
         if new:
-            self._logs[0].append(*(line.model_dump() for line in new))
+            self._logs[0].append(*(line.as_json() for line in new))
             self._take(new)
         return len(new)
 
     def replaced_by(self, line: StoredAnswer) -> StoredAnswer:
         """The line that stands where this one would. Storing it again undoes this one."""
-        return self._latest.get((line.id, line.judge)) or line.model_copy(update={"answer": None})
+        return self._latest.get((line.id, line.judge)) or line.replace(answer=None)
 
     def copy_to(self, file: Path) -> None:
         """Gives a copy of the gold the same answers."""
@@ -132,10 +129,9 @@ def _answer(value: Any, place: str, annotator: str) -> StoredAnswer:
     fields = {"id": name, "answer": said and _SPELLINGS[said], "judge": value.get("judge") is True}
     fields |= {"by": str(value.get("by") or annotator), "reason": str(value.get("reason") or "")}
     try:
-        return StoredAnswer.model_validate(fields | {"arguments": (said and value.get("arguments")) or {}})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = one_line(".".join(map(str, fault["loc"][1:] or fault["loc"])), 80)
+        return StoredAnswer.read(fields | {"arguments": (said and value.get("arguments")) or {}})
+    except FieldError as error:
+        where = one_line(".".join(map(str, error.path[1:] or error.path)), 80)
         raise InputError(
-            f"{place}: `{where}` is no rule: {fault['msg'].removeprefix('Value error, ')}."
+            f"{place}: `{where}` is no rule: {error.message.removeprefix('Value error, ')}."
         ) from None

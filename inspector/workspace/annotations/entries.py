@@ -2,22 +2,21 @@
 
 from typing import Literal
 
-from pydantic import Field
-
-from inspector.core.trajectory import FrozenModel, Key
+from inspector.core.frozen_model import FrozenModel, Share
+from inspector.core.trajectory import Key
 
 Decision = Literal["verified", "flagged", "rejected"]
 DECISIONS: tuple[Decision, ...] = ("verified", "flagged", "rejected")
 
 
-class Annotation(FrozenModel):
+class Annotation(FrozenModel, frozen=True, kw_only=True):
     """One line of an annotator's file. `annotator` and `at` are filled in when it is stored."""
 
     annotator: str = ""
     at: str = ""
 
 
-class TaskAnnotation(Annotation):
+class TaskAnnotation(Annotation, frozen=True, kw_only=True):
     """A line about one task, or one trial of it."""
 
     task: str
@@ -28,7 +27,7 @@ class TaskAnnotation(Annotation):
         return Key(self.task, self.trial)
 
 
-class Verdict(TaskAnnotation):
+class Verdict(TaskAnnotation, frozen=True, kw_only=True):
     """An annotator's verdict and note on a record. A `verdict` of None takes theirs back."""
 
     kind: Literal["verdict"] = "verdict"
@@ -53,7 +52,7 @@ class Verdict(TaskAnnotation):
         return f"{self.category} at call {self.call}".strip() if self.call else self.category
 
 
-class Settlement(TaskAnnotation):
+class Settlement(TaskAnnotation, frozen=True, kw_only=True):
     """The verdict that decides a task, whatever the annotators said. A `verdict` of None takes it back."""
 
     kind: Literal["settlement"] = "settlement"
@@ -63,7 +62,7 @@ class Settlement(TaskAnnotation):
     note: str = ""
 
 
-class AssignedTask(FrozenModel):
+class AssignedTask(FrozenModel, frozen=True, kw_only=True):
     """A task, and all who are to review it."""
 
     task: str
@@ -71,17 +70,17 @@ class AssignedTask(FrozenModel):
     annotators: tuple[str, ...]
 
 
-class Assignment(Annotation):
+class Assignment(Annotation, frozen=True, kw_only=True):
     """The tasks whose annotators changed at one time. `overlap` is the share meant for two people."""
 
     kind: Literal["assignment"] = "assignment"
-    overlap: float = Field(ge=0, le=1)
+    overlap: Share
     tasks: list[AssignedTask]
     frees: bool = False
     """Whether it took tasks away, so that the next assignment has to restore the overlap."""
 
 
-class Waiver(Annotation):
+class Waiver(Annotation, frozen=True, kw_only=True):
     """A decision to silence a lint rule for a task or a task type. An empty reason takes it back."""
 
     kind: Literal["waiver"] = "waiver"
@@ -91,7 +90,7 @@ class Waiver(Annotation):
     reason: str
 
 
-class PairRuling(TaskAnnotation):
+class PairRuling(TaskAnnotation, frozen=True, kw_only=True):
     """A pin or ban on the pairing of two calls. A `ruling` of None takes it back.
 
     The calls are named by their content, so that other edits do not move the ruling.
@@ -103,13 +102,13 @@ class PairRuling(TaskAnnotation):
     ruling: Literal["pin", "forbid"] | None
 
 
-class ScoreOverride(TaskAnnotation):
+class ScoreOverride(TaskAnnotation, frozen=True, kw_only=True):
     """A person's score in place of the judges', for the case with this `content`. None takes it back."""
 
     kind: Literal["score"] = "score"
     metric: Literal["completion", "grounding"]
     content: str
-    score: float | None = Field(ge=0, le=1)
+    score: Share | None
     reason: str
 
 

@@ -69,13 +69,13 @@ class AnnotationStore:
         return [key for key in dict.fromkeys([*self._verdicts, *trials]) if key in file.summaries]
 
     def add(self, entry: Annotation, annotator: str) -> None:
-        entry = entry.model_copy(
-            update={"annotator": annotator, "at": now(after=self._entries[-1].at if self._entries else "")}
+        entry = entry.replace(
+            annotator=annotator, at=now(after=self._entries[-1].at if self._entries else "")
         )
         name = file_name_of(annotator)
         log = self._logs.get(name) or self._log(name)
         is_new = not log.path.exists()
-        log.append(entry.model_dump())
+        log.append(entry.as_json())
         if is_new:
             self._logs[name] = log
         self._take(entry)
@@ -94,9 +94,7 @@ class AnnotationStore:
         # A new id alone makes no verdict stale.
         for former in {one.task for one in lines} - {key.id}:
             same = content_hash(file.reviewed_content(key) | {"id": former})
-            lines = [
-                one.model_copy(update={"content": content}) if one.content == same else one for one in lines
-            ]
+            lines = [one.replace(content=content) if one.content == same else one for one in lines]
         other = self.content(twin, key) if twin and key in twin.summaries else content
         return task_verdicts(
             [one for one in lines if one.content == content or one.content != other], content, assigned
@@ -147,4 +145,4 @@ class AnnotationStore:
 def _parse(line: Line) -> Annotation:
     if (kind := str(line.get("kind"))) not in KINDS:
         raise ValueError(f"unknown kind {kind}")
-    return KINDS[kind].model_validate(line)
+    return KINDS[kind].read(line)
