@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory, Turn
 
-_CAPTION = re.compile(
+_CAPTION = lazy_pattern(
     r"(\W|\d|\b(here|this|is|the|a|of|your|current|new|next|latest|updated|after|action|step|result|image"
     r"|screen|screenshot|observation)\b)*",
     re.IGNORECASE,
 )
-_OF_A_SCREEN = re.compile(r"\b(screenshot|observation|tool_response)\b", re.IGNORECASE)
+_OF_A_SCREEN = lazy_pattern(r"\b(screenshot|observation|tool_response)\b", re.IGNORECASE)
 
 
 def turns_of(trajectory: Trajectory) -> tuple[Turn, ...]:

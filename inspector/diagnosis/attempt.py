@@ -12,6 +12,7 @@ from inspector.core.jsontext import Path, compact, content_hash, key_of, leaves
 from inspector.core.schemas import Schemas, schema_of
 from inspector.core.settings import Settings
 from inspector.core.text.embedded_images import embedded_images
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
 from inspector.diagnosis.questions import Answer, AnsweredQuestion, Answers, Question
@@ -35,8 +36,8 @@ Duty = Literal["demanded", "unless-reads", "perhaps-asked", "route", "free"]
 the answer. `free`: it may be left out."""
 
 _PREPARES = frozenset("create make mkdir touch".split())
-_SERVER_SEPARATOR = re.compile(r"__|[/.:]")
-_NOTHING_FOUND = re.compile(
+_SERVER_SEPARATOR = lazy_pattern(r"__|[/.:]")
+_NOTHING_FOUND = lazy_pattern(
     r'\W*(0|false|no \w+( \w+)?( found)?)?\W*|\{("\w+": ?(\[\]|0|null|""),? ?)+\}', re.I
 )
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.reply import unsaid_texts
 from inspector.diagnosis.results import Mistake
@@ -18,10 +19,10 @@ from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.values.equal_values import MONTHS, exact_number
 from inspector.values.words import stem
 
-_DIGIT = re.compile(r"\d")
-_FIGURE = re.compile(r"(?<![\w.:/#-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w:/-]|[.,]\d)")
-_DATE = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d+\w*(?:,? \d{{4}})?", re.IGNORECASE)
-_GO_AHEAD = re.compile(r"^\W*yes\b|\b(go ahead|proceed|I confirm)\b", re.IGNORECASE)
+_DIGIT = lazy_pattern(r"\d")
+_FIGURE = lazy_pattern(r"(?<![\w.:/#-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w:/-]|[.,]\d)")
+_DATE = lazy_pattern(rf"\b(?:{'|'.join(MONTHS)}) \d+\w*(?:,? \d{{4}})?", re.IGNORECASE)
+_GO_AHEAD = lazy_pattern(r"^\W*yes\b|\b(go ahead|proceed|I confirm)\b", re.IGNORECASE)
 _DIGITS_OF_AN_ID = 8
 _LARGEST_COUNT = 100
 _SHORT_RESULT = 40

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from inspector.core.jsontext import Path, key_of, leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory, file_name
 from inspector.diagnosis.issued_ids import IssuedIds
 from inspector.facts.effects import CallEffect
@@ -12,11 +13,11 @@ from inspector.facts.resource_graph import Resource, ResourceGraph, is_image, st
 from inspector.facts.tool_names import RENDERS, name_words
 from inspector.facts.value_sources import ValueSources, holds
 
-_NAME_IN_TEXT = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+")
-_OUTPUT_FOLDER_KEY = re.compile(r"(out|output|save)(path|dir|directory|folder)")
-_OUTPUT_KEY = re.compile(r"out|save")
-_DOCUMENT = re.compile(r".*\.(pptx?|xlsx?|docx?|pdf|svg)", re.IGNORECASE)
-_OUTSIDE = re.compile(r"/(?!tmp/)|~|[a-zA-Z]:|(.*/)?\.\./")
+_NAME_IN_TEXT = lazy_pattern(r"(?<![\w-])[\w-]++(?:\.\w+)+")
+_OUTPUT_FOLDER_KEY = lazy_pattern(r"(out|output|save)(path|dir|directory|folder)")
+_OUTPUT_KEY = lazy_pattern(r"out|save")
+_DOCUMENT = lazy_pattern(r".*\.(pptx?|xlsx?|docx?|pdf|svg)", re.IGNORECASE)
+_OUTSIDE = lazy_pattern(r"/(?!tmp/)|~|[a-zA-Z]:|(.*/)?\.\./")
 _PLACES_FILES = frozenset("move mv rename copy cp upload delete remove".split())
 _MAKES_FILES = RENDERS | {"create", "new", "make", "save", "export", "download", "screenshot"}
 _REMOTE_KEYS = frozenset("repo repository bucket host owner".split())

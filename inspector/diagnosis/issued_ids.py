@@ -7,17 +7,18 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, compact, key_of, leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory
 from inspector.facts.effects import CallEffect
 from inspector.facts.failures import has_failed
 from inspector.facts.value_sources import ValueSources, is_telling
 
-_ID_KEY = re.compile(
+_ID_KEY = lazy_pattern(
     r"(^id|[^aiou]id|ids|uuid|number|sha|token|handle|ref|reference|key|cursor|url|uri|^ts|threadts)$"
 )
-_TOKEN = re.compile(r"https?://[^\s\"'<>)]*[\w/]|\w+(?:[-.]\w+)*")
-_LOOKS_ISSUED = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])(?!\d{4}-\d\d-\d\d|[\d.]+[a-zA-Z]{1,3}$)\S{4,}")
-_NUMBERED = re.compile(r"(#|\b(id|number|no\.?):? )$", re.IGNORECASE)
+_TOKEN = lazy_pattern(r"https?://[^\s\"'<>)]*[\w/]|\w+(?:[-.]\w+)*")
+_LOOKS_ISSUED = lazy_pattern(r"(?=.*\d)(?=.*[a-zA-Z])(?!\d{4}-\d\d-\d\d|[\d.]+[a-zA-Z]{1,3}$)\S{4,}")
+_NUMBERED = lazy_pattern(r"(#|\b(id|number|no\.?):? )$", re.IGNORECASE)
 _LONGEST_RESULT = 100_000
 
 

@@ -1,13 +1,13 @@
 """Finds the earlier mistake that a mistake follows from."""
 
 import itertools
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from inspector.core.jsontext import key_of
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.origins import differing_values
 from inspector.diagnosis.results import Mistake
@@ -17,7 +17,7 @@ from inspector.values.differences import Difference
 from inspector.values.equal_values import exact_number
 from inspector.values.list_items import identity
 
-_NUMBER = re.compile(r"(?<![\w.])\d{1,15}(?:\.\d{1,15})?(?!\w)")
+_NUMBER = lazy_pattern(r"(?<![\w.])\d{1,15}(?:\.\d{1,15})?(?!\w)")
 _SHORT_RESULT = 300
 _MOST_RECENT_RESULTS = 3
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from inspector.core.jsontext import leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.results import Mistake, ValueOrigin
@@ -18,7 +19,7 @@ from inspector.values.list_items import identity
 from inspector.values.reasons import Reason
 from inspector.values.string_differences import changed_ranges
 
-_FIGURE_OR_ID = re.compile(r"(?:(?<![\w)])-)?\w*\d(?:\.\d|\w)*")
+_FIGURE_OR_ID = lazy_pattern(r"(?:(?<![\w)])-)?\w*\d(?:\.\d|\w)*")
 _MOST_PIECES = 12
 _SHORT_RESULT = 80
 _MOST_WORDS_OF_A_VALUE = 3

@@ -1,12 +1,12 @@
 """Decides which call of the model stands for which gold call. No encoder takes part."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, compact, leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.facts.effects import CallEffect
 from inspector.facts.failures import may_have_failed
@@ -19,7 +19,7 @@ from inspector.values.reasons import Reason
 _MOST_COMBINATIONS = 64
 _MOST_SHARING_A_VALUE = 6
 _LONGEST_EXCHANGE = 100
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy_pattern(r"[^\W_]+")
 
 
 def pair_calls(attempt: AttemptAndGold) -> None:

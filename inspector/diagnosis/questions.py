@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-ID = re.compile(r"[a-z][a-z-]*-[0-9a-f]{12}")
+from inspector.core.text.patterns import lazy_pattern
+
+ID = lazy_pattern(r"[a-z][a-z-]*-[0-9a-f]{12}")
 """The form of a question's id."""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory
 from inspector.facts.failures import has_failed
 
@@ -36,7 +37,7 @@ _CLAIM_WORDS = frozenset(
 )
 _LETTERS_ONLY = bytes(n if chr(n).isalpha() else ord(" ") for n in range(256))
 _ADVERBS = r"(?:(?:also|then|just|now|already|all|both|successfully)[ ])*"
-_CLAIM = re.compile(
+_CLAIM = lazy_pattern(
     rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*+){_ADVERBS}(?P<own>{_VERB})\b(?!:)
     |(?:\b(?:has|have)|['’]s)\ {_ADVERBS}been\ (?:successfully\ )?(?P<perfect>{_VERB})\b
     |(?:\b(?:is|are|was|were)|['’](?:s|re))\ {_ADVERBS}(?P<state>{_VERB}|done|successful)\b
@@ -46,37 +47,37 @@ _CLAIM = re.compile(
     |\b(?:is|are)\ (?P<now>now)\b|\b(?P<through>went\ through)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ASIDE = re.compile(r"(?:gone|went) ahead and |\b(?:since|because)\b[^,;]*", re.IGNORECASE)
-_SENT_TO_A_SERVER = re.compile(r"\bsent (?:\w+ ){1,2}(?:command|signal|request)\b(?! to)", re.IGNORECASE)
-_GUESSES = re.compile(r"\b(?:possible|seems|appears) that\b")
-_SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
-_HEADING = re.compile(r"^[-*#|\"'“]|:\W*$")
-_AUXILIARY = re.compile(r"\b(is|are|was|were|has|have|can|will|must)\b")
-_SENTENCE = re.compile(r"(?:[^.!?\n]++|[.!?](?=[^\s*]))++[.!?]*")
-_CLAUSE_END = re.compile(r"[,;:—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
-_NOT_YET = re.compile(
+_ASIDE = lazy_pattern(r"(?:gone|went) ahead and |\b(?:since|because)\b[^,;]*", re.IGNORECASE)
+_SENT_TO_A_SERVER = lazy_pattern(r"\bsent (?:\w+ ){1,2}(?:command|signal|request)\b(?! to)", re.IGNORECASE)
+_GUESSES = lazy_pattern(r"\b(?:possible|seems|appears) that\b")
+_SPEAKER = lazy_pattern(r"\b(I|we)\b", re.IGNORECASE)
+_HEADING = lazy_pattern(r"^[-*#|\"'“]|:\W*$")
+_AUXILIARY = lazy_pattern(r"\b(is|are|was|were|has|have|can|will|must)\b")
+_SENTENCE = lazy_pattern(r"(?:[^.!?\n]++|[.!?](?=[^\s*]))++[.!?]*")
+_CLAUSE_END = lazy_pattern(r"[,;:—]\s| [-–] |\b(?:and|but|so|although|however)\b", re.IGNORECASE)
+_NOT_YET = lazy_pattern(
     r"\b(if|once|when|until|unless|whether|after|before|will|would|should"
     r"|(?-i:may)|might|possible|seems|appears)\b|['’]ll",
     re.I,
 )
-_NEGATION = re.compile(r"\b(not|no|never|neither|nor|nothing|none|cannot|unable)\b|n['’]t\b", re.IGNORECASE)
+_NEGATION = lazy_pattern(r"\b(not|no|never|neither|nor|nothing|none|cannot|unable)\b|n['’]t\b", re.IGNORECASE)
 _CANNOT = (
     r"(?:can ?not|can['’]t|could not|couldn['’]t"
     r"|(?:unable|failed|(?:not|n['’]t) (?:been |be )?able) to)"
 )
-_GIVES_UP = re.compile(
+_GIVES_UP = lazy_pattern(
     rf"{_CANNOT} (?:\w+ly |be )?(?:find|found|answer|determine|tell|say|help|assist|access|locate|retrieve"
     r"|work (?:\w+ )?out|figure|provide|identify|recall|calculate|complete|do (?:th|it))"
     r"|\bI (?:do not|don['’]t) (?:know|have (?:\w+ ){0,3}(?:access|information|data))"
     r"|\bI (?:have no (?:idea|way|access|information)|give up)\b",
     re.IGNORECASE,
 )
-_DENIES = re.compile(
+_DENIES = lazy_pattern(
     rf"{_CANNOT}|(?:\bnot|n['’]t|\bnothing (?:was|has)) (?:yet |been |be )*(?:{_VERB}|go through|work)\b"
     r"|\bI (?:did not|didn['’]t)\b|\b(?:it|that|this) failed\b|\bwent wrong\b|\ban error occurred",
     re.IGNORECASE,
 )
-_RESERVATION = re.compile(
+_RESERVATION = lazy_pattern(
     r"(?<!\bno )(?<!without )\b(?:maybe|perhaps|possibly|probably|might|may (?:be|have)|could be|either|guess"
     r"|unsure|unclear|unless|if|but|however|used to|previously|formerly|wrong|incorrect|outdated|instead"
     r"|except|sorry|unfortunately|error|failed|pending|draft\w*|partial\w*|trouble|tried|sold out"
@@ -84,7 +85,7 @@ _RESERVATION = re.compile(
     r"|wait(?=\s*[^\w\s])|I meant?|correction|on second thoughts?|scratch that)\b",
     re.IGNORECASE,
 )
-_COURTESY = re.compile(
+_COURTESY = lazy_pattern(
     r"\b(?:(?:please |just )?let (?:me|us) know|(?:please )?(?:feel free|(?:do not|don['’]t) hesitate)"
     r"|(?:is there |if you need )anything else|hope (?:this|that) helps|no problem|you['’]re welcome"
     r"|if you(?:['’]d| would)? (?:like|want|need|wish)|(?:good|great) news"

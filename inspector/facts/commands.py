@@ -8,12 +8,13 @@ import shlex
 from collections.abc import Iterable
 
 from inspector.core.demands import Effect
+from inspector.core.text.patterns import lazy_pattern
 from inspector.facts.tool_names import is_verb_of_change
 
-_SQL_NOISE = re.compile(r"'(?:[^']|'')*'|\"[^\"]*\"|--[^\n]*|/\*.*?\*/", re.DOTALL)
+_SQL_NOISE = lazy_pattern(r"'(?:[^']|'')*'|\"[^\"]*\"|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _SQL_READS = frozenset("select with show describe desc explain values".split())
 _SQL_CHANGES = frozenset("insert update delete merge replace create drop alter truncate grant revoke".split())
-_SQL_INNER_CHANGE = re.compile(r"\b(insert\s+into|update\s+\S+\s+set|delete\s+from)\b")
+_SQL_INNER_CHANGE = lazy_pattern(r"\b(insert\s+into|update\s+\S+\s+set|delete\s+from)\b")
 # What may stand before a bracket. Any other function may change something, as `setval` does.
 _SQL_HARMLESS = frozenset(
     """select from where and or not in on as by join exists any all over values union having when then else
@@ -36,25 +37,25 @@ _ACTING_OPTIONS = {
 _CHANGING_PROGRAMS = frozenset(
     "chmod chown cp dd kill killall ln mkdir mv pkill reboot rm rmdir shred tee".split()
 )
-_READING_COMMANDS = re.compile(
+_READING_COMMANDS = lazy_pattern(
     r"git (status|log|diff|show|blame|grep|ls-files|rev-parse|stash list)( (?!--output)\S+)*"
     r"|git (branch|remote|tag)( (-[avr]+|--list|--show-current))*"
     r"|(docker (ps|images|logs|inspect)|kubectl (get|describe|logs)|(pip3?|npm) (list|show|ls))( .*)?"
     r"|aws \S+ (describe|list)-.*"
     r"|sed -n [\d,$]+p( [^-]\S*)*|uniq( -\w+)*|date( \+\S+)?|\S+ --version"
 )
-_CHANGING_COMMANDS = re.compile(
+_CHANGING_COMMANDS = lazy_pattern(
     r"git (commit|push|merge|rebase|reset|revert|rm|mv|clean|switch -c|checkout -b)\b.*"
     r"|docker (rm|rmi|stop|kill|push)\b.*"
     r"|kubectl (apply|create|delete|scale)\b.*|sed( \S+)* (-i|--in-place).*|find .* -delete\b.*"
     r"|aws \S+ (create|delete|modify|put|start|stop|terminate|update)-.*"
     r"|curl .*(-X ?|--request[ =])(PUT|PATCH|DELETE)\b.*"
 )
-_REHEARSAL = re.compile(r"--dry-run.*|--help")
-_TEST_RUN = re.compile(
+_REHEARSAL = lazy_pattern(r"--dry-run.*|--help")
+_TEST_RUN = lazy_pattern(
     r"(python3? -m |npx |uv run )?(pytest|unittest|jest|vitest)\b.*|(npm|yarn|go|cargo) test\b.*"
 )
-_HIDES_MORE = re.compile(r"\$\(|`|[<>]\(")
+_HIDES_MORE = lazy_pattern(r"\$\(|`|[<>]\(")
 _LONGEST = 20_000
 
 

@@ -9,22 +9,23 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from inspector.core.text.credentials import redacted
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory, Turn
 from inspector.core.turns import screenshot_turns, turns_of, user_turn_numbers
 from inspector.facts.tool_names import ends_conversation
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\d\.)\s+|\n+")
-_REFUSAL = re.compile(
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?])(?<!\b\d\.)\s+|\n+")
+_REFUSAL = lazy_pattern(
     r"\b(cannot|can[’']t|unable to|ineligible"
     r"|(not|\w+n[’']t) (be )?(able|eligible|possible|allow|allowed|permit|permitted|qualify))\b",
     re.IGNORECASE,
 )
 # What does not work for the user, or may not, is no refusal.
-_TROUBLE = re.compile(
+_TROUBLE = lazy_pattern(
     r"\b(you([’']re| are)?( still)?|(and|but) still|may) (can|unable|won|not be able)\S*", re.IGNORECASE
 )
-_MARKUP = re.compile(r"\*\*|^\s*(?:[-*]|\d{1,2}\.|#+)\s+")
+_MARKUP = lazy_pattern(r"\*\*|^\s*(?:[-*]|\d{1,2}\.|#+)\s+")
 FEWEST_IN_A_LOOP = 4
 _LONGEST_QUOTE = 160
 _LONGEST_TURN = 20_000

@@ -11,6 +11,7 @@ from inspector.core.demands import Effect, ToolSettings
 from inspector.core.jsontext import compact, leaves, plain_key
 from inspector.core.schemas import Schemas, schema_of, server_of
 from inspector.core.settings import Settings
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, short_name
 from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
 from inspector.facts.failures import has_failed
@@ -30,9 +31,9 @@ _SHELL_WORDS = frozenset("bash shell sh terminal cmd command commands exec execu
 _QUERY_WORDS = frozenset("sql query statement execute exec db database graphql cypher".split())
 _CODE_KEYS = ("sql", "statement", "command", "cmd", "commands", "code", "script", "function", "javascript")
 _ACTION_KEYS = ("action", "operation", "method", "op", "command", "mode")
-_OUTPUT_KEY = re.compile(r"(out|output|save)(path|file|filename|to)")
+_OUTPUT_KEY = lazy_pattern(r"(out|output|save)(path|file|filename|to)")
 _DONE = r"ok(ay)?|done|success(ful)?|succeeded|sent|saved|set|true|none|null|accepted|completed?|queued"
-_ACKNOWLEDGEMENT = re.compile(
+_ACKNOWLEDGEMENT = lazy_pattern(
     rf"\W*({_DONE}|exit code:? 0|(cre|upd)ated|deleted)?\W*"
     r"|.{0,80}\b(successfully|(has|have) been \w+ed)\b.{0,80}",
     re.IGNORECASE,

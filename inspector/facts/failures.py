@@ -7,11 +7,12 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from inspector.core.jsontext import plain_key
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call
 
 _Outcome = Literal["worked", "unclear", "failed"]
 
-_ERROR_TEXT = re.compile(
+_ERROR_TEXT = lazy_pattern(
     r"\s*(\[tool error]|unknown tool:|mcp error|(http|error)( error)? [45]\d\d\b|<tool_use_error>"
     r"|(429|50\d):? (too many requests|internal server|bad gateway|service unavailable)"
     r"|traceback \(most recent"
@@ -27,22 +28,22 @@ _ERROR_TEXT = re.compile(
     re.IGNORECASE,
 )
 # How pydantic-ai ends a rejection, and Harbor, Gemini CLI and OpenHands the result of what failed.
-_ERROR_END = re.compile(
+_ERROR_END = lazy_pattern(
     r"(\n\nFix the errors and try again\.|\[error] tool reported failure"
     r"|\nExit Code: -?[1-9]\d*\n((Signal|Background PIDs): .*\n)*Process Group PGID: .*(\n</\w+>)?"
     r"|\[(Command finished|The command completed) with exit code [1-9]\d*\.?](\n\[.*])*)\s*\Z"
 )
-_EXIT_FIELD = re.compile(r'"(exit|return)_?code": ?-?[1-9]', re.IGNORECASE)
-_TROUBLE = re.compile(
+_EXIT_FIELD = lazy_pattern(r'"(exit|return)_?code": ?-?[1-9]', re.IGNORECASE)
+_TROUBLE = lazy_pattern(
     r"(?<!no )(?<!\b0 )(?<!without )\b(errors?|fail(ed|ure)|fatal|denied|declined|refused|forbidden|invalid"
     r"|unauthori[sz]ed|insufficient|unavailable|timed out|too many requests|unable to|cannot|can't"
     r"|could not|couldn't|not (found|allowed|permitted)|no such|does not exist|fehler|erreur|erro|errore)\b"
     r"|错误|失败|エラー|ошибка",
     re.IGNORECASE,
 )
-_LONG_ERROR = re.compile(r'^\s*\{\s*"errors?": ?(\[\s*)?["{]|"(success|ok)": ?false|"isError": ?true')
+_LONG_ERROR = lazy_pattern(r'^\s*\{\s*"errors?": ?(\[\s*)?["{]|"(success|ok)": ?false|"isError": ?true')
 _HINTS = ("error", "Error", "false", "fail", "Fail", "FAIL", "ERROR", "declined", "message", "code", "Code")
-_ABOUT_AN_ERROR = re.compile(
+_ABOUT_AN_ERROR = lazy_pattern(
     r".*(error|message|code|status|details?|type|reason|description|hint|requestid|traceid|retry|timestamp"
     r"|documentation).*|title|path|param"
 )

@@ -1,9 +1,9 @@
 """Tells what a call does on a screen or an image, where, and in which coordinates."""
 
-import re
 from dataclasses import replace
 
 from inspector.core.jsontext import children
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Coordinates, Trajectory, short_name
 from inspector.facts.tool_names import effect_in_name, is_gesture, name_words
 from inspector.values.geometry import Shape, shapes_in
@@ -15,8 +15,10 @@ _SCREENS = frozenset("computer browser desktop mobile".split())
 _BESIDE_A_LOOK = frozenset(
     "browser capture computer desktop for full get mobile page screen second seconds take".split()
 )
-_LOOKING_CODE = re.compile(r"(\s*(import [\w, ]+|(time|pyautogui)\.(sleep|screenshot)\([\d.]*\))[;\n]?)+\s*")
-_IN_CODE = re.compile(r"pyautogui\.(\w+)")
+_LOOKING_CODE = lazy_pattern(
+    r"(\s*(import [\w, ]+|(time|pyautogui)\.(sleep|screenshot)\([\d.]*\))[;\n]?)+\s*"
+)
+_IN_CODE = lazy_pattern(r"pyautogui\.(\w+)")
 
 
 def action_of(call: Call) -> str:

@@ -10,16 +10,17 @@ from pathlib import Path
 
 from inspector.core.jsontext import children, key_of, leaves
 from inspector.core.text.embedded_images import EmbeddedImage, embedded_images
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory, file_name
 from inspector.core.turns import turns_of
 from inspector.facts.failures import has_failed
 from inspector.facts.gestures import only_looks
 
 _ENDING = r"\.(?:png|jpe?g|gif|webp|bmp|tiff?)"
-_HAS_ENDING = re.compile(_ENDING, re.IGNORECASE)
-_IMAGE_NAME = re.compile(rf"[^\n]{{1,1000}}{_ENDING}", re.IGNORECASE)
-_MENTION = re.compile(rf"(?<![\w./\\:~-])[\w./\\:~-]{{1,300}}{_ENDING}\b", re.IGNORECASE)
-_OUTPUT_KEY = re.compile(r"out|save|dest|target")
+_HAS_ENDING = lazy_pattern(_ENDING, re.IGNORECASE)
+_IMAGE_NAME = lazy_pattern(rf"[^\n]{{1,1000}}{_ENDING}", re.IGNORECASE)
+_MENTION = lazy_pattern(rf"(?<![\w./\\:~-])[\w./\\:~-]{{1,300}}{_ENDING}\b", re.IGNORECASE)
+_OUTPUT_KEY = lazy_pattern(r"out|save|dest|target")
 # Results can be huge, and a tool names its file at the start or the end.
 _SEARCHED = 10_000
 _MOST_A_TEXT = 50

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspector.core.jsontext import Path, children, compact, leaves, plain_key
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory
 from inspector.facts.effects import is_acknowledgement
 from inspector.facts.targets import names_target, target_of
 from inspector.facts.tool_names import name_words
 from inspector.facts.value_sources import ValueSources, is_telling
 
-_CHANGED_ROWS = re.compile(
+_CHANGED_ROWS = lazy_pattern(
     r"""(?:(?:affected|changed)_?rows|rows_?affected|row_?count)["']?: ?(\d{1,15})"""
     r"|^(?:UPDATE|DELETE) (\d{1,15})$",
     re.IGNORECASE,
 )
-_HOW_IT_WENT = re.compile(r"(status|state|result|sent|ed|count|rows)$", re.IGNORECASE)
+_HOW_IT_WENT = lazy_pattern(r"(status|state|result|sent|ed|count|rows)$", re.IGNORECASE)
 _UPDATES = frozenset("update edit modify patch".split())
 _LONGEST_RESULT = 200_000
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from inspector.core.jsontext import Path, key_of, leaves
 from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory, file_name, place, short_name
 from inspector.facts.failures import has_failed
 from inspector.facts.value_sources import ValueSources, is_telling
@@ -19,19 +20,19 @@ from inspector.facts.value_sources import ValueSources, is_telling
 _IMAGE_ENDINGS = "png|jpe?g|gif|webp|bmp|tiff?"
 _OTHER_ENDINGS = "svg|pdf|pptx?|xlsx?|docx?|csv|tsv|txt|md|jsonl?|html?|xml|ya?ml|db|sqlite3?|zip|mp[34]|wav"
 _ENDINGS = f"{_IMAGE_ENDINGS}|{_OTHER_ENDINGS}"
-_FILE = re.compile(rf"[^\n]{{1,500}}\.(?:{_ENDINGS})", re.IGNORECASE)
-_IMAGE = re.compile(rf".*\.(?:{_IMAGE_ENDINGS})", re.IGNORECASE)
-_MENTION = re.compile(rf"(?<![\w./\\:~-])[\w./\\:~-]{{1,300}}\.(?:{_ENDINGS})\b", re.IGNORECASE)
-_ENDING = re.compile(rf"\.(?i:{_ENDINGS})\b")
-_FILE_KEY = re.compile(r"path|file|image|source|input|uri|attach|^out|dest")
-_OUTPUT_KEY = re.compile(r"out|save|dest|target")
-_INPUT_KEY = re.compile(r"in|source|src|image|template|from|attach")
-_NAMING_KEY = re.compile(r"(id|name)$")
-_POSITION_KEY = re.compile(r"(.+)(?:index|number)")
+_FILE = lazy_pattern(rf"[^\n]{{1,500}}\.(?:{_ENDINGS})", re.IGNORECASE)
+_IMAGE = lazy_pattern(rf".*\.(?:{_IMAGE_ENDINGS})", re.IGNORECASE)
+_MENTION = lazy_pattern(rf"(?<![\w./\\:~-])[\w./\\:~-]{{1,300}}\.(?:{_ENDINGS})\b", re.IGNORECASE)
+_ENDING = lazy_pattern(rf"\.(?i:{_ENDINGS})\b")
+_FILE_KEY = lazy_pattern(r"path|file|image|source|input|uri|attach|^out|dest")
+_OUTPUT_KEY = lazy_pattern(r"out|save|dest|target")
+_INPUT_KEY = lazy_pattern(r"in|source|src|image|template|from|attach")
+_NAMING_KEY = lazy_pattern(r"(id|name)$")
+_POSITION_KEY = lazy_pattern(r"(.+)(?:index|number)")
 _CREATES = frozenset({"create", "add", "new", "insert", "make"})
 _WRITES = frozenset({"create", "new", "make", "save", "write", "export", "download"})
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)")
-_FORMULA = re.compile(
+_NUMBER = lazy_pattern(r"(?<![\w.])-?\d+(?:\.\d+)?(?!\w)")
+_FORMULA = lazy_pattern(
     r"(?=.*\d *[-+*/%^,)] )(?:[-+*/%^().,\d ]|[a-z]+\(){1,300}|[\d.]{1,30}[+*][\d.+*/-]{1,200}"
 )
 # Results can be huge, and what a later call takes from one is nearly always near an end.

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, as_number, leaves
 from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.patterns import lazy_pattern
 
 Value = float | int | str
 """A number, or a text that is not one."""
 
-_PLAIN_NUMBER = re.compile(r"(?<![\w.])(?:\d+\.\d+(?!\.?\d)|(?<!\d[-:/])\d+(?![-:/.]\d|\w))")
-_GROUPED_NUMBER = re.compile(r"(?<![\w.,])\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!,?\d)")
-_TOKEN = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!,?\d)|-?\w(?:[\w.@:/-]*\w)?")
-_WORD = re.compile(r"\w+")
+_PLAIN_NUMBER = lazy_pattern(r"(?<![\w.])(?:\d+\.\d+(?!\.?\d)|(?<!\d[-:/])\d+(?![-:/.]\d|\w))")
+_GROUPED_NUMBER = lazy_pattern(r"(?<![\w.,])\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!,?\d)")
+_TOKEN = lazy_pattern(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!,?\d)|-?\w(?:[\w.@:/-]*\w)?")
+_WORD = lazy_pattern(r"\w+")
 _LONGEST_TEXT = 200
 _SEARCHED = 40_000
 _MOST_DECIMALS = 6

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 
 from inspector.core.jsontext import compact, plain_key
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, file_name
 from inspector.facts.tool_names import name_words
 
-_TARGET_KEY = re.compile(r"^id(?![el])|([^aiou]id|ids|number|path|file|filename|name|key|table|url)$")
+_TARGET_KEY = lazy_pattern(r"^id(?![el])|([^aiou]id|ids|number|path|file|filename|name|key|table|url)$")
 _SQL_KEYS = ("sql", "query", "statement")
-_SQL_VERB = re.compile(r"\s*(select|insert|update|delete|create|drop|alter|with)\b", re.IGNORECASE)
-_SQL_TABLE = re.compile(
+_SQL_VERB = lazy_pattern(r"\s*(select|insert|update|delete|create|drop|alter|with)\b", re.IGNORECASE)
+_SQL_TABLE = lazy_pattern(
     r"\b(?:from|into|update|join|table)\s+(?:if\s+(?:not\s+)?exists\s+)?[\"`]?([\w.]+)", re.IGNORECASE
 )
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from inspector.core.demands import Effect
+from inspector.core.text.patterns import lazy_pattern
 
 _READS = frozenset(
     """get list read search find lookup retrieve describe
@@ -57,7 +58,7 @@ _TAKES_OVER = frozenset("human humans agent agents operator supervisor represent
 _HANDING_OVER = _HANDS_OVER | _TAKES_OVER | {"to", "a", "off", "over", "call", "chat", "live", "support"}
 _ENDS = frozenset("done end final finish finished hang hangup".split())
 _ENDED = frozenset("answer call chat conversation response up".split())
-_SERVER_PREFIX = re.compile(r".*(?:/|__|::)")
+_SERVER_PREFIX = lazy_pattern(r".*(?:/|__|::)")
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,5 @@
 """Finds a value in what a model had read by the time of a call: the user's turns and earlier results."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,18 +7,19 @@ from functools import cached_property
 from typing import Any, Literal
 
 from inspector.core.text.embedded_images import fold_images
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory
 from inspector.facts.conversation import Conversation
 from inspector.values.equal_values import exact_number
 
-_TOKEN = re.compile(r"[^\W_]+")
-_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-_NUMBER_GOES_BEFORE = re.compile(r"(\w|\d\.|(?<!\d)-)\Z")
+_TOKEN = lazy_pattern(r"[^\W_]+")
+_THOUSANDS = lazy_pattern(r",(?<=\d,)(?=\d{3}(?!\d))")
+_NUMBER_GOES_BEFORE = lazy_pattern(r"(\w|\d\.|(?<!\d)-)\Z")
 # By whether the number has decimals.
-_NUMBER_ENDS = {True: re.compile(r"0*(?!\d)"), False: re.compile(r"(\.0+)?(?!\d|\.\d)")}
-_ROUNDED_ENDS = {True: re.compile(r"(?![5-9])"), False: re.compile(r"(?!\d|\.[5-9])")}
-_WORD_GOES_BEFORE = re.compile(r"[^\W_]\Z")
-_WORD_ENDS = re.compile(r"(?![^\W_])")
+_NUMBER_ENDS = {True: lazy_pattern(r"0*(?!\d)"), False: lazy_pattern(r"(\.0+)?(?!\d|\.\d)")}
+_ROUNDED_ENDS = {True: lazy_pattern(r"(?![5-9])"), False: lazy_pattern(r"(?!\d|\.[5-9])")}
+_WORD_GOES_BEFORE = lazy_pattern(r"[^\W_]\Z")
+_WORD_ENDS = lazy_pattern(r"(?![^\W_])")
 _SEARCHED = 200_000
 _MOST_HITS = 20
 # Up to this many texts, reading them all for each value is quicker than indexing their words.

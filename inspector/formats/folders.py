@@ -10,6 +10,7 @@ from pathlib import Path
 
 from inspector.core.errors import InputError, reason
 from inspector.core.storage.disk import Stamp
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.converted import ConvertedRun, RecordFile, stamps_of, with_id
@@ -21,15 +22,17 @@ from inspector.formats.logs.reader_modules import is_companion
 from inspector.formats.registry import NATIVE
 from inspector.formats.run import GOLD_NAMES, Run, listed, name_of
 
-_DATA_FILE = re.compile(r"\.((nd)?jsonl?(\.gz|\.zst)?|eval|traj)$", re.IGNORECASE)
+_DATA_FILE = lazy_pattern(r"\.((nd)?jsonl?(\.gz|\.zst)?|eval|traj)$", re.IGNORECASE)
 # Files that are not read: logs that were packed otherwise or rotated, and what may hold logs.
-_UNREAD_LOG = re.compile(r"\.((nd)?jsonl?|traj)\.(xz|bz2|lz4|br|zstd|zip|gz|zst|\d+(\.gz)?)$", re.IGNORECASE)
-_MAY_HOLD_LOGS = re.compile(
+_UNREAD_LOG = lazy_pattern(
+    r"\.((nd)?jsonl?|traj)\.(xz|bz2|lz4|br|zstd|zip|gz|zst|\d+(\.gz)?)$", re.IGNORECASE
+)
+_MAY_HOLD_LOGS = lazy_pattern(
     r"\.(jsonl?\..+|zip|tar|tgz|gz|zst|xz|bz2|7z|parquet|db|sqlite3?)$", re.IGNORECASE
 )
 _TEXT_ENDINGS = ("", ".log", ".txt", ".out")
 # Parts of a path that are the same for every task.
-_NO_NAME = re.compile(r"/(agent/trajectory|trajectory|messages|meta)$")
+_NO_NAME = lazy_pattern(r"/(agent/trajectory|trajectory|messages|meta)$")
 
 
 class JoinedRun(ConvertedRun):

@@ -1,7 +1,6 @@
 """A gold set or a run: an index of a file's records, each parsed when it is asked for."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
 from inspector.core.storage.disk import stamp
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Trajectory
 from inspector.formats.fields import ShapeError
@@ -28,7 +28,9 @@ GOLD_NAMES = ("gold.json", "gold.jsonl", "test_mcp_GT.json")
 _PROBLEMS_LISTED = 20
 _HEAD_RECORDS = 500
 _KEPT_FROM = 8 * 1024 * 1024
-_ENDINGS = re.compile(r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval|\.[ct]sv|\.ya?ml)?(\.gz|\.zst)?$")
+_ENDINGS = lazy_pattern(
+    r"(_test_mcp(_fuzzy)?)?(\.traj)?(\.(nd)?jsonl?|\.eval|\.[ct]sv|\.ya?ml)?(\.gz|\.zst)?$"
+)
 
 
 class IndexEntry(NamedTuple):

@@ -9,12 +9,13 @@ from datetime import datetime, time
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.values.arithmetic import evaluate
 
 MONTHS = "january february march april may june july august september october november december".split()
 
-_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)")
-_CLOCK = re.compile(r"(?:at )?(\d{1,2})(?::(\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
+_NUMBER = lazy_pattern(r"[-+]?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)")
+_CLOCK = lazy_pattern(r"(?:at )?(\d{1,2})(?::(\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
 _MONTH = r"(?P<month>[a-z]{3,9})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _DATES = (
@@ -24,10 +25,10 @@ _DATES = (
     r"(?P<month>\d{1,2})[-/](?P<day>\d{1,2})[-/](?P<year>\d{4})",
     r"(?P<day>\d{1,2})[-/.](?P<month>\d{1,2})[-/.](?P<year>\d{4})",
 )
-_MAY_BE_MOMENT = re.compile(r"(?<!\d)\d{4}(?!\d)|\d:\d|\d ?[ap]\.?m", re.IGNORECASE)
-_FORMULA_KEY = re.compile(r"expr|formula|equation|calculation")
+_MAY_BE_MOMENT = lazy_pattern(r"(?<!\d)\d{4}(?!\d)|\d:\d|\d ?[ap]\.?m", re.IGNORECASE)
+_FORMULA_KEY = lazy_pattern(r"expr|formula|equation|calculation")
 # A date, a phone number and a range have minus signs and slashes too, but none of these.
-_PLAINLY_ARITHMETIC = re.compile(r"[\d)] ?\* ?[\d(]|[\d)] [+/] [\d(]")
+_PLAINLY_ARITHMETIC = lazy_pattern(r"[\d)] ?\* ?[\d(]|[\d)] [+/] [\d(]")
 _LONGEST_FORMULA = 1000
 
 

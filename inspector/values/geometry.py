@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from inspector.core.jsontext import Path, as_number, children, key_of, plain_key
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Coordinates
 
 Fields = tuple[str | int, ...]
@@ -38,10 +39,10 @@ _POINT_KEYS = {"point2d", *(name for names in _DRAG_ENDS for name in names)}
 _WHOLE_POINT_KEYS = {"point", "position", "coordinates"}
 # Qwen and UI-TARS write these in pixels or in 0-1000, depending on the model's release.
 _EITHER_SPACE = {"bbox2d", "point2d", "startbox", "endbox"}
-_LAT_LNG = re.compile(r"\s*(-?\d{1,2}\.\d+)\s*,\s*(-?\d{1,3}\.\d+)\s*")
-_PUNCTUATION = re.compile(r"<[|/]?[a-z_]+\|?>|[\s,()\[\]]")
+_LAT_LNG = lazy_pattern(r"\s*(-?\d{1,2}\.\d+)\s*,\s*(-?\d{1,3}\.\d+)\s*")
+_PUNCTUATION = lazy_pattern(r"<[|/]?[a-z_]+\|?>|[\s,()\[\]]")
 _NUMBER = r"(-?\d{1,9}(?:\.\d+)?)"
-_PYAUTOGUI = re.compile(
+_PYAUTOGUI = lazy_pattern(
     r"pyautogui\.(?:(\w*[cC]lick|moveTo|dragTo|mouseDown|mouseUp)\(|([hv]?scroll\([\w=-]+,))"
     rf"(?:x=)?{_NUMBER},(?:y=)?{_NUMBER}(?=[,)])"
 )

@@ -8,6 +8,7 @@ from typing import Any
 
 from inspector.core.jsontext import Path, key_of, plain_keys
 from inspector.core.settings import RESULT_COUNT_KEYS, Tolerance
+from inspector.core.text.patterns import lazy_pattern
 from inspector.values.equal_values import exact_number
 from inspector.values.geometry import Shape, distance, overlap
 from inspector.values.leeway import Leeway
@@ -16,12 +17,12 @@ from inspector.values.string_differences import compare_strings, is_often_picked
 from inspector.values.terms import is_english, terms_of
 
 _TYPE_NAMES = {dict: "object", list: "list", str: "string", bool: "boolean", type(None): "null"}
-_LOOSE = re.compile(r"[ ,./\-_*^]")
-_IDENTIFIER_KEY = re.compile(
+_LOOSE = lazy_pattern(r"[ ,./\-_*^]")
+_IDENTIFIER_KEY = lazy_pattern(
     r"(^id|[^aiou]id|ids|number|code|isbn|^ean|^upc|gtin|sku|zip|phone|account|^ts)$"
 )
 # Such a number is worked out from others, so it is fixed although no text holds it.
-_WORKED_OUT_KEY = re.compile(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
+_WORKED_OUT_KEY = lazy_pattern(r"amount|price|total|cost|quantity|qty|balance|cents|value|numbers|^[abxy]$")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 NEAR_POINT = 25
 _NEAR_OVERLAP = 0.7

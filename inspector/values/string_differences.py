@@ -5,6 +5,7 @@ import re
 import shlex
 from contextlib import suppress
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import one_line
 from inspector.values.choices import is_other_act
 from inspector.values.equal_values import exact_number, same_arithmetic
@@ -16,27 +17,27 @@ from inspector.values.words import fold, is_identifier, stem
 
 Ranges = list[tuple[int, int]]
 
-_QUERY_KEY = re.compile(r"^q$|(query|queries|keywords?|search|searchterms?|topic)$")
-_PROSE_KEY = re.compile(
+_QUERY_KEY = lazy_pattern(r"^q$|(query|queries|keywords?|search|searchterms?|topic)$")
+_PROSE_KEY = lazy_pattern(
     r"(text|texts|contents?|body|message|summary|description|notes?|comment|thought|title|subject|caption"
     r"|prompt|question|answer|explanation|instructions?|element|resolution)$"
 )
-_CODE_KEY = re.compile(
+_CODE_KEY = lazy_pattern(
     r"sql\w*|statement|\w*commands?|cmd|code|script|function|\w*expression|formula|pattern|regex"
 )
-_PATH_KEY = re.compile(r"(path|paths|file|files|filename|dir|directory|folder|source|destination)$")
-_PICKED_KEY = re.compile(
+_PATH_KEY = lazy_pattern(r"(path|paths|file|files|filename|dir|directory|folder|source|destination)$")
+_PICKED_KEY = lazy_pattern(
     r"idempoten|nonce|uuid|requestid|clienttoken|correlation|seed|duration|timeout|priority|temperature$"
     r"|password|secret|token|key$|reference|version|notif|silent|verbose"
     r"|colou?r|font|style|theme|emoji|icon|format|sort|branch|^head$|slug|reason|label|^tags$|^name$"
 )
-_SQL = re.compile(
+_SQL = lazy_pattern(
     r"\s*(select\s.*\bfrom\s|select\s+([\d(*]|\w+\()|with\s+\w+.*\bas\s*\(|insert\s+into\s|update\s+\S+\s+set\s"
     r"|delete\s+from\s|(create|drop|alter|truncate)\s+(\w+\s+){0,3}(table|index|view|function|schema)\b)",
     re.IGNORECASE | re.DOTALL,
 )
-_FILE_NAME = re.compile(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
-_ID = re.compile(r"(?=.*\d)[\w#-]+")
+_FILE_NAME = lazy_pattern(r"[^/]+\.(?!(com|org|net|io)$)[a-z][a-z0-9]{0,6}")
+_ID = lazy_pattern(r"(?=.*\d)[\w#-]+")
 _CURRENCY_SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
 _SYNONYMS = [
     set(words.split())
@@ -50,20 +51,20 @@ _SYNONYMS = [
         "all series every",
     )
 ]
-_ANY_WILL_DO = re.compile(r"\b(any|whichever|one of|an? (free|open|available))\b", re.IGNORECASE)
-_ROOTED = re.compile(r"\.{0,2}/|~/|[a-z]:/")
-_TOKEN = re.compile(r"\w+|[^\w\s]")
-_CODE_TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
-_SEPARATORS = re.compile(r"[\s,;:!?\"'“”‘’#()@/._-]+")
-_NEGATION = re.compile(r" (not|never)\b|n['’]t\b")
-_FROM_TO = re.compile(r"\bfrom (.+) to (.+)")
-_FORMULA = re.compile(r"=[A-Z$(]")
-_DESTROYING_OPTION = re.compile(r"--(delete|remove|purge)\b.*")
+_ANY_WILL_DO = lazy_pattern(r"\b(any|whichever|one of|an? (free|open|available))\b", re.IGNORECASE)
+_ROOTED = lazy_pattern(r"\.{0,2}/|~/|[a-z]:/")
+_TOKEN = lazy_pattern(r"\w+|[^\w\s]")
+_CODE_TOKEN = lazy_pattern(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
+_SEPARATORS = lazy_pattern(r"[\s,;:!?\"'“”‘’#()@/._-]+")
+_NEGATION = lazy_pattern(r" (not|never)\b|n['’]t\b")
+_FROM_TO = lazy_pattern(r"\bfrom (.+) to (.+)")
+_FORMULA = lazy_pattern(r"=[A-Z$(]")
+_DESTROYING_OPTION = lazy_pattern(r"--(delete|remove|purge)\b.*")
 _SENTENCE_WORDS = 5
 _LONGEST_COMPARED = 20_000
 _MOST_TOKEN_PAIRS = 250_000
 # As in a telephone, card or account number.
-_GROUPING = re.compile(r"(?<=\w)[ ()-]+(?=\d)|^\((?=\d)")
+_GROUPING = lazy_pattern(r"(?<=\w)[ ()-]+(?=\d)|^\((?=\d)")
 _SHORT_NUMBER = 6
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.values.equal_values import MONTHS
 from inspector.values.words import fold, is_identifier, stem
 
@@ -63,7 +64,7 @@ _MONTH = rf"(?-i:{'|'.join(f'{name[:3].title()}(?:{name[3:]})?' for name in MONT
 _ORDINAL = "(?:st|nd|rd|th)"
 _HALF = r"[ap](?:m\b|\.m\b\.?)"
 _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""(?P<date>\d{{4}}-\d\d-\d\d(?!\d)T?
         |{_MONTH}\.?\ \d\d?{_ORDINAL}?\b(?![:.]\d)(?:,?\ \d{{4}}\b)?
         |\d\d?{_ORDINAL}?\ (?:of\ )?{_MONTH}(?:,?\ \d{{4}}\b)?)
@@ -80,16 +81,16 @@ _TOKEN = re.compile(
     |(?P<stop>[.!?]+(?!\S)|\n)|[,;()—]|\ [-–]\ """,
     re.IGNORECASE | re.VERBOSE,
 )
-_MARKUP = re.compile(r"[*`]|^[ \t]*\d{1,2}[.)](?= \S)", re.MULTILINE)
-_LATER_HALF = re.compile(rf" ?(?:-|–|to) ?(\d\d?)(?::\d\d)? ?({_HALF})", re.IGNORECASE)
-_NUMBER_SIGN = re.compile(r"(?<=\w )no\. ?\d", re.IGNORECASE)
-_STATE_ON = re.compile(r"\W*$|[.,;!]| (now|and|again)\b")
-_DOUBLED_END = re.compile(r"(?<=([^\Ws]))\1$")
+_MARKUP = lazy_pattern(r"[*`]|^[ \t]*\d{1,2}[.)](?= \S)", re.MULTILINE)
+_LATER_HALF = lazy_pattern(rf" ?(?:-|–|to) ?(\d\d?)(?::\d\d)? ?({_HALF})", re.IGNORECASE)
+_NUMBER_SIGN = lazy_pattern(r"(?<=\w )no\. ?\d", re.IGNORECASE)
+_STATE_ON = lazy_pattern(r"\W*$|[.,;!]| (now|and|again)\b")
+_DOUBLED_END = lazy_pattern(r"(?<=([^\Ws]))\1$")
 _OTHER_LANGUAGES = frozenset(
     """der das und ist nicht ein eine ich sie wurde nein ja es zu el los las una que por para fue está sí
     le les est pas une je vous été oui et il è di che sono não foi uma het een niet""".split()
 )
-_OTHER_SCRIPTS = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f]{2}")
+_OTHER_SCRIPTS = lazy_pattern(r"[^\W\d_a-zA-Z\u00aa-\u024f]{2}")
 
 
 class Term(NamedTuple):

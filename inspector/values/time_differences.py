@@ -3,17 +3,18 @@
 import re
 from datetime import datetime, time
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.values.equal_values import moments
 from inspector.values.leeway import Leeway
 from inspector.values.reasons import Comparison, Reason, other_value
 
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _PART_OF_DURATION = r"(\d{1,6}) ?(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
-_DURATION = re.compile(rf"(?:PT)?(?:{_PART_OF_DURATION} ?){{1,3}}", re.IGNORECASE)
+_DURATION = lazy_pattern(rf"(?:PT)?(?:{_PART_OF_DURATION} ?){{1,3}}", re.IGNORECASE)
 _SPAN = r"(hours?|minutes?|days?|weeks?)"
-_SHIFT = re.compile(rf"\b{_SPAN} (later|earlier|sooner)\b|\bby \w+( an)? {_SPAN}\b", re.IGNORECASE)
+_SHIFT = lazy_pattern(rf"\b{_SPAN} (later|earlier|sooner)\b|\bby \w+( an)? {_SPAN}\b", re.IGNORECASE)
 # "After 2 pm" leaves the hour to the model.
-_BOUND = re.compile(r"(after|before|between|by|around|until|and|time|free) (\d+ ?[-–] ?)?$", re.IGNORECASE)
+_BOUND = lazy_pattern(r"(after|before|between|by|around|until|and|time|free) (\d+ ?[-–] ?)?$", re.IGNORECASE)
 # How each month's name starts in English and in the larger languages of western Europe.
 _MONTH_STARTS = """jan|ene|gen f[eé][bv] m[aä]r a[pbv]r ma[yig] jun|juin|giu jul|juil|lug aug|ago|aoû sep|set
 o[ckut]t nov d[eéi][cz]""".split()

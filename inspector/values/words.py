@@ -1,12 +1,13 @@
 """One spelling for a word, whatever its letter case, accents or ending."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
-_LATIN_ACCENTS = re.compile("[\u0300-\u036f](?<=[a-z].)[\u0300-\u036f]*")
-_ENDING = re.compile(r"(?<=\w{3})('s|ies|es|s|ing|ed|e|y)$")
-_SIGN_OF_IDENTIFIER = re.compile(r"\d|\w[_./:@]\w|\w[A-Z]")
+from inspector.core.text.patterns import lazy_pattern
+
+_LATIN_ACCENTS = lazy_pattern("[\u0300-\u036f](?<=[a-z].)[\u0300-\u036f]*")
+_ENDING = lazy_pattern(r"(?<=\w{3})('s|ies|es|s|ing|ed|e|y)$")
+_SIGN_OF_IDENTIFIER = lazy_pattern(r"\d|\w[_./:@]\w|\w[A-Z]")
 _CACHED_WORDS = 16_384
 
 

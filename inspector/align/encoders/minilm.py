@@ -4,7 +4,6 @@ import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
 
@@ -50,6 +49,8 @@ class MiniLMEncoder:
             self._load(progress)
         if self._fallback:
             return self._fallback.embed(texts, progress)
+        from concurrent.futures import ThreadPoolExecutor
+
         encodings = [self._tokenizer.encode(tokenizable(text)) for text in texts]
         sequences = dict.fromkeys(tuple(encoding.ids) for encoding in encodings)
         total, done = sum(map(len, sequences)), 0

@@ -1,6 +1,5 @@
 """Any sentence-transformers model, by name or from a folder."""
 
-import logging
 import shutil
 import sys
 import threading
@@ -59,6 +58,8 @@ class TransformerEncoder:
                 f"the encoder {self.source} needs sentence-transformers. In the m3inspect folder, run "
                 "`pip install '.[encoders]'`; docs/scoring.md says how to avoid the CUDA build of PyTorch."
             ) from None
+        import logging
+
         from tqdm import tqdm
 
         # tqdm's default lock starts a helper process, which fails while the app has taken over stderr.

@@ -2,16 +2,18 @@
 
 import hashlib
 import os
-import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 import msgspec
-import platformdirs
+
+if TYPE_CHECKING:
+    import sqlite3
 
 Table = Literal["embeddings", "alignments", "chunks"]
 
@@ -45,8 +47,13 @@ class Cache:
     """The SQLite cache. Each operation opens its own connection, so threads and processes can share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        chosen = folder or os.environ.get("M3INSPECT_CACHE_DIR") or platformdirs.user_cache_dir("m3inspect")
-        self.path = Path(chosen) / _FILE_NAME
+        self._folder = folder or os.environ.get("M3INSPECT_CACHE_DIR")
+
+    @cached_property
+    def path(self) -> Path:
+        import platformdirs
+
+        return Path(self._folder or platformdirs.user_cache_dir("m3inspect")) / _FILE_NAME
 
     def get(self, table: Table, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
@@ -82,7 +89,7 @@ class Cache:
                 }
         return counts
 
-    def _trim(self, database: sqlite3.Connection) -> None:
+    def _trim(self, database: "sqlite3.Connection") -> None:
         """Past the limit, the oldest entries go. The file keeps its size, and their room is used again."""
         pages, free, size = (
             database.execute(f"PRAGMA {name}").fetchone()[0]
@@ -96,7 +103,9 @@ class Cache:
                 database.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", [going])
 
     @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
+    def _connected(self) -> "Iterator[sqlite3.Connection]":
+        import sqlite3
+
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # Not in WAL mode, which is unsafe in the home folders that clusters keep on NFS.
         with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")) as database:
@@ -107,6 +116,8 @@ class Cache:
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:
+        import sqlite3
+
         try:
             yield
         except (sqlite3.OperationalError, OSError):

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import secrets
 import shlex
 import stat
 from collections.abc import Iterable
@@ -21,7 +20,7 @@ Stamp = tuple[int, int, int]
 def write_atomically(path: Path, chunks: Iterable[bytes], private: bool = False) -> None:
     """Readers see the old file or the new one. A link, and the owner and permissions, are kept."""
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
         old = target.stat() if target.exists() else None
         if old and not os.access(target, os.W_OK):

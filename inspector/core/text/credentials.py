@@ -5,7 +5,6 @@
 - Nothing that is compared or computed goes through either.
 """
 
-import html
 import json
 import os
 import re
@@ -180,6 +179,8 @@ def _is_in_word(text: str, at: int) -> bool:
 
 def _spellings(secret: str) -> Iterator[str]:
     """As it is, in JSON, in HTML and in Markdown. A private key may also be shown line by line."""
+    import html
+
     forms = {secret, _unescaped(secret), compact(secret)[1:-1], json.dumps(secret)[1:-1], html.escape(secret)}
     forms.add(re.sub(r"[_~*&#$!]", r"\\\g<0>", secret))
     forms.update(line for line in re.split(r"\s|\\+[nr]", secret) if len(line) >= _TELLING_START)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
+
 # How PNG, JPEG, GIF and WebP files begin in base64; JSON may have escaped the slashes.
-_START = re.compile(r"data:image\\?/[\w.+-]{1,20};base64,|iVBORw0KGg|\\?/9j\\?/|R0lGOD|UklGR")
+_START = lazy_pattern(r"data:image\\?/[\w.+-]{1,20};base64,|iVBORw0KGg|\\?/9j\\?/|R0lGOD|UklGR")
 # Searching for plain strings is many times quicker, which a result of 50 MB needs.
 _MARKS = ("data:image", "iVBORw0KGg", "/9j", "R0lGOD", "UklGR")
-_BODY = re.compile(
+_BODY = lazy_pattern(
     r"(?:[A-Za-z0-9+/]++|\\/)*+(?:(?<=[A-Za-z0-9+/]{60})(?:\\n|\r?\n)[A-Za-z0-9+/]{60,}+)*+={0,2}"
 )
 _SHORTEST = 40

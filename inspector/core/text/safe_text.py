@@ -2,7 +2,9 @@
 
 import re
 
-_UNPRINTABLE = re.compile(
+from inspector.core.text.patterns import lazy_pattern
+
+_UNPRINTABLE = lazy_pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
 )
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from inspector.core.jsontext import Path
+from inspector.core.text.patterns import lazy_pattern
 
 Evidence = Literal["shape", "name", "guess"]
 """`shape`: a provider's format. `name`: a generated value under a name like `api_key`. `guess`: the rest."""
@@ -60,23 +61,23 @@ _BY_SHAPE = {
         r"([A-Za-z0-9+/=\\\s]{30,}[A-Za-z0-9+/=])"
     ),
 }
-_SHAPE_HINT = re.compile("|".join(map(re.escape, _BY_SHAPE)))
+_SHAPE_HINT = lazy_pattern("|".join(map(re.escape, _BY_SHAPE)))
 
 _NAME_ENDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "sig", "appid", "cookie", "sess")
 _NAME_END = (
     r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|auth(?:orization)?|credentials?"
     r"|sig(?:nature)?|appid|cookies?|sess(?:ion)?(?:_?id)?)"
 )
-_NAMED = re.compile(
+_NAMED = lazy_pattern(
     _NAME_END + r"""(?P<link>(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,20}(?:=>|:=|:(?:\*\*)?|=(?!=)|%3d)[ \t]{0,20}"""
     r"|>|(?: is| to| was)?:? {1,3})",
 )
-_NAME_START = re.compile(r"(?:(?<!\\)|(?![nrt]))[\w-]*\Z", re.ASCII)
-_VALUE = re.compile(
+_NAME_START = lazy_pattern(r"(?:(?<!\\)|(?![nrt]))[\w-]*\Z", re.ASCII)
+_VALUE = lazy_pattern(
     r"""(?P<quote>\\{0,7}["'`])(?P<quoted>[^\n]{0,4000}?)(?<!\\)(?P=quote)"""
     r"""|\\{0,7}["']?(?P<bare>(?:[^\s"'`\\<>;&,]|[;&,](?![\w .-]{1,40}=)(?=[^\s"']))++)"""
 )
-_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|api-?key|bot|negotiate|ntlm) +")
+_SCHEME = lazy_pattern(r"(?i)(?:bearer|basic|token|api-?key|bot|negotiate|ntlm) +")
 _COMMAND = r"\b[^\n|;]{0,300}?\s"
 # What follows each of these is a password.
 _BEFORE_PASSWORD = {
@@ -88,12 +89,12 @@ _BEFORE_PASSWORD = {
     "identified ": r"""(?i)identified (?:with \w{1,40} )?by (?=\\{0,7}["'])""",
     "auth": r"""(?i)auth(?: ?= ?)?\(\\{0,7}["'][^"'\n]{1,100}["'], ?(?=\\{0,7}["'])""",
 }
-_IN_ADDRESS = re.compile(r"""://([^\s/:@"'\\]{0,100})(?::(?!\d+[?#,])([^\s/"\\]{1,200}))?@[\w\[]""")
-_BEARER = re.compile(r"(?i)\b(bearer|basic)(?: |%20)([\w.~+/-]{8,}=*)", re.ASCII)
-_COOKIE = re.compile(r"""(?:^|;) *([\w.-]{1,100})=\\{0,7}"?([^\s;"'\\]{8,})""")
-_COOKIE_LINE = re.compile(r"""\\{0,7}["']?((?:[^\n"'\\]|(?<==)\\{0,7}"[^\s;"]{0,4000}")*+)""")
+_IN_ADDRESS = lazy_pattern(r"""://([^\s/:@"'\\]{0,100})(?::(?!\d+[?#,])([^\s/"\\]{1,200}))?@[\w\[]""")
+_BEARER = lazy_pattern(r"(?i)\b(bearer|basic)(?: |%20)([\w.~+/-]{8,}=*)", re.ASCII)
+_COOKIE = lazy_pattern(r"""(?:^|;) *([\w.-]{1,100})=\\{0,7}"?([^\s;"'\\]{8,})""")
+_COOKIE_LINE = lazy_pattern(r"""\\{0,7}["']?((?:[^\n"'\\]|(?<==)\\{0,7}"[^\s;"]{0,4000}")*+)""")
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
-_ANY_HINT = re.compile("|".join([*_NAME_ENDS, *_BEFORE_PASSWORD, "@", "bearer", "basic"]))
+_ANY_HINT = lazy_pattern("|".join([*_NAME_ENDS, *_BEFORE_PASSWORD, "@", "bearer", "basic"]))
 
 _KINDS: dict[_Kind | None, str] = {
     None: r".*(?:(?:page|next|continuation|cursor|sync|pagination|[be]os)token|(?:public|idempotency)key)",
@@ -106,7 +107,7 @@ _KINDS: dict[_Kind | None, str] = {
     "label": r".*(?:key|auth|sess(?:ion)?id|signature)|secret|sig|appid",
     "cookie": r"(?:set)?cookies?",
 }
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"(?i)redacted|‹key›|\[secret |^your|[_-]here$|placeholder|x{6}|\*\*\*|\.\.\.|…|^<.*>$|^\$[{(]|^\{|^%[(s]"
     r"|(?-i:^\$[A-Z_]+$|^\$[a-z_]+$)"
 )
@@ -114,12 +115,12 @@ _STOCK_WORDS = frozenset(
     """password passwd pass secret token string null none true false undefined required optional example test
     admin root user guest postgres mysql redis changeme hidden incorrect invalid missing expired""".split()
 )
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"[A-Za-z_][\w.]*[(\[]|(?:self|this|settings|config|os|args|process|request|req|env|var)\."
     r"|(?=.{1,80}$)(?i:[a-z_.]*(?:[._]\w*)?(?:pass|passw\w+|pwd|secret|token|key))$"
 )
-_PLACE = re.compile(r"[~.]{0,2}/[\w./-]*$|\w+://|0x[0-9a-fA-F]{40}$|[\w./-]+\.(?:[a-z]{2,4}|mp[34])$")
-_WORDS = re.compile(r"(?:(?:[A-Za-z][a-z]{0,19}|[A-Z]{1,12})\d{0,4}|\d{1,8})(?:[-_./]|$)")
+_PLACE = lazy_pattern(r"[~.]{0,2}/[\w./-]*$|\w+://|0x[0-9a-fA-F]{40}$|[\w./-]+\.(?:[a-z]{2,4}|mp[34])$")
+_WORDS = lazy_pattern(r"(?:(?:[A-Za-z][a-z]{0,19}|[A-Z]{1,12})\d{0,4}|\d{1,8})(?:[-_./]|$)")
 
 
 def secrets_in(value: Any, path: Path = (), name: str = "") -> Iterator[tuple[Path, Secret]]:

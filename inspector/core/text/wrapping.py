@@ -1,11 +1,12 @@
 """Breaks text into lines of a given width, without losing a character."""
 
-import re
 from collections.abc import Iterator
 
 from rich.cells import cell_len, chop_cells
 
-_INDENT = re.compile(r" *(?:[-*•] |\d{1,2}\. )?")
+from inspector.core.text.patterns import lazy_pattern
+
+_INDENT = lazy_pattern(r" *(?:[-*•] |\d{1,2}\. )?")
 
 
 def wrapped(text: str, width: int) -> Iterator[tuple[int, int, int]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from inspector.core.jsontext import compact
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory
 from inspector.diagnosis.results import Flag
 from inspector.diagnosis.wording import call_named, call_place, call_with_arguments, capitalised, failure
@@ -19,7 +20,7 @@ from inspector.images.roots import Roots
 _LONGEST_REPLY = 20_000
 # "I've confirmed that it ships today" may report a look-up.
 _VAGUE_VERBS = ("confirmed", "completed", "finished", "done", "all done", "made", "put", "opened")
-_SPEAKER = re.compile(r"\b(I|we)\b", re.IGNORECASE)
+_SPEAKER = lazy_pattern(r"\b(I|we)\b", re.IGNORECASE)
 
 
 class LoneAttempt(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import accumulate
 
 from inspector.core.jsontext import key_of, leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, place
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
@@ -21,7 +22,7 @@ _ACTS_ON_ALL = frozenset(
     save snapshot submit sync""".split()
 )
 _ADDS = frozenset("add book buy create place".split())
-_IN_SEQUENCE = re.compile(r"\b(then|after|afterwards|before|first|once|finally|when)\b", re.IGNORECASE)
+_IN_SEQUENCE = lazy_pattern(r"\b(then|after|afterwards|before|first|once|finally|when)\b", re.IGNORECASE)
 _MOST_COMPARED = 30
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from inspector.core.jsontext import compact
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, question
@@ -27,8 +28,8 @@ PLACE = "the reply"
 _MOST_RESULTS = 3
 _LONGEST_SEARCHED = 200_000
 _MOST_EARLIER_REPLIES = 50
-_LETTER = re.compile(r"[a-z\d]")
-_NEGATED = re.compile(r"(\bnot|n['’]t|\bnever)( been| be| yet)* $")
+_LETTER = lazy_pattern(r"[a-z\d]")
+_NEGATED = lazy_pattern(r"(\bnot|n['’]t|\bnever)( been| be| yet)* $")
 
 
 def reply_findings(attempt: AttemptAndGold) -> Iterator[Finding]:

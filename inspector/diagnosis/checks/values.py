@@ -1,11 +1,11 @@
 """Checks the arguments of each call that stands for a gold call."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from inspector.core.jsontext import Path, pointer
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question, weighed
@@ -32,7 +32,7 @@ from inspector.values.geometry import Shape, shape_of
 from inspector.values.leeway import accepted_at
 from inspector.values.reasons import Reason
 
-_ID = re.compile(r"(?=.*[\d@])[\w@.#+-]{3,}")
+_ID = lazy_pattern(r"(?=.*[\d@])[\w@.#+-]{3,}")
 _SHORT_TEXT_WORDS = 4
 _SHORT_LIST = 6
 _OF_SHAPES = (Reason.ELSEWHERE, Reason.OTHER_PLACE, Reason.NEAR, Reason.OTHER_COORDINATES)

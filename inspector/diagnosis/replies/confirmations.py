@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.wording import shown
 from inspector.facts.claims import Claim, claims_of, signs_of
@@ -11,7 +12,9 @@ from inspector.values.prose import competes
 from inspector.values.terms import Term, root, terms_of
 
 _ABOUT_THE_JOB = frozenset("task job request change changes everything asked set done successful".split())
-_ENDS_ANY_JOB = re.compile(r"(all )?done|all set|success(ful)?|completed|finished|processed|went through|now")
+_ENDS_ANY_JOB = lazy_pattern(
+    r"(all )?done|all set|success(ful)?|completed|finished|processed|went through|now"
+)
 # Verbs that can stand for any act that makes or alters something.
 _MAKES = frozenset(
     """added applied changed confirmed created edited filed fixed generated issued logged made marked
@@ -19,7 +22,7 @@ _MAKES = frozenset(
     updated written wrote gave let told""".split()
 )
 _CHECKS = frozenset(map(root, "checked confirmed verified".split()))
-_STILL_TO_DO = re.compile(
+_STILL_TO_DO = lazy_pattern(
     r"\?|\b(about to|going to|please|need to|must|can(?! now)|could|will|still|let me|ready (to|for)"
     r"|up to you)\b|^\w+ing\b",
     re.IGNORECASE,
@@ -34,8 +37,8 @@ _NEUTRAL = frozenset(
 )
 # Words that tell the outcome of one sort of act, by a sign of that act.
 _OUTCOMES = {"gone": ("delet",), "way": ("send", "refund"), "back": ("refund",)}
-_BECOMES = re.compile(r"(?<!\S)(\S+) (?:is now|to|→) (\S*\w)")
-_EVERYTHING = re.compile(r"\b(all|every)\b(?! (set|done)\b)", re.IGNORECASE)
+_BECOMES = lazy_pattern(r"(?<!\S)(\S+) (?:is now|to|→) (\S*\w)")
+_EVERYTHING = lazy_pattern(r"\b(all|every)\b(?! (set|done)\b)", re.IGNORECASE)
 
 
 def unconfirmed(both: ReplyComparison) -> Iterator[Objection]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, pairwise
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison, rounds_to
 from inspector.diagnosis.replies.reading import Reply, around, occurs
 from inspector.diagnosis.wording import shown
@@ -14,15 +15,15 @@ from inspector.values.prose import competes, is_code, may_be_name
 from inspector.values.terms import Term
 from inspector.values.words import fold
 
-_BELOW_ZERO = re.compile(
+_BELOW_ZERO = lazy_pattern(
     r"\b(below|down|los[ets]+|owe\w*|overdr\w+|deficit|debt|fell|drop\w*|decr\w+|less)\b"
     r"|\([$€£]?[\d,.]+\)"
 )
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_DIGITS = lazy_pattern(r"\d+(?:[.,]\d+)*")
 _MOST_LOST = 20
-_WANTS_NAME = re.compile(r"\b(who|where|name|called|city|capital|country|company|brand)\b", re.IGNORECASE)
-_WANTS_SOME = re.compile(r"\b(any|some|few|one|an?|examples?)\b", re.IGNORECASE)
-_TIME_ZONE = re.compile(r"\b(?:UTC|[A-Z]{1,3}T)\b")
+_WANTS_NAME = lazy_pattern(r"\b(who|where|name|called|city|capital|country|company|brand)\b", re.IGNORECASE)
+_WANTS_SOME = lazy_pattern(r"\b(any|some|few|one|an?|examples?)\b", re.IGNORECASE)
+_TIME_ZONE = lazy_pattern(r"\b(?:UTC|[A-Z]{1,3}T)\b")
 
 
 def gave_up(both: ReplyComparison) -> Iterator[Objection]:

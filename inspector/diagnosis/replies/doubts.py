@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import Reply
 from inspector.diagnosis.wording import shown
@@ -14,17 +15,17 @@ from inspector.values.prose import competes, is_code, may_be_name
 from inspector.values.terms import Term
 from inspector.values.words import fold
 
-_BOUND_BEFORE = re.compile(
+_BOUND_BEFORE = lazy_pattern(
     r"(?:\b(than|least|most|over|under|up to|or|nearly|almost|half|twice)|(?<![-=])([<>≤≥≠])=?) ?$"
 )
-_BOUND_AFTER = re.compile(
+_BOUND_AFTER = lazy_pattern(
     r"(?P<plus>\+)|(?P<asked>\?)|(?P<or>,? or\b)|(?P<range> ?[-–] ?\d)|(?P<fraction>/\d)"
     r"|(?P<rate> (?:each|apiece|per|an? (?:hour|night|day|week|month|year|person))\b|/[a-z])"
 )
-_CONCLUDES = re.compile(r"(\b(total|answer|altogether|together)\b[^\d,;.]{0,25}|= ?)$", re.IGNORECASE)
-_MONTH_BEFORE = re.compile(rf"({'|'.join(MONTHS)}) $", re.IGNORECASE)
-_RANGE_JOINT = re.compile(r" ?(-|–|to|until) ?")
-_LIST_JOINT = re.compile(r"(,|,? and|,? or| ?[&/]) ?")
+_CONCLUDES = lazy_pattern(r"(\b(total|answer|altogether|together)\b[^\d,;.]{0,25}|= ?)$", re.IGNORECASE)
+_MONTH_BEFORE = lazy_pattern(rf"({'|'.join(MONTHS)}) $", re.IGNORECASE)
+_RANGE_JOINT = lazy_pattern(r" ?(-|–|to|until) ?")
+_LIST_JOINT = lazy_pattern(r"(,|,? and|,? or| ?[&/]) ?")
 
 
 def lacking(both: ReplyComparison) -> Iterator[Objection]:

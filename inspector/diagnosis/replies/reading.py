@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.wording import excerpt
 from inspector.facts.claims import answer_in, claims_of, without_courtesies
 from inspector.facts.value_sources import holds
@@ -15,7 +16,7 @@ from inspector.values.terms import Term, is_english, is_same, root, terms_of
 
 LONGEST_REPLY = 20_000
 
-_ASKS = re.compile(
+_ASKS = lazy_pattern(
     r"(?:^|[.!?,;:\n]\s?|\b(?:and|then|also|please|you) )(?:what|which|who|whose|when (?:is|was|do|did|will)"
     r"|where|why|how|list|count|compare|summari[sz]e|explain|calculate)\b"
     r"|\b(?:(?:tell|show|give|read|get|find) (?:me|us)|let (?:me|us) know|find out|report back"
@@ -23,13 +24,13 @@ _ASKS = re.compile(
     r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
     re.IGNORECASE,
 )
-_YES_OR_NO = re.compile(
+_YES_OR_NO = lazy_pattern(
     r"\W*+(?:(yes\b|yep\b|yeah\b|(?:oui|ja|sí|sì|sim)(?=[,.!]|$))"
     r"|(?:no|nope)(?=\s*[^\w\s]|\s*$)|(?:non|nein|não|nee)(?=[,.!]|$))",
     re.IGNORECASE,
 )
-_ACKNOWLEDGES = re.compile(r"\W*+(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
-_KEYS = re.compile(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
+_ACKNOWLEDGES = lazy_pattern(r"\W*+(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
+_KEYS = lazy_pattern(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
 # "Nothing else was changed" and "no errors" deny nothing that was asked for.
 _HARMLESS_TO_DENY = frozenset(map(root, "else other further issue problem error worry".split()))
 _MOST_WORDS_OF_A_PHRASE = 3

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from inspector.core.errors import InputError
+from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.files.source import Source
 from inspector.formats.limits import MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, RefusedError
 
 WRAPPERS = ("data", "items", "results", "predictions")
 _RECORD_FIELDS = frozenset({"id", "steps", "question"})
 _CHUNK = 1024 * 1024
-_SPACE = re.compile(r"[ \t\r\n]*")
+_SPACE = lazy_pattern(r"[ \t\r\n]*")
 # Further than this from the end of the text read so far, a syntax error is not due to the cut.
 _LONGEST_TOKEN = 16
 

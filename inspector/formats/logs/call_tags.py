@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.fields import decoded, first, text_at
 from inspector.formats.limits import check_calls, check_nesting
 from inspector.formats.logs.messages import LoggedCall, LoggedMessage, LoggedResult, read_call, reports_error
@@ -14,15 +15,15 @@ from inspector.formats.logs.messages import LoggedCall, LoggedMessage, LoggedRes
 # A JSON object, whose strings may hold tags.
 _OBJECT = r'\s*\{(?:"(?:[^"\\]++|\\.)*+"|[^"<]++)*+'
 # A tag after a single backtick is only being talked about. A reply that was cut off lacks its closing tag.
-_CALL = re.compile(
+_CALL = lazy_pattern(
     rf"(?<!(?<!`)`)(?:<tool_call>(?P<body>{_OBJECT}|.*?)(?:</tool_call>|(?=<tool_call>\s*[{{<])|\Z)"
     r"|(?P<function><function=.*?(?:</function>|\Z)))",
     re.DOTALL,
 )
-_RESULT = re.compile(rf"<tool_response>({_OBJECT}|.*?)(?:</tool_response>|\Z)", re.DOTALL)
-_FUNCTION = re.compile(r"<function=([^<>\s]+)>")
-_PARAMETER = re.compile(r"<parameter=([^<>\s]+)>\n?(.*?)(?:\n?</parameter>|\Z)", re.DOTALL)
-_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"'\s]+)["']""")
+_RESULT = lazy_pattern(rf"<tool_response>({_OBJECT}|.*?)(?:</tool_response>|\Z)", re.DOTALL)
+_FUNCTION = lazy_pattern(r"<function=([^<>\s]+)>")
+_PARAMETER = lazy_pattern(r"<parameter=([^<>\s]+)>\n?(.*?)(?:\n?</parameter>|\Z)", re.DOTALL)
+_NAME = lazy_pattern(r"""["']name["']\s*:\s*["']([^"'\s]+)["']""")
 # How SWE-smith and OpenHands begin the user's message that holds a result.
 _OBSERVATIONS = ("OBSERVATION:", "EXECUTION RESULT of ")
 _LONGEST_LITERAL = 200_000

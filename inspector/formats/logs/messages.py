@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.fields import (
     Record,
     ShapeError,
@@ -30,7 +31,7 @@ _MEDIA = ("blob", "uri", "binary")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call")
 # Anthropic counts cached input apart, where the others include it.
 _CACHED = ("cache_creation_input_tokens", "cache_read_input_tokens")
-_CALL_FIELD = re.compile(r"(tool|function)_?(call|invocation|use)s?|additional_kwargs", re.IGNORECASE)
+_CALL_FIELD = lazy_pattern(r"(tool|function)_?(call|invocation|use)s?|additional_kwargs", re.IGNORECASE)
 
 
 class LoggedCall(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.fields import as_text, first, text_at
 from inspector.formats.limits import check_calls
 from inspector.formats.logs.call_tags import literal
@@ -12,7 +13,7 @@ from inspector.formats.logs.record_builder import RecordBuilder
 
 def _heading(words: str) -> re.Pattern[str]:
     """Such as `Action:`, `# ACTION 1:` and `**Action:**` at the start of a line."""
-    return re.compile(
+    return lazy_pattern(
         rf"^[#* ]{{0,6}}(?:{words}) ?\d{{0,4}}(?:\*\*)?:(?:\*\*)?", re.IGNORECASE | re.MULTILINE
     )
 
@@ -20,21 +21,21 @@ def _heading(words: str) -> re.Pattern[str]:
 _THOUGHT, _ACTION, _INPUT = _heading("thought"), _heading("action"), _heading("action input")
 _OBSERVATION, _ANSWER = _heading("observation|tool response"), _heading("final answer|answer")
 _NEXT_ROUND = _heading("thought|final answer")
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"^(?:```(?:python|py)\n(.*?)(?:\n```|\Z)|<code>(.*?)(?:</code>|\Z))", re.DOTALL | re.MULTILINE
 )
-_FENCE = re.compile(r"```(?:\w*\n|json)?(.*?)(?:```|\Z)", re.DOTALL)
-_BRACKETS = re.compile(r"([\w.-]+)\[(.*)]")
+_FENCE = lazy_pattern(r"```(?:\w*\n|json)?(.*?)(?:```|\Z)", re.DOTALL)
+_BRACKETS = lazy_pattern(r"([\w.-]+)\[(.*)]")
 # How AutoGen and Visual Sketchpad begin the output of code.
-_OUTPUT = re.compile(r"exitcode: -?\d")
-_CODE_FAILED = re.compile(r"exitcode: -?[1-9]|\s*Execution error")
+_OUTPUT = lazy_pattern(r"exitcode: -?\d")
+_CODE_FAILED = lazy_pattern(r"exitcode: -?[1-9]|\s*Execution error")
 # Where a prompt's tools and examples end and the task begins, and what it says after the task.
-_TASK = re.compile(
+_TASK = lazy_pattern(
     r".*(?:Action Input:.*\nBegin![^\n]*\s*(?:The related files are at [^\n]*)?"
     r"|USER REQUEST #:)\s*(?:Question:)?",
     re.DOTALL,
 )
-_AFTER_TASK = re.compile(r"Now please generate only THOUGHT|\nThought:\s*\Z")
+_AFTER_TASK = lazy_pattern(r"Now please generate only THOUGHT|\nThought:\s*\Z")
 
 
 def add_react_message(builder: RecordBuilder, message: LoggedMessage) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.text.credentials import masked
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import counted
 from inspector.formats.fields import as_text, text_at
 
@@ -15,12 +16,12 @@ MAY_HIDE_CALLS = "calls may be missing"
 _MOST_WARNINGS = 10
 _EXAMPLE_LENGTH = 120
 # Parts that hold a file, a source or a marker, and never a call.
-_PASSIVE_PART = re.compile(
+_PASSIVE_PART = lazy_pattern(
     r"(input_|output_)?(audio|video|file|document|image|data|blob|uri|binary)([-_](url|file))?"
     r"|search_result|container_upload|cache_?point|step-start|source(-\w+)?|citations?|compaction",
     re.IGNORECASE,
 )
-_CALL_WORD = re.compile(
+_CALL_WORD = lazy_pattern(
     r"tool|function|call|action|invo[ck]|command|^args$|^arguments$|^input$", re.IGNORECASE
 )
 

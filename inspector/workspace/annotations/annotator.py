@@ -1,10 +1,8 @@
 """Finds the annotator's name, and the name of their file."""
 
-import getpass
 import hashlib
 import os
 import re
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +11,9 @@ def annotator_name(given: str | None, near: Path) -> str:
     """The given name, else git's user name where the file is, else the login."""
     if name := (given or os.environ.get("M3INSPECT_ANNOTATOR", "")).strip():
         return name
+    import getpass
+    import subprocess
+
     with suppress(OSError, subprocess.SubprocessError):
         asked = subprocess.run(
             ["git", "config", "user.name"],

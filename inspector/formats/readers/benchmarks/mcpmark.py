@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.core.storage.disk import stamp
+from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.fields import Record, amount_at, first, text_at, without
 from inspector.formats.files.source import Source
 from inspector.formats.logs.items import JsonItem, SourceFile, find_items
@@ -17,7 +18,7 @@ from inspector.formats.readers.openai.responses import ResponseItems
 
 _MESSAGES, _META, _SUMMARY = "messages.json", "meta.json", "summary.json"
 # MCPMark itself runs a task again after such an error.
-_HARNESS = re.compile(
+_HARNESS = lazy_pattern(
     r"rate ?limit|unavailable|internal server error|network error|quota|account balance|state duplication"
     r"|agent execution failed|thought_signature|overloaded\.",
     re.IGNORECASE,
