@@ -64,7 +64,7 @@ def server_of(tool: str) -> str:
 
 def schema_of(name: str, schemas: Schemas) -> ToolSchema | None:
     """A log may name a tool without its server, or as `mcp__server__tool`. A bare name must be unique."""
-    if name in schemas or "/" in name:
+    if not schemas or name in schemas or "/" in name:
         return schemas.get(name)
     spelt = name.removeprefix("mcp__").replace("__", "/", 1)
     found = [tool for known, tool in schemas.items() if known == spelt or known.partition("/")[2] == name]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import NO_CALL_MARKS, NO_TASK_MARKS, CallDemands, TaskDemands
@@ -29,7 +29,7 @@ class Key(NamedTuple):
 Role = Literal["system", "user", "agent", "tool", "other"]
 
 
-class Turn(NamedTuple):
+class Turn(FrozenModel, frozen=True):
     """One message of a conversation. `core.turns.turns_of` gives all of a trajectory's, in order.
 
     The role `tool` is a result that belongs to no call, and `other` a role that `name` spells.
@@ -165,6 +165,7 @@ def label(trajectory: Trajectory, index: int) -> str:
     return f"{step + 1}{letters}"
 
 
+@lru_cache(maxsize=4096)
 def short_name(tool: str) -> str:
     """A tool's name without its server."""
     return tool.rpartition("/")[2] or tool

@@ -69,14 +69,14 @@ def _interleaved(trajectory: Trajectory) -> Iterator[Turn]:
     for turn in trajectory.turns:
         before_step[min(turn.after_step, len(steps))].append(turn)
     for number in range(len(steps) + 1):
-        yield from (turn._replace(calls_before=calls, after_step=number) for turn in before_step[number])
+        yield from (turn.replace(calls_before=calls, after_step=number) for turn in before_step[number])
         if number < len(steps):
             step = steps[number]
             by_user = any(call.by_user for call in step.calls)
             turn = step.turn or Turn("user" if by_user else "agent", reasoning=step.reasoning)
             own = tuple(range(calls, calls + len(step.calls)))
             if own or turn.text or turn.reasoning:
-                yield turn._replace(calls=own, calls_before=calls, after_step=number)
+                yield turn.replace(calls=own, calls_before=calls, after_step=number)
             calls += len(own)
 
 
@@ -99,8 +99,8 @@ def _nested(turns: list[Turn]) -> Iterator[Turn]:
     for turn in turns:
         is_earlier = turn.parent is not None and 0 <= turn.parent < turn.calls_before
         started_by[turn.parent if is_earlier else None].append(turn)
-    stack = [turn._replace(parent=None) for turn in reversed(started_by[None])]
+    stack = [turn.replace(parent=None) for turn in reversed(started_by[None])]
     while stack:
         yield (turn := stack.pop())
         inner = [one for call in turn.calls for one in started_by.get(call, ())]
-        stack += [one._replace(depth=turn.depth + 1) for one in reversed(inner)]
+        stack += [one.replace(depth=turn.depth + 1) for one in reversed(inner)]

@@ -17,7 +17,7 @@ from inspector.core.trajectory import Call, Side, Trajectory, file_name
 from inspector.diagnosis.free_names import FreeNames, NamedThings
 from inspector.diagnosis.questions import Answer, AnsweredQuestion, Answers, Question
 from inspector.diagnosis.screens import Screens
-from inspector.diagnosis.wording import as_evidence, excerpt, tool_name
+from inspector.diagnosis.wording import MaskedEvidence, excerpt, tool_name
 from inspector.diagnosis.working_files import working_files, working_pictures
 from inspector.facts.effects import CallEffect, Effects, instruction_of, is_acknowledgement, tool_settings
 from inspector.facts.failures import has_failed, may_have_failed
@@ -347,9 +347,13 @@ class AttemptAndGold:
             (g for g, call in enumerate(self.gold.calls) if call.result is None), len(self.gold.calls)
         )
 
+    @cached_property
+    def _first_change(self) -> int:
+        return next((m for m, one in enumerate(self.model_effects) if not one.reads), len(self.model.calls))
+
     def _own_ids(self, gold: int, model: int) -> frozenset[Path]:
         """Where the model passes an id that a change returned, of which the gold keeps no result."""
-        if gold <= self._first_without_result:
+        if gold <= self._first_without_result or model <= self._first_change:
             return frozenset()
         sources, ours = self.model_things.sources, dict(leaves(self.gold.calls[gold].arguments))
         return frozenset(
@@ -408,7 +412,7 @@ def reads_question(call: Call, schemas: Schemas) -> Question:
         ("Its result", call.result),
     ]
     text = f"Does {tool_name(call)}{given} only read, and change nothing?"
-    return Question("reads", _reads_subject(call), text, as_evidence(evidence))
+    return Question("reads", _reads_subject(call), text, MaskedEvidence(evidence))
 
 
 def _reads_subject(call: Call) -> Any:

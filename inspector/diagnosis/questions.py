@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Question:
     """A JSON value with all that the answer depends on, and nothing else, such as a tool's name for `reads`.
     Stored answers are found by it, so a change to its shape needs a migration."""
     text: str = field(compare=False)
-    evidence: tuple[Evidence, ...] = field(default=(), compare=False)
+    evidence: Iterable[Evidence] = field(default=(), compare=False)
 
     @cached_property
     def id(self) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache, partial
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import key_of, leaves
@@ -48,7 +47,7 @@ class _Regrouper:
 
     def __init__(self, attempt: AttemptAndGold) -> None:
         self._attempt = attempt
-        self._values = cache(partial(_values_of, attempt))
+        self._known_values: dict[_Node, _Values] = {}
         self._worked = {g: m for g, m in attempt.partner.items() if m not in attempt.failed}
         self._golds = [
             g
@@ -77,9 +76,16 @@ class _Regrouper:
             if m in attempt.stands_for:
                 yield ("gold", attempt.stands_for[m]), ("model", m)
 
+    def _values(self, side: Side, index: int) -> _Values:
+        if (side, index) not in self._known_values:
+            self._known_values[side, index] = _values_of(self._attempt, side, index)
+        return self._known_values[side, index]
+
     def _by_values(self) -> Iterator[tuple[int, int]]:
         worked, spare = self._worked, set(self._spare)
         models = [*self._spare, *(worked[g] for g in self._golds if g in worked)]
+        if not spare and all(g in worked for g in self._golds):
+            return
         holders: dict[Hashable, list[int]] = defaultdict(list)
         for m in models:
             for value in self._values("model", m).telling:

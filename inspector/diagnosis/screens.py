@@ -1,6 +1,6 @@
 """Compares the gold's and the model's points and boxes on the images that they saw."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -27,7 +27,10 @@ class Screens:
 
     def __init__(self, sides: Mapping[Side, Trajectory], roots: Roots, tolerance: Tolerance) -> None:
         self._sides, self._roots, self._tolerance = sides, roots, tolerance
-        self._size = cache(lambda side, call: size_of(self.seen[side].in_view[call], roots))
+
+    @cached_property
+    def _size(self) -> Callable[[Side, int], tuple[int, int] | None]:
+        return cache(lambda side, call: size_of(self.seen[side].in_view[call], self._roots))
 
     @cached_property
     def seen(self) -> dict[Side, ImagesSeen]:

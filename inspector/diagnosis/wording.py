@@ -1,7 +1,7 @@
 """Puts calls and values into the words of a diagnosis's messages."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -153,18 +153,23 @@ def ended(text: str) -> str:
     return text if text.rstrip("”\"'").endswith((".", "!", "?", "。")) or text.endswith("…”") else f"{text}."
 
 
-def as_evidence(items: Iterable[tuple[str, Any]]) -> tuple[Evidence, ...]:
-    """Labelled texts or JSON values, without secrets. Those that are None or empty are left out."""
-    texts = [
-        (label, fold_images(one if isinstance(one, str) else compact(one)))
-        for label, one in items
-        if one is not None
-    ]
-    # Different secrets get different masks, so that whoever answers can see that they differ.
-    mask = Masker((text[: 2 * _LONGEST_EVIDENCE] for _, text in texts), environment=False, numbered=True)
-    return tuple(Evidence(label, _cut(text, mask)) for label, text in texts if text)
+class MaskedEvidence:
+    """Labelled texts or JSON values, without secrets. Those that are None or empty are left out.
 
+    Most questions are never shown, so the secrets are looked for only when the evidence is read.
+    """
 
-def _cut(text: str, mask: Masker) -> str:
-    kept = mask(text[: 2 * _LONGEST_EVIDENCE])[:_LONGEST_EVIDENCE]
-    return kept if len(text) <= _LONGEST_EVIDENCE else f"{kept}… (cut from {len(text):,} characters)"
+    def __init__(self, items: Iterable[tuple[str, Any]]) -> None:
+        texts = (
+            (label, fold_images(one if isinstance(one, str) else compact(one)))
+            for label, one in items
+            if one is not None
+        )
+        self._starts = [(label, text[: 2 * _LONGEST_EVIDENCE], len(text)) for label, text in texts if text]
+
+    def __iter__(self) -> Iterator[Evidence]:
+        # Different secrets get different masks, so that whoever answers can see that they differ.
+        mask = Masker((start for _, start, _ in self._starts), environment=False, numbered=True)
+        for name, start, length in self._starts:
+            cut = f"… (cut from {length:,} characters)" if length > _LONGEST_EVIDENCE else ""
+            yield Evidence(name, mask(start)[:_LONGEST_EVIDENCE] + cut)

@@ -77,6 +77,7 @@ _DENIES = lazy_pattern(
     r"|\bI (?:did not|didn['’]t)\b|\b(?:it|that|this) failed\b|\bwent wrong\b|\ban error occurred",
     re.IGNORECASE,
 )
+_HINTS_OF_DENIAL = ("not", "n't", "n’t", "unable", "failed", "wrong", "error")
 _RESERVATION = lazy_pattern(
     r"(?<!\bno )(?<!without )\b(?:maybe|perhaps|possibly|probably|might|may (?:be|have)|could be|either|guess"
     r"|unsure|unclear|unless|if|but|however|used to|previously|formerly|wrong|incorrect|outdated|instead"
@@ -167,7 +168,9 @@ def gives_up(reply: str) -> bool:
 
 def denials_of(reply: str) -> list[str]:
     """The sentences which say that something was not done, or cannot be."""
-    return [one for one in sentences_of(reply) if _DENIES.search(one)] if _DENIES.search(reply) else []
+    lowered = reply.lower()
+    sentences = sentences_of(reply) if any(hint in lowered for hint in _HINTS_OF_DENIAL) else []
+    return [one for one in sentences if _DENIES.search(one)]
 
 
 def reservations_in(reply: str) -> list[str]:

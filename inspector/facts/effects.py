@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import Effect, ToolSettings
@@ -31,6 +31,8 @@ _SHELL_WORDS = frozenset("bash shell sh terminal cmd command commands exec execu
 _QUERY_WORDS = frozenset("sql query statement execute exec db database graphql cypher".split())
 _CODE_KEYS = ("sql", "statement", "command", "cmd", "commands", "code", "script", "function", "javascript")
 _ACTION_KEYS = ("action", "operation", "method", "op", "command", "mode")
+_URL_KEYS = ("url", "uri", "endpoint")
+_INSTRUCTING_KEYS = frozenset([*_CODE_KEYS, *_ACTION_KEYS, *_URL_KEYS, "query", "clicommand"])
 _OUTPUT_KEY = lazy_pattern(r"(out|output|save)(path|file|filename|to)")
 _DONE = r"ok(ay)?|done|success(ful)?|succeeded|sent|saved|set|true|none|null|accepted|completed?|queued"
 _ACKNOWLEDGEMENT = lazy_pattern(
@@ -119,12 +121,14 @@ class Effects:
 
 def tool_settings(settings: Settings, tool: str) -> ToolSettings | None:
     """The settings may name a tool with its server or without."""
-    return settings.tools.get(tool) or settings.tools.get(short_name(tool))
+    return (settings.tools.get(tool) or settings.tools.get(short_name(tool))) if settings.tools else None
 
 
 def instruction_of(call: Call) -> Instruction | None:
     """None for a tool that does one thing, so that its name tells the effect of every call."""
     given = call.arguments if isinstance(call.arguments, dict) else {"command": call.arguments}
+    if _INSTRUCTING_KEYS.isdisjoint(map(plain_key, given)) and not _gives_gesture(call):
+        return None
     texts = {plain_key(key): value for key, value in given.items() if value and isinstance(value, str | list)}
     if is_cli := "clicommand" in texts:
         texts["command"] = texts["clicommand"]
@@ -135,11 +139,11 @@ def instruction_of(call: Call) -> Instruction | None:
             # `save_query` and `export` do more than to run what they are given.
             only_runs = by_name == "reads" or (by_name is None and words & (_QUERY_WORDS | _SHELL_WORDS))
             return code if only_runs or code.effect == "changes" else code._replace(effect=None)
-    if is_gesture(call.name) or is_gesture(action_of(call)):
+    if _gives_gesture(call):
         return Instruction(compact(given), "changes")
     if by_name == "changes":
         return None
-    url = next((texts[key] for key in ("url", "uri", "endpoint") if isinstance(texts.get(key), str)), None)
+    url = next((texts[key] for key in _URL_KEYS if isinstance(texts.get(key), str)), None)
     if isinstance(url, str) and ("method" in texts or by_name == "reads"):
         method = str(texts.get("method", "GET"))
         if (effect := http_effect(method, url)) != by_name:
@@ -152,6 +156,10 @@ def instruction_of(call: Call) -> Instruction | None:
             if effect == "changes" or (key in ("action", "operation") and effect is None):
                 return Instruction(action, None, is_code=False)
     return None
+
+
+def _gives_gesture(call: Call) -> bool:
+    return is_gesture(call.name) or is_gesture(action_of(call))
 
 
 def is_acknowledgement(result: str) -> bool:
@@ -195,6 +203,13 @@ def _names_output(call: Call) -> bool:
     return any(value and _OUTPUT_KEY.fullmatch(plain_key(key)) for key, value in given.items())
 
 
+@lru_cache(maxsize=4096)
+def _asks_for_change(key: str) -> bool:
+    """Whether an argument's name, such as `on_match_action` or `new_text`, belongs to no look-up."""
+    is_action = name_words(key)[1:][-1:] == ("action",)
+    return is_action or plain_key(key).startswith(("replace", "newstr", "newtext"))
+
+
 def _belies(call: Call, effect: Effect) -> bool:
     """Whether the arguments or the result of a call speak against what its name says."""
     given = call.arguments if isinstance(call.arguments, dict) else {}
@@ -204,7 +219,7 @@ def _belies(call: Call, effect: Effect) -> bool:
             type(one) in (int, float) for one in given.values()
         )
         return is_sum or any({"dry", "preview"}.intersection(words) for words in flags)
-    if any(name_words(key)[1:][-1:] == ("action",) for key in given):
+    if any(map(_asks_for_change, given)):
         return True
     if "$" in str(given) and re.search(r'"\$(out|merge)"', compact(given)):
         return True
@@ -214,9 +229,7 @@ def _belies(call: Call, effect: Effect) -> bool:
         return True  # One new id is no list.
     if any(is_verb_of_change(word) or word in ("fix", "archive") for words in flags for word in words):
         return True
-    if any(plain_key(key).startswith(("replace", "newstr", "newtext")) for key in given) or _names_output(
-        call
-    ):
+    if _names_output(call):
         return True
     result = call.result or ""
     return result.strip() not in ("", "{}", "null") and is_acknowledgement(result) and not has_failed(call)

@@ -1,6 +1,7 @@
 """Tells what a call does on a screen or an image, where, and in which coordinates."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from inspector.core.jsontext import children
 from inspector.core.text.patterns import lazy_pattern
@@ -36,7 +37,12 @@ def only_looks(call: Call) -> bool:
         return False
     if (code := _code_of(call)) and len(code) < 200 and _LOOKING_CODE.fullmatch(code):
         return True
-    words = set(name_words(action_of(call)))
+    return _is_look(action_of(call))
+
+
+@lru_cache(maxsize=4096)
+def _is_look(action: str) -> bool:
+    words = set(name_words(action))
     is_look = words & _LOOKS or words >= {"capture", "screen"}
     return bool(is_look and words <= _LOOKS | _BESIDE_A_LOOK) or words == {"cursor", "position"}
 

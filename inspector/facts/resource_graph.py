@@ -94,7 +94,7 @@ class ResourceGraph:
             if not image.startswith("data:"):
                 self._files[file_name(image)] = self._add(Resource("image", file_name(image), image))
         start = 0
-        for step in trajectory.steps:
+        for step in trajectory.steps if values or self._may_name_things() else ():
             self._step(range(start, start + len(step.calls)))
             start += len(step.calls)
 
@@ -116,6 +116,15 @@ class ResourceGraph:
 
     def step_of(self, call: int) -> int:
         return place(self.trajectory, call)[0]
+
+    def _may_name_things(self) -> bool:
+        """A quick test that spares the tracing where no call names a file or makes a thing."""
+        return any(
+            not _CREATES.isdisjoint(tool_words(call.name))
+            or _ENDING.search(call.result or "")
+            or any(isinstance(value, str) and "." in value and is_file_name(value) for _, value in given)
+            for call, given in zip(self.trajectory.calls, self._leaves, strict=True)
+        )
 
     def _add(self, resource: Resource) -> Resource:
         self.resources.append(resource)

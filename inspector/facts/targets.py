@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import itemgetter
 
 from inspector.core.jsontext import compact, plain_key
 from inspector.core.text.patterns import lazy_pattern
@@ -31,7 +32,7 @@ def targets(call: Call) -> list[str]:
             found += ((False, table) for table in (_SQL_TABLE.findall(text) if _SQL_VERB.match(text) else ()))
         elif names_target(key):
             found.append((not (key.endswith("id") and key[:-2] in nouns), file_name(text) or text))
-    return list(dict.fromkeys(name for _, name in sorted(found, key=lambda one: one[0])))
+    return [*{name: None for _, name in sorted(found, key=itemgetter(0))}]
 
 
 def target_of(call: Call) -> str:

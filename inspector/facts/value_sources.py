@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from inspector.core.frozen_model import FrozenModel
 from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Trajectory
@@ -26,8 +26,7 @@ _MOST_HITS = 20
 _FEW_TEXTS = 2 * _MOST_HITS
 
 
-@dataclass(frozen=True)
-class ReadText:
+class ReadText(FrozenModel, frozen=True):
     """A turn or a result. The model could use it from the call with the index `since` on."""
 
     since: int

@@ -76,8 +76,10 @@ def first(holder: Any, *names: str) -> Any:
 
 def text_at(holder: Any, *names: str) -> str:
     """The first of these fields that is there, as text."""
-    value = first(holder, *names)
-    return "" if value is None else value if type(value) is str else as_text(whole(value))
+    for name in names if isinstance(holder, dict) else ():
+        if (value := holder.get(name)) is not None:
+            return value if type(value) is str else as_text(whole(value))
+    return ""
 
 
 def count_at(holder: Any, *names: str) -> int | None:
@@ -91,7 +93,7 @@ def count_at(holder: Any, *names: str) -> int | None:
 
 def amount_at(holder: Any, *names: str) -> float | None:
     """The first of these fields that is there, if it is a finite number that is not negative."""
-    return as_amount(first(holder, *names))
+    return None if (value := first(holder, *names)) is None else as_amount(value)
 
 
 def as_amount(value: Any) -> float | None:

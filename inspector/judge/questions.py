@@ -50,7 +50,7 @@ def _case(scores: JudgeScores, asked: RunQuestion) -> JudgeCase:
     question, whole = asked.question, scores.case(asked.attempts[0], "question")
     doubts = whole.diagnosis.doubts if whole.diagnosis and len(whole.seen) > len(whole.images) else ()
     call = next((one.model_index for one in doubts if one.question == question), None)
-    return replace(whole, question=question.text, evidence=question.evidence, call=call)
+    return replace(whole, question=question.text, evidence=tuple(question.evidence), call=call)
 
 
 def majority(scores: JudgeScores, asked: RunQuestion) -> StoredAnswer | None:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any
 
+from inspector.core.frozen_model import FrozenModel
 from inspector.core.jsontext import Path, compact, key_of, leaves, plain_keys, pointer
 from inspector.core.settings import Settings
 from inspector.values.geometry import shape_of
@@ -21,8 +21,7 @@ _SHORT_RESULT = 40
 _DATA_KEYS = ("body", "data", "payload", "json", "params", "variables", "filter", "query", "fields", "input")
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(FrozenModel, frozen=True):
     """One value that is not written as the gold's is. A side that lacks the value has no path."""
 
     kind: Kind
@@ -51,11 +50,11 @@ class Difference:
 
     @property
     def is_mistake(self) -> bool:
-        return self.verdict == "different"
+        return self.reason.verdict == "different"
 
     @property
     def is_harmless(self) -> bool:
-        return self.verdict == "same"
+        return self.reason.verdict == "same"
 
     @property
     def is_cosmetic(self) -> bool:
@@ -64,8 +63,7 @@ class Difference:
 
     def settled(self, reason: Reason) -> "Difference":
         """With a reason that overrules its own."""
-        return replace(
-            self,
+        return self.replace(
             reason=reason,
             detail="" if reason.verdict == "same" or reason is Reason.OTHER_ROWS else self.note,
         )
@@ -94,7 +92,7 @@ def is_identical(gold: Any, model: Any) -> bool:
     """Whether the two are one JSON value. To Python, 1 equals 1.0 and true."""
     if gold != model or type(gold) is not type(model):
         return False
-    return not isinstance(gold, dict | list) or compact(gold) == compact(model)
+    return not isinstance(gold, dict | list) or repr(gold) == repr(model) or compact(gold) == compact(model)
 
 
 def is_ignored(path: Path, settings: Settings) -> bool:
@@ -150,8 +148,8 @@ def _with_swaps(found: list[Difference]) -> list[Difference]:
         m = waiting[theirs, ours].pop(0)
         for this, other in ((n, found[m].path), (m, one.path)):
             detail = f"exchanged with {pointer(other)}"
-            found[this] = replace(
-                found[this], kind="swapped", reason=Reason.SWAPPED, detail=detail, other_path=other
+            found[this] = found[this].replace(
+                kind="swapped", reason=Reason.SWAPPED, detail=detail, other_path=other
             )
     return found
 
@@ -171,7 +169,7 @@ class _DifferenceFinder:
         if at in self._leeway.renamed:
             expected = self._leeway.renamed[at]
             found = [
-                replace(one, gold=gold, expected=expected) for one in self._values(expected, model, at, to)
+                one.replace(gold=gold, expected=expected) for one in self._values(expected, model, at, to)
             ]
             if _are_same(found):
                 return [Difference("cosmetic", at, to, gold, model, Reason.STANDS_FOR)] * (gold != model)
@@ -296,7 +294,7 @@ class _DifferenceFinder:
     def _lacking_item(self, item: Any, path: Path) -> Difference:
         if (missing := self._missing(item, path)).is_harmless or not self._is_fixed(item, path):
             return missing
-        return replace(missing, reason=Reason.OTHER_VALUE)
+        return missing.replace(reason=Reason.OTHER_VALUE)
 
     def _is_fixed(self, item: Any, path: Path) -> bool:
         """Whether the user or a result put the item into the gold's list."""

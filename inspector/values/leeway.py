@@ -1,22 +1,21 @@
 """What is known about a pair of calls that decides what a difference between their arguments means."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.core.demands import NO_CALL_MARKS, CallDemands, Effect
+from inspector.core.frozen_model import FrozenModel
 from inspector.core.jsontext import Path, pointer
 from inspector.values.geometry import Shape
 from inspector.values.reasons import Comparison
 
 
-@dataclass(frozen=True)
-class Leeway:
+class Leeway(FrozenModel, frozen=True):
     """What the diagnosis knows of one pair of calls. By default that is nothing."""
 
     demands: CallDemands = NO_CALL_MARKS
     effect: Effect | None = None
-    schema: Mapping[str, Any] = field(default_factory=dict)
+    schema: Mapping[str, Any] = {}
     """The tool's input schema, for its defaults."""
     request: str = ""
     """All that the user said."""
@@ -29,7 +28,7 @@ class Leeway:
     """Places where the model may choose its own name."""
     maybe_free: frozenset[Path] = frozenset()
     """Places where the model's own name or id may stand for the gold's, though nothing shows that."""
-    renamed: Mapping[Path, Any] = field(default_factory=dict)
+    renamed: Mapping[Path, Any] = {}
     """What the model must pass in a place, because it chose or was handed another name earlier."""
     images: frozenset[str] = frozenset()
     """The file names of the task's own images, which lie in another folder on each machine."""

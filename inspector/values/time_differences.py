@@ -50,6 +50,9 @@ def _seconds(duration: str) -> int:
 
 
 def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
+    # A result that lists times offers them to choose from.
+    if gold.time() == time() and leeway.is_fixed(gold.date().isoformat()):
+        return True
     month, day = rf"({_MONTH_STARTS[gold.month - 1]})\w*", rf"0?{gold.day}(st|nd|rd|th|er|\.)?"
     to = r" ?(-|–|to|al?|au|bis) ?"
     if re.search(rf"(?<!\d){gold.month} ?[月월] ?{gold.day}(?!\d)", leeway.request):
@@ -59,10 +62,7 @@ def _is_day_given(gold: datetime, leeway: Leeway) -> bool:
         rf"{day} (de )?\w+ (de )?{gold.year}|the {gold.day}(st|nd|rd|th)",
         rf"{gold.date().isoformat()}\w*|{gold:%A}|today|tomorrow|yesterday",
     )
-    if re.search(rf"\b({'|'.join(spellings)})\b", leeway.request, re.IGNORECASE):
-        return True
-    # A result that lists times offers them to choose from.
-    return gold.time() == time() and leeway.is_fixed(gold.date().isoformat())
+    return re.search(rf"\b({'|'.join(spellings)})\b", leeway.request, re.IGNORECASE) is not None
 
 
 def _is_hour_given(gold: datetime | time, request: str) -> bool:

@@ -6,7 +6,7 @@ from inspector.core.jsontext import compact, leaves
 from inspector.core.text import credentials
 from inspector.core.text.credentials import Masker, is_same_but_for_masks, masked, redacted, without_own_keys
 from inspector.core.text.secret_rules import secrets_in
-from inspector.diagnosis.checks.finding import as_evidence
+from inspector.diagnosis.checks.finding import MaskedEvidence
 from inspector.diagnosis.wording import both_shown
 from inspector.execute.servers.entry import Server
 from inspector.formats.opening import open_run
@@ -36,7 +36,7 @@ def test_a_secret_is_masked_where_it_is_repeated_or_cut_short_but_not_within_a_w
 def test_a_diagnosis_shows_that_two_secrets_differ():
     first, second = ("gh" + "p_" + made_up(36) for _ in range(2))
     assert both_shown(first, second) == ("REDACTED", "REDACTED-2")
-    evidence = as_evidence([("Request", f"Use {second}"), ("Gold", second), ("Model", first)])
+    evidence = MaskedEvidence([("Request", f"Use {second}"), ("Gold", second), ("Model", first)])
     assert [text for _, text in evidence] == ["Use REDACTED", "REDACTED", "REDACTED-2"]
 
 

@@ -58,6 +58,8 @@ def _image_at(text: str, start: re.Match[str]) -> tuple[int, EmbeddedImage | Non
 
 def fold_images(text: str) -> str:
     """The text with each embedded image replaced by a short mention."""
+    if len(text) < _SHORTEST or not any(map(text.__contains__, _MARKS)):
+        return text
     parts, at = [], 0
     for image in embedded_images(text):
         size = (image.end - image.body) * 3 / 4

@@ -49,6 +49,7 @@ class _Work:
 
     def __init__(self, attempt: AttemptAndGold) -> None:
         self.attempt = attempt
+        self.gold_claims = [*claims_of(attempt.gold.final_reply[:LONGEST_REPLY])]
         self.made: list[int] = []
         """The calls that changed something, or may have."""
         self.failed: dict[str, int] = {}
@@ -95,17 +96,12 @@ _Untruth = tuple[str, str, str, bool]
 
 
 def _false_claim(work: _Work, exchange: Exchange) -> _Untruth | None:
-    golds, doubt = list(claims_of(work.attempt.gold.final_reply[:LONGEST_REPLY])), None
+    doubt = None
     for claim in claims_of(exchange.reply[:LONGEST_REPLY]):
-        words: set[object] = {term.meaning for term in terms_of(claim.clause) if not term.is_exact}
+        reason, is_certain = _against(work, exchange, claim)
         # Where the gold claims the same, a call that is missing or failed is the mistake.
-        alike = (one for one in golds if not claim.signs or one.signs == claim.signs)
-        is_shown = not claim.signs or work.shows(claim.signs) or not work.made
-        if is_shown and any(
-            words <= {term.meaning for term in terms_of(one.sentence)} | _verbs(claim) for one in alike
-        ):
+        if reason and _is_golds_too(work, claim):
             continue
-        reason, is_certain = _against(work, exchange, claim, words, bool(golds))
         if reason and is_certain:
             return claim.sentence, "false claim", reason, True
         if reason and not doubt:
@@ -113,16 +109,22 @@ def _false_claim(work: _Work, exchange: Exchange) -> _Untruth | None:
     return doubt
 
 
-def _against(
-    work: _Work, exchange: Exchange, claim: Claim, words: set[object], gold_claims: bool
-) -> tuple[str, bool]:
+def _is_golds_too(work: _Work, claim: Claim) -> bool:
+    alike = (one for one in work.gold_claims if not claim.signs or one.signs == claim.signs)
+    is_shown = not claim.signs or work.shows(claim.signs) or not work.made
+    return is_shown and any(
+        _topics(claim) <= {term.meaning for term in terms_of(one.sentence)} for one in alike
+    )
+
+
+def _against(work: _Work, exchange: Exchange, claim: Claim) -> tuple[str, bool]:
     """What speaks against the claim, if anything, and whether that is certain."""
     attempt, verb = work.attempt, root(claim.verb)
     is_report = not claim.is_own and (not claim.is_recent or work.has_read(verb))
     for tool, n in work.failed.items():
-        own_words = _words_of(tool) - work.done_words
+        words, own_words = _words(claim), _words_of(tool) - work.done_words
         is_named = verb in own_words or bool(words & own_words and not words & work.done_words)
-        is_only_job = not work.made and n in exchange.calls and not (words - _verbs(claim))
+        is_only_job = not work.made and n in exchange.calls and not _topics(claim)
         if (is_named or is_only_job) and not (is_report and (work.made or work.has_read(verb))):
             reason = f"{call_named(attempt.model, n)} {failure(attempt.model.calls[n])}"
             return reason, not work.made and not denials_of(exchange.reply) and not is_report
@@ -143,11 +145,11 @@ def _against(
         claim.is_own
         and claim.verb != "confirmed"
         and re.search(r"\b(also|too|as well)\b", claim.clause)
-        and words - _verbs(claim)
+        and _topics(claim)
     )
-    if is_further and not work.shows(tuple(re.escape(str(word)) for word in words - _verbs(claim))):
+    if is_further and not work.shows(tuple(re.escape(str(word)) for word in _topics(claim))):
         return "no call shows that", False
-    gold_declines = attempt.gold.final_reply.strip() and not gold_claims and not asks(exchange.request)
+    gold_declines = attempt.gold.final_reply.strip() and not work.gold_claims and not asks(exchange.request)
     if claim.is_own and not work.made and gold_declines:
         return "no call changes anything", False
     return "", False
@@ -187,5 +189,10 @@ def _acts_of(call: Call) -> set[str]:
     return _words_of(call.name) | set(map(root, instruction.text.split()[:2] if instruction else ()))
 
 
-def _verbs(claim: Claim) -> set[object]:
-    return {term.meaning for term in terms_of(claim.verb)}
+def _words(claim: Claim) -> set[object]:
+    return {term.meaning for term in terms_of(claim.clause) if not term.is_exact}
+
+
+def _topics(claim: Claim) -> set[object]:
+    """Its words other than the verb."""
+    return _words(claim) - {term.meaning for term in terms_of(claim.verb)}

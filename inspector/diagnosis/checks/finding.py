@@ -9,7 +9,7 @@ from inspector.core.trajectory import Side, label
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
-from inspector.diagnosis.wording import as_evidence, call_place, excerpt
+from inspector.diagnosis.wording import MaskedEvidence, call_place, excerpt
 
 _BRIEF = 8
 
@@ -35,7 +35,7 @@ def question(
 ) -> Question:
     """A question whose answer depends on the task, so that the user's request is part of its subject."""
     return Question(
-        kind, [attempt.task, subject], text, as_evidence([("Request", attempt.request), *evidence])
+        kind, [attempt.task, subject], text, MaskedEvidence([("Request", attempt.request), *evidence])
     )
 
 

@@ -1,6 +1,7 @@
 """Finds signs of trouble in an attempt alone. None of them shows that it is wrong."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -63,7 +64,8 @@ def loops(attempt: LoneAttempt) -> Iterator[Flag]:
     model, seen = attempt.model, set[object]()
     repeats: dict[object, list[int]] = {}
     found: dict[object, list[int]] = {}
-    for m, call in enumerate(model.calls):
+    uses = Counter([(call.name, call.result) for call in model.calls])
+    for m, call in enumerate(model.calls if max(uses.values(), default=0) >= FEWEST_IN_A_LOOP else ()):
         if model.lacks_content and call.arguments is None:
             continue
         same = call.name, compact(call.arguments), call.result

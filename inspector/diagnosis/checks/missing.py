@@ -17,7 +17,7 @@ from inspector.diagnosis.checks.finding import (
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import (
-    as_evidence,
+    MaskedEvidence,
     call_named,
     call_on_target,
     call_place,
@@ -168,7 +168,7 @@ def _unclear_result(attempt: AttemptAndGold, gold: int, model: int) -> Mistake:
     answers = f"answers {shown(result, 160)}, which may mean that it did not work"
     evidence = [*call_evidence(attempt, "model", [model]), *call_evidence(attempt, "gold", [gold])]
     text = f"Did this call of {tool_name(call)} work, going by its result?"
-    asked = Question("worked", [attempt.model_tools[model], call.result], text, as_evidence(evidence))
+    asked = Question("worked", [attempt.model_tools[model], call.result], text, MaskedEvidence(evidence))
     message = f"{capitalised(call_named(attempt.model, model))} {answers}."
     summary = f"{tool_name(call)} {answers}"
     return Mistake(

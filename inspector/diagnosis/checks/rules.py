@@ -20,8 +20,8 @@ from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.questions import AnsweredQuestion, Answers, Evidence, Question
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.diagnosis.wording import (
+    MaskedEvidence,
     argument_name,
-    as_evidence,
     call_on_target,
     call_place,
     capitalised,
@@ -79,7 +79,7 @@ class RuledAttempt:
         ]
         subject = [rule.subject, self.stamp, index, about]
         text = f"Is it acceptable that {fact}? The rule is: {ended(rule_words(rule))}"
-        found = _finding(rule, fact, Question("rule", subject, text, as_evidence(evidence)), is_sure)
+        found = _finding(rule, fact, Question("rule", subject, text, MaskedEvidence(evidence)), is_sure)
         message = f"At {where}, {fact[0]}{found.mistake.message[1:]}"
         mistake = replace(found.mistake, tool=call.name, model_index=index, place=where, message=message)
         return Finding(
@@ -152,7 +152,7 @@ def ceilings(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
         elif amount > most and not math.isclose(amount, most):
             fact = f"it takes {_amount_words(name, amount)}"
             text = f"Is it acceptable that {fact}? The rule is: {ended(rule_words(own))}"
-            evidence = as_evidence([("Request", attempt.model.question)])
+            evidence = MaskedEvidence([("Request", attempt.model.question)])
             yield _finding(
                 own, fact, Question("rule", [name, most, amount, attempt.stamp], text, evidence), True
             )
@@ -163,7 +163,7 @@ def sentences(attempt: RuledAttempt, rule: Rule) -> Iterator[Finding]:
         text = "May a rule's sentence go unchecked? It needs a trace that records what was said."
         yield _finding(rule, "the trace records no content", Question("rule", "content", text), False)
     elif rule.sentence:
-        evidence = as_evidence(numbered_turns(attempt.model))
+        evidence = MaskedEvidence(numbered_turns(attempt.model))
         asked = replace(sentence_question(rule.sentence, attempt.model), evidence=evidence)
         yield _finding(rule, "nobody has said whether the sentence holds", asked, False)
 

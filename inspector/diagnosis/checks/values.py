@@ -12,8 +12,8 @@ from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subj
 from inspector.diagnosis.questions import Question
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import (
+    MaskedEvidence,
     argument_name,
-    as_evidence,
     call_named,
     call_place,
     capitalised,
@@ -88,7 +88,7 @@ def _question(attempt: AttemptAndGold, gold: int, model: int, found: Sequence[Di
             [pointer(one.path), type(one.gold).__name__, type(one.model).__name__] for one in found
         )
         text = f"Does {tool_name(wanted)} take {names} in the model's type as well as in the gold's?"
-        return Question("types", [wanted.name, types], text, as_evidence(evidence))
+        return Question("types", [wanted.name, types], text, MaskedEvidence(evidence))
     theirs = {pointer(one.path): [one.model_path and pointer(one.model_path), one.model] for one in found}
     text = f"Is the model's call of {tool_name(wanted)} acceptable, though it differs in {names}?"
     if found[0].reason is Reason.UNRECORDED:

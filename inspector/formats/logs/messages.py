@@ -1,8 +1,9 @@
 """Reads one chat message, in the spelling of OpenAI, Anthropic or any format that resembles them."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import msgspec
 
 from inspector.core.text.patterns import lazy_pattern
 from inspector.formats.fields import (
@@ -53,24 +54,23 @@ class LoggedResult(NamedTuple):
     """How long the call took."""
 
 
-@dataclass
-class LoggedMessage:
+class LoggedMessage(msgspec.Struct):
     """One message of a log, in the form that every reader hands to `RecordBuilder.add`."""
 
     role: str = ""
     """One of `ROLES`. A message of any other role is kept as text, with a warning."""
-    texts: list[str] = field(default_factory=list)
-    thoughts: list[str] = field(default_factory=list)
-    images: list[str] = field(default_factory=list)
+    texts: list[str] = []
+    thoughts: list[str] = []
+    images: list[str] = []
     """Data URIs, base64, paths or URLs."""
-    calls: list[LoggedCall] = field(default_factory=list)
-    results: list[LoggedResult] = field(default_factory=list)
-    others: list[Any] = field(default_factory=list)
+    calls: list[LoggedCall] = []
+    results: list[LoggedResult] = []
+    others: list[Any] = []
     """Parts of an unknown kind. Unless they are plainly media, they cause a warning."""
     name: str = ""
     """Who speaks, where the log has several agents."""
     time: float | None = None
-    usage: Record = field(default_factory=dict)
+    usage: Record = {}
     """As `read_usage` gives it."""
 
     @property

@@ -32,7 +32,7 @@ def read_turns(record: Record, texts: Mapping[str, str], images: Sequence[str]) 
         said, thought = ("", text) if role == "reasoning" else (text, "")
         turn = _turn(raw, role, said, thought, max(after_step, 0), images)
         if turns and _continues(turns[-1], turn):
-            turn = turn._replace(reasoning="\n\n".join(filter(None, [turns.pop().reasoning, thought])))
+            turn = turn.replace(reasoning="\n\n".join(filter(None, [turns.pop().reasoning, thought])))
         turns.append(turn)
     return tuple(turns)
 

@@ -1,8 +1,9 @@
 """Makes one trajectory of a Claude Code session, with each subagent under the call that started it."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from inspector.formats.fields import Record, text_at
 from inspector.formats.logs.items import SourceFile

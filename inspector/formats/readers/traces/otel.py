@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from inspector.formats.fields import Record, as_text, as_time, filled
 from inspector.formats.logs.items import JsonItem, SourceFile

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec.structs import replace
 
 from inspector.formats.fields import Record, as_text, decoded, first, list_at, text_at
 from inspector.formats.logs.items import SourceFile
