@@ -1,7 +1,6 @@
 """Gets a model's file from the Hugging Face cache, downloading it the first time."""
 
 import io
-import logging
 import threading
 from typing import Any
 
@@ -11,6 +10,8 @@ from inspector.core.errors import ServiceError, reason
 
 def model_file(repository: str, revision: str, name: str, progress: Progress) -> str:
     """The file's path. Asks the network only when the file is not there yet."""
+    import logging
+
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
