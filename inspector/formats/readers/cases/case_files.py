@@ -21,6 +21,7 @@ from inspector.formats.readers.cases.yaml_values import YamlMapping, documents
 from inspector.formats.registry import QUESTION_SET, TEST_CASES
 
 _MOST_TITLE_ROWS = 30
+_LONGEST_NAME = 1000
 _NEEDED = "a `question`, and `expected_calls` or an `answer` (docs/formats.md#test-cases-in-csv-or-yaml)"
 _GROUPS = re.compile("expect(ed|ations?)?|reference|vars|inputs?|outputs?")
 
@@ -76,7 +77,7 @@ def _header(source: Source, origin: SourceFile) -> tuple[str, list[str]]:
             rows = csv.reader(_lines(source), delimiter=separator, skipinitialspace=True)
             for row in islice(filter(any, rows), _MOST_TITLE_ROWS):
                 names = [cell.strip() for cell in row]
-                if not is_case(names) and not is_question_set(names):
+                if max(map(len, names)) > _LONGEST_NAME or not (is_case(names) or is_question_set(names)):
                     continue
                 if {"projectid", "runtype", "latency"} & set(map(plain, names)):
                     raise InputError(f"{origin.path}: these are traces, not test cases. Export them as JSON.")

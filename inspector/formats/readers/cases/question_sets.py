@@ -3,11 +3,10 @@
 import ast
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from string import ascii_uppercase
+from string import ascii_letters, ascii_uppercase, digits
 from typing import IO, Any
 
 from inspector.core import demands
-from inspector.core.text.embedded_images import embedded_images
 from inspector.formats.fields import Record, ShapeError, filled, require
 from inspector.formats.files.source import spool
 from inspector.formats.logs.items import JsonItem, SourceFile
@@ -16,6 +15,7 @@ from inspector.formats.run import name_of
 
 # VLMEvalKit takes a cell of up to this length for the index of the row that holds the image.
 _LONGEST_INDEX = 64
+_BASE64 = f"{ascii_letters}{digits}+/=".encode()
 _MEDIA_TYPES = {"/9j/": "jpeg", "R0lG": "gif", "UklG": "webp", "Qk": "bmp"}
 
 
@@ -100,10 +100,10 @@ def _reference(cell: str, origin: SourceFile) -> str:
     if "." in cell or cell.startswith("data:"):
         return origin.beside(f"images/{name_of(origin.path)}/{cell}") or cell
     kind = next((kind for start, kind in _MEDIA_TYPES.items() if cell.startswith(start)), "png")
-    uri = f"data:image/{kind};base64,{''.join(cell.split())}"
-    if not any(image.end == len(uri) for image in embedded_images(uri)):
+    encoded = "".join(cell.split())
+    if encoded.encode().translate(None, _BASE64):
         raise ShapeError("`image` is neither base64, a file's name nor the index of another row.")
-    return uri
+    return f"data:image/{kind};base64,{encoded}"
 
 
 def _texts(cell: str) -> list[str]:
