@@ -34,7 +34,7 @@ def blocks(page, language):
 
 
 def lines(page):
-    return [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [line for block in blocks(page, "sh") for line in re.findall(r"^[^#\n].*", block, re.M)]
 
 
 def each(condition):

@@ -29,6 +29,9 @@ ARGUMENTS = {
     "mismatches": "sloppy.jsonl",
     "compare": "sloppy.jsonl careful.jsonl --html out/report.html",
     "convert": "sloppy.jsonl",
+    "approve": "careful.jsonl --gold out/approved.jsonl",
+    "record": "--out out/recorded.jsonl -- PROGRAM toolbox math",
+    "playback": "runs/agent.jsonl",
     "lint": "gold.jsonl --run sloppy.jsonl careful.jsonl",
     "edit": "gold.jsonl --task shelf-prices --patch patch.json --dry-run",
     "review": "gold.jsonl --export out/verified.jsonl",
@@ -119,9 +122,8 @@ def test_every_command_runs_once(install, scripted, tmp_path):
     assert "score" in commands and [name for name in commands if name not in ARGUMENTS] == []
     folder = copy_stored("stored", tmp_path / "project", scripted(scripted_model).url)
     for name in commands:
-        install.run(
-            "m3inspect", name, *shlex.split(ARGUMENTS[name]), cwd=folder, code=EXIT_CODES.get(name, 0)
-        )
+        typed = ARGUMENTS[name].replace("PROGRAM", shlex.quote(str(install.clone / ".venv/bin/m3inspect")))
+        install.run("m3inspect", name, *shlex.split(typed), cwd=folder, code=EXIT_CODES.get(name, 0))
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
