@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
-from inspector.core.frozen_model import Check, FrozenModel
+from inspector.core.frozen_model import Check, FrozenModel, finite
 
 KEY = "demands"
 
@@ -35,7 +35,7 @@ def _as_pointer(text: str) -> str:
 
 Pointer = Annotated[str, Check(_as_pointer)]
 """A JSON Pointer into a call's arguments. `*` stands for any one key or index, and `limit` for `/limit`."""
-_Coordinate = Annotated[float, Check(allow_inf_nan=False)]
+_Box = Annotated[tuple[float, float, float, float], Check(lambda box: tuple(map(finite, box)))]
 
 
 def _read_late(kind: str, written: Any) -> Any:
@@ -89,7 +89,7 @@ class CallDemands(_Marks, frozen=True):
     """Values that may be anything, or be left out. `/*` leaves all arguments unchecked."""
     unordered: tuple[Pointer, ...] = ()
     """Lists whose items may come in any order."""
-    inside: tuple[tuple[_Coordinate, _Coordinate, _Coordinate, _Coordinate], ...] = ()
+    inside: tuple[_Box, ...] = ()
     """Boxes `[x1, y1, x2, y2]` in the call's coordinates. A point in any is right, and any other wrong."""
     loose_text: bool = False
     """Strings are compared without letter case, spaces and the signs `,./-_*^`, and must then be equal."""

@@ -1,50 +1,46 @@
-"""The base of frozen values that are read from files.
+"""The base of frozen values, and how they are read from files.
 
-msgspec reads what is plainly written. pydantic, which takes longer to import than a small run takes to
-diagnose, is loaded only for the rest: it runs the checks, converts near misses and words the errors.
+msgspec reads what is plainly written. pydantic takes longer to import than a small run takes to diagnose, so
+it gets only what msgspec refuses: it converts near misses, such as "yes" for true, and words the errors.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, get_args
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, Union, get_args, get_origin
 
 import msgspec
-
-if TYPE_CHECKING:
-    from pydantic import GetCoreSchemaHandler, TypeAdapter
-    from pydantic_core import CoreSchema, ErrorDetails
 
 
 class FieldError(ValueError):
     """A value that does not fit its field. `kind` is pydantic's type of error, such as `missing`."""
 
-    def __init__(self, fault: "ErrorDetails") -> None:
-        self.path, self.kind, self.message = fault["loc"], fault["type"], fault["msg"]
-        if isinstance(inner := fault.get("ctx", {}).get("error"), FieldError):
-            self.path, self.kind, self.message = (*self.path, *inner.path), inner.kind, inner.message
-        super().__init__(f"`{'.'.join(map(str, self.path))}`: {self.message}")
+    def __init__(self, message: str, path: tuple[str | int, ...] = (), kind: str = "value_error") -> None:
+        super().__init__(message)
+        self.message, self.path, self.kind = message, path, kind
+
+    def __str__(self) -> str:
+        return f"`{'.'.join(map(str, self.path))}`: {self.message}" if self.path else self.message
 
 
-class Check:
-    """What `read` demands of an `Annotated` field: limits as in pydantic's `Field`, or a function.
+class Check(NamedTuple):
+    """What `read` demands of an `Annotated` value. A function returns what to keep, or raises ValueError."""
 
-    The function returns the value to keep, or raises ValueError. `before` gets the value as it is written.
-    """
+    after: Callable[[Any], Any] = lambda value: value
+    before: Callable[[Any], Any] = lambda written: written
+    ge: float | None = None
+    gt: float | None = None
+    le: float | None = None
+    min_length: int | None = None
 
-    def __init__(
-        self,
-        after: Callable[[Any], Any] | None = None,
-        before: Callable[[Any], Any] | None = None,
-        **limits: Any,
-    ) -> None:
-        self._after, self._before, self._limits = after, before, limits
 
-    def __get_pydantic_core_schema__(self, kind: Any, handler: "GetCoreSchemaHandler") -> "CoreSchema":
-        from pydantic import AfterValidator, BeforeValidator, Field
-
-        check = AfterValidator(self._after) if self._after else self._before and BeforeValidator(self._before)
-        return handler.generate_schema(Annotated[kind, check or Field(**self._limits)])
+def finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise ValueError("Input should be a finite number")
+    return number
 
 
 Share = Annotated[float, Check(ge=0, le=1)]
@@ -63,19 +59,18 @@ class FrozenModel(msgspec.Struct, frozen=True, repr_omit_defaults=True):
         if isinstance(written, dict) and _checked_fields(cls).isdisjoint(written):
             with suppress(msgspec.ValidationError, UnicodeError):
                 return msgspec.convert(written, cls)
-        from pydantic import ValidationError
-
-        try:
-            value: Self = _adapter(cls).validate_python(written)
-        except ValidationError as error:
-            # A misspelt key is also a missing one, and the spelling is the cause.
-            fault = min(error.errors(), key=lambda one: one["type"] == "missing")
-            raise FieldError(fault) from None
-        return value
-
-    @classmethod
-    def written_fields(cls) -> list[msgspec.structs.FieldInfo]:
-        return [field for field in msgspec.structs.fields(cls) if field.name not in cls.unwritten]
+        given, fields = _converted(dict, written), written_fields(cls)
+        values = {
+            name: _read(field.type, given[name], cls.reads_numbers_as_text, name)
+            for name, field in fields.items()
+            if name in given
+        }
+        # A misspelt key is also a missing one, and the spelling is the cause.
+        if cls.__struct_config__.forbid_unknown_fields and (unknown := [n for n in given if n not in fields]):
+            raise FieldError("Extra inputs are not permitted", (unknown[0],), "extra_forbidden")
+        if missing := [name for name, field in fields.items() if field.required and name not in given]:
+            raise FieldError("Field required", (missing[0],), "missing")
+        return cls(**values)
 
     def replace(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
@@ -84,40 +79,70 @@ class FrozenModel(msgspec.Struct, frozen=True, repr_omit_defaults=True):
         fields: dict[str, Any] = msgspec.to_builtins(self)
         return fields
 
-    @classmethod
-    def __get_pydantic_core_schema__(cls, kind: Any, handler: "GetCoreSchemaHandler") -> "CoreSchema":
-        from pydantic_core import core_schema
-
-        fields = {
-            field.name: core_schema.typed_dict_field(
-                handler.generate_schema(field.type), required=field.required
-            )
-            for field in cls.written_fields()
-        }
-        table = core_schema.typed_dict_schema(
-            fields,
-            extra_behavior="forbid" if cls.__struct_config__.forbid_unknown_fields else "ignore",
-            config={"coerce_numbers_to_str": cls.reads_numbers_as_text},
-        )
-        return core_schema.no_info_after_validator_function(lambda given: cls(**given), table)
-
 
 @cache
-def _adapter(model: type[FrozenModel]) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(model)
+def written_fields(model: type[FrozenModel]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(model) if field.name not in model.unwritten}
 
 
 @cache
 def _checked_fields(model: type[FrozenModel]) -> frozenset[str]:
-    """The fields that msgspec would let pass unchecked."""
-    return frozenset(
-        [*model.unwritten, *(one.name for one in model.written_fields() if _has_check(one.type))]
-    )
+    """The fields that msgspec alone would let pass unchecked."""
+    checked = (name for name, field in written_fields(model).items() if not _is_plain(field.type))
+    return frozenset([*checked, *model.unwritten])
 
 
-def _has_check(kind: Any) -> bool:
-    if isinstance(kind, type) and issubclass(kind, FrozenModel):
-        return bool(_checked_fields(kind))
-    return isinstance(kind, Check) or any(map(_has_check, get_args(kind)))
+def _is_model(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, FrozenModel)
+
+
+def _is_plain(kind: Any) -> bool:
+    return not (isinstance(kind, Check) or _is_model(kind)) and all(map(_is_plain, get_args(kind)))
+
+
+def _read(kind: Any, written: Any, as_text: bool, *place: str | int) -> Any:
+    """The value of this type. `place` is where it stands in its holder."""
+    origin, parts = get_origin(kind), get_args(kind)
+    try:
+        if _is_model(kind):
+            return kind.read(written)
+        if _is_plain(kind):
+            return _converted(kind, written, as_text)
+        if origin is Annotated:
+            return parts[1].after(_converted(parts[0], parts[1].before(written), as_text, parts[1]))
+        if origin in (Union, UnionType):
+            return None if written is None else _read(parts[0], written, as_text)
+        if origin is dict:
+            items = _converted(dict, written).items()
+            return {_read(parts[0], k, as_text): _read(parts[1], one, as_text, k) for k, one in items}
+        return origin(_read(parts[0], one, as_text, n) for n, one in enumerate(_converted(origin, written)))
+    except ValueError as error:
+        fault = _as_field_error(error)
+        raise FieldError(fault.message, (*place, *fault.path), fault.kind) from None
+
+
+def _converted(kind: Any, written: Any, as_text: bool = False, check: Check | None = None) -> Any:
+    limits = {name: getattr(check, name, None) for name in ("ge", "gt", "le", "min_length")}
+    with suppress(msgspec.ValidationError, UnicodeError):
+        limited = Annotated[kind, msgspec.Meta(**limits)] if check else kind
+        return msgspec.convert(written, limited, dec_hook=lambda _, text: Path(text))
+    try:
+        return _lenient_reader(kind, as_text, **limits)(written)
+    except ValueError as error:
+        raise _as_field_error(error) from None
+
+
+@cache
+def _lenient_reader(kind: Any, as_text: bool, **limits: Any) -> Callable[[Any], Any]:
+    from pydantic import Field, TypeAdapter
+
+    limited: Any = Annotated[kind, Field(**limits)]
+    return TypeAdapter(limited, config={"coerce_numbers_to_str": as_text}).validate_python
+
+
+def _as_field_error(error: ValueError) -> FieldError:
+    """A check may itself use pydantic."""
+    if hasattr(error, "errors"):
+        fault = min(error.errors(), key=lambda one: one["type"] == "missing")
+        return FieldError(fault["msg"], fault["loc"], fault["type"])
+    return error if isinstance(error, FieldError) else FieldError(str(error))

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from inspector.core.demands import PriceTable, Rules, ToolSettings
 from inspector.core.errors import InputError, reason
-from inspector.core.frozen_model import Check, FieldError, FrozenModel, Share
+from inspector.core.frozen_model import Check, FieldError, FrozenModel, Share, finite, written_fields
 from inspector.core.jsontext import leaves
 from inspector.core.storage.disk import read_text
 from inspector.core.text.credentials import add_key_variables
@@ -83,7 +83,7 @@ def _bundled(names: Any) -> Any:
 _Text = Annotated[str, Check(min_length=1)]
 _Count = Annotated[int, Check(ge=1)]
 _Amount = Annotated[float, Check(ge=0)]
-_Seconds = Annotated[float, Check(gt=0, allow_inf_nan=False)]
+_Seconds = Annotated[float, Check(finite, gt=0)]
 
 
 class _Section(FrozenModel, frozen=True, forbid_unknown_fields=True):
@@ -297,7 +297,7 @@ def _names_in(keys: list[str]) -> list[str]:
         return [*rules.Ceilings.model_fields]
     if keys[:1] in (["rules"], ["prices"]):
         return [*(rules.Rule if keys[0] == "rules" else rules.Prices).model_fields]
-    return [field.name for field in (_SECTIONS.get(keys[0], Settings) if keys else Settings).written_fields()]
+    return [*written_fields(_SECTIONS.get(keys[0], Settings) if keys else Settings)]
 
 
 def _complaint(path: Path, text: str, error: FieldError) -> str:

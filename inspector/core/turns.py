@@ -69,7 +69,8 @@ def _interleaved(trajectory: Trajectory) -> Iterator[Turn]:
     for turn in trajectory.turns:
         before_step[min(turn.after_step, len(steps))].append(turn)
     for number in range(len(steps) + 1):
-        yield from (turn.replace(calls_before=calls, after_step=number) for turn in before_step[number])
+        for turn in before_step.get(number, ()):
+            yield turn.replace(calls_before=calls, after_step=number)
         if number < len(steps):
             step = steps[number]
             by_user = any(call.by_user for call in step.calls)

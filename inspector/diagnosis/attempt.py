@@ -243,6 +243,7 @@ class AttemptAndGold:
     def leeway(self, gold: int, model: int) -> Leeway:
         demands, effect = self.call_demands[gold], self.gold_effects[gold].effect
         schema = schema_of(self.gold.calls[gold].name, self._schemas)
+        rows = changed_rows(self.gold.calls[gold])
         free = maybe_free = frozenset[Path]()
         # A benchmark that checks every argument leaves no name to the model.
         if not demands.no_other_arguments:
@@ -261,7 +262,7 @@ class AttemptAndGold:
             {} if demands.no_other_arguments else self.names.renamed(gold),
             frozenset(file_name(image) for image in self.gold.images if not image.startswith("data:")),
             self.shared_result(gold, model),
-            len({changed_rows(self.gold.calls[gold]), changed_rows(self.model.calls[model])} - {None}) > 1,
+            rows is not None and changed_rows(self.model.calls[model]) not in (rows, None),
             partial(restates, self.model, self.model_things.sources, model),
             self.model.calls[model].result is not None and model not in self.failed,
             partial(self._screens.compare, gold, model, demands),

@@ -66,26 +66,24 @@ def may_have_failed(call: Call) -> bool:
 def _outcome(call: Call) -> _Outcome:
     if call.is_error or not call.result:
         return "failed" if call.is_error else "worked"
-    if _ends_in_error(call.result[-300:]):
-        return "failed" if call.is_error is None else "unclear"
-    if len(call.result) > _LONGEST_ERROR:
-        ends = f"{call.result[:100]}{call.result[-100:]}"
+    is_short = len(call.result) <= _LONGEST_ERROR
+    return (_of_short_result if is_short else _of_result)(call.result, call.is_error is None)
+
+
+def _of_result(result: str, has_no_flag: bool) -> _Outcome:
+    if _ERROR_END.search(result[-300:]):
+        return "failed" if has_no_flag else "unclear"
+    if len(result) > _LONGEST_ERROR:
+        ends = f"{result[:100]}{result[-100:]}"
         if _EXIT_FIELD.search(ends):
             with suppress(ValueError, RecursionError):
-                return _of_value(json.loads(call.result), call.is_error is None, 0)
+                return _of_value(json.loads(result), has_no_flag, 0)
         if _LONG_ERROR.search(ends):
             return "unclear"
-    return _of_result(call.result[: _LONGEST_ERROR + 1], call.is_error is None)
+    return _of_text(result[: _LONGEST_ERROR + 1], has_no_flag, 0)
 
 
-@lru_cache(maxsize=512)
-def _ends_in_error(end: str) -> bool:
-    return _ERROR_END.search(end) is not None
-
-
-@lru_cache(maxsize=512)
-def _of_result(result: str, has_no_flag: bool) -> _Outcome:
-    return _of_text(result, has_no_flag, 0)
+_of_short_result = lru_cache(maxsize=512)(_of_result)
 
 
 def _of_text(text: str, has_no_flag: bool, depth: int) -> _Outcome:

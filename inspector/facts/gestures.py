@@ -49,9 +49,8 @@ def _is_look(action: str) -> bool:
 
 def gesture_words(call: Call) -> set[str]:
     """The words of the call's action, or of the PyAutoGUI functions that it runs."""
-    return {
-        word for name in _IN_CODE.findall(_code_of(call)) or [action_of(call)] for word in name_words(name)
-    }
+    functions = (code := _code_of(call)) and _IN_CODE.findall(code)
+    return {word for name in functions or [action_of(call)] for word in name_words(name)}
 
 
 def acts_on_screen(call: Call) -> bool:

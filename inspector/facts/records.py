@@ -24,7 +24,7 @@ _LONGEST_RESULT = 200_000
 
 
 def changed_rows(call: Call) -> int | None:
-    found = _CHANGED_ROWS.search((call.result or "")[:200])
+    found = call.result and _CHANGED_ROWS.search(call.result, 0, 200)
     return int(found[1] or found[2]) if found else None
 
 

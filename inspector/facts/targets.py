@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from operator import itemgetter
 
 from inspector.core.jsontext import compact, plain_key
 from inspector.core.text.patterns import lazy_pattern
@@ -22,17 +21,23 @@ def targets(call: Call) -> list[str]:
 
     The one that the tool is named after comes first, as `order_id` does for `cancel_order`.
     """
-    nouns = name_words(call.name)[1:]
-    found: list[tuple[bool, str]] = []
-    for name, value in call.arguments.items() if isinstance(call.arguments, dict) else ():
-        if type(value) not in (str, int) or value == "":
+    found: dict[str, None] = {}
+    for name in _target_keys(call.name, *call.arguments) if isinstance(call.arguments, dict) else ():
+        if type(value := call.arguments[name]) not in (str, int) or not (text := str(value)):
             continue
-        key, text = plain_key(name), str(value)
-        if key in _SQL_KEYS:
-            found += ((False, table) for table in (_SQL_TABLE.findall(text) if _SQL_VERB.match(text) else ()))
-        elif names_target(key):
-            found.append((not (key.endswith("id") and key[:-2] in nouns), file_name(text) or text))
-    return [*{name: None for _, name in sorted(found, key=itemgetter(0))}]
+        if plain_key(name) in _SQL_KEYS:
+            found |= dict.fromkeys(_SQL_TABLE.findall(text) if _SQL_VERB.match(text) else ())
+        else:
+            found[file_name(text) or text] = None
+    return [*found]
+
+
+@lru_cache(maxsize=1024)
+def _target_keys(tool: str, *names: str) -> list[str]:
+    """Those of the arguments that may hold a target, in the order of `targets`."""
+    own = {*_SQL_KEYS, *(f"{noun}id" for noun in name_words(tool)[1:])}
+    keys = {name: key for name in names if (key := plain_key(name)) in _SQL_KEYS or names_target(key)}
+    return sorted(keys, key=lambda name: keys[name] not in own)
 
 
 def target_of(call: Call) -> str:

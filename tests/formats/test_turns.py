@@ -48,7 +48,8 @@ def test_every_format_tells_each_turn_once(tmp_path, name):
 @pytest.mark.parametrize("name", ["chat", "anthropic", "tau"])
 def test_the_system_prompt_comes_first(tmp_path, name):
     [read] = inspector.read(save(tmp_path / "log.json", LOGS[name][1]))
-    assert turns_of(read)[0][:2] == ("system", "Be brief.")
+    first = turns_of(read)[0]
+    assert (first.role, first.text) == ("system", "Be brief.")
 
 
 def test_a_turn_has_its_own_time_tokens_and_cost_and_a_call_its_duration(tmp_path):

@@ -128,7 +128,9 @@ def secrets_in(value: Any, path: Path = (), name: str = "") -> Iterator[tuple[Pa
     if isinstance(value, str):
         if len(value) >= SHORTEST:
             in_text = _in_short_text(value) if len(value) < _SHORT else [*_in_text(value)]
-            for secret in dict.fromkeys([*in_text, *named(name, value)]) if in_text or _kind(name) else ():
+            for secret in (
+                dict.fromkeys([*in_text, *named(name, value)]) if in_text or (name and _kind(name)) else ()
+            ):
                 yield path, secret
     elif isinstance(value, dict):
         # Lists of headers, cookies and variables are often written as {"name": …, "value": …}.
