@@ -1,12 +1,15 @@
 """Calls, steps, turns and trajectories: the frozen values that every other part works with."""
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, wraps
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from inspector.core.demands import NO_CALL_MARKS, NO_TASK_MARKS, CallDemands, TaskDemands
 from inspector.core.frozen_model import FrozenModel
+from inspector.core.jsontext import compact
+
+_Fact = TypeVar("_Fact")
 
 Side = Literal["gold", "model"]
 SIDES: tuple[Side, Side] = ("gold", "model")
@@ -62,7 +65,7 @@ class Turn(FrozenModel, frozen=True):
     """US dollars."""
 
 
-class Call(FrozenModel, frozen=True):
+class Call(FrozenModel, frozen=True, dict=True):
     """One request to a tool. `arguments` is any JSON value, and None when the record has none."""
 
     name: str
@@ -146,6 +149,25 @@ class ToolSchema(FrozenModel, frozen=True):
     description: str = ""
     input_schema: dict[str, Any] = {}
     read_only: bool = False
+
+
+def once_per_call(fact: Callable[[Call], _Fact]) -> Callable[[Call], _Fact]:
+    """Keeps a function's value with the call, so that it lasts as long as the call and no longer."""
+    name = f"{fact.__module__}.{fact.__name__}"
+
+    @wraps(fact)
+    def kept(call: Call) -> _Fact:
+        known: dict[str, _Fact] = call.__dict__
+        if name not in known:
+            known[name] = fact(call)
+        return known[name]
+
+    return kept
+
+
+@once_per_call
+def compact_arguments(call: Call) -> str:
+    return compact(call.arguments)
 
 
 def place(trajectory: Trajectory, index: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Decides how much each gold call is demanded. What counts are the changes and the answer, not the route."""
 
-from inspector.core.jsontext import compact, leaves
+from inspector.core.jsontext import leaves
+from inspector.core.trajectory import compact_arguments
 from inspector.diagnosis.attempt import AttemptAndGold, Duty
 from inspector.diagnosis.checks.reply import states_answer
 from inspector.facts.gestures import only_looks
@@ -41,7 +42,7 @@ def duties_of(attempt: AttemptAndGold) -> tuple[Duty, ...]:
             looked_up.clear()
         elif duties[g] != "free" and attempt.demands.further_calls != "none":
             # Of look-ups that the gold repeats with no change between them, the first is enough.
-            if (request := (call.name, compact(call.arguments))) in looked_up:
+            if (request := (call.name, compact_arguments(call))) in looked_up:
                 duties[g] = "free"
             looked_up.add(request)
     return tuple(duties)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import counted
-from inspector.core.trajectory import label
+from inspector.core.trajectory import compact_arguments, label
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.extra import is_users_own_step
 from inspector.diagnosis.checks.flags import LoneAttempt, loops
@@ -87,7 +86,7 @@ def _harmless_calls(
     if len(failed) > _MOST_LISTED:
         yield f"{counted(len(failed) - _MOST_LISTED, 'more call')} failed, and changed nothing."
     if len(looked_up) == 1:
-        requests = [(call.name, compact(call.arguments)) for call in model.calls[: looked_up[0] + 1]]
+        requests = [(call.name, compact_arguments(call)) for call in model.calls[: looked_up[0] + 1]]
         first = requests.index(requests[-1])
         what = f"repeats {call_place(model, first)}" if first < looked_up[0] else "is an extra look-up"
         yield f"{capitalised(call_named(model, looked_up[0]))} {what}, which does no harm."

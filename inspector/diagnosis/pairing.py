@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from inspector.core.jsontext import Path, compact, leaves
+from inspector.core.jsontext import Path, leaves
 from inspector.core.text.patterns import lazy_pattern
+from inspector.core.trajectory import Call, compact_arguments
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.facts.effects import CallEffect
 from inspector.facts.failures import may_have_failed
@@ -52,7 +53,7 @@ def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns:
         tool = attempt.model_tools[m]
         if tool in attempt.gold_tools and m not in attempt.stands_for and not may_have_failed(call):
             blanks = dict.fromkeys(attempt.model_things.free_places(m))
-            waiting[tool, model_turns[m], m in attempt.failed, _signature(call.arguments, blanks)].append(m)
+            waiting[tool, model_turns[m], m in attempt.failed, _signature(call, blanks)].append(m)
     # A tool with other accepted values needs the full search, as a call may then suit several gold calls.
     flexible = {
         call.name
@@ -65,7 +66,7 @@ def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns:
             if (attempt.duties[g] == "free") != is_free or call.name in flexible or g in attempt.partner:
                 continue
             replaced = attempt.names.renamed(g) | dict.fromkeys(attempt.gold_things.free_places(g))
-            sign = _signature(call.arguments, replaced)
+            sign = _signature(call, replaced)
             same = waiting.get((call.name, gold_turns[g], g in attempt.failed_in_gold, sign))
             if not same and attempt.gold_effects[g].reads:
                 same = waiting.get((call.name, gold_turns[g], False, sign))
@@ -76,10 +77,10 @@ def _pair_identical(attempt: AttemptAndGold, gold_turns: list[int], model_turns:
                 last_change = last_change if attempt.gold_effects[g].reads else m
 
 
-def _signature(arguments: Any, replaced: Mapping[Path, Any]) -> Hashable:
+def _signature(call: Call, replaced: Mapping[Path, Any]) -> Hashable:
     if not replaced:
-        return compact(arguments)
-    return frozenset((path, repr(replaced.get(path, value))) for path, value in leaves(arguments))
+        return compact_arguments(call)
+    return frozenset((path, repr(replaced.get(path, value))) for path, value in leaves(call.arguments))
 
 
 def _pair_nearest(attempt: AttemptAndGold, golds: list[int], models: list[int]) -> None:

@@ -12,7 +12,7 @@ from inspector.core.jsontext import compact, leaves, plain_key
 from inspector.core.schemas import Schemas, schema_of, server_of
 from inspector.core.settings import Settings
 from inspector.core.text.patterns import lazy_pattern
-from inspector.core.trajectory import Call, short_name
+from inspector.core.trajectory import Call, once_per_call, short_name
 from inspector.facts.commands import graphql_effect, http_effect, shell_effect, sql_effect
 from inspector.facts.failures import has_failed
 from inspector.facts.gestures import action_of, only_looks
@@ -124,6 +124,7 @@ def tool_settings(settings: Settings, tool: str) -> ToolSettings | None:
     return (settings.tools.get(tool) or settings.tools.get(short_name(tool))) if settings.tools else None
 
 
+@once_per_call
 def instruction_of(call: Call) -> Instruction | None:
     """None for a tool that does one thing, so that its name tells the effect of every call."""
     given = call.arguments if isinstance(call.arguments, dict) else {"command": call.arguments}

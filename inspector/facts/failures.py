@@ -3,12 +3,11 @@
 import json
 import re
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, Literal
 
 from inspector.core.jsontext import plain_key
 from inspector.core.text.patterns import lazy_pattern
-from inspector.core.trajectory import Call
+from inspector.core.trajectory import Call, once_per_call
 
 _Outcome = Literal["worked", "unclear", "failed"]
 
@@ -63,14 +62,11 @@ def may_have_failed(call: Call) -> bool:
     return _outcome(call) == "unclear"
 
 
+@once_per_call
 def _outcome(call: Call) -> _Outcome:
     if call.is_error or not call.result:
         return "failed" if call.is_error else "worked"
-    is_short = len(call.result) <= _LONGEST_ERROR
-    return (_of_short_result if is_short else _of_result)(call.result, call.is_error is None)
-
-
-def _of_result(result: str, has_no_flag: bool) -> _Outcome:
+    result, has_no_flag = call.result, call.is_error is None
     if _ERROR_END.search(result[-300:]):
         return "failed" if has_no_flag else "unclear"
     if len(result) > _LONGEST_ERROR:
@@ -83,16 +79,13 @@ def _of_result(result: str, has_no_flag: bool) -> _Outcome:
     return _of_text(result[: _LONGEST_ERROR + 1], has_no_flag, 0)
 
 
-_of_short_result = lru_cache(maxsize=512)(_of_result)
-
-
 def _of_text(text: str, has_no_flag: bool, depth: int) -> _Outcome:
     """A text that only looks like an error is in doubt where the server said that the call worked."""
     if _ERROR_TEXT.match(text, 0, 200):
         return "failed" if has_no_flag else "unclear"
     if text.lstrip()[:1] not in ("{", "["):
         return "unclear" if len(text) <= _LONGEST_REMARK and _TROUBLE.search(text) else "worked"
-    if len(text) > _LONGEST_ERROR or not any(hint in text for hint in _HINTS):
+    if len(text) > _LONGEST_ERROR or not any(map(text.__contains__, _HINTS)):
         return "worked"
     try:
         return _of_value(json.loads(text), has_no_flag, depth)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from inspector.core.jsontext import children
 from inspector.core.text.patterns import lazy_pattern
-from inspector.core.trajectory import Call, Coordinates, Trajectory, short_name
+from inspector.core.trajectory import Call, Coordinates, Trajectory, once_per_call, short_name
 from inspector.facts.tool_names import effect_in_name, is_gesture, name_words
 from inspector.values.geometry import Shape, shapes_in
 
@@ -22,6 +22,7 @@ _LOOKING_CODE = lazy_pattern(
 _IN_CODE = lazy_pattern(r"pyautogui\.(\w+)")
 
 
+@once_per_call
 def action_of(call: Call) -> str:
     """What the call does: the action that a tool for the whole screen is given, else the tool's name."""
     given = call.arguments if isinstance(call.arguments, dict) else {}

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from inspector.core.jsontext import compact, plain_key
+from inspector.core.jsontext import plain_key
 from inspector.core.text.patterns import lazy_pattern
-from inspector.core.trajectory import Call, file_name
+from inspector.core.trajectory import Call, compact_arguments, file_name, once_per_call
 from inspector.facts.tool_names import name_words
 
 _TARGET_KEY = lazy_pattern(r"^id(?![el])|([^aiou]id|ids|number|path|file|filename|name|key|table|url)$")
@@ -16,7 +16,8 @@ _SQL_TABLE = lazy_pattern(
 )
 
 
-def targets(call: Call) -> list[str]:
+@once_per_call
+def targets(call: Call) -> tuple[str, ...]:
     """The ids and files among the arguments, and the tables in its SQL.
 
     The one that the tool is named after comes first, as `order_id` does for `cancel_order`.
@@ -29,7 +30,7 @@ def targets(call: Call) -> list[str]:
             found |= dict.fromkeys(_SQL_TABLE.findall(text) if _SQL_VERB.match(text) else ())
         else:
             found[file_name(text) or text] = None
-    return [*found]
+    return tuple(found)
 
 
 @lru_cache(maxsize=1024)
@@ -47,7 +48,7 @@ def target_of(call: Call) -> str:
 
 def job_of(tool: str, call: Call) -> tuple[str, str]:
     """Equal for calls of one tool on one target, or with the same arguments where they name none."""
-    return tool, target_of(call) or compact(call.arguments)
+    return tool, target_of(call) or compact_arguments(call)
 
 
 @lru_cache(maxsize=4096)

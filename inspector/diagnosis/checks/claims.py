@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from inspector.core.jsontext import compact
-from inspector.core.trajectory import Call
+from inspector.core.trajectory import Call, compact_arguments
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, question
 from inspector.diagnosis.checks.reply import PLACE, place_of, position_of, result_evidence
@@ -79,7 +78,7 @@ class _Work:
             call = attempt.model.calls[n]
             texts = [" ".join(name_words(call.name))]
             if not attempt.model_effects[n].reads:
-                texts += [compact(call.arguments), call.result or ""]
+                texts += [compact_arguments(call), call.result or ""]
             if n not in attempt.failed and any(
                 pattern.search(one[:_LONGEST_SEARCHED].lower()) for one in texts
             ):

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.core.jsontext import compact
 from inspector.core.text.patterns import lazy_pattern
-from inspector.core.trajectory import Call, Trajectory
+from inspector.core.trajectory import Call, Trajectory, compact_arguments
 from inspector.diagnosis.results import Flag
 from inspector.diagnosis.wording import call_named, call_place, call_with_arguments, capitalised, failure
 from inspector.facts.claims import claims_of, keeps_replies
@@ -68,7 +67,7 @@ def loops(attempt: LoneAttempt) -> Iterator[Flag]:
     for m, call in enumerate(model.calls if max(uses.values(), default=0) >= FEWEST_IN_A_LOOP else ()):
         if model.lacks_content and call.arguments is None:
             continue
-        same = call.name, compact(call.arguments), call.result
+        same = call.name, compact_arguments(call), call.result
         if same not in seen and not attempt.effects[m].reads and not has_failed(call):
             repeats = {}
         seen.add(same)
