@@ -153,7 +153,7 @@ class ToolSchema(FrozenModel, frozen=True):
 
 def once_per_call(fact: Callable[[Call], _Fact]) -> Callable[[Call], _Fact]:
     """Keeps a function's value with the call, so that it lasts as long as the call and no longer."""
-    name = f"{fact.__module__}.{fact.__name__}"
+    name = f"{fact.__module__}.{fact.__qualname__}"
 
     @wraps(fact)
     def kept(call: Call) -> _Fact:

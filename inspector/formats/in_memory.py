@@ -65,7 +65,9 @@ def open_value(value: object, name: str, reading: ReadOptions, task: str) -> Run
 def _as_json(value: object, path: Path) -> Any:
     """The value as a file would hold it. A list of calls becomes a native record."""
     try:
-        plain = to_jsonable_python(_with_records(value), exclude_none=True, bytes_mode="base64")
+        plain = to_jsonable_python(
+            _with_records(value), exclude_none=True, bytes_mode="base64", fallback=_own_record
+        )
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path}: this cannot be read as JSON data: {error}") from None
     if not isinstance(plain, dict | list):
@@ -83,17 +85,23 @@ def _as_json(value: object, path: Path) -> Any:
 
 def _with_records(value: object, depth: int = 0) -> object:
     """With this package's own values, and calls given as (name, arguments), spelt as in a native record."""
+    if isinstance(value, Trajectory | Step | Call):
+        return _own_record(value)
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str):
+        return {"name": value[0], "arguments": value[1]}
+    if isinstance(value, list | tuple | Iterator) and depth < 2:
+        return [_with_records(item, depth + 1) for item in value]
+    return dict(value) if isinstance(value, Mapping) else value
+
+
+def _own_record(value: object) -> Record:
     if isinstance(value, Trajectory):
         return record_of(value)
     if isinstance(value, Step):
         return _step_record(value)
     if isinstance(value, Call):
         return _call_record(value)
-    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str):
-        return {"name": value[0], "arguments": value[1]}
-    if isinstance(value, list | tuple | Iterator) and depth < 2:
-        return [_with_records(item, depth + 1) for item in value]
-    return dict(value) if isinstance(value, Mapping) else value
+    raise TypeError(f"it holds a value of the type {type(value).__name__}")
 
 
 def _steps(value: Any) -> list[Record] | None:

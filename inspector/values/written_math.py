@@ -6,12 +6,13 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.values.arithmetic import evaluate
 from inspector.values.equal_values import same_arithmetic
 
 _TOLERANCE = 1e-6
 _LONGEST = 200
-_STYLED = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it)|mbox)\s*\{([^{}]*)\}")
+_STYLED = lazy_pattern(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it)|mbox)\s*\{([^{}]*)\}")
 _PLAIN_SIGNS = (
     (r"\^\s*(\\circ|\{\s*\\circ\s*\})|\\degree\b", "°"),
     (r"\\(?:left|right|displaystyle)\b|\\[!()\[\]]|\\?\$|(?<![\dxyz])\*\*|\*\*(?![\d(-])", ""),
@@ -26,20 +27,20 @@ _PLAIN_SIGNS = (
 )
 _GROUP = r"\s*(?:\{([^{}]*)\}|(\w))"
 _COMMANDS = (
-    (re.compile(rf"\\frac{_GROUP}{_GROUP}"), r"((\1\2)/(\3\4))"),
-    (re.compile(r"\\sqrt\s*\[(\d+)\]\s*\{([^{}]*)\}"), r"((\2)^(1/\1))"),
-    (re.compile(rf"\\sqrt{_GROUP}"), r"(sqrt(\1\2))"),
-    (re.compile(r"√\s*(?:\{([^{}]*)\}|\(([^()]*)\)|([\d.]+))"), r"(sqrt(\1\2\3))"),
-    (re.compile(r"\^\s*\{([^{}]*)\}"), r"^(\1)"),
+    (lazy_pattern(rf"\\frac{_GROUP}{_GROUP}"), r"((\1\2)/(\3\4))"),
+    (lazy_pattern(r"\\sqrt\s*\[(\d+)\]\s*\{([^{}]*)\}"), r"((\2)^(1/\1))"),
+    (lazy_pattern(rf"\\sqrt{_GROUP}"), r"(sqrt(\1\2))"),
+    (lazy_pattern(r"√\s*(?:\{([^{}]*)\}|\(([^()]*)\)|([\d.]+))"), r"(sqrt(\1\2\3))"),
+    (lazy_pattern(r"\^\s*\{([^{}]*)\}"), r"^(\1)"),
 )
-_MIXED = re.compile(r"(?<![\w.^/])(\d+)(?:\s*\\frac\{(\d+)\}\{(\d+)\}| (\d+)/(\d+))")
-_PRODUCT = re.compile(r"(?<=[\d)π])\s*(?=[(π]|(?!e[-+]?\d)[a-z])|(?<=[)π])\s*(?=\d)")
+_MIXED = lazy_pattern(r"(?<![\w.^/])(\d+)(?:\s*\\frac\{(\d+)\}\{(\d+)\}| (\d+)/(\d+))")
+_PRODUCT = lazy_pattern(r"(?<=[\d)π])\s*(?=[(π]|(?!e[-+]?\d)[a-z])|(?<=[)π])\s*(?=\d)")
 # A lone letter after a number is a variable, unless it stands apart and is one of these units.
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     r"(?<=[\d)}π])(?:\s*(%|°[CF]?|(?:[^\W\d_π]{2,}|(?<= )[mgslLNVAJWK])(?: [^\W\d_]{2,})?"
     r"(?:\^?\{?[23]\}?)?(?:/[a-z]+(?:\^?2)?)?))$"
 )
-_NO_UNIT = re.compile(
+_NO_UNIT = lazy_pattern(
     r"\b(or|and|to|not|more|less|fewer|max|min|pi|sqrt|half|halves|(third|quarter|fourth|tenth|dozen|ten)s?"
     r"|(hundred|thousand|[mb]illion)(th)?s?|squared|cubed)\b|[万亿千百]|^[a-z]?[xyz]+$"
 )

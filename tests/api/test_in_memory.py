@@ -8,7 +8,7 @@ import pytest
 from openai.types.chat import ChatCompletionMessage
 
 import inspector
-from inspector import Call, InputError, assert_right
+from inspector import Call, InputError, Step, Trajectory, assert_right
 from tests.conftest import SHARED
 from tests.support import CAREFUL, DATA, SLOPPY, call, record, write
 
@@ -47,6 +47,9 @@ def records(path):
         GOLD,
         [(one["name"], one["arguments"]) for one in GOLD],
         [Call(**one) for one in GOLD],
+        [*GOLD, Call(name="notify", demands={"optional": True})],
+        {"steps": [{"calls": [Call(**one)]} for one in GOLD]},
+        Trajectory(id="t", steps=[Step(calls=[GOLD[0]]), {"calls": [Call(**GOLD[1])]}]),
         [{"name": one["name"], "args": one["arguments"]} for one in GOLD],
         [[GOLD[0]], [GOLD[1]]],
         [message["tool_calls"][0] for message in messages() if "tool_calls" in message],

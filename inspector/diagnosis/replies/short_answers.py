@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from string import ascii_uppercase
 
+from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.replies.comparison import Objection
 from inspector.diagnosis.wording import shown
 from inspector.values.written_math import plain, same_math
@@ -11,17 +12,17 @@ from inspector.values.written_math import plain, same_math
 _LONGEST_ANSWER = 300
 _SEARCHED = 20_000
 _LAST_WORDS = 4
-_BOX = re.compile(r"(?:\\|\x08|\b)b?oxed\s*\{")
-_ANNOUNCED = re.compile(r"(?i)(?:\banswer(?:\W{0,3} is\b:?|[*_ ]*:)|答案[是为:：]+)[*_\s]*+(.+)")
-_HEDGE = re.compile(
+_BOX = lazy_pattern(r"(?:\\|\x08|\b)b?oxed\s*\{")
+_ANNOUNCED = lazy_pattern(r"(?i)(?:\banswer(?:\W{0,3} is\b:?|[*_ ]*:)|答案[是为:：]+)[*_\s]*+(.+)")
+_HEDGE = lazy_pattern(
     r"(?i)\b(not|no|never|cannot|neither|nor|n?either|or|except|wrong|incorrect|false|maybe|perhaps|but)\b|n['’]t"
 )
-_ALONE = re.compile(r"^(\(?[A-Z]\)?|Yes|No)$")
-_ENDING = re.compile(r"(^|\b(?i:option|choice|one) is:? )\(?[A-Z]\)?$")
-_LABELLED = re.compile(r"(?:(?i:option|choice) )?[(\[]?([A-Z])(?:[)\].:]+ ?(.*)|$)")
-_BEFORE_TEXT = re.compile(r"(?:\b(?:is|are|was|were|be|shows)|['’]s|:) (?:(?:an?|the) )?")
+_ALONE = lazy_pattern(r"^(\(?[A-Z]\)?|Yes|No)$")
+_ENDING = lazy_pattern(r"(^|\b(?i:option|choice|one) is:? )\(?[A-Z]\)?$")
+_LABELLED = lazy_pattern(r"(?:(?i:option|choice) )?[(\[]?([A-Z])(?:[)\].:]+ ?(.*)|$)")
+_BEFORE_TEXT = lazy_pattern(r"(?:\b(?:is|are|was|were|be|shows)|['’]s|:) (?:(?:an?|the) )?")
 # Before a word in lower case, `A` and `I` are words themselves.
-_LETTER = re.compile(r"(?<![^\s(\[*:,])(?![AI] (?!is\b|and\b|or\b)[a-z\d])([A-Z])(?![^\s)\].,:;!*])")
+_LETTER = lazy_pattern(r"(?<![^\s(\[*:,])(?![AI] (?!is\b|and\b|or\b)[a-z\d])([A-Z])(?![^\s)\].,:;!*])")
 
 
 def final_answer(reply: str) -> str | None:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support import CONTROLS, MARKUP, SLOPPY, call, m3inspect, m3json, pair, record, write
+from tests.support import CONTROLS, MARKUP, SLOPPY, call, m3inspect, m3json, m3process, pair, record, write
 
 
 def booking(task, trial, nights, passed):
@@ -126,3 +126,17 @@ def test_a_run_that_lost_every_attempt_is_not_sent_on_to_compare_or_cleared_of_m
     run = pair(tmp_path, record(call()), record(harness_error="the endpoint was down"))
     assert "pass@k" not in m3inspect("score", run, "--encoder", "lexical").stderr
     assert "lost attempts" in m3inspect("mismatches", run, "--encoder", "lexical").stdout
+
+
+def test_plain_input_is_diagnosed_without_the_libraries_that_are_slow_to_import(tmp_path):
+    (tmp_path / "m3inspect.toml").write_text(
+        'gold = "mine.jsonl"\ntoolbox = true\n[tools.refund]\nunchecked = ["note"]\n'
+        '[models.local]\nmodel = "m"\nbase_url = "http://127.0.0.1/unused"\nmax_tokens = 9\n'
+    )
+    write(tmp_path / "mine.jsonl", record(call("refund", order="A1", note="a"), demands={"calls": "all"}))
+    run = write(tmp_path / "run.jsonl", record(call("refund", order="B2", note="b")))
+    done = m3process("diagnose", run, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "order is B2, where the gold has A1" in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "msgspec" in imported
+    assert not imported & {"pydantic", "pydantic_core", "jsonschema", "sqlite3", "numpy", "textual"}
