@@ -1,6 +1,5 @@
 """Finds the differences that played no part in a similarity, because the encoder never saw them."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import Path, compact
@@ -44,9 +43,9 @@ def mark_unseen(
         if one.is_cosmetic:
             return one
         if is_past_horizon(one):
-            return replace(one, detail=f"{one.note}; past the encoder's token limit")
+            return one.replace(detail=f"{one.note}; past the encoder's token limit")
         if similarity >= 1:
-            return replace(one, detail=f"{one.note}; the encoder cannot see it")
+            return one.replace(detail=f"{one.note}; the encoder cannot see it")
         return one
 
     return [marked(one) for one in found]
