@@ -88,6 +88,7 @@ def test_the_ablation_of_a_question_set_is_about_accuracy(tmp_path, tasks, scrip
 
 def test_a_real_vision_model_answers_a_question_set(tmp_path, tasks, local_models, vision_model):
     real = options(tmp_path, local_models, model=vision_model, max_tokens=30, temperature=0, timeout=900)
-    m3inspect("run", tasks, *real, "--out", tmp_path / "r.jsonl", "--task", "5")
-    [found] = m3json("diagnose", tmp_path / "r.jsonl", "--gold", tasks)["attempts"]
-    assert found["status"] == "right", records(tmp_path / "r.jsonl")[0]["final_reply"]
+    # The two questions differ only in their images.
+    m3inspect("run", tasks, *real, "--out", tmp_path / "r.jsonl", "--task", "0", "--task", "1")
+    found = m3json("diagnose", tmp_path / "r.jsonl", "--gold", tasks)["attempts"]
+    assert [one["status"] for one in found] == ["right", "right"], records(tmp_path / "r.jsonl")
