@@ -144,6 +144,14 @@ class Timeouts(_Section, frozen=True):
     call: _Seconds = 60
 
 
+class MCPMarkSettings(_Section, frozen=True):
+    """The `[mcpmark]` table: the services whose tasks a clone's own state managers set up."""
+
+    services: tuple[str, ...] = ("github", "notion", "playwright_webarena", "supabase", "insforge")
+    python: Path | None = None
+    timeout: _Seconds = 3600
+
+
 class LessonSettings(_Section, frozen=True):
     """The memory, and how lessons are taken from it. `memory` is relative to the settings file."""
 
@@ -194,6 +202,7 @@ class Settings(_Section, frozen=True):
     pass_env: Annotated[tuple[str, ...], Check(_variables)] = ()
     toolbox: Annotated[tuple[str, ...], Check(before=_bundled)] = ()
     timeouts: Timeouts = Timeouts()
+    mcpmark: MCPMarkSettings = MCPMarkSettings()
     lessons: LessonSettings = LessonSettings()
     models: dict[str, ModelSettings] = {}
     keys: Annotated[dict[str, str], Check(before=_dotted)] = {}
@@ -230,6 +239,7 @@ _SECTIONS: dict[str, type[FrozenModel]] = {
     "suspect": Tolerance,
     "vision": VisionTools,
     "timeouts": Timeouts,
+    "mcpmark": MCPMarkSettings,
     "models": ModelSettings,
     "judge": JudgeSettings,
     "review": ReviewSettings,
@@ -278,6 +288,8 @@ def _read(path: Path) -> Settings:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}.") from None
     add_key_variables(model.api_key_env for model in settings.models.values() if model.api_key_env)
+    if python := settings.mcpmark.python:
+        settings = settings.replace(mcpmark=settings.mcpmark.replace(python=_beside(path, python)))
     files = {"gold": settings.gold, "servers": settings.servers}
     return settings.replace(path=path, **{key: _beside(path, file) for key, file in files.items() if file})
 

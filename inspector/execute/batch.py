@@ -35,6 +35,8 @@ class AttemptSetup:
     """The instructions, images, servers and variables that one attempt gets besides its task."""
 
     guidance: str = ""
+    prompt: str = ""
+    """Sent in place of the task's question. It is the question with a benchmark's own additions."""
     images: tuple[ChatImage, ...] = ()
     servers: tuple[Server, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
@@ -142,7 +144,8 @@ async def run_task(
     try:
         names, images = await asyncio.to_thread(_prepare_images, task, roots, folder, model.settings.vision)
         async with plan.prepare(task, trial, folder) as setup:
-            parts = (setup.guidance, task.prompt if plan.guided else task.question, "\n".join(names))
+            asked = setup.prompt or (task.prompt if plan.guided else task.question)
+            parts = (setup.guidance, asked, "\n".join(names))
             question = ChatMessage("user", "\n\n".join(filter(None, parts)), (*images, *setup.images))
             if task.has_tools:
                 async with _task_tools(task, host, folder, setup, plan.playback) as task_tools:
@@ -153,7 +156,8 @@ async def run_task(
                     attempt = await solve(model, task_tools, question, plan.max_steps, plan.calls_at_once)
             else:
                 attempt = await answer(model, TaskTools(host, folder, {}), question)
-            record |= attempt.fields(notes=[setup.guidance, task.prompt * plan.guided, *names])
+            additions = map(str.strip, setup.prompt.split(task.question, 1)) if setup.prompt else ()
+            record |= attempt.fields(notes=[setup.guidance, *additions, task.prompt * plan.guided, *names])
             if setup.conclude:
                 record |= await setup.conclude(record)
     except HarnessError as error:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.cli.options import serving
-from inspector.cli.output import warn
+from inspector.cli.output import note, warn
 from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from inspector.core.trust import store_consent
 from inspector.execute.tasks import Task, read_tasks
-from inspector.execute.trials.consent import open_questions
+from inspector.execute.trials.consent import manager_questions, open_questions
 from inspector.execute.trials.folders import TaskFolder, holds_tasks, read_folders
+from inspector.execute.trials.mcpmark.clone import clone_services
 from inspector.formats.opening import open_run
 
 if TYPE_CHECKING:
@@ -36,8 +37,14 @@ def load_tasks(path: Path, ids: Sequence[str], guided: bool) -> tuple[list[Task]
     return read_tasks(file, ids, guided), []
 
 
-def ask_to_run_scripts(folders: Sequence[TaskFolder], settings: Settings) -> None:
-    if settings.consented or not (questions := open_questions(folders)):
+def ask_to_run_scripts(folders: Sequence[TaskFolder], settings: Settings, yes: bool) -> None:
+    """Naming the settings is consent to scripts, but not to what MCPMark's state managers destroy."""
+    questions = {} if settings.consented else open_questions(folders)
+    questions |= manager_questions(folders, clone_services(folders, settings))
+    if yes:
+        for line in questions.values():
+            note(f"These tasks will {line}.")
+    if yes or not questions:
         return
     if not serving.can_ask():
         lines = "\n".join(f"  {line}" for line in questions.values())
@@ -61,7 +68,8 @@ async def open_host(
             open_harness(folders, settings, warn) as harness,
             Host([], settings.timeouts, warn) as host,
         ):
-            yield host, replace(plan, prepare=harness.prepare)
+            at_once = 1 if harness.is_serial else plan.tasks_at_once
+            yield host, replace(plan, prepare=harness.prepare, tasks_at_once=at_once)
     else:
         async with Host.from_settings(settings, warn) as host:
             serving.try_to_save_schemas(settings, await host.tools())

@@ -140,7 +140,7 @@ def _check_tasks(
     tasks, folders = trial_options.load_tasks(path, ids, guided=False)
     given = open_run(gold) if gold else None
     settings = serving.load_settings_with_consent(path / "_" if path.is_dir() else path, config, yes)
-    trial_options.ask_to_run_scripts(folders, settings)
+    trial_options.ask_to_run_scripts(folders, settings, yes)
     checks = serving.run_interruptibly(_check_all(tasks, folders, given, settings))
     statuses = [check.status for check in checks]
     if as_json:

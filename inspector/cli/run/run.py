@@ -77,7 +77,7 @@ def command(
     settings = serving.load_settings_with_consent(
         tasks / "_" if tasks.is_dir() else tasks, config, yes, [model]
     )
-    trial_options.ask_to_run_scripts(folders, settings)
+    trial_options.ask_to_run_scripts(folders, settings, yes)
     if _was_made_with_lessons(out) is (not lessons.lessons):
         made = "without" if lessons.lessons else "with"
         raise InputError(f"{out}: this run was made {made} --lessons. Choose another --out.")

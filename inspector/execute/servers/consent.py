@@ -36,7 +36,7 @@ def _open_questions(settings: Settings, models: Iterable[str], servers: bool) ->
 
 def _server_content(server: Server) -> dict[str, object]:
     """Fields that release 0.1.0 lacked count only when set, so that its stored consent still holds."""
-    newer = ("sse", "env_file", "passwords")
+    newer = ("sse", "env_file", "passwords", "other_keys")
     return {name: value for name, value in asdict(server).items() if value or name not in newer}
 
 

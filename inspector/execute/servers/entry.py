@@ -35,6 +35,8 @@ class Server:
     env_file: str = ""
     passwords: tuple[str, ...] = ()
     """Variables that hold a secret, whatever they are called."""
+    other_keys: tuple[str, ...] = field(default=(), repr=False)
+    """Keys that are not in its entry, and that it might still return."""
 
     @property
     def variables(self) -> set[str]:
@@ -88,7 +90,7 @@ class Server:
         """
         variables = {name: os.environ.get(name, "") for name in self.variables}
         given = [dict(self.env), dict(self.headers), variables, self.args, self.url]
-        found = {secret.text for _, secret in secrets_in(given)}
+        found = {secret.text for _, secret in secrets_in(given)} | {*self.other_keys}
         found |= {value for value in self.secrets() if any(named("KEY", value))}
         found |= {os.environ.get(name, "") for name in self.passwords}
         return sorted((key for key in found if len(key) >= _SHORTEST_SECRET), key=len, reverse=True)

@@ -54,6 +54,8 @@ class TaskFolder:
     meta: TaskMetadata
     id_suffix: str = ""
     """Tells it from a task of another suite that has the same id."""
+    service: str = ""
+    """For a task in a clone of MCPMark, the name of its folder in `tasks`."""
 
     @property
     def category(self) -> str:
@@ -108,7 +110,10 @@ def holds_tasks(path: Path) -> bool:
 
 def read_folders(path: Path, ids: Sequence[str] = ()) -> list[TaskFolder]:
     """The tasks at and below the path, or those named."""
-    found = [TaskFolder(folder.resolve(), _meta(folder / META)) for folder in _folders_with_meta(path)]
+    found = [
+        TaskFolder(folder.resolve(), _meta(folder / META), service=_service_of(folder))
+        for folder in _folders_with_meta(path)
+    ]
     found = _with_suites_told_apart(found)
     known = Counter(task.id for task in found)
     ids = [find_name(path, [*map(Key, known)], name) for name in ids]
@@ -134,6 +139,15 @@ def find_golds(tasks: Sequence[TaskFolder]) -> dict[str, Run]:
 def read_task_file(path: Path) -> str:
     with os_errors_as(f"{path}: cannot read the file"):
         return read_text(path)
+
+
+def _service_of(folder: Path) -> str:
+    """In a clone, `supabase` and `insforge` are links to `postgres`, so the path as it was given counts."""
+    above = folder.resolve().parents[:_LEVELS_ABOVE]
+    if len(above) < _LEVELS_ABOVE or above[3].name != "tasks" or not (above[4] / "src/factory.py").is_file():
+        return ""
+    given = "".join(folder.absolute().parts[-4:-3])
+    return given if (above[3] / given).resolve() == above[2] else above[2].name
 
 
 def _with_suites_told_apart(tasks: list[TaskFolder]) -> list[TaskFolder]:

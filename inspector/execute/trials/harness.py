@@ -5,15 +5,17 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from inspector.core.errors import InputError, InspectorError, reason
+from inspector.core.errors import InputError, InspectorError, ServiceError, reason
 from inspector.core.settings import Settings
 from inspector.core.storage.disk import json_bytes
+from inspector.core.text.credentials import REDACTED, substituted
 from inspector.core.text.safe_text import counted
 from inspector.execute.batch import AttemptSetup, HarnessError, Record
 from inspector.execute.servers.config_file import load_servers
@@ -25,6 +27,7 @@ from inspector.execute.trials.environment import MESSAGES, Environment, TrialSta
 from inspector.execute.trials.filesystem import Filesystem
 from inspector.execute.trials.folders import META, VERIFY, TaskFolder, find_golds
 from inspector.execute.trials.imports import read_imports
+from inspector.execute.trials.mcpmark.managed import ManagedTrials
 from inspector.execute.trials.scripts import (
     CANNOT_CHECK,
     Script,
@@ -41,20 +44,29 @@ class Harness:
     """Sets up, checks and cleans up the trials of verifiable tasks. `open_harness` makes one."""
 
     def __init__(
-        self, tasks: Sequence[TaskFolder], settings: Settings, cleanup: Cleanup, run_stack: AsyncExitStack
+        self,
+        tasks: Sequence[TaskFolder],
+        settings: Settings,
+        cleanup: Cleanup,
+        run_stack: AsyncExitStack,
+        warn: Callable[[str], None],
     ) -> None:
         self._tasks, self._cleanup = {task.id: task for task in tasks}, cleanup
         self.golds = find_golds(tasks)
-        self._environments: dict[str, Environment] = {"filesystem": Filesystem(), "playwright": Browser()}
-        if any("postgres" in task.meta.mcp for task in tasks):
-            from inspector.execute.trials.postgres import Postgres
-
-            self._environments["postgres"] = Postgres(cleanup, run_stack)
         configured = load_servers(settings)
         self._servers = {server.name: server for server in configured.usable}
         self._unusable = configured.unusable
+        self._managed = ManagedTrials(tasks, settings, {*self._servers}, warn)
+        own = [task for task in tasks if task.id not in self._managed.services]
+        self.is_serial = not own
+        """Whether every trial must wait for the one before it."""
+        self._environments: dict[str, Environment] = {"filesystem": Filesystem(), "playwright": Browser()}
+        if any("postgres" in task.meta.mcp for task in own):
+            from inspector.execute.trials.postgres import Postgres
+
+            self._environments["postgres"] = Postgres(cleanup, run_stack)
         _require_ready(tasks, self._problems)
-        for name in {name for task in tasks for name in task.meta.mcp} - self._servers.keys():
+        for name in {name for task in own for name in task.meta.mcp} - self._servers.keys():
             self._servers[name] = self._environments[name].server()
 
     @asynccontextmanager
@@ -68,27 +80,60 @@ class Harness:
                 scratch = Path(tempfile.mkdtemp(prefix="m3inspect-"))
                 await stack.enter_async_context(self._cleanup.deferred("remove", str(scratch)))
                 await stack.enter_async_context(self._cleanup.deferred("end the processes of", str(scratch)))
-                states = [
-                    await stack.enter_async_context(self._environments[name].fresh(folder, work, scratch))
-                    for name in dict.fromkeys(folder.meta.mcp)
-                    if name in self._environments
-                ]
                 env = {"TASK_ID": task.id, "TRIAL": str(trial or 1), "TRIAL_DIR": str(scratch)}
                 env |= {"TRIAL_ENV": str(scratch / "env"), "WORK_DIR": str(work)}
-                env |= {name: value for state in states for name, value in state.env.items()}
-                env |= await self._set_up(folder, env, stack)
-                before = await run_uncancelled(_snapshot, states)
+                start = self._start_managed if task.id in self._managed.services else self._start_own
+                setup = await start(folder, env, stack)
             except (OSError, InspectorError) as error:
                 raise HarnessError(f"the setup failed: {reason(error)}") from None
-            yield AttemptSetup(
-                guidance="\n".join(filter(None, [*(s.guidance for s in states), env.get("TRIAL_NOTE")])),
-                servers=tuple(self._servers[name] for name in folder.meta.mcp),
-                env=env,
-                conclude=partial(self._conclude, folder, env, states, before),
+            yield setup
+
+    async def _start_own(self, task: TaskFolder, env: dict[str, str], stack: AsyncExitStack) -> AttemptSetup:
+        work, scratch = Path(env["WORK_DIR"]), Path(env["TRIAL_DIR"])
+        states = [
+            await stack.enter_async_context(self._environments[name].fresh(task, work, scratch))
+            for name in dict.fromkeys(task.meta.mcp)
+            if name in self._environments
+        ]
+        env |= {name: value for state in states for name, value in state.env.items()}
+        env |= await self._set_up(task, env, stack)
+        before = await run_uncancelled(_snapshot, states)
+
+        async def verify(messages: Path) -> ScriptResult:
+            return await self._run(
+                task, python_command(task.path / VERIFY), env | {"MCP_MESSAGES": str(messages)}
             )
+
+        return AttemptSetup(
+            guidance="\n".join(filter(None, [*(s.guidance for s in states), env.get("TRIAL_NOTE")])),
+            servers=tuple(self._servers[name] for name in task.meta.mcp),
+            env=env,
+            conclude=partial(self._conclude, task, scratch, states, before, verify),
+        )
+
+    async def _start_managed(
+        self, task: TaskFolder, env: dict[str, str], stack: AsyncExitStack
+    ) -> AttemptSetup:
+        trial = await stack.enter_async_context(self._managed.fresh(task))
+        before, keys = await run_uncancelled(_snapshot, trial.states), trial.process.keys
+        verify = partial(on_own_thread, trial.process.verify)
+
+        async def conclude(record: Record) -> Record:
+            fields = await self._conclude(task, Path(env["TRIAL_DIR"]), trial.states, before, verify, record)
+            return substituted(fields, dict.fromkeys(keys, REDACTED)) | {"environment": [task.service]}
+
+        server = replace(trial.server or self._servers[task.service], other_keys=tuple(keys))
+        return AttemptSetup(
+            prompt=trial.prompt, servers=(server,), env={**env, **trial.env}, conclude=conclude
+        )
 
     def _problems(self, task: TaskFolder) -> Iterator[str]:
         """Why no trial of the task could start."""
+        if task.id in self._managed.services:
+            if task.service in self._unusable:
+                yield f"the server {task.service} is left out: {self._unusable[task.service]}."
+            yield from self._managed.problems(task)
+            return
         imports = read_imports(task)
         # A setup may install what the scripts import, so those are checked after it.
         yield from imports.unreadable if task.meta.setup else imports.problems
@@ -135,9 +180,10 @@ class Harness:
     async def _conclude(
         self,
         task: TaskFolder,
-        env: Mapping[str, str],
+        scratch: Path,
         states: list[TrialState],
         before: Snapshot,
+        verify: Callable[[Path], Awaitable[ScriptResult]],
         record: Record,
     ) -> Record:
         fields: Record = {"environment": list(task.meta.mcp)}
@@ -148,16 +194,14 @@ class Harness:
                 fields["changes"] = changes(before, await run_uncancelled(_snapshot, states))
             except (OSError, InspectorError) as error:
                 fields["changes"] = [{"path": "", "kind": "unreadable", "diff": reason(error)}]
-        messages = Path(env["TRIAL_DIR"], MESSAGES)
+        messages = scratch / MESSAGES
         try:
             messages.write_bytes(json_bytes(_mcpmark_messages(record)))
             if record.get("harness_error"):
                 return fields
-            ran = await self._run(
-                task, python_command(task.path / VERIFY), {**env, "MCP_MESSAGES": str(messages)}
-            )
-        except OSError as error:
-            return fields | {"harness_error": f"{VERIFY} did not start: {reason(error)}"}
+            ran = await verify(messages)
+        except (OSError, ServiceError) as error:
+            return fields | {"harness_error": f"{VERIFY} could not be run: {reason(error)}"}
         if ran.exit_code == CANNOT_CHECK:
             return fields | {"harness_error": ran.describe_failure(VERIFY), "verification": ran._asdict()}
         # As in MCPMark, a script that raises, is killed or times out fails the attempt.
@@ -178,7 +222,7 @@ async def open_harness(
     async with AsyncExitStack() as run_stack:
         cleanup = Cleanup(warn)
         run_stack.callback(cleanup.close)
-        yield Harness(tasks, settings, cleanup, run_stack)
+        yield Harness(tasks, settings, cleanup, run_stack, warn)
 
 
 def _require_ready(tasks: Sequence[TaskFolder], problems_of: Callable[[TaskFolder], Iterable[str]]) -> None:

@@ -24,8 +24,10 @@ class ScriptImports:
     """The files that a task's scripts consist of, and what would stop them from starting."""
 
     files: list[Path] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)
+    """The packages that they need."""
     missing: list[str] = field(default_factory=list)
-    """Modules that are not installed."""
+    """Those that m3inspect's Python lacks."""
     unreadable: list[str] = field(default_factory=list)
 
     @property
@@ -53,8 +55,9 @@ def read_imports(task: TaskFolder, python_path: str = "") -> ScriptImports:
         for line, module in _required_modules(tree):
             if own := _own_files(module, own_folders):
                 waiting += own
-            elif line < path_change and not _is_installed(package := module.partition(".")[0], extra):
-                found.missing.append(package)
+            elif line < path_change:
+                found.packages.append(module.partition(".")[0])
+    found.missing = [package for package in found.packages if not _is_installed(package, extra)]
     return found
 
 

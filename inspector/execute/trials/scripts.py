@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from inspector.core.storage.disk import read_text
 from inspector.execute.servers.entry import Server, without_secrets
@@ -71,14 +71,19 @@ class Script:
         self.stop()
         self.process.wait()
         with self._log as log:
-            size = log.seek(0, os.SEEK_END)
-            log.seek(0)
-            data = log.read(_KEPT_BYTES if size <= _KEPT_BYTES else _KEPT_BYTES // 2)
-            if size > _KEPT_BYTES:
-                log.seek(-_KEPT_BYTES // 2, os.SEEK_END)
-                data += f"\n[{size - _KEPT_BYTES:,} bytes left out]\n".encode() + log.read(_KEPT_BYTES // 2)
-        secrets = Server("", env=self._env).own_keys()
-        return ScriptResult(code, without_secrets(data.decode("utf-8", "replace"), secrets), seconds)
+            output = kept_output(log)
+        return ScriptResult(code, without_secrets(output, Server("", env=self._env).own_keys()), seconds)
+
+
+def kept_output(log: IO[bytes]) -> str:
+    """A script's output, or the start and end of a long one."""
+    size = log.seek(0, os.SEEK_END)
+    log.seek(0)
+    data = log.read(_KEPT_BYTES if size <= _KEPT_BYTES else _KEPT_BYTES // 2)
+    if size > _KEPT_BYTES:
+        log.seek(-_KEPT_BYTES // 2, os.SEEK_END)
+        data += f"\n[{size - _KEPT_BYTES:,} bytes left out]\n".encode() + log.read(_KEPT_BYTES // 2)
+    return data.decode("utf-8", "replace")
 
 
 def python_command(script: Path) -> list[str]:
