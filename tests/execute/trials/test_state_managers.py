@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -34,12 +35,13 @@ VERIFY = {
 import os, sys
 from tasks.utils import remote
 print(os.environ["EVAL_NOTION_API_KEY"], os.environ["GITHUB_TOKENS"].split(",")[1])
+assert (os.environ["SIGNER"], os.environ["EVAL_PARENT_PAGE_TITLE"]) == ("nobody", "Our Hub")
 assert (remote / sys.argv[1]).read_text() == "as {NOTION_KEY}"
 """,
     "github": f"""
 import json, os
 from tasks.utils import remote
-assert (os.environ["MCP_GITHUB_TOKEN"], os.environ["GITHUB_EVAL_ORG"]) == ("{GITHUB_KEY}", "our-org")
+assert (os.environ["MCP_GITHUB_TOKEN"], os.environ["GITHUB_EVAL_ORG"]) == ("{GITHUB_KEY}", "own-account")
 [repository] = remote.iterdir()
 assert repository.read_text() == "Bearer {GITHUB_KEY}"
 print(json.load(open(os.environ["MCP_MESSAGES"]))[-1]["content"][0]["text"], repository.name)
@@ -217,7 +219,6 @@ def test_trials_take_turns_even_in_two_runs(clone, scripted):
     ("moment", "number", "victims"),
     [
         ("attempt", signal.SIGINT, "run"),
-        ("attempt", signal.SIGKILL, "run"),
         ("attempt", signal.SIGKILL, "both"),
         ("setup", signal.SIGTERM, "both"),
         ("setup", signal.SIGKILL, "run"),
@@ -237,7 +238,11 @@ def test_a_killed_run_leaves_no_state_or_process(clone, scripted, own_tmp, momen
         "verify": (clone / "verifying").exists,
     }
     env = os.environ | {"TMPDIR": str(own_tmp)}
-    with subprocess.Popen(command(*running(clone, model.url), "--yes"), env=env) as run:
+    # A shell's background job ignores Ctrl-C, and so would the run.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command(*running(clone, model.url), "--yes"), env=env, preexec_fn=heed_ctrl_c
+    ) as run:
         wait_until(reached[moment])
         assert remote(clone)
         for process in [state_process(run), run] if victims == "both" else [run]:

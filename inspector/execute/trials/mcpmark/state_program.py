@@ -118,13 +118,10 @@ class Trial:
     def check(self) -> Message:
         """Finds what is missing, and contacts no service."""
         factory = self._import()
-        schema = importlib.import_module("src.services").get_service_definition(self._service)[
-            "config_schema"
-        ]
         try:
             factory.create_service_config(self._service)
         except ValueError:
-            required = [one["env_var"] for one in schema.values() if one.get("required")]
+            required = [one["env_var"] for one in self._options if one.get("required")]
             if not (unset := [name for name in required if name not in os.environ]):
                 raise
             return {"unset": unset}
@@ -158,6 +155,9 @@ class Trial:
 
     def verify(self, messages: str) -> Message:
         self.state.set_verification_environment(messages)
+        # GitHub's manager may have fallen back on the token's own account, and does not tell the scripts.
+        if owner := getattr(self.state, "eval_org", None):
+            os.environ["GITHUB_EVAL_ORG"] = owner
         try:
             with self._channel.interruptible():
                 ran = self._tasks.run_verification(self._task)
@@ -195,6 +195,12 @@ class Trial:
 
     def _import(self) -> Any:
         factory = importlib.import_module("src.factory").MCPServiceFactory
+        definition = importlib.import_module("src.services").get_service_definition(self._service)
+        self._options = definition["config_schema"].values()
+        # The scripts read these variables without the managers' defaults, and would fail a right attempt.
+        for option in self._options:
+            if option.get("default") is not None:
+                os.environ.setdefault(option["env_var"], str(option["default"]))
         if self._request["needs_server"]:
             self._agent = importlib.import_module("src.agents").AGENT_REGISTRY["mcpmark"]
         self._tasks = factory.create_task_manager(self._service)

@@ -23,6 +23,8 @@ class States:
 
     def __init__(self, service, key):
         self.service, self.key, self.made = service, key, None
+        if service == "github":
+            self.eval_org = "own-account"
 
     def set_up(self, task):
         print("signing in with", self.key)
