@@ -25,7 +25,7 @@ PARTS = {
     "model": ("a local chat model", {"local_models"}),
     "database": ("a PostgreSQL server", {"postgres"}),
     "terminal": ("a pseudo-terminal", {"Terminal", "pexpect"}),
-    "encoder": ("a model that embeds texts or images", {"snap_compare"}),
+    "encoder": ("a model that embeds texts or images", {"snap_compare", "EMBEDDER"}),
     "browser": ("Chromium", {"page_facts"}),
     "mcp": ("an MCP server in a process of its own", {"npm_program", "trouble", "TROUBLE"}),
     "process": ("Python in a process of its own", {"executable", "offline", "run_arguments"}),
