@@ -1,0 +1,6 @@
+import sys
+
+sys.path.append("..")
+from check import expect
+
+expect(5)
