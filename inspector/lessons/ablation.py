@@ -3,31 +3,31 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from inspector.core.errors import InputError
-from inspector.execute.tasks import Task, read_tasks
+from inspector.execute.tasks import Task
 from inspector.formats.run import Run, listed
+from inspector.lessons.lesson import STREAMS
 from inspector.lessons.memory import Memory
-
-ARMS: dict[str, dict[str, Any]] = {
-    "without": {},
-    "visual": {"stream": "visual"},
-    "logical": {"stream": "logical"},
-    "both": {"stream": None},
-}
-"""Each run's name, and how it chooses its lessons. The first gets none."""
+from inspector.lessons.report import states_solution
 
 
-def hold_out(gold: Run, ids: Sequence[str], memory: Path) -> tuple[list[str], list[str]]:
-    """The ids to learn from, and those to test on. Raises InputError if the memory knows one of these."""
+def arms(memory: Path) -> dict[str, str | None]:
+    """The name of each run with lessons, and its stream. A stream that has no lessons gets no run."""
+    learnt = {lesson.stream for lesson in Memory(memory).lessons()}
+    single: dict[str, str | None] = {stream: stream for stream in STREAMS if stream in learnt}
+    return single | ({"both": None} if len(single) > 1 else {})
 
-    taught, held = _split(read_tasks(gold, ids))
-    solutions = (gold.trajectory(gold.ids[task]) for task in held)
-    if not any(one.calls or one.final_reply for one in solutions):
-        raise InputError(
-            f"{gold.path}: an ablation needs at least two tasks, with their gold `steps` or their answers."
-        )
+
+def hold_out(path: Path, tasks: Sequence[Task], gold: Run | None, memory: Path) -> tuple[list[str], list[str]]:
+    """The ids to learn from, and those to test on. Raises InputError if the memory knows one of these.
+
+    `gold` is None for verifiable tasks, whose scripts decide.
+    """
+    taught, held = _split(tasks)
+    if not held or (gold and not any(states_solution(gold.trajectory(gold.ids[task])) for task in held)):
+        with_gold = ", with their gold `steps` or their answers" if gold else ""
+        raise InputError(f"{path}: an ablation needs at least two tasks{with_gold}.")
     known = {source.task for lesson in Memory(memory).lessons() for source in lesson.sources}
     if seen := [task for task in held if task in known]:
         raise InputError(f"{memory} has learnt from {listed(seen)}, now held out. Choose another --out.")

@@ -15,7 +15,7 @@ from inspector.core.trajectory import Key, ToolSchema
 from inspector.diagnosis.engine import diagnose
 from inspector.execute.batch import AttemptSetup, BatchPlan, Record
 from inspector.execute.tasks import Task
-from inspector.formats.native.m3bench import to_trajectory
+from inspector.formats.native.m3bench import EMBEDDED_GOLD, to_trajectory
 from inspector.formats.run import Run
 from inspector.lessons.attribution.attributor import Attributor
 from inspector.lessons.attribution.case import LessonCase
@@ -110,8 +110,10 @@ class GuidedRun:
 
     def _case(self, record: Record) -> LessonCase:
         model = to_trajectory(record, record["id"])
-        key = self._gold and self._gold.key_for(model.key)
-        if self._gold and key and states_solution(gold := self._gold.trajectory(key)):
+        gold = to_trajectory(record[EMBEDDED_GOLD], model.id) if EMBEDDED_GOLD in record else None
+        if self._gold and (key := self._gold.key_for(model.key)):
+            gold = self._gold.trajectory(key)
+        if gold and states_solution(gold):
             return LessonCase(self._run, model, gold, diagnose(gold, model, self._settings, self._schemas))
         return LessonCase(self._run, model)
 

@@ -11,11 +11,13 @@ import click
 from inspector.cli.options import serving
 from inspector.cli.options.common import FILE, json_option, media_option
 from inspector.cli.options.lessons import similarity_option, teacher_option, top_option, with_teacher_consent
+from inspector.cli.options.trials import load_tasks
 from inspector.cli.output import note, warn
+from inspector.core.errors import InputError
 from inspector.core.text.safe_text import counted
 from inspector.formats.opening import open_run
 from inspector.formats.run import listed
-from inspector.lessons.ablation import ARMS, attempts_with_lessons, hold_out
+from inspector.lessons.ablation import arms, attempts_with_lessons, hold_out
 
 
 @click.command("ablate")
@@ -27,9 +29,7 @@ from inspector.lessons.ablation import ARMS, attempts_with_lessons, hold_out
 @top_option
 @similarity_option
 @click.option("--trials", type=click.IntRange(1), metavar="N", help="Run each task N times.")
-@click.option(
-    "--max-steps", type=click.IntRange(1), metavar="N", default=6, show_default=True, help="Steps a task."
-)
+@serving.max_steps_option
 @serving.tasks_option
 @media_option
 @serving.config_option
@@ -49,9 +49,9 @@ def command(
     as_json: bool,
     **for_run: Any,
 ) -> Any:
-    """Learn from half of a gold file's tasks; run the others without lessons, with each stream and with both.
+    """Learn from half of the tasks; run the others without lessons, with each stream and with both.
 
-    Prints the paired comparison. Running again resumes.
+    TASKS is a gold file, or a folder of verifiable tasks. Prints the paired comparison. Running again resumes.
     """
 
     def step(words: str, name: str, /, **values: Any) -> None:
@@ -62,9 +62,10 @@ def command(
             context.exit(code)
 
     memory = out / "memory"
-    taught, held = hold_out(open_run(tasks), ids, memory)
+    chosen, folders = load_tasks(tasks, ids, guided=False)
+    taught, held = hold_out(tasks, chosen, None if folders else open_run(tasks), memory)
     settings = serving.load_settings_with_consent(
-        tasks, for_run["config"], for_run["yes"], [for_run["model"]]
+        tasks / "_" if tasks.is_dir() else tasks, for_run["config"], for_run["yes"], [for_run["model"]]
     )
     note(f"Learning from {counted(len(taught), 'task')}; holding out {listed(held)}.")
     if source is None:
@@ -73,14 +74,17 @@ def command(
     teacher = teacher or settings.lessons.model
     with_teacher_consent(settings, teacher, for_run["yes"])
     # Naming the settings is consent, which has been given to all that these steps use.
-    reading = {"gold": tasks, "config": settings.path}
+    reading = {"gold": None if folders else tasks, "config": settings.path}
     media = for_run["media"]
     step("learning", "learn", run=source, memory=memory, model=teacher, ids=taught, media=media, **reading)
     lessons = {"lessons": True, "memory": memory, "teacher": teacher}
     lessons |= {"top": top, "min_similarity": min_similarity}
-    runs = tuple(out / f"{name}.jsonl" for name in ARMS)
-    for run, (name, arm) in zip(runs, ARMS.items(), strict=True):
-        step(name, "run", tasks=tasks, out=run, ids=held, **for_run, **(arm and lessons | arm))
+    if not (streams := arms(memory)):
+        raise InputError(f"{source} gave no lesson, so there is nothing to test. Use tasks that the model fails.")
+    options = {"without": {}} | {name: lessons | {"stream": stream} for name, stream in streams.items()}
+    runs = tuple(out / f"{name}.jsonl" for name in options)
+    for run, (name, own) in zip(runs, options.items(), strict=True):
+        step(name, "run", tasks=tasks, out=run, ids=held, **for_run, **own)
     for run in runs[1:]:
         file = open_run(run)
         given = attempts_with_lessons(file)

@@ -29,6 +29,9 @@ config_option = click.option(
 )
 model_option = click.option("--model", required=True, metavar="NAME", help="A [models.NAME] of the settings.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to every question, for this time.")
+max_steps_option = click.option(
+    "--max-steps", type=click.IntRange(1), metavar="N", help="Steps a task. [default: 6; verifiable: 100]"
+)
 tasks_option = click.option(
     "--task", "ids", metavar="ID", multiple=True, help="Only this task. Can be repeated."
 )

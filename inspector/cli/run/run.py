@@ -34,7 +34,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--out", required=True, type=FILE, help="The run to write, or to resume.")
 @click.option("--guided", is_flag=True, help="Send each task's `prompt`, which names the tools.")
 @click.option("--trials", type=_COUNT, metavar="N", help="Run each task N times.")
-@click.option("--max-steps", type=_COUNT, metavar="N", help="Steps a task. [default: 6; verifiable: 100]")
+@serving.max_steps_option
 @click.option(
     "--max-calls", type=_COUNT, metavar="N", default=10, show_default=True, help="Calls at once in a step."
 )
