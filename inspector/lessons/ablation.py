@@ -19,7 +19,9 @@ def arms(memory: Path) -> dict[str, str | None]:
     return single | ({"both": None} if len(single) > 1 else {})
 
 
-def hold_out(path: Path, tasks: Sequence[Task], gold: Run | None, memory: Path) -> tuple[list[str], list[str]]:
+def hold_out(
+    path: Path, tasks: Sequence[Task], gold: Run | None, memory: Path
+) -> tuple[list[str], list[str]]:
     """The ids to learn from, and those to test on. Raises InputError if the memory knows one of these.
 
     `gold` is None for verifiable tasks, whose scripts decide.

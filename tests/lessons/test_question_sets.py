@@ -83,7 +83,7 @@ def test_the_ablation_of_a_question_set_is_about_accuracy(tmp_path, tasks, scrip
     compared = m3json(*arguments)
     # Of the held-out 1, 3, 5 and 7, the answers are 3, 1, C and A.
     right = {run["name"]: run["right"] for run in compared["runs"]}
-    assert compared["by"] == "right" and right == {"without": 0, "logical": 0, "visual": 0.5, "both": 0.5}
+    assert compared["by"] == "right" and right == {"without": 0, "visual": 0.5}
 
 
 def test_a_real_vision_model_answers_a_question_set(tmp_path, tasks, local_models, vision_model):

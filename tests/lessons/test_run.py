@@ -7,9 +7,10 @@ import pytest
 from PIL import Image
 
 from inspector.lessons.memory import Memory
-from tests.endpoints import Answer, model_table
+from tests.endpoints import Answer, in_turn, model_table
 from tests.lessons.support import GOLD, SLOPPY, remember, said, snapshot
 from tests.mcp_servers import settings_with
+from tests.states import make_task
 from tests.support import call, m3inspect, m3json, record, write
 
 
@@ -136,3 +137,43 @@ def test_the_ablation_stops_at_a_run_that_lost_every_attempt(tmp_path, scripted)
     arguments = "ablate", GOLD, "--model", "m", "--config", config, "--out", tmp_path
     done = m3inspect(*arguments, "--task", "honey-jar", "--task", "coffee-jar", code=3)
     assert done.stdout == "" and not (tmp_path / "without.jsonl").exists()
+
+
+def sums(folder):
+    """Four verifiable tasks that pass on the reply 42, with a gold that calculates it."""
+    verify = (
+        "import json, os, sys\nsys.exit('42' not in str(json.load(open(os.environ['MCP_MESSAGES']))[-1]))"
+    )
+    gold = call("math/calculate", expression="6 * 7")
+    for name in "abcd":
+        make_task(
+            folder, verify, name, {"description.md": f"Multiply six by seven for {name}."}, mcp=["math"]
+        )
+    write(folder / "tasks" / "gold.jsonl", *(record(gold, id=f"own__{name}") for name in "abcd"))
+    return folder / "tasks"
+
+
+@pytest.mark.process
+def test_the_ablation_takes_verifiable_tasks_and_runs_only_the_streams_that_have_lessons(tmp_path, scripted):
+    server = scripted(lambda request: "It is 42." if "=== logical_lessons " in request.text else "No idea.")
+    config = settings_with(tmp_path, None, model_table("m", server.url), toolbox=["math"])
+    arguments = "ablate", sums(tmp_path), "--model", "m", "--config", config, "--out", tmp_path / "out"
+    compared = m3json(*arguments, "--min-similarity", 0)
+    assert {run["name"]: run["pass_at"]["1"] for run in compared["runs"]} == {"without": 0, "logical": 1}
+    assert {one["id"] for one in records(tmp_path / "out" / "logical.jsonl")} == {"own__b", "own__d"}
+    assert len(server.requests) == 6
+
+
+@pytest.mark.process
+def test_the_ablation_stops_where_no_attempt_failed(tmp_path, scripted):
+    config = settings_with(tmp_path, None, model_table("m", scripted(lambda r: "42").url), toolbox=["math"])
+    done = m3inspect("ablate", sums(tmp_path), "--model", "m", "--config", config, "--out", tmp_path, code=2)
+    assert "gave no lesson" in done.stderr and not (tmp_path / "without.jsonl").exists()
+
+
+@pytest.mark.process
+def test_a_run_of_verifiable_tasks_learns_from_their_gold(tmp_path, scripted):
+    server = scripted(in_turn(Answer(calls=[("math__calculate", {"expression": "6 + 7"})]), "It is 13."))
+    run(tmp_path, server, sums(tmp_path), "run.jsonl", "--learn", "--task", "own__a")
+    [lesson] = m3json("lessons", cwd=tmp_path)
+    assert "`expression` of math/calculate" in lesson["guideline"]

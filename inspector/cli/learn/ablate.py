@@ -51,7 +51,8 @@ def command(
 ) -> Any:
     """Learn from half of the tasks; run the others without lessons, with each stream and with both.
 
-    TASKS is a gold file, or a folder of verifiable tasks. Prints the paired comparison. Running again resumes.
+    TASKS is a gold file, or a folder of verifiable tasks. Prints the paired comparison.
+    Running again resumes.
     """
 
     def step(words: str, name: str, /, **values: Any) -> None:
@@ -80,7 +81,9 @@ def command(
     lessons = {"lessons": True, "memory": memory, "teacher": teacher}
     lessons |= {"top": top, "min_similarity": min_similarity}
     if not (streams := arms(memory)):
-        raise InputError(f"{source} gave no lesson, so there is nothing to test. Use tasks that the model fails.")
+        raise InputError(
+            f"{source} gave no lesson, so there is nothing to test. Use tasks that the model fails."
+        )
     options = {"without": {}} | {name: lessons | {"stream": stream} for name, stream in streams.items()}
     runs = tuple(out / f"{name}.jsonl" for name in options)
     for run, (name, own) in zip(runs, options.items(), strict=True):

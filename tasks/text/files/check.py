@@ -10,7 +10,9 @@ FOLDER, GONE = "(a folder)", None
 
 def contents(root):
     return {
-        path.relative_to(root).as_posix(): path.read_text(errors="replace").strip() if path.is_file() else FOLDER
+        path.relative_to(root).as_posix(): path.read_text(errors="replace").strip()
+        if path.is_file()
+        else FOLDER
         for path in root.rglob("*")
     }
 
