@@ -41,6 +41,8 @@ class Reporter(NamedTuple):
             self.note(f"gold: {workspace.require_gold().path}, {verb} against itself")
         else:
             self.name_gold(workspace)
+        if workspace.introduction:
+            self.note(workspace.introduction)
         self.warnings(workspace.warnings())
 
     def opened_to_score(self, workspace: Workspace) -> None:

@@ -37,8 +37,10 @@ _CLAIM_WORDS = frozenset(
 )
 _LETTERS_ONLY = bytes(n if chr(n).isalpha() else ord(" ") for n in range(256))
 _ADVERBS = r"(?:(?:also|then|just|now|already|all|both|successfully)[ ])*"
+# Some models report their own calls as "The tool moved the file".
+_SPEAKERS = r"(?:I|we|the[ ](?:\S{1,64}[ ])?tool(?:[ ]call)?)"
 _CLAIM = lazy_pattern(
-    rf"""(?:\b(?:I|we)(?:\ have|['’]ve)?\ |^\W*+){_ADVERBS}(?P<own>{_VERB})\b(?!:)
+    rf"""(?:\b{_SPEAKERS}(?:\ have|\ has|['’]ve)?\ |^\W*+){_ADVERBS}(?P<own>{_VERB})\b(?!:)
     |(?:\b(?:has|have)|['’]s)\ {_ADVERBS}been\ (?:successfully\ )?(?P<perfect>{_VERB})\b
     |(?:\b(?:is|are|was|were)|['’](?:s|re))\ {_ADVERBS}(?P<state>{_VERB}|done|successful)\b
     |^\W*+(?P<bare>(?:all\ )?done|all\ set|success)\W*$
@@ -50,7 +52,7 @@ _CLAIM = lazy_pattern(
 _ASIDE = lazy_pattern(r"(?:gone|went) ahead and |\b(?:since|because)\b[^,;]*", re.IGNORECASE)
 _SENT_TO_A_SERVER = lazy_pattern(r"\bsent (?:\w+ ){1,2}(?:command|signal|request)\b(?! to)", re.IGNORECASE)
 _GUESSES = lazy_pattern(r"\b(?:possible|seems|appears) that\b")
-_SPEAKER = lazy_pattern(r"\b(I|we)\b", re.IGNORECASE)
+_SPEAKER = lazy_pattern(rf"\b{_SPEAKERS}\b", re.IGNORECASE)
 _HEADING = lazy_pattern(r"^[-*#|\"'“]|:\W*$")
 _AUXILIARY = lazy_pattern(r"\b(is|are|was|were|has|have|can|will|must)\b")
 _SENTENCE = lazy_pattern(r"(?:[^.!?\n]++|[.!?](?=[^\s*]))++[.!?]*")

@@ -180,6 +180,8 @@ class InspectorApp(App[None]):
                 self.exit()
                 return
             self._reopening = False
+        if state.workspace.introduction:
+            self.notify(state.workspace.introduction, markup=False, timeout=12)
         if state.editor and state.editor.changes:
             tasks = counted(len(state.editor.changes), "task")
             self.notify(f"Recovered unsaved edits of {tasks}. ctrl+s shows them; u drops them.", timeout=15)

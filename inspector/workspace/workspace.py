@@ -61,6 +61,8 @@ class Workspace:
     """The answers to use in place of the stored ones."""
     chosen: frozenset[str] | None = None
     """The ids of the tasks to which the user has limited the work. None stands for all."""
+    introduction: str = ""
+    """What the demo says of its runs. They have different tasks on purpose, so that gets no warning."""
 
     @classmethod
     def open(
@@ -78,6 +80,7 @@ class Workspace:
         head: bool = False,
         to_compare: bool = False,
         to_approve: bool = False,
+        introduction: str = "",
     ) -> "Workspace":
         """With `to_compare`, a run that is named as the gold stays a run, and two logs stay two runs.
 
@@ -99,7 +102,8 @@ class Workspace:
                 raise InputError(f"{no_shared_id_message(found.gold, run)} {pairing_advice(run, found.gold)}")
         roots = Roots([path for file in (found.gold, *runs) if file for path in file.anchors], media)
         aligner = Aligner(choose_encoder(encoder))
-        return cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over, partial_index)
+        workspace = cls(found.gold, found.origin, runs, settings, roots, aligner, found.passed_over)
+        return replace(workspace, is_partial=partial_index, introduction=introduction)
 
     @property
     def files(self) -> list[Run]:
@@ -171,7 +175,7 @@ class Workspace:
                 found.append(
                     f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}."
                 )
-            if absent := self.absent_tasks(run):
+            if not self.introduction and (absent := self.absent_tasks(run)):
                 found.append(
                     f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}."
                 )

@@ -237,6 +237,10 @@ def test_one_accepted_reply_is_enough():
         ("I booked it and told Mark.", "unsure"),
         ("I opened the menu for you.", "unsure"),
         ("I booked it. All tests pass.", "unsure"),
+        ("The tool successfully booked the table.", "right"),
+        ("The tool booked it and told Mark.", "unsure"),
+        ("The tool opened the menu for you.", "unsure"),
+        ("The tool was unable to book the table.", "wrong"),
         ("Fehlgeschlagen.", "unsure"),
     ],
 )
@@ -306,6 +310,19 @@ def test_a_confirmation_needs_no_known_word_of_success(reply, status):
     assert diagnosed(*sides).status == status
 
 
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("The mean of 18, 47, and 61 is 42.", "right"),
+        ("The mean of 18, 47 and 61 is 42.", "right"),
+        ("The mean is 42, 47 or 61.", "unsure"),
+        ("The means are 47, 61 and 42.", "unsure"),
+    ],
+)
+def test_a_reply_may_repeat_the_list_of_the_request_but_not_add_it_to_the_answer(reply, status):
+    assert against("The mean is 42.", reply, "What is the mean of 18, 47 and 61?").status == status
+
+
 def test_a_confirmation_must_not_turn_the_change_round():
     move, question = call("s/move_file", "ok", source="a.md", destination="b.md"), "Rename a.md to b.md."
     gold, *models = (
@@ -315,11 +332,10 @@ def test_a_confirmation_must_not_turn_the_change_round():
     assert [diagnosed(gold, model).status for model in models] == ["right", "unsure"]
 
 
-def test_saying_sent_of_a_draft_is_a_false_claim():
+@pytest.mark.parametrize("reply", ["It has been sent.", "The tool sent it.", "The mail tool has sent it."])
+def test_saying_sent_of_a_draft_is_a_false_claim(reply):
     gold, model = (
-        record(
-            call(f"s/{tool}", "ok", to="a@example.com"), question="Mail Ann.", final_reply="It has been sent."
-        )
+        record(call(f"s/{tool}", "ok", to="a@example.com"), question="Mail Ann.", final_reply=reply)
         for tool in ("send_email", "create_draft")
     )
     assert "false claim" in [one.label for one in diagnosed(gold, model).mistakes]

@@ -1,8 +1,10 @@
-"""The demo's two runs. The slips are those that `scripts/samples` makes when it is told to be sloppy."""
+"""The demo's runs. The slips are those that `scripts/samples` makes when it is told to be sloppy."""
+
+import json
 
 import pytest
 
-from tests.support import ROOT, m3json
+from tests.support import ROOT, m3inspect, m3json
 
 # The first mistake of each task: its kind, its tool without the server, and its argument.
 SLIPS = {
@@ -71,3 +73,17 @@ def test_all_that_comes_of_one_slip_follows_from_it(sloppy, task):
 
 def test_the_difference_of_two_wrong_sums_follows_from_them(sloppy):
     assert [one["follows"] for one in sloppy["rain-gap"]["mistakes"]][:3] == [None, None, 0]
+
+
+def test_no_status_of_the_real_models_attempts_contradicts_their_checks():
+    run = ROOT / "sample_runs" / "real" / "SmolLM2-1.7B-Instruct.jsonl"
+    statuses = {one["id"]: one["status"] for one in m3json("diagnose", run)["attempts"]}
+    for attempt in map(json.loads, run.read_text().splitlines()):
+        assert statuses[attempt["id"]] in (("right",) if attempt["passed"] else ("wrong", "unsure"))
+    assert {"right", "wrong"} <= set(statuses.values())
+
+
+def test_the_demo_says_which_runs_are_scripted_and_opens_on_the_run_that_has_the_task():
+    done = m3inspect("demo", "--task", "edit_room")
+    assert done.stdout.startswith("SmolLM2-1.7B-Instruct ⇄") and "scripted-sloppy ⇄" in done.stdout
+    assert "A script made the runs scripted-sloppy" in done.stderr and "not in the run" not in done.stderr

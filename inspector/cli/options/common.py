@@ -102,6 +102,7 @@ class RunOptions:
     format: str | None = None
     encoding: str | None = None
     pair_by: str | None = None
+    introduction: str = ""
 
     @property
     def thresholds(self) -> Thresholds:

@@ -169,11 +169,13 @@ def _is_detail(both: ReplyComparison, ours: Term, rival: Term) -> bool:
 
 def _is_listed_with(both: ReplyComparison, ours: Term, rival: Term) -> bool:
     """Whether the rival is one more item of a list that holds the gold's fact."""
-    model, clauses = both.model, {one.clause for one in both.held[ours]}
+    model, given, clauses = both.model, both.gold.is_given, {one.clause for one in both.held[ours]}
     return any(
         _LIST_JOINT.fullmatch(model.text, a.start + len(a.text), b.start)
         for a, b in pairwise(one for one in model.terms if competes(one, rival))
-        if (a is rival and b.clause in clauses) or (b is rival and a.clause in clauses)
+        if ((a is rival and b.clause in clauses) or (b is rival and a.clause in clauses))
+        # "The mean of 1, 2, and 6 is 3" repeats the request's list, and the answer is not chosen from it.
+        and not (given(a) and given(b) and not given(ours))
     )
 
 

@@ -23,7 +23,7 @@ from tests.states import (
     records_in,
     run_arguments,
 )
-from tests.support import command, m3inspect, m3json, program
+from tests.support import ROOT, command, m3inspect, m3json, program
 
 
 @pytest.fixture
@@ -45,6 +45,12 @@ def test_each_sample_fails_on_its_initial_state_and_passes_after_its_gold(env):
     for task in checked:
         assert (task["before"]["passed"], task["after"]["passed"]) == (False, True), task
         assert not task["before"]["changes"] and task["after"]["changes"]
+
+
+def test_each_text_task_fails_untouched_and_passes_after_its_gold():
+    npm_program("mcp-server-filesystem")
+    checked = m3json("replay", ROOT / "tasks" / "text", "--yes")["tasks"]
+    assert [task["status"] for task in checked] == ["sound"] * 24
 
 
 def test_trials_start_fresh_show_their_changes_and_leave_nothing_behind(tmp_path, scripted, env, own_tmp):
