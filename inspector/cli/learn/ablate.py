@@ -84,7 +84,8 @@ def command(
         raise InputError(
             f"{source} gave no lesson, so there is nothing to test. Use tasks that the model fails."
         )
-    options = {"without": {}} | {name: lessons | {"stream": stream} for name, stream in streams.items()}
+    options: dict[str, dict[str, Any]] = {"without": {}}
+    options |= {name: lessons | {"stream": stream} for name, stream in streams.items()}
     runs = tuple(out / f"{name}.jsonl" for name in options)
     for run, (name, own) in zip(runs, options.items(), strict=True):
         step(name, "run", tasks=tasks, out=run, ids=held, **for_run, **own)
