@@ -3,12 +3,15 @@
 import gzip
 import json
 import os
+import pickle
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +30,10 @@ Call = dict[str, Any]
 
 
 def figures() -> Iterator[Figure]:
-    floor = median(lambda: _process_seconds("-c", _UNPACK_AND_PARSE, _AIRLINE))
-    once = median(lambda: _diagnose_seconds(_AIRLINE))
+    floor = partial(_process_seconds, "-c", _UNPACK_AND_PARSE, _AIRLINE)
+    once, ratio = _in_turns(partial(_diagnose_seconds, _AIRLINE), floor, 9)
     yield Figure("diagnose 200 tau-bench attempts, cold, CPU", once, "s")
-    yield Figure("that / a process that unpacks and parses the file", once / floor, "×", 6)
+    yield Figure("that / a process that unpacks and parses the file", ratio, "×", 6)
     with tempfile.TemporaryDirectory() as folder:
         larger = _ten_times(Path(folder))
         yield Figure(
@@ -38,9 +41,17 @@ def figures() -> Iterator[Figure]:
         )
     yield from _in_memory()
     for name, departure in _DEPARTURES.items():
-        short, long = (_seconds(*_long_attempt(calls, departure)) for calls in (500, 5000))
-        yield Figure(f"one attempt of 5,000 calls, {name}", long, "s")
-        yield Figure("that / 500 calls", long / short, "×", 12)
+        short, long = (partial(_seconds, *_long_attempt(calls, departure)) for calls in (500, 5000))
+        seconds, ratio = _in_turns(long, short, 3)
+        yield Figure(f"one attempt of 5,000 calls, {name}", seconds, "s")
+        yield Figure("that / 500 calls", ratio, "×", 12)
+
+
+def _in_turns(measure: Callable[[], float], base: Callable[[], float], times: int) -> tuple[float, float]:
+    """The median, and the median ratio to the base just before and after, since a machine's speed drifts."""
+    rounds = [(base(), measure(), base()) for _ in range(times)]
+    ratios = (2 * seconds / (before + after) for before, seconds, after in rounds)
+    return statistics.median(seconds for _, seconds, _ in rounds), statistics.median(ratios)
 
 
 def _diagnose_seconds(path: Path) -> float:
@@ -69,7 +80,7 @@ def _ten_times(folder: Path) -> Path:
 def _in_memory() -> Iterator[Figure]:
     workspace = Workspace.open([_AIRLINE])
     sides = (workspace.sides(workspace.runs[0], key) for key in workspace.runs[0].summaries)
-    times = sorted(1000 * _seconds(one["gold"], one["model"]) for one in sides)
+    times = sorted(1000 * median(partial(_seconds, one["gold"], one["model"]), 3) for one in sides)
     yield Figure("one tau-bench diagnosis in memory, median", times[len(times) // 2], "ms")
     yield Figure("the slowest of the 200", times[-1], "ms")
     yield Figure(
@@ -79,10 +90,10 @@ def _in_memory() -> Iterator[Figure]:
 
 def _flags_to_diagnoses(workspace: Workspace) -> float:
     run = workspace.runs[0]
-    sides = {key: workspace.sides(run, key) for key in run.summaries}
-    models = {key: one["model"] for key, one in sides.items()}
 
     def once() -> float:
+        models = {key: run.trajectory(key) for key in run.summaries}
+        sides = {key: workspace.sides(run, key) for key in run.summaries}
         started, effects = time.process_time(), Effects(workspace.settings, {}, {})
         for task in run.ids:
             keys = workspace.trials_of(run, task)
@@ -97,13 +108,12 @@ def _flags_to_diagnoses(workspace: Workspace) -> float:
     return median(once, 3)
 
 
-def _seconds(gold: Trajectory, model: Trajectory) -> float:
-    def once() -> float:
-        started = time.process_time()
-        diagnose(gold, model)
-        return time.process_time() - started
-
-    return median(once, 3)
+def _seconds(*sides: Trajectory) -> float:
+    """On copies, since a call keeps what is worked out about it."""
+    gold, model = pickle.loads(pickle.dumps(sides))
+    started = time.process_time()
+    diagnose(gold, model)
+    return time.process_time() - started
 
 
 def _gold_call(n: int) -> Call:

@@ -163,7 +163,7 @@ class Run:
         if entry is last:
             return data
         data = self.source.read(entry.span.start, entry.span.end)
-        if checksum(data) != entry.checksum:
+        if self.source.is_on_disk and checksum(data) != entry.checksum:
             raise InputError(f"{self.path}:{entry.span.line}: the file changed while it was open. Try again.")
         if len(data) > _KEPT_FROM and entry is not self._last_parsed[0]:
             self._last_read = entry, data

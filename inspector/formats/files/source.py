@@ -46,6 +46,8 @@ class Source:
         self.compression = ""
         """`gzip`, `Zstandard` or nothing."""
         self.cut_off = False
+        self.is_on_disk = False
+        """Whether `read` reads the file itself, which may change, and not a copy."""
         try:
             self.stream = held or self._open()
         except IsADirectoryError:
@@ -96,6 +98,8 @@ class Source:
                 stream.close()
                 raise InputError(f"{self.path}: this is a device, not a file.")
             stream = _copy(stream, iter(lambda: stream.read(_CHUNK), b""))
+        else:
+            self.is_on_disk = True
         return stream
 
     def _expand(self, stream: IO[bytes]) -> Iterator[bytes]:
