@@ -211,14 +211,22 @@ def setup_changes(run: int, old: AgentSetup, new: AgentSetup) -> Iterator[SetupC
     if old.models and new.models and old.models != new.models:
         names = (", ".join(sorted(one.models)) for one in (old, new))
         yield SetupChange(run, "model", "changed", " → ".join(names))
-    before, after = ([*filter(None, re.split(r"(?<=[.!?])\s+|\s*\n\s*", one.prompt))] for one in (old, new))
-    if before and after:
-        for kind, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-            if kind != "equal":
-                yield from (SetupChange(run, "system prompt", "removed", one) for one in before[a:b])
-                yield from (SetupChange(run, "system prompt", "added", one) for one in after[c:d])
+    # Prompts may differ from task to task, so each is compared with that of the same task.
+    pairs = Counter(filter(all, ((text, new.prompts.get(task, "")) for task, text in old.prompts.items())))
+    changes: Counter[SetupChange] = Counter()
+    for pair, tasks in pairs.items():
+        changes.update(dict.fromkeys(_prompt_changes(run, *pair), tasks))
+    yield from (change for change, tasks in changes.items() if 2 * tasks > pairs.total())
     for name in sorted(old.tools | new.tools) if old.tools and new.tools else ():
         if name not in old.tools or name not in new.tools:
             yield SetupChange(run, "tool", "added" if name in new.tools else "removed", name)
         elif old.tools[name] != new.tools[name]:
             yield SetupChange(run, "tool", "changed", name)
+
+
+def _prompt_changes(run: int, old: str, new: str) -> Iterator[SetupChange]:
+    before, after = ([*filter(None, re.split(r"(?<=[.!?])\s+|\s*\n\s*", one))] for one in (old, new))
+    for kind, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if kind != "equal":
+            yield from (SetupChange(run, "system prompt", "removed", one) for one in before[a:b])
+            yield from (SetupChange(run, "system prompt", "added", one) for one in after[c:d])

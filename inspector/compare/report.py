@@ -106,7 +106,7 @@ class ComparisonReport:
 
     @cached_property
     def setup_changes(self) -> list[SetupChange]:
-        setups = [*map(setup_of, self.files)] if len(self.files) > 1 else []
+        setups = [setup_of(file, self.files[0].ids) for file in self.files] if len(self.files) > 1 else []
         return [one for run, new in enumerate(setups[1:], 1) for one in setup_changes(run, setups[0], new)]
 
     @cached_property

@@ -1,7 +1,6 @@
 """Finds how a run's agent was set up: its system prompts, its models and the tools that it was offered."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -27,20 +26,19 @@ _ENVELOPES = (
 class AgentSetup(NamedTuple):
     """What the log says of the agent. Each part is empty where it says nothing."""
 
-    prompt: str
-    """The system prompt that most attempts have."""
+    prompts: dict[str, str]
+    """The system prompt, by task."""
     models: frozenset[str]
     tools: dict[str, Any]
     """Each offered tool's definition, by its name."""
 
 
-def setup_of(run: Run) -> AgentSetup:
-    """Going by the start of the run."""
-    attempts = map(run.trajectory, islice(run.summaries, _MOST_ITEMS))
-    prompts = Counter(
-        "\n".join(turn.text for turn in one.turns if turn.role == "system" and not turn.depth)
-        for one in attempts
-    )
+def setup_of(run: Run, tasks: Iterable[str]) -> AgentSetup:
+    """Going by the start of the run, and for the prompts by the first of these tasks that it has."""
+    prompts = {}
+    for task in islice((task for task in tasks if task in run.ids), _MOST_ITEMS):
+        turns = run.trajectory(run.ids[task]).turns
+        prompts[task] = "\n".join(turn.text for turn in turns if turn.role == "system" and not turn.depth)
     models, tools = set[str](), dict[str, Any]()
     for fields in (found for value in _logged_values(run) for found in _own_fields(value, _DEPTH)):
         models |= {
@@ -49,7 +47,7 @@ def setup_of(run: Run) -> AgentSetup:
         tools |= _offered(fields.get("tools"))
         for server, described in children(fields.get("servers")):
             tools |= {f"{server}/{name}": one for name, one in _offered(first(described, "tools")).items()}
-    return AgentSetup(max(prompts, key=prompts.__getitem__, default=""), frozenset(models), tools)
+    return AgentSetup(prompts, frozenset(models), tools)
 
 
 def _logged_values(run: Run) -> Iterator[Any]:

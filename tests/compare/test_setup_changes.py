@@ -29,6 +29,19 @@ def test_the_models_prompts_and_tools_of_two_runs_are_set_side_by_side(tmp_path)
     assert m3json("compare", old, write(tmp_path / "bare.jsonl", record()))["setup_changes"] == []
 
 
+def test_a_prompt_that_depends_on_the_task_is_compared_with_that_of_the_same_task(tmp_path):
+    def run(name, *prompts):
+        attempts = (chat("m", prompt, {}) | {"id": f"t{n}"} for n, prompt in enumerate(prompts))
+        return write(tmp_path / f"{name}.jsonl", *attempts)
+
+    old = run("old", "Go.", "Go.", "Go.", "Go. Use files.", "Go. Use files.")
+    hinted = run("hinted", "Go. Add.", "Go. Count.", "Go.", "Go. Use files.", "Go. Use files.")
+    brief = run("brief", *["Go. Be brief."] * 3, *["Go. Use files. Be brief."] * 2)
+    assert m3json("compare", old, hinted, brief)["setup_changes"] == [
+        {"run": "brief", "part": "system prompt", "change": "added", "text": "Be brief."}
+    ]
+
+
 def test_a_gate_leads_with_right_and_wrong_and_leaves_the_papers_metrics_out(shared_data, tmp_path):
     agent, gold = shared_data / "cases" / "own-agent", tmp_path / "gold.jsonl"
     m3inspect("approve", agent / "base", "--gold", gold)
