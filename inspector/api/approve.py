@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from inspector.align.alignment import Thresholds
 from inspector.api.reporter import Reporter
 from inspector.core.errors import InputError
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run, listed
@@ -50,6 +51,8 @@ def approve_attempts(
         raise InputError(f"{gold}: the run and the gold are one file. Name another file with --gold.")
     if workspace.gold:
         require_native(workspace.gold)
+    else:
+        require_json_name(gold)
     run = workspace.runs[0]
     reporter.warnings(run.warnings)
     keys = workspace.keys(run) if task is None else find_trials(run, task, trial, workspace.gold)

@@ -62,9 +62,11 @@ class PairwiseTest(NamedTuple):
 class RunComparison:
     """Runs measured and ranked on the tasks that they share. They keep their numbers, in the order given."""
 
-    def __init__(self, runs: Sequence[ComparedRun], types: Mapping[str, str], by: str | None = None) -> None:
-        """`by` names the measure that ranks them."""
-        self.runs, self.types = runs, types
+    def __init__(
+        self, runs: Sequence[ComparedRun], types: Mapping[str, str], by: str | None, one_model: bool
+    ) -> None:
+        """`by` names the measure that ranks them. Runs of `one_model` cannot put the gold in doubt."""
+        self.runs, self.types, self._one_model = runs, types, one_model
         self.tasks = shared_tasks(runs)
         if not self.tasks:
             raise InputError(_why_nothing_is_shared(runs))
@@ -171,7 +173,8 @@ class RunComparison:
     def causes(self) -> list[list[Cause]]:
         """For each run, its first mistakes in groups, the largest first."""
         runs = [run.diagnosed(self.listed_tasks) for run in self.runs]
-        return [find_causes(own, [other for other in runs if other is not own]) for own in runs]
+        voters = [] if self._one_model else runs
+        return [find_causes(own, [other for other in voters if other is not own]) for own in runs]
 
     @cached_property
     def by_type(self) -> dict[str, list[dict[str, float]]]:

@@ -15,7 +15,7 @@ from inspector.compare.measures import PAPER_KEYS, RIGHT, measure_key
 from inspector.compare.sweep import ThresholdSweep, sweeps
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial
 from inspector.core.errors import InputError
-from inspector.formats.agent_setup import setup_of
+from inspector.formats.agent_setup import AgentSetup, have_one_model, setup_of
 from inspector.formats.run import Run
 from inspector.scoring.judged_summary import JudgedScores
 from inspector.scoring.run_scores import NO_TYPE
@@ -93,10 +93,11 @@ class ComparisonReport:
 
     @cached_property
     def comparison(self) -> RunComparison:
-        ranked = RunComparison(self.runs, self.types, self.by)
+        one_model = have_one_model(self._setups)
+        ranked = RunComparison(self.runs, self.types, self.by, one_model)
         if self.by or self.shows_paper or ranked.by not in PAPER_KEYS or RIGHT not in ranked.common_keys:
             return ranked
-        return RunComparison(self.runs, self.types, RIGHT)
+        return RunComparison(self.runs, self.types, RIGHT, one_model)
 
     @property
     def shows_paper(self) -> bool:
@@ -105,8 +106,12 @@ class ComparisonReport:
         return not self.rules or any(key in PAPER_KEYS for key in asked)
 
     @cached_property
+    def _setups(self) -> list[AgentSetup]:
+        return [setup_of(file, self.files[0].ids) for file in self.files] if len(self.files) > 1 else []
+
+    @cached_property
     def setup_changes(self) -> list[SetupChange]:
-        setups = [setup_of(file, self.files[0].ids) for file in self.files] if len(self.files) > 1 else []
+        setups = self._setups
         return [one for run, new in enumerate(setups[1:], 1) for one in setup_changes(run, setups[0], new)]
 
     @cached_property

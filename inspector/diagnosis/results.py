@@ -78,6 +78,11 @@ class Mistake:
     rule: str = ""
     """For a broken rule, its name or what it demands."""
 
+    @property
+    def label_as_doubt(self) -> str:
+        """`other query` for `wrong query`, since a doubt does not show that anything is wrong."""
+        return f"other {self.label.removeprefix('wrong ')}" if self.label.startswith("wrong ") else self.label
+
 
 FLAG_WEIGHTS = {
     "cut-off": 4,
@@ -194,7 +199,9 @@ class Diagnosis:
     @property
     def label(self) -> str:
         """Two or three words for a list: the first mistake or doubt, else the first flag."""
-        return self.first.label if self.first else self.flags[0].label if self.flags else ""
+        if self.mistakes:
+            return self.mistakes[0].label
+        return self.doubts[0].label_as_doubt if self.doubts else self.flags[0].label if self.flags else ""
 
     @property
     def nothing_to_match(self) -> bool:

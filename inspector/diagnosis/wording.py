@@ -133,7 +133,8 @@ def difference_clause(one: Difference) -> str:
     if isinstance(one.model, str) and not isinstance(one.gold, str | None):
         return f"{name} is the text “{excerpt(one.model, _LONGEST_VALUE)}”, where the gold has {gold}"
     if one.expected is not None:
-        return f"{name} is {model}, but in the model's names it should be {shown(one.expected)}"
+        expected = shown(one.expected)
+        return f"{name} is {model}, where the gold has {expected} once it uses the model's names and ids"
     return f"{name} is {model}, where the gold has {gold}"
 
 

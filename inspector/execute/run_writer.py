@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from inspector.chat.messages import CUT_OFF
 from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import append_lines, write_atomically
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.text.credentials import is_same_but_for_masks, without_own_keys
 from inspector.core.trajectory import Key
 from inspector.execute.attempt import has_overflowed
@@ -115,7 +116,9 @@ def _never_began(record: dict[str, Any]) -> bool:
 
 @contextmanager
 def open_run_writer(path: Path, model: str, guided: bool, reply_tokens: int) -> Iterator[RunWriter]:
-    if path.suffix == ".gz" or (path.exists() and not path.is_file()):
+    if not path.exists():
+        require_json_name(path)
+    elif path.suffix == ".gz" or not path.is_file():
         raise InputError(f"{path}: a run is written as plain JSON Lines. Name a .jsonl file.")
     real = path.resolve()
     with ExitStack() as stack:

@@ -1,6 +1,6 @@
 """Finds how a run's agent was set up: its system prompts, its models and the tools that it was offered."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -48,6 +48,11 @@ def setup_of(run: Run, tasks: Iterable[str]) -> AgentSetup:
         for server, described in children(fields.get("servers")):
             tools |= {f"{server}/{name}": one for name, one in _offered(first(described, "tools")).items()}
     return AgentSetup(prompts, frozenset(models), tools)
+
+
+def have_one_model(setups: Sequence[AgentSetup]) -> bool:
+    """Whether all logs name the same model. Its runs repeat its mistakes, which says nothing of the gold."""
+    return all(one.models and one.models == setups[0].models for one in setups)
 
 
 def _logged_values(run: Run) -> Iterator[Any]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from inspector.core.demands import KEY
 from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import json_bytes, write_atomically
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.trajectory import Key, Trajectory, file_name, label
 from inspector.facts.claims import reported_failures
 from inspector.facts.failures import has_failed
@@ -82,6 +83,7 @@ def candidate(run: Run, key: Key, raw: Trajectory, advice: CurationAdvice) -> Re
 def existing_ids(path: Path) -> set[str]:
     """The ids in the file that candidates are to be added to. Raises InputError if it cannot take them."""
     if not path.exists():
+        require_json_name(path)
         return set()
     require_native(gold := open_run(path, strict=True))
     return set(gold.ids)

@@ -8,6 +8,7 @@ from typing import Any
 from inspector.core.errors import InputError
 from inspector.core.jsontext import compact
 from inspector.core.storage.disk import write_atomically
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.text.credentials import without_own_keys
 from inspector.core.text.secret_rules import secrets_in
 from inspector.core.trajectory import Key
@@ -26,6 +27,7 @@ def write_records(records: Iterable[tuple[Key, dict[str, Any]]], path: Path) -> 
 
 def file_content(records: Iterable[tuple[Key, dict[str, Any]]], path: Path) -> Iterable[bytes]:
     """A JSON list if the name ends in .json, else JSON Lines. A record without an id gets its key's."""
+    require_json_name(path)
     named = (record if record.get("id") is not None else record | {"id": key.id} for key, record in records)
     if path.suffix == ".json":
         return [json_text(list(named), indent=2).encode(), b"\n"]

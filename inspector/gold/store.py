@@ -8,6 +8,7 @@ from pathlib import Path
 
 from inspector.core.errors import InputError, os_errors_as
 from inspector.core.storage.disk import write_atomically
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.storage.review_folder import prepare_review_folder
 from inspector.core.trajectory import Key
 from inspector.formats.opening import open_run
@@ -29,6 +30,8 @@ def save(path: Path, changes: Sequence[RecordChange], note: SaveNote) -> Run:
     Adding records to no file makes one, and taking its last records away removes it.
     """
     only_adds = not any(change.before for change in changes)
+    if only_adds and not os.path.lexists(path):
+        require_json_name(path)
     with _locked(path, only_adds):
         if only_adds and not os.path.lexists(path):
             return _create(path, changes, note)

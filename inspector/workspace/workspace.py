@@ -169,6 +169,7 @@ class Workspace:
         if self.gold is None:
             return found
         found += copy_warnings(self.gold)
+        lacking: dict[tuple[str, ...], list[str]] = {}
         for run in self.runs:
             found += tool_warnings(run, self.gold)
             if unknown := [task for task in run.ids if task not in self.gold.ids and self.is_chosen(task)]:
@@ -176,9 +177,12 @@ class Workspace:
                     f"{run.path}: {counted(len(unknown), 'task')} not in the gold: {listed(unknown)}."
                 )
             if not self.introduction and (absent := self.absent_tasks(run)):
-                found.append(
-                    f"{run.path}: {counted(len(absent), 'gold task')} not in the run: {listed(absent)}."
-                )
+                lacking.setdefault(tuple(absent), []).append(str(run.path))
+        for tasks, paths in lacking.items():
+            where = "the run" if len(paths) == 1 else "these runs"
+            found.append(
+                f"{', '.join(paths)}: {counted(len(tasks), 'gold task')} not in {where}: {listed(tasks)}."
+            )
         return found
 
     def is_chosen(self, task: str) -> bool:

@@ -44,6 +44,19 @@ def test_a_cause_that_most_runs_share_says_that_the_gold_may_be_wrong(tmp_path):
     assert not any(one["contested"] for one in m3json("diagnose", runs[0])["causes"])
 
 
+def test_runs_of_one_model_do_not_put_the_gold_in_doubt(tmp_path):
+    def contested(*models):
+        write(tmp_path / "gold.jsonl", record(BOOK))
+        runs = [
+            write(tmp_path / f"run{n}.jsonl", record(call("s/book_flight", flight="B2"), model=model))
+            for n, model in enumerate(models)
+        ]
+        return m3json("compare", *runs, "--encoder", "lexical")["runs"][0]["causes"][0]["contested"]
+
+    assert contested("m1", "m1") == []
+    assert contested("m1", "m2") == ["t"]
+
+
 def test_the_other_airline_runs_contest_tasks_whose_gold_was_later_corrected(shared_data):
     runs = sorted((shared_data / "runs/tau2").glob("*_airline*"), key=lambda path: "sonnet" not in path.name)
     causes = m3json("compare", *runs, "--encoder", "lexical")["runs"][0]["causes"]

@@ -77,7 +77,9 @@ def test_the_ablation_of_a_question_set_is_about_accuracy(tmp_path, tasks, scrip
         "--out",
         tmp_path / "a",
     )
-    text = m3inspect(*arguments).stdout
+    done = m3inspect(*arguments)
+    assert done.stderr.count("gold tasks not in") == 1
+    text = done.stdout
     assert "Ranking by right" in text and "recall" not in text and "alignment" not in text
     assert " calls" not in text
     compared = m3json(*arguments)

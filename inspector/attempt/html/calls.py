@@ -123,10 +123,8 @@ def _row(task: OpenTask, row: LaneRow) -> PageRow:
     similarity = "" if (value := task.similarity(row)) is None else fraction(value)
     kind, found, _ = task.verdict(row)
     if found:
-        state, remark = (
-            str(kind),
-            f"follows from {(found.follows or 0) + 1}" if kind == "follows" else found.label,
-        )
+        label = found.label if kind == "wrong" else found.label_as_doubt
+        state, remark = str(kind), f"follows from {(found.follows or 0) + 1}" if kind == "follows" else label
     else:
         state, remark = "right" if kind == "took-effect" else "harmless", _REMARKS.get(kind, "allowed")
     return PageRow(calls.get("gold"), calls.get("model"), state, similarity, remark)

@@ -65,8 +65,9 @@ def argument_summary(
             before, part, after = (
                 ("", item.words, "") if item.words else _around_change(item.value, item.difference)
             )
-            # The key gives way to the part that differs, and then what stands before that part.
-            key = key if len(key) + min(len(part) + len(before), _LEAST_ROOM // 2) < share else ""
+            # The first key gives way to the part that differs, and then what stands before that part.
+            # A later one stays, or `5` and `0` would read as one value.
+            key = key if text or len(key) + min(len(part) + len(before), _LEAST_ROOM // 2) < share else ""
             kept = max(_LEAST_CONTEXT, share - len(key) - len(part) - min(len(after), 6) - 2)
             before = before if len(before) <= kept + 1 else f"{before[0]}…{before[1 - kept :]}"
             after = after if len(after) <= max(8, share - len(key + before + part)) else f"{after[:6]}…"

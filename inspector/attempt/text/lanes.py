@@ -49,7 +49,9 @@ def consequence_of(task: OpenTask, row: LaneRow, palette: Palette) -> Consequenc
     if verdict.kind == "follows":
         cause = diagnosis.mistakes[found.follows or 0]
         return Consequence(verdict.sign, f"follows {cause.place or cause.label}", palette.muted)
-    return Consequence(verdict.sign, found.label, palette.bad if verdict.kind == "wrong" else palette.weak)
+    if verdict.kind == "wrong":
+        return Consequence(verdict.sign, found.label, palette.bad)
+    return Consequence(verdict.sign, found.label_as_doubt, palette.weak)
 
 
 def folded_rows(task: OpenTask) -> list[range]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inspector.core.storage.output_file import require_json_name
 from inspector.core.text.safe_text import visible
 from inspector.execute.recording.relay import HttpRelay, relay_program
 
@@ -50,6 +51,8 @@ def command(
         raise click.UsageError("--header is written 'NAME: VALUE', and needs a URL as the server.")
     if name and "/" in name:
         raise click.UsageError("--name cannot hold a `/`.")
+    if not out.exists():
+        require_json_name(out)
     pairs = (os.path.expandvars(one).partition(":") for one in header)
     headers = {key.strip(): value.strip() for key, _, value in pairs}
 

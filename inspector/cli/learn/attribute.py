@@ -76,7 +76,7 @@ def command(
     option_rules.excludes("--as", "--model")
     if not kind:
         option_rules.warn_unused("without --as", "--annotator")
-    workspace, logs = open_to_attribute(runs, media, options)
+    workspace, logs = open_to_attribute(runs, media, options, ids)
     if kind:
         run = workspace.runs[0]
         keys = chosen_keys(run, run.summaries, ids, workspace.gold)
@@ -101,9 +101,9 @@ def command(
 
 
 def open_to_attribute(
-    runs: Sequence[Path], media: Sequence[Path], options: RunOptions
+    runs: Sequence[Path], media: Sequence[Path], options: RunOptions, ids: Sequence[str] = ()
 ) -> tuple[Workspace, list[AttributionLog]]:
-    """Gold is not required, because a run may carry its own verdicts."""
+    """Gold is not required, because a run may carry its own verdicts. `ids` limits the warnings."""
 
     workspace = options.open(runs, media)
     if not workspace.runs:
@@ -112,7 +112,8 @@ def open_to_attribute(
         warn("no gold was found, so only a recorded outcome shows a failure; --gold names one.")
     ON_STDERR.name_gold(workspace)
     logs = [AttributionLog(run.path) for run in workspace.runs]
-    ON_STDERR.warnings((*workspace.warnings(), *(one for log in logs for one in log.warnings)))
+    chosen = workspace.choosing(ids) if ids else workspace
+    ON_STDERR.warnings((*chosen.warnings(), *(one for log in logs for one in log.warnings)))
     return workspace, logs
 
 

@@ -64,7 +64,7 @@ def command(
 ) -> int:
     """Grow the memory from a run's failures. Running again resumes, and adds nothing twice."""
 
-    workspace, [log] = open_to_attribute([run], media, options)
+    workspace, [log] = open_to_attribute([run], media, options, ids)
     file = workspace.runs[0]
     keys = chosen_keys(file, file.summaries, ids, workspace.gold)
     chosen = LessonOptions(stream=stream, teacher=model).over(workspace.settings)

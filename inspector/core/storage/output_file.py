@@ -17,6 +17,9 @@ from inspector.core.storage.disk import file_hash, json_bytes, state_folder, wri
 
 _VERSION = 1
 _HEAD_BYTES = 4096
+_OTHER_FORMATS = frozenset(
+    {".csv", ".tsv", ".xlsx", ".parquet", ".yaml", ".yml", ".toml", ".xml", ".html", ".gz", ".zst", ".zip"}
+)
 
 Recogniser = Callable[[Path], bool]
 
@@ -60,6 +63,13 @@ def reserve_output(
                 or_force = "" if force is None else ", or pass --force to replace it"
                 raise InputError(f"{path}: {objection}. Choose another name{or_force}.")
     return OutputFile(path, kind)
+
+
+def require_json_name(path: Path) -> None:
+    """For a new file of records. Raises InputError if its name would promise another format."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        name = f"{path.name.partition('.')[0]}.jsonl"
+        raise InputError(f"{path}: records are written as plain JSON, not as {path.suffix}. Name it {name}.")
 
 
 def starts_with(pattern: bytes) -> Recogniser:

@@ -5,6 +5,7 @@ from textual.widgets import Static
 
 from inspector.core.text import signs
 from inspector.core.text.safe_text import one_line
+from inspector.core.trajectory import label
 from inspector.gold.lint.finding import LintFinding
 from inspector.gold.lint.text import finding_line
 from inspector.tui.gold.fields import EditableField, field_line, fields_of, value_width
@@ -41,6 +42,8 @@ class FieldList(ItemList[EditableField]):
         self._name_width = min(30, max((len(field.name) for field in self.items), default=0))
         self._value_width = max((value_width(field) for field in self.items if field.differs), default=0)
         title = Text.assemble(("gold", f"bold {self.palette.gold}"))
+        if cursor.gold is not None:
+            title.append(f" · call {label(task.sides['gold'], cursor.gold)}", self.palette.gold)
         if any(field.differs for field in self.items):
             title.append(f" · {one_line(task.run_name, 30)} where it differs", self.palette.model)
         self.border_title = title

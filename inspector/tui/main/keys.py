@@ -1,6 +1,6 @@
 """The keys that move between tasks, trials and mistakes, and undo."""
 
-from inspector.tui.state.navigation import step_problem, step_task, step_trial
+from inspector.tui.state.navigation import problem_name, step_problem, step_task, step_trial
 from inspector.tui.widgets.key_binding import key_binding
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.pane import Pane
@@ -42,10 +42,8 @@ class TaskKeys(KeyGroup):
 
     def action_problem(self, by: int) -> None:
         if not step_problem(self.state, by):
-            self.say(
-                "No mistake in the listed tasks"
-                + (" so far." if self.state.scores.reading.remaining else ".")
-            )
+            end = " so far." if self.state.scores.reading.remaining else "."
+            self.say(f"No {problem_name(self.state)} in the listed tasks{end}")
 
     def action_task(self, by: int) -> None:
         step_task(self.state, by)

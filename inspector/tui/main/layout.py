@@ -40,8 +40,9 @@ class RunShape(NamedTuple):
         )
 
     def is_outdated(self, state: AppState) -> bool:
-        """As when a run that is being written has more of its first tasks."""
-        return min(self.tasks, _TASKS_MEASURED) != min(len(state.summaries), _TASKS_MEASURED)
+        """As when a run that is being written has more of its first tasks, or an approval makes a gold."""
+        has_grown = min(self.tasks, _TASKS_MEASURED) != min(len(state.summaries), _TASKS_MEASURED)
+        return has_grown or self.compares != state.compares
 
 
 class MainLayout(NamedTuple):

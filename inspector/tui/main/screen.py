@@ -107,7 +107,7 @@ class MainScreen(StateScreen):
             for tab in tabs:
                 if tab.applies(self.state):
                     await self._tabs.add(tab, self.state)
-            metrics = [_titled(MetricsPane(), "Metrics")] * self.state.compares
+            metrics = [_titled(MetricsPane(), "Metrics")] * (self.state.compares and self.state.has_calls)
             await self._side.mount(_titled(PictureView(self.state.graphics), "Image"), *metrics)
             self._keys.visible = True
             self.refresh_bindings()

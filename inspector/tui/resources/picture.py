@@ -85,6 +85,7 @@ class PictureView(StateFollower, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
+            "call": self.state.has_calls,
             "box": self._view.has_box or self._is_on_crops,
             "crops": self._has_crops,
             "whole": self._view.is_zoomed or self._is_on_crops,

@@ -25,7 +25,7 @@ class ScoringKeys(KeyGroup):
             "x",
             "causes",
             "mistakes",
-            "List what spoils the listed attempts, the costliest cause first",
+            "List the causes or the flags of the listed attempts, the commonest first",
             "causes",
         ),
         palette_action("metrics", "metrics", "Show the task's official metrics beside the run's"),
@@ -36,10 +36,13 @@ class ScoringKeys(KeyGroup):
 
     def applies(self, action: str) -> bool:
         if action == "causes":
-            return self.state.compares or any(self.state.scores.totals.statuses.values())
+            totals = self.state.scores.totals
+            return self.state.compares or any(totals.statuses.values()) or totals.troubled > 0
+        if action in ("matrix", "metrics", "thresholds"):
+            return self.state.compares and self.state.has_calls
         if action == "compare":
             return bool(self.state.workspace.runs)
-        return self.state.compares or action == "write_page"
+        return True
 
     def action_matrix(self) -> None:
         self.app.push_screen(MatrixScreen())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from textual.dom import DOMNode
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
     from inspector.judge.requests import RequestCounts
 
 _TROUBLE = {"wrong", "unsure", "failed"}
+
+_TASKS_SEARCHED_FOR_CALLS = 200
 
 
 class Changed(Flag):
@@ -129,6 +132,14 @@ class AppState(OpenFiles):
         )
 
     # Moving about
+
+    @property
+    def has_calls(self) -> bool:
+        """Whether the open task or one of the files' first has a call. A question set has none."""
+        firsts = (islice(file.summaries.values(), _TASKS_SEARCHED_FOR_CALLS) for file in self.workspace.files)
+        return any(side.calls for side in self.task.sides.values()) or any(
+            summary.calls for first in firsts for summary in first
+        )
 
     def open(self, key: Key, cursor: LaneRow | None = None) -> None:
         self.task = self._load(key)

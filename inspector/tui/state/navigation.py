@@ -21,6 +21,13 @@ def step_trial(state: AppState, by: int) -> None:
         state.open(trials[(trials.index(state.task.key) + by) % len(trials)])
 
 
+def problem_name(state: AppState) -> str:
+    """What `step_problem` goes to in the open files."""
+    if not state.run:
+        return "finding"
+    return "mistake" if state.compares or any(state.scores.totals.statuses.values()) else "flag"
+
+
 def step_problem(state: AppState, by: int) -> bool:
     """Goes to the next or previous of `OpenTask.problems`, round the listed tasks. False if there is none."""
     task, here = state.task, state.task.row_of(state.cursor)

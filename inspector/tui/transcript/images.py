@@ -17,6 +17,7 @@ from inspector.tui.resources.block_image import thumbnail_lines
 from inspector.tui.transcript.page import Line
 
 _LONGEST_SIDE = 320
+_LONGEST_PATH = 40
 _MOST_KEPT = 200
 
 
@@ -72,7 +73,9 @@ class InlineImages:
         if (loaded := self._loaded.get(picture)) is None:
             return [Text()] * self._cells[1]
         if loaded.image is None:
-            name = one_line(picture.reference or "image", 120)
+            # A long path loses its start, so that the file's name and the problem stay in view.
+            name = picture.reference or "image"
+            name = one_line(name if len(name) <= _LONGEST_PATH else f"…{name[1 - _LONGEST_PATH :]}")
             return [Text(f"‹{name}: {one_line(loaded.problem)}›", f"italic {self._palette.muted}")]
         return [*thumbnail_lines(self._owner.app, loaded.image, self._room_for(loaded.image))]
 

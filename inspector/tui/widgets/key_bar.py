@@ -1,6 +1,7 @@
 """The keys that apply now, on the last line."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.style import Style
 from rich.text import Text
@@ -11,6 +12,7 @@ from textual.strip import Strip
 from textual.widgets import Input
 
 from inspector.tui.state.app_state import Changed
+from inspector.tui.state.navigation import problem_name
 from inspector.tui.widgets.follower import StateFollower
 
 _LAST = ("back", "all actions", "help")
@@ -62,6 +64,8 @@ class KeyBar(StateFollower):
 
     def redraw(self, changed: Changed) -> None:
         keys = {binding.description: binding for binding in self.keys_at_hand()}
+        if key_for_next := keys.get("next mistake"):
+            keys["next mistake"] = replace(key_for_next, description=f"next {problem_name(self.state)}")
         if self._drawn_for == (basis := ([*keys.values()], self.size.width, self.palette)):
             return
         self._drawn_for = basis

@@ -7,9 +7,11 @@ import pytest
 
 from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Key
+from inspector.tui.state.navigation import problem_name
 from tests.conftest import SHARED
 from tests.diagnosis.test_causes import contested_runs
-from tests.support import SLOPPY, call, pair, record, write
+from tests.question_set import write_discs
+from tests.support import SLOPPY, call, m3inspect, pair, record, write
 from tests.tui.driver import LARGE, driven
 
 TAU_BENCH = SHARED / "data/runs/tau-bench/gpt-4o-airline.json.gz"
@@ -166,3 +168,79 @@ async def test_the_metrics_stay_legible_after_a_pin(samples):
         await app.press(":forbid")
         await app.settled()
         assert re.search(r"Order consistency +[\d.]{4} .*[\d.]{4} +[\d.]{4}", app.text)
+
+
+async def test_a_doubt_is_not_called_wrong_in_the_list_the_lanes_or_the_page(tmp_path):
+    run = trials(tmp_path)
+    write(
+        run,
+        record(BOOKING, call("s/send_message", text="We booked it and sent you the receipt."), id="a"),
+        record(BOOKING, id="b"),
+    )
+    async with driven(run, size=(200, 35), encoder="lexical") as app:
+        await app.see("? other text")
+        assert app.text.count("other text") == 2 and "wrong text" not in app.text
+    m3inspect("show", run, "--task", "a", "--html", tmp_path / "page.html", "--encoder", "lexical")
+    page = (tmp_path / "page.html").read_text()
+    assert "other text" in page and "wrong text" not in page
+
+
+def flagged_attempts():
+    failed = call("s/refund", result="Error: the amount is above the limit", order=7)
+    looping = [call("s/get_order", result="pending", order=7)] * 4
+    return [
+        record(*looping, id="c", final_reply="It is pending."),
+        *(record(failed, id=id, final_reply="Sorry.") for id in "ab"),
+    ]
+
+
+async def test_without_gold_the_flags_are_grouped_and_are_not_called_mistakes(tmp_path):
+    async with driven(write(tmp_path / "run.jsonl", *flagged_attempts()), size=(120, 35)) as app:
+        await app.see("n next flag")
+        await app.press("x")
+        await app.see("Why 3 attempts may be worth a look")
+        assert re.search(r"2 \S+ last call failed refund.*\n.*1 \S+ loop +get_order", app.text)
+        assert "wrong" not in app.text
+        await app.press("enter", "down", "enter")
+        assert app.state.task.key == Key("b")
+
+
+async def test_with_gold_the_flags_follow_the_wrong_and_the_unsure_attempts(tmp_path):
+    async with driven(
+        pair(tmp_path, record(BOOKING, id="c"), flagged_attempts()[0]), encoder="lexical"
+    ) as app:
+        await app.see("n next mistake")
+        await app.press("x", "b", "b")
+        await app.see("Why 1 attempt may be worth a look")
+        await app.press("b")
+        await app.see("Why 1 attempt went wrong")
+
+
+async def test_a_gold_alone_has_findings_and_names_its_missing_image_and_the_call_being_edited(tmp_path):
+    image = "images/" + "a-deep-folder/" * 9 + "shelf.png"
+    async with driven(write(tmp_path / "gold.jsonl", record(BOOKING, image=image)), size=(80, 24)) as app:
+        await app.see("/shelf.png: not found›")
+        await app.press("e")
+        await app.see("gold · call 1")
+        assert problem_name(app.state) == "finding"
+
+
+async def test_a_question_set_is_offered_no_matrix_metrics_or_next_call(tmp_path):
+    gold = write_discs(tmp_path / "discs.tsv")
+    run = write(tmp_path / "run.jsonl", record(id="1", final_reply="\\boxed{9}"))
+    async with driven(run, gold=gold, size=LARGE, encoder="lexical") as app:
+        await app.see("i image")
+        assert "─ Image" in app.text and "Metrics" not in app.text and "m matrix" not in app.text
+        await app.press("i")
+        await app.see("zoom in")
+        assert "next call" not in app.text
+
+
+async def test_the_first_approval_brings_the_lanes(tmp_path):
+    async with driven(
+        write(tmp_path / "run.jsonl", record(BOOKING)), size=(120, 35), encoder="lexical"
+    ) as app:
+        assert "╭─ gold" not in app.text
+        await app.press("p", "enter")
+        await app.see("╭─ gold")
+        assert (tmp_path / "gold.jsonl").exists()

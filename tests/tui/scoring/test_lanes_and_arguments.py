@@ -78,3 +78,9 @@ async def test_a_yes_for_one_argument_holds_only_with_the_calls_other_values(tmp
         await app.press("2", "enter", "a", "a")
         assert app.state.task.key.trial == 0
     assert [one["status"] for one in m3json("diagnose", run)["attempts"]] == ["right", "wrong"]
+
+
+def test_two_values_that_differ_do_not_run_together_in_a_narrow_lane():
+    gold, model = {"amount": 5, "nonfree_baggages": 0}, {"amount": 55, "nonfree_baggages": 1}
+    changed = {one.path: one for one in differences(gold, model, Settings())}
+    assert argument_summary(gold, changed, False, DARK, "gold", 17).plain == "amount=5 nonfree_baggages=0"
