@@ -112,3 +112,19 @@ async def test_from_run_through_curate_and_verifying_to_score(tmp_path, scripted
     assert m3json("review", gold)["verified"] == 1
     total = m3json("score", run, "--gold", gold)["aggregate"]
     assert (total["recall"], total["precision"]) == (1, 0.8)
+
+
+def test_an_attempt_that_failed_its_check_is_unsolved_whatever_the_judge_says(tmp_path, scripted):
+    server = scripted(lambda request: json.dumps({"solved": True, "reason": "It looks fine."}))
+    config = settings_with(tmp_path, None, model_table("m", server.url))
+    short = record(call(result="7"), trial=1, passed=False, final_reply="8")
+    long = record(call(result="7"), call("s/b", "9"), trial=2, passed=True, final_reply="7")
+    run = write(tmp_path / "run.jsonl", short, long, short | {"id": "u"})
+    arguments = "curate", run, "--model", "m", "--config", config, "--out"
+    report = m3json(*arguments, tmp_path / "a.jsonl")
+    assert len(report["candidates"]) == len(server.requests) == 1
+    assert list(report["left_out"].values()) == ["its check failed"] * 2
+    kept = m3json(*arguments, tmp_path / "b.jsonl", "--unsolved")["candidates"]
+    assert [one["solved"] for one in kept] == [True, False] and "check failed" in kept[1]["reason"]
+    for name in "ab":
+        assert next(iter(inspector.read(tmp_path / f"{name}.jsonl"))).final_reply == "7"

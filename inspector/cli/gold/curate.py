@@ -41,7 +41,7 @@ from inspector.workspace.task_lookup import chosen_keys
     "--out", required=True, type=FILE, metavar="GOLD", help="The file to write, or to add new tasks to."
 )
 @click.option("--model", metavar="NAME", help="A [models.NAME] of the settings. [default: the first judge]")
-@click.option("--unsolved", is_flag=True, help="Also keep trajectories that the judge finds unsolved.")
+@click.option("--unsolved", is_flag=True, help="Also keep trajectories that did not solve their task.")
 @serving.tasks_option
 @force_option
 @media_option
@@ -69,6 +69,9 @@ def command(
     keys = chosen_keys(file, file.summaries, ids, scores.workspace.gold)
     left_out = {str(key): f"it is in {out.name} already" for key in keys if key.id in there}
     left_out |= {str(key): "the harness lost it" for key in keys if file.trajectory(key).harness_error}
+    if not unsolved:
+        failed = (key for key in keys if file.trajectory(key).outcome is False)
+        left_out = dict.fromkeys(map(str, failed), "its check failed") | left_out
     keys = [key for key in keys if str(key) not in left_out]
     code = ask_judges(scores, [judge], (partial(scores.case, key, "curation") for key in keys), force, yes)
 
@@ -98,11 +101,12 @@ def command(
 
 def _candidate(run: Run, case: JudgeCase, answer: JudgeAnswer) -> Record:
     proposal = read_proposal(answer.reply or "")
+    is_refuted = proposal.solved and case.trajectory.outcome is False
     advice = CurationAdvice(
         answer.model or answer.judge,
         bool(answer.model),
-        proposal.solved,
-        proposal.reason,
+        proposal.solved and not is_refuted,
+        f"Its check failed, though the judge says: {proposal.reason}" if is_refuted else proposal.reason,
         {drop.call: drop.reason for drop in proposal.drop},
         [(merge.steps, merge.reason) for merge in proposal.merge],
     )
