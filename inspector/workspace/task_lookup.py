@@ -16,6 +16,12 @@ def choose_task(file: Run, task: str | None, trial: int | str | None, gold: Run 
     return find_task(file, next(iter(file.ids)) if task is None else task, trial, gold)
 
 
+def find_task_in_any(runs: Sequence[Run], task: str, gold: Run | None) -> Key:
+    """As `find_task` in the first run that has the task. If none has, the error is the first run's."""
+    exact = (run for run in runs if task in run.ids or task in map(str, run.summaries))
+    return find_task(next(exact, runs[0]), task, gold=gold)
+
+
 def find_task(file: Run, task: str, trial: int | str | None = None, gold: Run | None = None) -> Key:
     """The key for what `find_name` takes; the first trial unless one is named."""
     return find_trials(file, task, trial, gold)[0]
@@ -65,6 +71,8 @@ def find_name(path: Path, keys: Collection[Key], typed: str, gold: Run | None = 
             )
         if found and (not end or found[0] + end in map(str, keys)):
             return found[0] + end
+    if gold and typed in gold.ids:
+        raise InputError(f"{path}: there is no task {typed}. Only the gold has it.")
     raise _no_task(path, ids, typed)
 
 

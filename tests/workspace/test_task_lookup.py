@@ -66,3 +66,10 @@ def test_a_gold_task_that_the_run_lacks_is_not_taken_for_a_part_of_another(tmp_p
     gold = write(tmp_path / "gold.jsonl", record(call(), id="1"), record(call(), id="10"))
     run = write(tmp_path / "run.jsonl", record(call(), id="10"))
     assert "there is no task 1." in m3inspect(command, run, "--gold", gold, "--task", "1", code=2).stderr
+
+
+def test_a_task_that_only_a_later_run_has_is_found_there(tmp_path):
+    write(tmp_path / "gold.jsonl", *(record(call(), id=id) for id in ("2", "27", "28")))
+    runs = [write(tmp_path / f"run{id}.jsonl", record(call(), id=id)) for id in ("2", "27")]
+    m3inspect(*runs, "--task", "27", "--encoder", "lexical")
+    assert "no task 28. Only the gold has it." in m3inspect(*runs, "--task", "28", code=2).stderr

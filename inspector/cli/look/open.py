@@ -15,7 +15,7 @@ from inspector.cli.options.gold import annotator_option, blind_option
 from inspector.cli.output import ON_STDERR
 from inspector.core.errors import InputError
 from inspector.formats.files.source import STDIN
-from inspector.workspace.task_lookup import find_task, require_task
+from inspector.workspace.task_lookup import find_task, find_task_in_any, require_task
 from inspector.workspace.workspace import Workspace
 
 task_option = click.option("--task", metavar="ID", help="The task to open first.")
@@ -64,7 +64,7 @@ def inspect(
     workspace = _first_look(files, task, media, options) if interactive else options.open(files)
     if not interactive:
         ON_STDERR.opened_to_score(workspace)
-    first = find_task((*workspace.runs, *workspace.files)[0], task, gold=workspace.gold) if task else None
+    first = find_task_in_any(workspace.runs or workspace.files, task, workspace.gold) if task else None
     if not interactive:
         from inspector.api.score import open_judge_scores, score_report
         from inspector.cli.look.score import print_scores

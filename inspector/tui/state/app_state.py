@@ -74,6 +74,7 @@ class AppState(OpenFiles):
         use_processes: bool,
     ) -> None:
         super().__init__(workspace, reviews, LiveLint(owner, self._linted))
+        self._run_number = next((n for n, run in enumerate(workspace.runs) if first in run.summaries), 0)
         self.thresholds, self.graphics = thresholds, graphics
         self.scores = LiveScores(
             owner,

@@ -244,3 +244,11 @@ async def test_the_first_approval_brings_the_lanes(tmp_path):
         await app.press("p", "enter")
         await app.see("╭─ gold")
         assert (tmp_path / "gold.jsonl").exists()
+
+
+async def test_the_app_opens_on_the_first_run_that_has_the_named_task(tmp_path):
+    write(tmp_path / "gold.jsonl", *(record(BOOKING, id=id) for id in "ab"))
+    runs = [write(tmp_path / f"only-{id}.jsonl", record(BOOKING, id=id)) for id in "ab"]
+    async with driven(*runs, task="b", encoder="lexical") as app:
+        await app.see("2/2 only-b")
+        await app.see("b · ✓ right")
