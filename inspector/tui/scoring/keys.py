@@ -25,7 +25,7 @@ class ScoringKeys(KeyGroup):
             "x",
             "causes",
             "mistakes",
-            "List the causes or the flags of the listed attempts, the commonest first",
+            "List what spoils or flags the listed attempts, the costliest first",
             "causes",
         ),
         palette_action("metrics", "metrics", "Show the task's official metrics beside the run's"),
