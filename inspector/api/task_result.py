@@ -3,12 +3,13 @@
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 from inspector.align.alignment import Alignment, Thresholds
 from inspector.align.encoders.encoder import DOWNLOADING, Progress
 from inspector.align.metrics import Score, score_alignment
 from inspector.core.trajectory import Key
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.run import Run
 from inspector.scoring.explanation.explanation import explain
 from inspector.scoring.hygiene import hygiene_of
@@ -57,9 +58,25 @@ class ScoringBatch:
     thresholds: Thresholds
     rulings: Rulings
 
+    def request(self) -> ScoringRequest:
+        workspace = self.tasks.workspace()
+        return ScoringRequest(workspace, workspace.runs[0], self.thresholds, self.rulings)
 
-def batch_to_score(request: ScoringRequest, known: Mapping[Key, TaskResult | None]) -> ScoringBatch | None:
-    """The tasks whose `known` result is missing or out of date, if there are any."""
+
+class TaskAlignments(NamedTuple):
+    """Each task's alignment, and a second one for those that rulings or the settings change."""
+
+    official: dict[Key, Alignment]
+    reviewed: dict[Key, Alignment]
+
+
+def batch_to_score(
+    request: ScoringRequest, known: Mapping[Key, TaskResult | None], calls_only: bool = False
+) -> ScoringBatch | None:
+    """The tasks whose `known` result is missing or out of date, if there are any.
+
+    With `calls_only`, the batch is good only for `align_tasks`.
+    """
     workspace, run, rulings = request.workspace, request.run, request.rulings
     stale = [
         key
@@ -71,28 +88,46 @@ def batch_to_score(request: ScoringRequest, known: Mapping[Key, TaskResult | Non
     if not stale:
         return None
     own_rulings = {key: rulings[key] for key in stale if key in rulings}
-    return ScoringBatch(WorkspaceExcerpt.of(workspace, run, stale), request.thresholds, own_rulings)
+    return ScoringBatch(
+        WorkspaceExcerpt.of(workspace, run, stale, calls_only), request.thresholds, own_rulings
+    )
 
 
-def score_tasks(batch: ScoringBatch, report: Callable[[float], object]) -> dict[Key, TaskResult]:
+def align_tasks(batch: ScoringBatch, report: Callable[[float], object]) -> TaskAlignments:
     """For a worker process. It reports the share of the encoder that has been downloaded."""
 
     def progress(stage: str, done: float, total: float) -> None:
         if stage == DOWNLOADING:
             report(done / total if total else 0.0)
 
-    workspace = batch.tasks.workspace()
-    request = ScoringRequest(workspace, workspace.runs[0], batch.thresholds, batch.rulings)
-    return task_results(request, batch.tasks.keys, progress)
+    return _aligned(batch.request(), batch.tasks.keys, progress)
+
+
+def score_tasks(batch: ScoringBatch, report: Callable[[float], object]) -> dict[Key, TaskResult]:
+    """For a worker process."""
+    return results_of(batch.request(), align_tasks(batch, report))
 
 
 def task_results(request: ScoringRequest, keys: Sequence[Key], progress: Progress) -> dict[Key, TaskResult]:
+    return results_of(request, _aligned(request, keys, progress))
+
+
+def _aligned(request: ScoringRequest, keys: Sequence[Key], progress: Progress) -> TaskAlignments:
     workspace, run, thresholds = request.workspace, request.run, request.thresholds
-    alignments = dict(workspace.align(run, keys, thresholds.weak, progress))
-    reviewed = reviewed_alignments(workspace, run, keys, request.rulings, thresholds, progress)
-    results = {}
-    for key, alignment in alignments.items():
-        explanation = explain(workspace, run, key, alignment, thresholds)
+    return TaskAlignments(
+        dict(workspace.align(run, keys, thresholds.weak, progress)),
+        reviewed_alignments(workspace, run, keys, request.rulings, thresholds, progress),
+    )
+
+
+def results_of(
+    request: ScoringRequest, alignments: TaskAlignments, diagnosis: Diagnosis | None = None
+) -> dict[Key, TaskResult]:
+    """For a single task, its `diagnosis` may be given."""
+    workspace, run, thresholds = request.workspace, request.run, request.thresholds
+    results, reviewed = {}, alignments.reviewed
+    for key, alignment in alignments.official.items():
+        explanation = explain(workspace, run, key, alignment, thresholds, diagnosis)
         pairs = explanation.pairs.values()
         suspects, is_weak = sum(pair.suspect for pair in pairs), any(p.strength == "weak" for p in pairs)
         found = {"suspect": suspects, "weak": is_weak, "unmatched": explanation.misses}

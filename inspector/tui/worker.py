@@ -1,19 +1,21 @@
-"""A process that runs functions for the app, so that they never hold up the screen."""
+"""A process that runs functions for the app, so that they never hold up the screen.
 
-import multiprocessing
+`multiprocessing` would add a helper process, and copy each piece of work twice on its way.
+"""
+
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, wait
-from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
-from typing import TYPE_CHECKING, TypeVar
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import IO, Any, Literal, TypeVar, cast
 
 from inspector.core.errors import InspectorError, show_warnings_with
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 _Task = TypeVar("_Task")
 _Value = TypeVar("_Value")
@@ -21,9 +23,10 @@ Report = Callable[[float | str], object]
 """Passes news from the work to its caller, while the work goes on. A text is a warning."""
 
 _NICENESS = 10
-_NEWS_SECONDS = 0.1
-_starting = threading.Lock()
-_to_app: "Connection"
+# It takes no module from the current folder, which may be somebody else's data.
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+# glibc would keep the 50 MB that loading the encoder frees.
+_ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(256 * 1024)}
 
 
 class WorkerKilledError(InspectorError):
@@ -31,17 +34,15 @@ class WorkerKilledError(InspectorError):
 
 
 class Worker:
-    """Does one piece of work at a time. Make it before the app runs, which takes over standard error.
+    """Does one piece of work at a time. Its process starts with the first.
 
     Without `use_process`, or where the system allows no process, the work is done in the calling thread.
     """
 
     def __init__(self, purpose: str, use_process: bool) -> None:
         self._purpose, self._use_process, self._is_closed = purpose, use_process, False
-        self._pool: Executor | None = None
-        if use_process and os.name == "posix":
-            with _clean_start(), suppress(OSError):
-                resource_tracker.ensure_running()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
 
     def call(self, work: Callable[[_Task, Report], _Value], task: _Task, report: Report) -> _Value:
         """Waits for the work's value, or raises its exception. A process that is killed is started again."""
@@ -49,81 +50,79 @@ class Worker:
         from inspector.tui.background import do_not_delay_exit
 
         for _ in range(2):
-            if not (pool := self._started()):
+            if not (process := self._started()):
                 return work(task, report)
             do_not_delay_exit()
             try:
-                future = pool.submit(_run, work, task)
-                while True:
-                    is_done = wait([future], _NEWS_SECONDS).done
-                    while self._news.poll():
-                        report(self._news.recv())
-                    if is_done:
-                        return future.result()
-            except (BrokenExecutor, EOFError, BrokenPipeError):
-                self._pool = None
-                pool.shutdown(wait=False)
+                kind, value = _exchange(process, (work, task), report)
+            except BaseException as error:
+                self._process = None
+                with suppress(OSError), process:
+                    process.kill()
+                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                    continue
+                raise
+            if kind == "error":
+                raise value
+            return cast(_Value, value)
         raise WorkerKilledError(f"the process for {self._purpose} was killed twice. Is memory short?")
 
     def close(self) -> None:
         """Nothing is lost by killing it: all that it writes is the cache, in transactions."""
-        with _starting:
+        with self._starting:
             self._is_closed = True
-            for process in multiprocessing.active_children():
-                process.kill()
+            if process := self._process:
+                with suppress(OSError), process:
+                    process.kill()
 
-    def _started(self) -> Executor | None:
-        from concurrent.futures import ProcessPoolExecutor
-
-        if self._use_process and self._pool is None:
-            with _clean_start():
-                if self._is_closed:
-                    raise WorkerKilledError("the app has ended.")
+    def _started(self) -> subprocess.Popen[bytes] | None:
+        with self._starting:
+            if self._use_process and self._is_closed:
+                raise WorkerKilledError("the app has ended.")
+            if self._use_process and self._process is None:
                 try:
-                    self._news, to_app = multiprocessing.Pipe(duplex=False)
-                    with to_app:
-                        pool = ProcessPoolExecutor(
-                            1, multiprocessing.get_context("spawn"), _prepare, (to_app,)
-                        )
-                        pool.submit(int)  # A pool starts its process for the first piece of work.
-                    self._pool = pool
-                except (OSError, ValueError, NotImplementedError):
+                    self._process = subprocess.Popen(
+                        [sys.executable, "-P", "-c", _PROGRAM, *filter(None, sys.path)],
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.PIPE,
+                        stderr=subprocess.DEVNULL,
+                        env=_ENVIRONMENT | os.environ,
+                    )
+                except OSError:
                     self._use_process = False
-        return self._pool
+            return self._process
 
 
-@contextmanager
-def _clean_start() -> Iterator[None]:
-    """A Python started here takes no module from the current folder, which may be somebody else's data."""
-    with _starting:
-        added = {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore:resource_tracker"}
-        added = {name: value for name, value in added.items() if not os.environ.get(name)}
-        os.environ.update(added)
-        try:
-            yield
-        finally:
-            for name in added:
-                del os.environ[name]
+def _exchange(process: subprocess.Popen[bytes], order: object, report: Report) -> tuple[str, Any]:
+    """Sends the work, and passes on its news until its value or its error comes."""
+    assert process.stdin and process.stdout
+    pickle.dump(order, process.stdin)
+    process.stdin.flush()
+    while (answer := pickle.load(process.stdout))[0] == "news":
+        report(answer[1])
+    return cast(tuple[str, Any], answer)
 
 
-def _prepare(to_app: "Connection") -> None:
-    global _to_app
-    _to_app = to_app
-    show_warnings_with(to_app.send)
+def serve() -> None:
+    """The process itself. It ends when the app's end of either pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    # Whatever a library prints must not get on the screen.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    threading.Thread(target=_end_with_app, daemon=True).start()
+    to_app = os.fdopen(os.dup(1), "wb")
+    # Whatever a library prints must not get among the answers.
+    os.dup2(2, 1)
+    report = partial(_send, to_app, "news")
+    show_warnings_with(report)
+    while sys.stdin.buffer.peek(1):
+        work, task = pickle.load(sys.stdin.buffer)
+        try:
+            _send(to_app, "value", work(task, report))
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            _send(to_app, "error", error)
+        del task
 
 
-def _end_with_app() -> None:
-    if app := multiprocessing.parent_process():
-        app.join()
-        os._exit(0)
-
-
-def _run(work: Callable[[_Task, Report], _Value], task: _Task) -> _Value:
-    return work(task, _to_app.send)
+def _send(to_app: IO[bytes], kind: Literal["news", "value", "error"], content: object) -> None:
+    to_app.write(pickle.dumps((kind, content)))
+    to_app.flush()

@@ -100,7 +100,7 @@ async def test_a_failing_pane_says_so_and_the_rest_goes_on(run, monkeypatch, kin
 
 async def test_a_failing_scorer_leaves_the_diagnoses(run, monkeypatch):
     async with driven(run, encoder="lexical") as app:
-        monkeypatch.setattr("inspector.tui.state.live_scores.score_tasks", broken)
+        monkeypatch.setattr("inspector.tui.state.live_scores.align_tasks", broken)
         await app.press("e", "c", "escape")
         while not app.app.bugs or app.state.scores.remaining:
             await app.pilot.pause(0.02)

@@ -1,8 +1,8 @@
 """The process that diagnoses and scores for the app."""
 
 import asyncio
-import multiprocessing
 import os
+import pickle
 import sys
 import time
 
@@ -12,7 +12,7 @@ import pytest
 from inspector.api.task_overview import read_tasks
 from inspector.core.errors import InputError
 from inspector.tui.worker import Worker, WorkerKilledError
-from tests.support import call, pair, record, write
+from tests.support import call, record, write
 from tests.terminal import Terminal
 from tests.tui.driver import driven, make_app
 
@@ -60,15 +60,19 @@ def test_a_failure_reaches_the_caller_and_the_next_call_works(worker, order, kin
 def test_no_module_comes_from_the_current_folder(worker, tmp_path, monkeypatch):
     (tmp_path / "pickle.py").write_text("raise SystemExit(9)")
     monkeypatch.chdir(tmp_path)
-    assert worker.call(obey, "a", [].append) != os.getpid() and "PYTHONSAFEPATH" not in os.environ
+    assert worker.call(obey, "a", [].append) != os.getpid()
 
 
 def test_where_no_process_can_be_started_the_work_is_done_here(worker, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError(38, "Function not implemented")
 
-    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", refuse)
+    monkeypatch.setattr("subprocess.Popen", refuse)
     assert worker.call(obey, "a", [].append) == os.getpid()
+
+
+def own_workers():
+    return [one for one in psutil.Process().children() if "inspector.tui.worker" in " ".join(one.cmdline())]
 
 
 def wrong_run(folder, count):
@@ -79,10 +83,10 @@ def wrong_run(folder, count):
 async def test_both_killed_workers_are_started_again_and_every_task_is_counted(tmp_path):
     async with make_app(wrong_run(tmp_path, 600), encoder="lexical", use_processes=True).run_test() as pilot:
         scores = pilot.app.state.scores
-        while not (scores.overviews and len(multiprocessing.active_children()) == 2):
+        while len(scores.overviews) < 2 or len(workers := own_workers()) < 2:
             await asyncio.sleep(0.005)
         assert scores.reading.remaining and scores.scoring.remaining
-        for process in multiprocessing.active_children():
+        for process in workers:
             process.kill()
         while scores.remaining:
             await pilot.pause(0.05)
@@ -103,13 +107,12 @@ async def test_counts_are_marked_as_partial_when_a_worker_keeps_dying(tmp_path, 
 
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_the_processes_end_with_the_app(tmp_path, is_killed):
-    run = pair(tmp_path, record(call(city="Oslo")), record(call(city="Bern")))
+    run = wrong_run(tmp_path, 2)
     with Terminal([sys.executable, "-m", "inspector", run, "--encoder", "lexical"]) as terminal:
-        terminal.wait_for("1 wrong")
-        terminal.wait_for("of 1 matched")
+        terminal.wait_for("2 wrong")
         app = psutil.Process(terminal.process.pid)
         workers = app.children()
-        assert len(workers) == 3  # with the helper of multiprocessing
+        assert len(workers) == 2
         app.kill() if is_killed else terminal.send("q")
         terminal.wait()
         deadline = time.monotonic() + 60
@@ -123,3 +126,20 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+async def test_the_open_task_is_counted_and_scored_without_its_results_leaving_the_app(tmp_path, monkeypatch):
+    sent, call_worker = [], Worker.call
+    monkeypatch.setattr(
+        Worker, "call", lambda own, *order: sent.append(pickle.dumps(order[1])) or call_worker(own, *order)
+    )
+    for name, amount in (("gold", 22), ("run", 23)):
+        paid = call("bank/pay", "a screenshot", to="Karl Johans gate, Oslo", amount=amount)
+        run = write(tmp_path / f"{name}.jsonl", record(paid))
+    async with driven(run, encoder="lexical", use_processes=True) as app:
+        scores = app.state.scores
+        assert (scores.totals.statuses["wrong"], [one.suspects for one in scores.results.values()]) == (
+            1,
+            [1],
+        )
+    assert [(b"Johans" in one, b"a screenshot" in one) for one in sent] == [(True, False)]

@@ -146,7 +146,7 @@ class AppState(OpenFiles):
         self.task = self._load(key)
         self.cursor, self.cursor_was_chosen = cursor or self.task.first_row, cursor is not None
         self._chosen_key = key
-        self.scores.hurry(key)
+        self.scores.hurry(self.task)
         self._announce(Changed.TASK | Changed.CURSOR)
         self.loader.load_ahead(self._neighbours())
 
@@ -252,21 +252,23 @@ class AppState(OpenFiles):
 
         workspace, before, request = self.workspace, self.workspace.gold, self.scores.request
         self._take_edits()
-        self._take_answers()
+        stale = self._take_answers()
         self._lint()
         after = self.workspace.gold
         if before and after and before is not after and len(before.entries) == len(after.entries):
             # Only the changed tasks are scored again, which keeps a large run quick.
             changed = {key.id for key in changed_keys(before, after)}
-            self._score([key for key in self.summaries if key.id in changed])
+            stale = [*(key for key in self.summaries if key.id in changed), *(stale or ())]
         elif request and before is after and request.rulings != (rulings := self._rulings):
             ruled = request.rulings.keys() | rulings.keys()
-            self._score([key for key in ruled if key in self.summaries])
+            stale = [*(key for key in ruled if key in self.summaries), *(stale or ())]
         elif before is not after:
             self._file_warnings = self.workspace.warnings()
             self._restart()
             return
         self._reload()
+        if stale is not None:
+            self._score(stale)
         if self.workspace is not workspace:
             self.scores.read_now(self.workspace, self.run, replace(self.task, findings=()))
         if self.filter.needs_results:
@@ -343,18 +345,18 @@ class AppState(OpenFiles):
                 if run and workspace.gold
                 else None
             )
-            self.scores.hurry(self.task.key)
+            self.scores.hurry(self.task)
             keys = list(dict.fromkeys([*self.keys, *self.summaries])) if keys is None else keys
             self.scores.start(ReadingRequest(workspace, run), scoring, keys)
 
-    def _take_answers(self) -> None:
-        """Has the attempts diagnosed again on which a new answer bears, whoever gave it."""
+    def _take_answers(self) -> list[Key] | None:
+        """The attempts on which a new answer bears, whoever gave it. None if there is no new answer."""
         if self.workspace.answer_log.is_outdated() or self.workspace.answers != self._answers:
             # A copy reads the stored answers anew, and tells the open task that its diagnosis is old.
             self.workspace = replace(self.workspace)
         changed = {name for name, _ in self.workspace.answers.items() ^ self._answers.items()}
         if not changed:
-            return
+            return None
         self._answers, overviews = self.workspace.answers, self.scores.reading.values
         keys = [key for key, one in overviews.items() if not changed.isdisjoint(one.asked)]
         results = self.scores.scoring.values
@@ -363,7 +365,7 @@ class AppState(OpenFiles):
         if any(name.startswith("reads-") for name in changed):
             keys = [*dict.fromkeys([*keys, *overviews])]
         overviews |= {key: overviews[key]._replace(content=b"") for key in keys}
-        self._score(keys)
+        return keys
 
     def _diagnosed(self, keys: Collection[Key]) -> None:
         self._stale |= Changed.LIST

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from textual.dom import DOMNode
@@ -15,7 +16,14 @@ from inspector.api.task_overview import (
     read_tasks,
     task_overview,
 )
-from inspector.api.task_result import ScoringRequest, TaskResult, batch_to_score, score_tasks
+from inspector.api.task_result import (
+    ScoringRequest,
+    TaskResult,
+    align_tasks,
+    batch_to_score,
+    results_of,
+    score_tasks,
+)
 from inspector.attempt.open_task import OpenTask
 from inspector.core.trajectory import Key
 from inspector.formats.run import Run
@@ -30,6 +38,9 @@ _MOMENT_SECONDS, _MOST_AT_ONCE = 0.06, 50
 
 class LiveScores:
     """Two queues, each with a process of its own, so that diagnoses never wait for the encoder.
+
+    The open task's records, which may be full of screenshots, go to neither: the app has diagnosed it
+    already, and sends only its calls to be aligned.
 
     `on_read` and `on_scored` are called with the tasks that have news.
     """
@@ -57,6 +68,7 @@ class LiveScores:
         self._on_scored, self._on_warning = on_scored, on_warning
         self._downloaded: float | None = None
         self._has_started = False
+        self._open: OpenTask | None = None
 
     @property
     def overviews(self) -> Mapping[Key, TaskOverview]:
@@ -81,8 +93,10 @@ class LiveScores:
         """The share of the encoder that has been downloaded, while that goes on."""
         return self._downloaded if self.scoring.remaining and self._downloaded != 1 else None
 
-    def hurry(self, key: Key) -> None:
-        self.reading.first = self.scoring.first = key
+    def hurry(self, task: OpenTask) -> None:
+        """Puts the open task first. Its diagnosis must be that of the current workspace."""
+        self._open = task
+        self.reading.first = self.scoring.first = task.key
 
     def keep_only(self, keys: Collection[Key]) -> None:
         """Empties the queues, and forgets the other tasks."""
@@ -102,12 +116,18 @@ class LiveScores:
                 loop.call_soon_threadsafe(self._take_news, news)
 
         def score(request: ScoringRequest, known: Mapping[Key, TaskResult | None]) -> dict[Key, TaskResult]:
-            checkpoint(urgent=[*known] == [self.scoring.first])
-            batch = batch_to_score(request, known)
-            return self._scorer.call(score_tasks, batch, report) if batch else {}
+            task = self._open_one(known)
+            checkpoint(urgent=task is not None)
+            if not (batch := batch_to_score(request, known, calls_only=task is not None)):
+                return {}
+            if task is None:
+                return self._scorer.call(score_tasks, batch, report)
+            return results_of(request, self._scorer.call(align_tasks, batch, report), task.diagnosis)
 
         def read(known: Mapping[Key, TaskOverview | None]) -> dict[Key, TaskOverview]:
             checkpoint()
+            if task := self._open_one(known):
+                return {task.key: overview_of(*reading, task)}
             batch = batch_to_read(reading, known)
             found = self._reader.call(read_tasks, batch, report) if batch else {}
             return {key: one.sharing(reading.workspace.settings) for key, one in found.items()}
@@ -130,6 +150,11 @@ class LiveScores:
     def close(self) -> None:
         self._reader.close()
         self._scorer.close()
+
+    def _open_one(self, batch: Collection[Key]) -> OpenTask | None:
+        """The open task, if it is the whole batch. Lint findings do not count in its overview."""
+        task = self._open
+        return replace(task, findings=()) if task and [*batch] == [task.key] else None
 
     def _take_news(self, news: float | str) -> None:
         if isinstance(news, str):
