@@ -27,8 +27,8 @@ from inspector.formats.run import Run
 from inspector.tui.background import (
     do_not_delay_exit,
     in_thread,
-    is_answering,
     key_pressed,
+    seconds_since_key,
     start_job,
     stop_threads,
 )
@@ -46,7 +46,9 @@ from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import StateScreen
 from inspector.workspace.workspace import Workspace
 
-_LIST_SECONDS, _MOST_LIST_WAITS = 0.25, 4
+_LIST_SECONDS = 0.25
+# The list does not paint frames of its own until the keys have paused for this long.
+_PAUSE_SECONDS = 0.5
 _WATCH_SECONDS = 1.0
 # How long a thread may keep the interpreter from the screen.
 _SWITCH_SECONDS = 0.001
@@ -96,7 +98,6 @@ class InspectorApp(App[None]):
         self.failure: Exception | None = None
         """What ended the app, if it was not the user."""
         self.keymap: dict[str, str] = {}
-        self._list_waits = 0
         self._chose_task = first is not None
         self._reopening = workspace.is_partial
         self._is_on_disk = {file.path: file.path.exists() for file in workspace.files if file.path != STDIN}
@@ -117,9 +118,7 @@ class InspectorApp(App[None]):
         self.set_interval(_WATCH_SECONDS, errors_shown(self)(self._watch_files))
 
     def _update_list(self) -> None:
-        """Keys go first, but a held key does not stop the counts."""
-        self._list_waits = (self._list_waits + 1) % _MOST_LIST_WAITS if is_answering() else 0
-        if not self._list_waits:
+        if seconds_since_key() > _PAUSE_SECONDS:
             self.state.update_list()
 
     def _remap(self) -> None:

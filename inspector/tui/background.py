@@ -6,6 +6,7 @@ Work on every task of a run is handed on by its thread to a `Worker`.
 """
 
 import asyncio
+import math
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -20,7 +21,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 _KEY_SECONDS = 0.08
 _EXIT_SECONDS = 5.0
-_answering_until = 0.0
+_last_key = -math.inf
 
 
 class _ThreadCancelled(BaseException):
@@ -81,18 +82,18 @@ def checkpoint(*_progress: object, urgent: bool = False) -> None:
     if isinstance(thread, _JobThread):
         if thread.is_cancelled:
             raise _ThreadCancelled
-        if not urgent and (left := _answering_until - time.monotonic()) > 0:
+        if not urgent and (left := _KEY_SECONDS - seconds_since_key()) > 0:
             time.sleep(left)
 
 
 def key_pressed() -> None:
     """Makes threads pause at their checkpoints for a moment."""
-    global _answering_until
-    _answering_until = time.monotonic() + _KEY_SECONDS
+    global _last_key
+    _last_key = time.monotonic()
 
 
-def is_answering() -> bool:
-    return time.monotonic() < _answering_until
+def seconds_since_key() -> float:
+    return time.monotonic() - _last_key
 
 
 def do_not_delay_exit() -> None:

@@ -37,29 +37,33 @@ class Linter:
         """
         results = self._results(gold, runs if len(runs) > 1 else (), pause or (lambda: None))
         every: list[LintFinding] = []
-        for n, rule in enumerate(TABLE):
-            own = {key: result[n] for key, result in results.items()}
-            found = rule.check(gold, own) if isinstance(rule, SetRule) else chain(*own.values())
-            every += _of_rule(rule, found)
-        grouped, ordered = by_task(every), []
+        for rule, own in zip(TABLE, zip(*results.values(), strict=True), strict=False):
+            if isinstance(rule, SetRule):
+                every += _of_rule(rule, rule.check(gold, dict(zip(results, own, strict=True))))
+            else:
+                every += chain.from_iterable(own)
+        grouped, ordered, has_repeats = by_task(every), [], len(gold.entries) > len(results)
         for key in (None, *results):
-            found = [*_without_echoes(grouped.get(key, [])), *(self._hidden(gold, key) if key else ())]
-            ordered += sorted(found, key=lambda f: (f.severity != "error", f.call is None, f.call))
+            if key in grouped or has_repeats:
+                found = [*_without_echoes(grouped.get(key, [])), *(self._hidden(gold, key) if key else ())]
+                ordered += sorted(found, key=lambda f: (f.severity != "error", f.call is None, f.call))
         return [*(f for f in ordered if f.evidence is None), *_strongest_first(ordered)]
 
     def _results(self, gold: Run, runs: Sequence[Run], pause: Callable[[], None]) -> dict[Key, _RuleResults]:
         pasts, trials = record_pasts(gold), [_trials_by_task(run, gold) for run in runs]
         known: dict[object, _RuleResults] = {}
-        results = {}
+        results, no_past = {}, RecordPast()
         for key in gold.summaries:
             pause()
-            entry, past = gold.entries_of(key)[-1], pasts.get(key, RecordPast())
+            entry, past = gold.entries_of(key)[-1], pasts.get(key, no_past)
             attempts = [(run, own[key]) for run, own in zip(runs, trials, strict=True) if key in own]
             content = key, entry.checksum, past, *(run.digest(k) for run, keys in attempts for k in keys)
             if (result := self._known.get(content)) is None:
                 theirs = tuple(tuple(map(run.trajectory, keys)) for run, keys in attempts)
                 task = replace(self._record(gold, entry), past=past, attempts=theirs)
-                result = tuple(r.note(task) if isinstance(r, SetRule) else (*r.check(task),) for r in TABLE)
+                result = tuple(
+                    r.note(task) if isinstance(r, SetRule) else (*_of_rule(r, r.check(task)),) for r in TABLE
+                )
             results[key] = known[content] = result
         self._known = known
         return results

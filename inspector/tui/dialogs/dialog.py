@@ -1,6 +1,6 @@
 """The base of the dialogs, and the one that only shows something."""
 
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -27,6 +27,11 @@ class Dialog(ModalScreen[_T], StateReader):
 
     def compose(self) -> ComposeResult:
         yield self._box
+
+    def set_focus(self, widget: Widget | None, *args: Any, **kwargs: Any) -> None:
+        """Once it is closed, Textual would restyle the focused widget for its blur, before the next frame."""
+        if widget or self in self.app.screen_stack:
+            super().set_focus(widget, *args, **kwargs)
 
     def entitle(self, title: str, keys: str) -> None:
         self._box.border_title, self._box.border_subtitle = Text(one_line(title)), Text(keys)

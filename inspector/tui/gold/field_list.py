@@ -68,7 +68,9 @@ class EditHints(Static, StateFollower):
     def redraw(self, changed: Changed) -> None:
         findings = _findings_at_cursor(self.state)[: max(1, self.screen.size.height // 16)]
         lines = [*(finding_line(finding, self.palette) for finding in findings), *map(self._keys, _HINTS)]
-        self.update(Text("\n").join(lines))
+        # An update lays the whole screen out again.
+        if (text := Text("\n").join(lines)) != self.content:
+            self.update(text)
 
     def on_resize(self) -> None:
         self.redraw(Changed.ALL)

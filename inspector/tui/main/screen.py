@@ -116,7 +116,7 @@ class MainScreen(StateScreen):
         for pane in self.walk_children(StateFollower):
             # A key that comes meanwhile waits for one pane at most.
             await asyncio.sleep(_PAUSE_SECONDS)
-            if pane.size and self.is_current:
+            if pane.size and self.is_active:
                 pane.draw_ahead(task)
 
     def on_resize(self) -> None:

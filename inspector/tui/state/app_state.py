@@ -147,7 +147,8 @@ class AppState(OpenFiles):
         self.cursor, self.cursor_was_chosen = cursor or self.task.first_row, cursor is not None
         self._chosen_key = key
         self.scores.hurry(self.task)
-        self._announce(Changed.TASK | Changed.CURSOR)
+        # While keys come, the run's counts move on in their frames.
+        self._announce(Changed.TASK | Changed.CURSOR | (self._stale & Changed.STATUS))
         self.loader.load_ahead(self._neighbours())
 
     def select(self, cursor: LaneRow) -> None:
@@ -379,6 +380,7 @@ class AppState(OpenFiles):
             self._announce(Changed.TASK | Changed.CURSOR | Changed.STATUS)
         if not self.scores.remaining:
             self.update_list()
+        if not self.scores.remaining or any(one in keys for one in self._neighbour_keys()):
             self.loader.load_ahead(self._neighbours())
 
     def _reading_failed(self, error: Exception) -> None:
@@ -466,10 +468,13 @@ class AppState(OpenFiles):
         return TaskInputs(self.workspace, self.run, key, self.thresholds, alignment, findings, rulings)
 
     def _neighbours(self) -> Iterator[TaskInputs]:
+        return map(self._inputs, self._neighbour_keys())
+
+    def _neighbour_keys(self) -> Iterator[Key]:
         rows, at = self.listing.rows, self.listing.row_of(self.task.key)
         for n in () if at is None else (at + 1, at - 1):
             if 0 <= n < len(rows):
-                yield self._inputs(self.leading_trial(rows[n]))
+                yield self.leading_trial(rows[n])
 
     def _start_on_queue(self) -> None:
         """A member of a team starts with the tasks that are left for them, and a gold alone worst first."""
