@@ -56,7 +56,7 @@ class _CallsExcerpt(_RunExcerpt):
         super().__init__(run, keys)
         self._steps = {
             key: tuple(
-                Step(calls=tuple(call.model_copy(update={"result": None}) for call in step.calls))
+                Step(calls=tuple(call.replace(result=None) for call in step.calls))
                 for step in run.trajectory(key).steps
             )
             for key in self._by_key
