@@ -21,7 +21,11 @@ from inspector.values.geometry import Shape
 _BLANK_COLOUR = (58, 62, 72)
 _BLANK_ROOM = (1024, 1024)
 _SMALLEST_SIDE = 256
-_KEPT_PIXELS = 11_000_000
+# Beside the latest picture. A film's frame needs three screenshots, and the next frame two more.
+_KEPT_PIXELS = 4 * 1920 * 1080
+
+# Pictures are decoded in many threads, and glibc would keep what is freed apart for each: 40 MB in a film.
+Image.core.set_blocks_max(4)
 
 
 class ImagePyramid:
@@ -131,14 +135,15 @@ class Gallery:
     def whole(self, picture: Picture) -> ShownPicture:
         """Keeps the latest three, and as many more as a film of screenshots needs."""
         with self._loading:
-            kept = self._kept
-            shown = kept[picture] = kept.pop(picture) if picture in kept else self._load(picture)
+            kept, shown = self._kept, self._kept.pop(picture, None)
+            # Room is made first, so that the new picture can take an old one's memory.
             while (
-                len(kept) > 3
+                len(kept) > 2
                 and sum(max(math.prod(one.loaded.size), 1e6) for one in kept.values()) > _KEPT_PIXELS
             ):
                 del kept[next(iter(kept))]
-            return shown
+            kept[picture] = shown or self._load(picture)
+            return kept[picture]
 
     def switch_coordinates(self) -> Coordinates | None:
         """Turns guessed pixels into 0-1000 or back, and gives the new space. None if nothing is guessed."""

@@ -25,8 +25,12 @@ Report = Callable[[float | str], object]
 _NICENESS = 10
 # It takes no module from the current folder, which may be somebody else's data.
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-# glibc would keep the 50 MB that loading the encoder frees.
-_ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(256 * 1024)}
+_ENVIRONMENT = {
+    # glibc would keep the 30 MB that loading the encoder frees.
+    "MALLOC_MMAP_THRESHOLD_": str(256 * 1024),
+    # The matrices are small, and idle threads of NumPy and SciPy spin on the screen's core.
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 class WorkerKilledError(InspectorError):
