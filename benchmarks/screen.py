@@ -146,8 +146,8 @@ def _film(folder: Path) -> Iterator[Figure]:
         app.rest(2)
         own, floors = _in_turns(app, floor, [("w", "")] * (_SCREENSHOTS - 1))
         yield Figure("next frame, median", _median_ratio(own, floors), "×", 5)
-        yield Figure("peak memory of the app", app.own_megabytes, "MB", 500)
-        yield Figure("peak memory with the workers", app.megabytes, "MB")
+        yield Figure("peak memory of the app", app.own_megabytes, "MB")
+        yield Figure("peak memory with the workers", app.megabytes, "MB", 500)
 
 
 def _median_ratio(own: Sequence[float], floors: Sequence[float]) -> float:

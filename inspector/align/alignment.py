@@ -2,6 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
 from typing import Literal
 
 import msgspec
@@ -85,13 +91,23 @@ def assign(buckets: Iterable[Bucket], tau_weak: float) -> tuple[Pair, ...]:
         if not bucket.cells:
             continue
         import numpy as np
-        from scipy.optimize import linear_sum_assignment
 
         cells = np.frombuffer(bucket.cells, np.float32).reshape(len(bucket.gold), -1).astype(np.float64)
-        rows, columns = linear_sum_assignment(np.where(cells < tau_weak, _FORBIDDEN, 1 - cells))
+        rows, columns = _solver().linear_sum_assignment(np.where(cells < tau_weak, _FORBIDDEN, 1 - cells))
         pairs += [
             Pair(bucket.gold[row], bucket.model[column], float(cells[row, column]))
             for row, column in zip(rows, columns, strict=True)
             if cells[row, column] >= tau_weak
         ]
     return tuple(pairs)
+
+
+@cache
+def _solver() -> ModuleType:
+    """The extension in which SciPy defines its solver. The rest of `scipy.optimize` takes 35 MB and 0.3 s."""
+    folder = Path(import_module("scipy").__path__[0], "optimize")
+    spec = PathFinder.find_spec("scipy.optimize._lsap", [str(folder)])
+    if not (spec and spec.loader):  # Its name is private, so a later release may move it.
+        return import_module("scipy.optimize")
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module

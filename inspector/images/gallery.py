@@ -24,9 +24,6 @@ _SMALLEST_SIDE = 256
 # Beside the latest picture. A film's frame needs three screenshots, and the next frame two more.
 _KEPT_PIXELS = 4 * 1920 * 1080
 
-# Pictures are decoded in many threads, and glibc would keep what is freed apart for each: 40 MB in a film.
-Image.core.set_blocks_max(4)
-
 
 class ImagePyramid:
     """An RGB image and its repeated halves. `size` is what coordinates refer to, if not the image's own."""

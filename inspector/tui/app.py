@@ -44,6 +44,7 @@ from inspector.tui.themes import DARK_THEME, LIGHT_THEME, palette_of
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.key_group import KeyGroup
 from inspector.tui.widgets.state_screen import StateScreen
+from inspector.tui.worker import give_back_freed_memory
 from inspector.workspace.workspace import Workspace
 
 _LIST_SECONDS = 0.25
@@ -170,6 +171,7 @@ class InspectorApp(App[None]):
             # From here on, many short collections are better than a rare one that holds up a key.
             gc.freeze()
             gc.set_threshold(3_000, 10, 200)
+            give_back_freed_memory()
         if state.workspace.is_partial and self.open_whole:
             shown = state.task.key
             try:

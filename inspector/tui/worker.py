@@ -25,12 +25,9 @@ Report = Callable[[float | str], object]
 _NICENESS = 10
 # It takes no module from the current folder, which may be somebody else's data.
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-_ENVIRONMENT = {
-    # glibc would keep the 30 MB that loading the encoder frees.
-    "MALLOC_MMAP_THRESHOLD_": str(256 * 1024),
-    # The matrices are small, and idle threads of NumPy and SciPy spin on the screen's core.
-    "OPENBLAS_NUM_THREADS": "1",
-}
+# The matrices are small, and NumPy's idle threads would spin on the screen's core.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
+_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES = -3, 512 * 1024
 
 
 class WorkerKilledError(InspectorError):
@@ -107,11 +104,21 @@ def _exchange(process: subprocess.Popen[bytes], order: object, report: Report) -
     return cast(tuple[str, Any], answer)
 
 
+def give_back_freed_memory() -> None:
+    """glibc would keep large freed blocks: 40 MB of a film's screenshots, and 30 MB of the encoder's."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # musl has no such option, and needs none.
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES)
+
+
 def serve() -> None:
     """The process itself. It ends when the app's end of either pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    give_back_freed_memory()
     to_app = os.fdopen(os.dup(1), "wb")
     # Whatever a library prints must not get among the answers.
     os.dup2(2, 1)

@@ -103,8 +103,9 @@ class MiniLMEncoder:
         options.intra_op_num_threads = self._cores // self._workers
         options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(vocabulary)
-            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            # The weights first, because memory peaks while they load.
+            session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            self._tokenizer, self._session = Tokenizer.from_file(vocabulary), session
         except Exception as error:  # Both libraries raise plain Exception for a damaged file.
             raise ServiceError(
                 f"the model cannot be loaded ({reason(error)}). "
