@@ -22,6 +22,8 @@ from inspector.formats.run import Run, index_records, listed, name_of
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.
 _PLAIN_CHECKED = 50
+# A page of the task list.
+_HEAD_RECORDS = 50
 _ADVICE = (
     f"The formats that are read: {', '.join(NAMES)}. Any other log can be written as native records, one a "
     "line (docs/formats.md#native-records):\n"
@@ -43,8 +45,13 @@ class NoTrajectoryError(InputError):
     """Valid JSON that holds no trajectory, which is normal for some files of a folder."""
 
 
-def open_any(source: Source, strict: bool, format: str | None, within: Path = Path()) -> Run:
-    """Without a `format`, the content tells it. `within` is the file's folder as seen from its run's."""
+def open_any(
+    source: Source, strict: bool, format: str | None, within: Path = Path(), head: bool = False
+) -> Run:
+    """Without a `format`, the content tells it. `within` is the file's folder as seen from its run's.
+
+    With `head`, only the start of a long run is converted, for a first look.
+    """
     if format not in (None, *NAMES):
         raise InputError(f"`{format}` is no format. Choose from {', '.join(NAMES)}.")
     origin = SourceFile(source.path, source.fallback, within)
@@ -62,7 +69,8 @@ def open_any(source: Source, strict: bool, format: str | None, within: Path = Pa
             raise
         found = NATIVE
     if found and found != NATIVE:
-        return _convert(source, found, origin, strict, format)
+        head = head and not (found in FOREIGN and FOREIGN[found].is_gold)
+        return _convert(source, found, origin, strict, format, head=head)
     try:
         return index_records(source, strict)
     except RefusedError:
@@ -174,12 +182,16 @@ def _convert(
     strict: bool,
     asked_for: str | None,
     items: Iterable[JsonItem] | None = None,
+    head: bool = False,
 ) -> Run:
     path, records = source.path, RecordFile(source.path, source.fallback)
     records.source.cut_off, records.source.compression = source.cut_off, source.compression
     unnamed: list[str] = []
     found = reader(format).read(items or _unwrapped(find_items(source, origin), origin), origin)
+    is_partial = False
     for (record, line), is_alone in _with_is_only_one(found):
+        if is_partial := head and len(records.entries) >= _HEAD_RECORDS:
+            break
         if record.get("id") in (None, ""):
             unnamed.append(name_of(path) if is_alone else f"{name_of(path)}-{len(unnamed) + 1}")
             record = record | {"id": unnamed[-1]}
@@ -196,6 +208,7 @@ def _convert(
         origin.former_keys[key._replace(id=name_of(path))] = key
     reopen = partial(_reopen, path, asked_for, source.fallback)
     run = ConvertedRun(records, origin.problems, format, {path: source.stamp} | origin.stamps, reopen)
+    run.is_partial = is_partial
     shortfalls = [f"{path}: {shortfall}" for shortfall in origin.shortfalls]
     run.notes += [*shortfalls, *origin.unread.warnings(path)]
     run.unread += [*shortfalls, *origin.unread.omissions(path)]

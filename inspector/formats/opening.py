@@ -21,7 +21,7 @@ class ReadOptions(NamedTuple):
     format: str | None = None
     encoding: str | None = None
     head: bool = False
-    """Index only the start of a large JSON Lines file, for a first look."""
+    """Index only the start of a large JSON Lines file or of a long log, for a first look."""
 
     def open(self, path: Path) -> Run:
         return open_run(path, self.strict, format=self.format, encoding=self.encoding, head=self.head)
@@ -56,7 +56,7 @@ def open_run(
                 return run
     from inspector.formats.foreign import open_any
 
-    return open_any(source, strict, format)
+    return open_any(source, strict, format, head=head)
 
 
 def open_runs(paths: Sequence[Path | Run], reading: ReadOptions, to_compare: bool = False) -> list[Run]:

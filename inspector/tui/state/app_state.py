@@ -239,8 +239,8 @@ class AppState(OpenFiles):
     # Keeping up with files and background work
 
     def start(self) -> None:
-        """Starts what the first screen can do without: editing, scoring and linting."""
-        before = self.workspace
+        """Starts what the first screen can do without: warnings, editing, scoring and linting."""
+        before, self._file_warnings = self.workspace, self.workspace.warnings()
         self.open_editor()
         self._lint()
         self._score() if self.workspace is before else self._restart()

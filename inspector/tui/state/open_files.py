@@ -37,7 +37,7 @@ class OpenFiles:
         self.editor: Editor | None = None
         """The gold's, from `open_editor` on."""
         self._undo = UndoStack()
-        self._file_warnings = workspace.warnings()
+        self._file_warnings: list[str] = []
         self._run_number = 0
 
     @property

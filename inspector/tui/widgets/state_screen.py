@@ -27,6 +27,8 @@ class StateScreen(Screen[None], StateReader):
     is_painted = True
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.ScreenResume):
+            event.refresh_styles = False  # Each widget was styled when it was mounted.
         with self.errors_shown():
             await super().on_event(event)
 
