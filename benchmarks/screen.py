@@ -38,7 +38,9 @@ def figures(chosen: str = "") -> Iterator[Figure]:
 
 def _in_use(case: str, folder: Path) -> Iterator[Figure]:
     run, tasks = _files(case, folder)
-    yield _first_paint(run, folder)
+    # A long run is painted from its first records.
+    whole = {"tau": "4 trials", "large": f"{tasks:,} tasks"}.get(case)
+    yield from _starts(run, folder, r"1 of \d", {"the whole list": whole} if whole else {})
     with _floor(folder) as floor, App(run, cache=folder / "cache") as app:
         app.wait_for(_SCORED)
         walk = [("]", rf"(?<!\d){n} of {tasks:,}") for n in range(2, min(tasks, _TASKS) + 1)]
@@ -77,14 +79,16 @@ def _floor(folder: Path) -> App:
     return App(cache=folder, module="benchmarks.floor")
 
 
-def _first_paint(run: Path, folder: Path, text: str = r"1 of \d") -> Figure:
+def _starts(run: Path, folder: Path, first: str, later: dict[str, str]) -> Iterator[Figure]:
+    """The time until the app has written `first`, and each named text that its first frame lacks."""
     own, floors = [], []
     for n in range(_STARTS):
         with App(run, cache=folder / f"empty-{n}") as app:
-            own.append(app.wait_for(text))
+            own.append([app.wait_for(text) for text in (first, *later.values())])
         with _floor(folder) as floor:
             floors.append(floor.wait_for("line 49"))
-    return Figure("first paint, median", _median_ratio(own, floors), "×", 2)
+    for name, times in zip(("first paint", *later), zip(*own, strict=True), strict=True):
+        yield Figure(f"{name}, median", _median_ratio(times, floors), "×", None if name in later else 2)
 
 
 def _in_turns(app: App, floor: App, keys: Iterable[tuple[str, str]]) -> tuple[list[float], list[float]]:
@@ -139,7 +143,7 @@ def _film(folder: Path) -> Iterator[Figure]:
     for name, steps in (("gold.jsonl", gold), ("run.jsonl", run)):
         (folder / name).write_text(json.dumps({"id": "shop", "question": "Buy it.", "steps": steps}) + "\n")
     yield Figure("size of the run", (folder / "run.jsonl").stat().st_size / 1e6, "MB")
-    yield _first_paint(folder / "run.jsonl", folder, "computer")
+    yield from _starts(folder / "run.jsonl", folder, "computer", {"its diagnosis": "at call 1"})
     with _floor(folder) as floor, App(folder / "run.jsonl", cache=folder) as app:
         app.wait_for(_SCORED)
         app.press("gw", "before")

@@ -1,16 +1,20 @@
 """Decodes a picture from its file or its base64, and refuses one of more than 100 megapixels."""
 
+from __future__ import annotations
+
 import base64
 import io
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-
-from PIL import Image, ImageOps, UnidentifiedImageError
+from typing import TYPE_CHECKING
 
 from inspector.core.errors import reason
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MAX_PIXELS = 100_000_000
 # Only formats that Pillow decodes itself: for some others it would start a program.
@@ -19,7 +23,7 @@ _LONGEST_SIDE = 2048
 _TOO_LARGE = "the image is larger than the limit of 100 megapixels"
 
 # The limit is checked below, with a message of our own.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", ".*could be decompression bomb", RuntimeWarning)
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,17 @@ class LoadedImage:
 
 def load_picture(picture: Picture, roots: Roots, longest_side: int | None = _LONGEST_SIDE) -> LoadedImage:
     """Reduced to `longest_side`; with None, every pixel is kept."""
-    source: Path | io.BytesIO
+    path = None
+    if (encoded := picture.encoded) is None:
+        found = roots.resolve(picture.reference or "")
+        if (path := found.path) is None:
+            problem = f"not found: {found.refusal}" if found.refusal else "not found"
+            return LoadedImage(problem=problem, tried=found.tried)
+    # Not before, so that the app starts without Pillow where the images are missing.
+    from PIL import Image, UnidentifiedImageError
+
     try:
-        if (encoded := picture.encoded) is not None:
-            source = io.BytesIO(base64.b64decode(encoded + "=="))
-        else:
-            found = roots.resolve(picture.reference or "")
-            if found.path is None:
-                return LoadedImage(
-                    problem=f"not found: {found.refusal}" if found.refusal else "not found", tried=found.tried
-                )
-            source = found.path
+        source = path or io.BytesIO(base64.b64decode(f"{encoded}=="))
         with Image.open(source, formats=FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 return LoadedImage(problem=_TOO_LARGE)
@@ -58,6 +62,8 @@ def load_picture(picture: Picture, roots: Roots, longest_side: int | None = _LON
 
 
 def _decoded(image: Image.Image, longest_side: int | None) -> LoadedImage:
+    from PIL import Image, ImageOps
+
     ImageOps.exif_transpose(image, in_place=True)
     size = image.size
     if image.mode.startswith("I;16"):

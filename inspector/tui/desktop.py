@@ -6,15 +6,17 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from inspector.core.errors import InputError, reason
 from inspector.core.jsontext import encodable
 from inspector.core.storage.disk import typed_path
 
+if TYPE_CHECKING:
+    from PIL import Image
 
-def view_image(image: Image.Image) -> str:
+
+def view_image(image: "Image.Image") -> str:
     """Opens a fresh PNG of the image, so that the viewer never gets an untrusted file. Says what happened."""
     try:
         with tempfile.NamedTemporaryFile(prefix="m3inspect-", suffix=".png", delete=False) as file:

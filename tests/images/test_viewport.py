@@ -3,7 +3,7 @@ import random
 import pytest
 from PIL import Image
 
-from inspector.images.gallery import ImagePyramid
+from inspector.images.shown_picture import ImagePyramid
 from inspector.images.viewport import Viewport
 
 WHOLE = Viewport.whole((0, 0, 640, 400), (200, 96), 8)

@@ -29,19 +29,26 @@ class EmbeddedImage(NamedTuple):
 
 
 def embedded_images(text: str) -> Iterator[EmbeddedImage]:
-    at, marks = 0, [text.find(mark) for mark in _MARKS]
-    while ahead := [place for place in marks if place >= 0]:
+    at = 0
+    while (near := _next_mark(text, at)) is not None:
         # A slash may have its backslash before it.
-        near = min(ahead)
         start = _START.match(text, max(at, near - 1)) or _START.match(text, near)
         at = near + 1
         if start:
             at, image = _image_at(text, start)
             if image:
                 yield image
-        marks = [
-            text.find(m, at) if 0 <= place < at else place for m, place in zip(_MARKS, marks, strict=True)
-        ]
+
+
+def _next_mark(text: str, at: int) -> int | None:
+    """It looks in growing stretches, so that the inside of an image is not searched for each other mark."""
+    length = 1024
+    while at < len(text):
+        places = [text.find(mark, at, at + length + len(mark) - 1) for mark in _MARKS]
+        if max(places) >= 0:
+            return min(place for place in places if place >= 0)
+        at, length = at + length, 4 * length
+    return None
 
 
 def _image_at(text: str, start: re.Match[str]) -> tuple[int, EmbeddedImage | None]:

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from inspector.attempt.open_task import OpenTask
-from inspector.tui.resources.keys import images_found
+from inspector.tui.resources.presence import images_found
 from inspector.tui.state.app_state import AppState
 
 _LIST_FROM_COLUMNS, _WIDE_FROM_COLUMNS = 112, 160

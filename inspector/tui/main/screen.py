@@ -18,7 +18,6 @@ from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField
 from inspector.tui.main.layout import RunShape, layout_of
 from inspector.tui.main.task_list import TaskList
-from inspector.tui.resources.picture import PictureView
 from inspector.tui.scoring.lanes import LanesView
 from inspector.tui.scoring.matrix import MatrixView
 from inspector.tui.state.app_state import Changed
@@ -101,6 +100,7 @@ class MainScreen(StateScreen):
 
     async def add_features(self, tabs: Sequence[Tab]) -> None:
         """Fills the places that the first frame left empty."""
+        from inspector.tui.resources.picture import PictureView
         from inspector.tui.scoring.panes import MetricsPane
 
         with self.app.batch_update():

@@ -14,9 +14,10 @@ from inspector.attempt.rows import LaneRow
 from inspector.attempt.text.argument_summary import argument_summary
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import short_name
-from inspector.images.gallery import Gallery, ShownPicture
+from inspector.images.gallery import Gallery
 from inspector.images.outlines import Selection
 from inspector.images.pictures import Picture
+from inspector.images.shown_picture import ShownPicture
 from inspector.tui.background import checkpoint, in_thread, start_job
 from inspector.tui.graphics import Graphics
 from inspector.tui.resources.picture import PictureView

@@ -10,9 +10,10 @@ from textual.widgets import Static
 
 from inspector.core.errors import InspectorError
 from inspector.core.text.safe_text import one_line
-from inspector.images.gallery import Gallery, ShownPicture, gallery_of
+from inspector.images.gallery import Gallery, gallery_of
 from inspector.images.outlines import Selection
 from inspector.images.pictures import Picture
+from inspector.images.shown_picture import ShownPicture
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.desktop import view_image
 from inspector.tui.graphics import Graphics

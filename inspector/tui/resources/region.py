@@ -11,9 +11,10 @@ from inspector.core.errors import InputError
 from inspector.core.trajectory import label
 from inspector.facts.gestures import points_of
 from inspector.gold.edits.marks import demand_inside
-from inspector.images.gallery import Gallery, ShownPicture
+from inspector.images.gallery import Gallery
 from inspector.images.outlines import Selection, pixel_bounds
 from inspector.images.pictures import ShapeMark
+from inspector.images.shown_picture import ShownPicture
 from inspector.images.viewport import Point
 from inspector.tui.background import in_thread
 from inspector.tui.graphics import Graphics

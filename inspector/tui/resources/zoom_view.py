@@ -13,8 +13,8 @@ from textual.widgets import Static
 
 from inspector.core.text.pieces import fitted
 from inspector.core.text.safe_text import one_line
-from inspector.images.gallery import ShownPicture
 from inspector.images.outlines import COLOURS, Selection, assumption, draw_cursor, draw_outlines
+from inspector.images.shown_picture import ShownPicture
 from inspector.images.viewport import Point, Viewport
 from inspector.tui.graphics import Graphics
 from inspector.tui.resources.block_image import BlockImage, block_lines, finest_samples

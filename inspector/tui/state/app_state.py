@@ -104,7 +104,7 @@ class AppState(OpenFiles):
         """The trial to show in whichever run has it."""
         self._unchosen = None if first else (self._chosen_key, self.filter)
         """What the app opened on by itself, before the lint could tell the worst task."""
-        self.task = self._load(self._chosen_key)
+        self.task = self.loader.first_look(self._inputs(self._chosen_key))
         self.cursor = self.task.first_row
         self.cursor_was_chosen = False
 
@@ -243,7 +243,8 @@ class AppState(OpenFiles):
         before, self._file_warnings = self.workspace, self.workspace.warnings()
         self.open_editor()
         self._lint()
-        self._score() if self.workspace is before else self._restart()
+        is_undiagnosed = self.run is not None and self.task.diagnosis is None
+        self._restart() if is_undiagnosed or self.workspace is not before else self._score()
         self._announce(Changed.STATUS)
         self.loader.load_ahead(self._neighbours())
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _TASKS_KEPT, _DRAWINGS_KEPT = 6, 500
+_HUGE_BYTES = 8 * 1024 * 1024
 # The open task is painted first.
 _PAINT_SECONDS = 0.03
 # Drawing a longer one ahead would hold up a key.
@@ -82,6 +83,13 @@ class TaskLoader:
 
     def load(self, inputs: TaskInputs) -> LintedTask:
         return self._keep(inputs, _load(inputs, self._loaded.get(inputs.key)))
+
+    def first_look(self, inputs: TaskInputs) -> LintedTask:
+        """For the app's first frame. A huge attempt, such as one full of screenshots, lacks its diagnosis."""
+        workspace, run, key = inputs[:3]
+        if run and any(one.span.end - one.span.start > _HUGE_BYTES for one in run.entries_of(key)):
+            return LintedTask(key, workspace.sides(run, key), run.name)
+        return self.load(inputs)
 
     def load_ahead(self, tasks: Iterable[TaskInputs]) -> None:
         start_job(self._owner, "load ahead", self._load_ahead, tasks)

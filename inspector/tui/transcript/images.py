@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from PIL import Image
 from rich.text import Text
 from textual.widget import Widget
 
@@ -13,7 +12,6 @@ from inspector.images.gallery import Gallery
 from inspector.images.loading import LoadedImage, load_picture
 from inspector.images.pictures import Picture
 from inspector.tui.background import in_thread, start_job
-from inspector.tui.resources.block_image import thumbnail_lines
 from inspector.tui.transcript.page import Line
 
 _LONGEST_SIDE = 320
@@ -77,8 +75,8 @@ class InlineImages:
             name = picture.reference or "image"
             name = one_line(name if len(name) <= _LONGEST_PATH else f"…{name[1 - _LONGEST_PATH :]}")
             return [Text(f"‹{name}: {one_line(loaded.problem)}›", f"italic {self._palette.muted}")]
-        return [*thumbnail_lines(self._owner.app, loaded.image, self._room_for(loaded.image))]
+        from inspector.tui.resources.block_image import thumbnail_lines
 
-    def _room_for(self, image: Image.Image) -> tuple[int, int]:
-        """An icon is not enlarged."""
-        return min(self._cells[0], image.width), min(self._cells[1], -(-image.height // 2))
+        # An icon is not enlarged.
+        room = min(self._cells[0], loaded.image.width), min(self._cells[1], -(-loaded.image.height // 2))
+        return [*thumbnail_lines(self._owner.app, loaded.image, room)]

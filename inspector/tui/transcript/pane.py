@@ -19,7 +19,6 @@ from inspector.core.trajectory import Side
 from inspector.images.gallery import gallery_of
 from inspector.tui.background import in_thread, start_job
 from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
-from inspector.tui.resources.picture import PictureView
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.transcript.finder import TranscriptFinder
@@ -231,6 +230,8 @@ class TranscriptPane(PageView):
     def action_image(self) -> None:
         if self.page and self._images:
             first = self._images.pictures[self.page.selected][0]
+            from inspector.tui.resources.picture import PictureView
+
             self.app.push_screen(FullScreenPane(PictureView(self.state.graphics, first=first)))
 
     def action_copy(self) -> None:

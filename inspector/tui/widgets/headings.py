@@ -152,6 +152,8 @@ class TaskHeading(StateFollower):
             parts.append(Text(f"trial {one_line(str(task.key.trial), 20)}", palette.muted))
         if diagnosis and (diagnosis.status or diagnosis.flags):
             parts.append(headline(diagnosis, palette))
+        elif attempt and diagnosis is None:
+            parts.append(Text("diagnosing…", palette.muted))
         elif attempt and attempt.outcome is not None:
             words = f"{signs.RIGHT} passed" if attempt.outcome else f"{signs.WRONG} failed"
             parts.append(Text(words, palette.strong if attempt.outcome else palette.bad))
