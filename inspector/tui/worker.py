@@ -114,7 +114,7 @@ def give_back_freed_memory() -> None:
 
 
 def serve() -> None:
-    """The process itself. It ends when the app's end of either pipe closes."""
+    """The process itself. The error of a pipe that the app has closed ends it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
@@ -124,14 +124,14 @@ def serve() -> None:
     os.dup2(2, 1)
     report = partial(_send, to_app, "news")
     show_warnings_with(report)
-    while sys.stdin.buffer.peek(1):
+    while True:
         work, task = pickle.load(sys.stdin.buffer)
         try:
             _send(to_app, "value", work(task, report))
         except Exception as error:
             error.add_note(traceback.format_exc())
             _send(to_app, "error", error)
-        del task
+        del task  # It may be large, and the next one may never come.
 
 
 def _send(to_app: IO[bytes], kind: Literal["news", "value", "error"], content: object) -> None:
