@@ -56,7 +56,8 @@ async def test_the_diagnosis_and_the_list_do_not_wait_for_the_similarities(tmp_p
     async with driven(trials(tmp_path), size=(120, 35), encoder="lexical") as app:
         encoder_is_ready = threading.Event()
         monkeypatch.setattr(
-            "inspector.tui.state.live_scores.batch_to_score", lambda *_: encoder_is_ready.wait(60) and None
+            "inspector.tui.state.live_scores.batch_to_score",
+            lambda *_, **__: encoder_is_ready.wait(60) and None,
         )
         app.state.use(app.state.workspace.with_encoder("lexical"))
         await app.press("}")
@@ -72,7 +73,7 @@ async def test_the_status_line_says_that_diagnoses_are_still_coming_after_the_sc
             "inspector.tui.state.live_scores.batch_to_read", lambda *_: may_read.wait(60) and None
         )
         app.state.use(app.state.workspace)
-        await app.see("reading 0/4")
+        await app.see("reading 1/4")  # The open task needs no worker.
         may_read.set()
         await app.until(lambda: "reading" not in app.text)
 
