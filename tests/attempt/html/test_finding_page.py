@@ -70,3 +70,12 @@ def test_only_an_earlier_page_is_replaced(tmp_path):
     assert page.read_text() == "mine"
     inspector.show(run, "t", html=page, force=True)
     assert "✓ right" in page.read_text()
+
+
+def test_a_flag_has_the_same_colour_in_the_transcript_as_at_the_top(tmp_path):
+    run = write(
+        tmp_path / "run.jsonl", record(call("s/refund", result="Error: too late"), final_reply="Sorry.")
+    )
+    m3inspect("show", run, "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert '<li class="unsure">' in page and '<div class="entry mistake unsure"' in page
