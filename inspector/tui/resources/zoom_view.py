@@ -60,7 +60,7 @@ class ZoomView(Widget):
         """The mouse pointer needs no mark; a cursor that keys moved does."""
         self._drag: tuple[Point, list[Viewport]] | None = None
         self._frames_box = False
-        self._is_stale = False
+        self._is_stale = self._was_zoomed = False
 
     @property
     def is_zoomed(self) -> bool:
@@ -216,9 +216,7 @@ class ZoomView(Widget):
         return self._cursor
 
     def _move(self, viewports: list[Viewport]) -> None:
-        was_zoomed, self.viewports, self._frames_box = self.is_zoomed, viewports, False
-        if was_zoomed != self.is_zoomed:
-            self.refresh_bindings()
+        self.viewports, self._frames_box = viewports, False
         if self._cursor:
             self._cursor = viewports[self._active].nearest_pixel(self._cursor)
         self._redraw()
@@ -231,6 +229,9 @@ class ZoomView(Widget):
 
     def _draw(self) -> None:
         self._is_stale = False
+        if self._was_zoomed != self.is_zoomed:
+            self._was_zoomed = self.is_zoomed
+            self.refresh_bindings()
         if self.content_size.width and self.content_size.height > self._text_lines:
             if isinstance(self._canvas, BlockImage):
                 is_exact = all(viewport.scale == int(viewport.scale) for viewport in self.viewports)

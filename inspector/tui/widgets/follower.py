@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region
+from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -86,14 +87,7 @@ class StateFollower(Widget, StateReader):
     @property
     def _is_shown(self) -> bool:
         widgets = (node for node in self.ancestors_with_self if isinstance(node, Widget))
-        return self.is_attached and all(node.display for node in widgets) and not self._is_covered
-
-    @property
-    def _is_covered(self) -> bool:
-        stack = self.app.screen_stack
-        return self.screen not in stack or any(
-            above.styles.background.a == 1 for above in stack[stack.index(self.screen) + 1 :]
-        )
+        return self.is_attached and all(node.display for node in widgets) and not is_covered(self.screen)
 
     @property
     def is_behind(self) -> bool:
@@ -131,3 +125,10 @@ class StateFollower(Widget, StateReader):
         base = self._own_style
         styled = segments_of(line, base) if isinstance(line, Text) else list(Segment.apply_style(line, base))
         return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)
+
+
+def is_covered(screen: Screen[Any]) -> bool:
+    stack = screen.app.screen_stack
+    return screen not in stack or any(
+        above.styles.background.a == 1 for above in stack[stack.index(screen) + 1 :]
+    )

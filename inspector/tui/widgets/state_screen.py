@@ -8,7 +8,7 @@ from textual.screen import Screen
 
 from inspector.tui.notices import errors_shown, say
 from inspector.tui.state.app_state import Changed
-from inspector.tui.widgets.follower import StateFollower, StateReader
+from inspector.tui.widgets.follower import StateFollower, StateReader, is_covered
 
 
 class ScreenKind(Flag):
@@ -33,8 +33,13 @@ class StateScreen(Screen[None], StateReader):
             await super().on_event(event)
 
     def _compositor_refresh(self) -> None:
-        """While painting is held back, Textual would compose a frame and throw it away."""
-        if self.app._batch_count or not self.is_painted:
+        """While painting is held back, Textual would compose a frame and throw it away.
+
+        For a screen that cannot be seen, it would paint the one on top again, after every key.
+        """
+        if is_covered(self):
+            self._dirty_widgets.clear()
+        elif self.app._batch_count or not self.is_painted:
             self._dirty_widgets.add(self)
         else:
             super()._compositor_refresh()

@@ -52,6 +52,17 @@ async def test_the_next_task_or_call_takes_one_frame_and_no_layout(m3bench, tmp_
         assert app.state.position() == 5
 
 
+async def test_a_covered_screen_adds_no_frame_to_a_key(tmp_path, work):
+    async with driven(write(tmp_path / "gold.jsonl", record(call(city="Oslo"))), size=LARGE) as app:
+        await app.tap("e")
+        app.app.screen_stack[0].refresh()
+        await app.pilot.pause(0.3)
+        work.clear()
+        await app.press("f9", "f9")
+        await app.pilot.pause(0.1)
+        assert work == []
+
+
 async def test_the_matrix_is_in_view_from_120_by_35_on_a_task_with_images():
     async with driven(SLOPPY, size=MEDIUM) as app:
         assert app.state.task.first.images
