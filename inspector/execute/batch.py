@@ -35,13 +35,13 @@ class AttemptSetup:
     """The instructions, images, servers and variables that one attempt gets besides its task."""
 
     guidance: str = ""
-    prompt: str = ""
-    """Sent in place of the task's question. It is the question with a benchmark's own additions."""
     images: tuple[ChatImage, ...] = ()
     servers: tuple[Server, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     conclude: Callable[[Record], Awaitable[Record]] | None = None
     """Gives further fields for the record, once the attempt's own servers have stopped."""
+    prompt: str = ""
+    """Sent in place of the task's question. It is the question with a benchmark's own additions."""
 
 
 def _no_setup(task: Task, trial: int | None, folder: Path) -> AbstractAsyncContextManager[AttemptSetup]:

@@ -107,7 +107,7 @@ def test_a_floor_takes_any_measure_in_score_and_in_compare(airline):
         "pass@1=0.43": True,
         "pass@1=0.44": False,
         "pass^2=0.25": False,
-        "calls=5": True,
+        "call_success=0.5": True,
     }.items():
         assert gate(airline["base"], fail_under=floor)["passed"] == passes
         assert (

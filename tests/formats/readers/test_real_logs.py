@@ -30,7 +30,9 @@ async def test_a_real_log_gives_its_counts_opens_and_survives_conversion(real_lo
                 [one] = [one for one in read if one in app.state.task.sides.values()]
                 shown.append(one)
                 await app.press("2")
-                await app.see(one.calls[0].name[:8] if one.calls else "missing call")
+                selected = app.state.cursor.calls().items()
+                calls = [app.state.task.sides[side].calls[n] for side, n in selected]
+                await app.see(calls[0].name[:8] if calls else "replies")
                 await app.press("3", ":resources", "escape", "1", "}")
             await app.press("]")
         assert all(one in shown for one in read)
