@@ -29,7 +29,7 @@ _BAR_WIDTH = 10
 _Listing = Literal["wrong", "unsure", "flagged"]
 
 
-class _Member(NamedTuple):
+class _ListedAttempt(NamedTuple):
     key: Key
     passed: bool | None
     summary: str
@@ -42,20 +42,20 @@ class _Group(NamedTuple):
     kind: str
     tool: str | None
     path: str | None
-    attempts: list[_Member]
+    attempts: list[_ListedAttempt]
     cause: Cause | None = None
 
 
 def _of_cause(cause: Cause) -> _Group:
     members = [
-        _Member(key, passed, found.mistakes[0].summary, found.mistakes[0].message)
+        _ListedAttempt(key, passed, found.mistakes[0].summary, found.mistakes[0].message)
         for key, found, passed in cause.attempts
     ]
     return _Group(cause.kind, cause.tool, cause.path, members, cause)
 
 
 def _of_flags(group: FlagGroup) -> _Group:
-    members = [_Member(key, None, flag.message, flag.message) for key, flag in group.flags.items()]
+    members = [_ListedAttempt(key, None, flag.message, flag.message) for key, flag in group.flags.items()]
     return _Group(group.kind, group.tool, None, members)
 
 
@@ -174,7 +174,7 @@ class CauseList(ItemList[_Group]):
         return attempts
 
 
-class AttemptList(ItemList[_Member]):
+class AttemptList(ItemList[_ListedAttempt]):
     """The attempts of the selected group."""
 
     _group: object = None

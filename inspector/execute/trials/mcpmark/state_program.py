@@ -107,7 +107,7 @@ class LoggedErrors(logging.Handler):
             )
 
 
-class Trial:
+class EvaluatorTrial:
     """One trial, in the order of MCPMark's evaluator."""
 
     def __init__(self, request: Message, channel: Channel) -> None:
@@ -240,7 +240,7 @@ def main() -> None:
         raise Interrupted(f"it did not end within {request['timeout']:g} s, the `timeout` of [mcpmark]")
 
     signal.signal(signal.SIGALRM, time_out)
-    trial = Trial(request, channel)
+    trial = EvaluatorTrial(request, channel)
     try:
         if request["step"] == "check":
             trial.perform("check", trial.check)
