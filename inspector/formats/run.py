@@ -99,6 +99,14 @@ class Run:
         """Each task's id, with its last key."""
         return {key.id: key for key in self._by_key}
 
+    @cached_property
+    def positions(self) -> dict[str, dict[Key, int]]:
+        """For each id, its keys, each with the place in `entries` of the record that counts."""
+        found: dict[str, dict[Key, int]] = {}
+        for n, entry in enumerate(self.entries):
+            found.setdefault(entry.summary.key.id, {})[entry.summary.key] = n
+        return found
+
     def key_for(self, key: Key) -> Key | None:
         """This run's key for another file's key: that of the same trial, else any of the same task."""
         if key in self._by_key:

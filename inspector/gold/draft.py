@@ -1,6 +1,6 @@
 """The gold as it would be once saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -32,8 +32,9 @@ class Draft(Run):
             )
             self._by_key = saved._by_key | {key: entries[0] for key, entries in own.items()}
             self.summaries = saved.summaries | {key: entries[0].summary for key, entries in own.items()}
-            replaced = {id(saved.entries_of(key)[0]): entries[0] for key, entries in own.items()}
-            self.entries = [replaced.get(id(entry), entry) for entry in saved.entries]
+            self.entries, self.positions = [*saved.entries], saved.positions
+            for key, entries in own.items():
+                self.entries[self.positions[key.id][key]] = entries[0]
             return
         entries = []
         for entry in saved.entries:
@@ -71,3 +72,17 @@ class Draft(Run):
             self._texts.append(text)
             entries.append(IndexEntry(summary, span, checksum(text)))
         return entries
+
+
+def changed_keys(before: Run, after: Run) -> set[Key]:
+    """The keys whose records differ. Between drafts of one file, only the edited ones need a look."""
+    (first, edited), (second, also_edited) = (
+        (one.saved, one.changes) if isinstance(one, Draft) else (one, {}) for one in (before, after)
+    )
+    if len(before.entries) != len(after.entries):
+        return {entry.summary.key for entry in set(before.entries) ^ set(after.entries)}
+    pairs: Iterable[tuple[IndexEntry, IndexEntry]] = zip(before.entries, after.entries, strict=True)
+    if first is second and before.positions is after.positions:
+        places = (before.positions[key.id][key] for key in (*edited, *also_edited))
+        pairs = ((before.entries[n], after.entries[n]) for n in places)
+    return {one.summary.key for a, b in pairs if a is not b and a.checksum != b.checksum for one in (a, b)}

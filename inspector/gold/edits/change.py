@@ -63,13 +63,6 @@ def trajectory_of(text: bytes, key: Key) -> Trajectory:
     return m3bench.to_trajectory(parsed(text), key.id)
 
 
-def changed_keys(before: Run, after: Run) -> set[Key]:
-    if len(before.entries) != len(after.entries):
-        return {entry.summary.key for entry in set(before.entries) ^ set(after.entries)}
-    pairs = zip(before.entries, after.entries, strict=True)
-    return {one.summary.key for a, b in pairs if a is not b and a.checksum != b.checksum for one in (a, b)}
-
-
 def fingerprint(records: Records) -> str:
     return hashlib.sha256(b"\0".join(records)).hexdigest()[:32]
 

@@ -250,7 +250,7 @@ class AppState(OpenFiles):
 
     def refresh(self) -> None:
         """Shows the gold, the findings and the verdicts as they are now."""
-        from inspector.gold.edits.change import changed_keys
+        from inspector.gold.draft import changed_keys
 
         workspace, before, request = self.workspace, self.workspace.gold, self.scores.request
         self._take_edits()
@@ -260,7 +260,8 @@ class AppState(OpenFiles):
         if before and after and before is not after and len(before.entries) == len(after.entries):
             # Only the changed tasks are scored again, which keeps a large run quick.
             changed = {key.id for key in changed_keys(before, after)}
-            stale = [*(key for key in self.summaries if key.id in changed), *(stale or ())]
+            trials = self.listed_file.positions
+            stale = [*(key for task in sorted(changed) for key in trials.get(task, ())), *(stale or ())]
         elif request and before is after and request.rulings != (rulings := self._rulings):
             ruled = request.rulings.keys() | rulings.keys()
             stale = [*(key for key in ruled if key in self.summaries), *(stale or ())]

@@ -88,7 +88,7 @@ class LiveLint:
 
     def _apply_waivers(self, linted: Run, gold: Run, store: AnnotationStore) -> None:
         """Until a changed task is linted again it has no findings, because they name calls by index."""
-        from inspector.gold.edits.change import changed_keys
+        from inspector.gold.draft import changed_keys
         from inspector.gold.lint.report import apply_waivers
 
         if self._waivers != store.waivers:
