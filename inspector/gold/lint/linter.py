@@ -29,21 +29,24 @@ class Linter:
         self._known: dict[object, _RuleResults] = {}
 
     def lint(
-        self, gold: Run, runs: Sequence[Run] = (), pause: Callable[[], None] | None = None
+        self, gold: Run, runs: Sequence[Run] = (), pause: Callable[[], None] = lambda: None
     ) -> list[LintFinding]:
         """The defects in file order, errors first within a task; then what runs say, strongest first.
 
-        `pause` is called between tasks.
+        `pause` is called between tasks, and between the findings of a rule on the whole set.
         """
-        results = self._results(gold, runs if len(runs) > 1 else (), pause or (lambda: None))
+        results = self._results(gold, runs if len(runs) > 1 else (), pause)
         every: list[LintFinding] = []
         for rule, own in zip(TABLE, zip(*results.values(), strict=True), strict=False):
             if isinstance(rule, SetRule):
-                every += _of_rule(rule, rule.check(gold, dict(zip(results, own, strict=True))))
+                for finding in _of_rule(rule, rule.check(gold, dict(zip(results, own, strict=True)))):
+                    pause()
+                    every.append(finding)
             else:
                 every += chain.from_iterable(own)
         grouped, ordered, has_repeats = by_task(every), [], len(gold.entries) > len(results)
         for key in (None, *results):
+            pause()
             if key in grouped or has_repeats:
                 found = [*_without_echoes(grouped.get(key, [])), *(self._hidden(gold, key) if key else ())]
                 ordered += sorted(found, key=lambda f: (f.severity != "error", f.call is None, f.call))
