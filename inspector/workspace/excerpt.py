@@ -23,6 +23,7 @@ class _RunExcerpt(Run):
         self.path, self.format = run.path, run.format
         self._own_keys = {key: run.key_for(key) for key in keys}
         self._by_key = {own: run.entries_of(own)[-1] for own in self._own_keys.values() if own}
+        self.entries = [*self._by_key.values()]
         self.summaries = {key: entry.summary for key, entry in self._by_key.items()}
         self._digests = {key: run.digest(key) for key in self._by_key}
 

@@ -298,12 +298,7 @@ class Workspace:
         return rule_problems(self.rules, self.files, self.settings, self.tool_schemas)
 
     def trials_of(self, run: Run, task: str) -> list[Key]:
-        if run not in self._trials:
-            trials: dict[str, list[Key]] = {}
-            for key in run.summaries:
-                trials.setdefault(key.id, []).append(key)
-            self._trials[run] = trials
-        return self._trials[run][task]
+        return [*run.positions[task]]
 
     @cached_property
     def answer_log(self) -> AnswerLog:
@@ -327,11 +322,6 @@ class Workspace:
 
     @cached_property
     def _compared_trials(self) -> dict[tuple[Run, str], ChangesOfTrials]:
-        return {}
-
-    @cached_property
-    def _trials(self) -> dict[Run, dict[str, list[Key]]]:
-        """The keys of each task, for the runs that have needed them."""
         return {}
 
     def _places(self, run: Run | None, key: Key) -> dict[Side, tuple[Run, Key]]:
