@@ -50,7 +50,7 @@ def _written(stream):
 
 def _forget_earlier_commands():
     """Empties what the package's modules remember, so that no command is helped or misled by another."""
-    for name, module in list(sys.modules.items()):
+    for name, module in sys.modules.copy().items():  # A finalizer or a thread may import meanwhile.
         if name.startswith("inspector."):
             for function in _cached_functions(module):
                 function.cache_clear()
