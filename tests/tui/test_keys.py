@@ -169,3 +169,11 @@ async def test_page_keys_in_a_list_that_is_not_laid_out_yet_raise_nothing(sample
         assert app.app.screen.query_one(OptionList).highlighted == 10
         await app.press(*"no such thing", "pagedown", "enter")
         app.raise_bugs()
+
+
+async def test_j_and_k_move_in_a_dialog_in_which_nothing_has_the_focus(samples):
+    async with driven(samples / "sample_runs" / SLOPPY.name) as app:
+        await app.do("sort")
+        app.app.screen.set_focus(None)
+        await app.press("j", "j", "k")
+        assert app.app.screen.query_one(OptionList).highlighted == 1

@@ -18,8 +18,8 @@ class ChoiceScreen(Dialog[_T]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss", "cancel"),
-        Binding("j", "focused.cursor_down", show=False),
-        Binding("k", "focused.cursor_up", show=False),
+        Binding("j", "in_box('cursor_down')", show=False),
+        Binding("k", "in_box('cursor_up')", show=False),
         *(Binding(str(digit), f"choose({digit})", show=False) for digit in range(1, 10)),
     ]
 

@@ -33,6 +33,10 @@ class Dialog(ModalScreen[_T], StateReader):
         if widget or self in self.app.screen_stack:
             super().set_focus(widget, *args, **kwargs)
 
+    async def action_in_box(self, action: str) -> None:
+        """Textual's `focused.ACTION` raises while nothing has the focus, as in a dialog that is opening."""
+        await self._box.run_action(action)
+
     def entitle(self, title: str, keys: str) -> None:
         self._box.border_title, self._box.border_subtitle = Text(one_line(title)), Text(keys)
 
@@ -40,8 +44,8 @@ class Dialog(ModalScreen[_T], StateReader):
 class NoticeScreen(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,enter,q", "dismiss"),
-        Binding("j", "focused.scroll_down"),
-        Binding("k", "focused.scroll_up"),
+        Binding("j", "in_box('scroll_down')"),
+        Binding("k", "in_box('scroll_up')"),
     ]
 
     def __init__(self, title: str, content: RenderableType) -> None:

@@ -25,8 +25,8 @@ class FixScreen(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss"),
         Binding("space", "tick"),
-        Binding("j", "focused.cursor_down"),
-        Binding("k", "focused.cursor_up"),
+        Binding("j", "in_box('cursor_down')"),
+        Binding("k", "in_box('cursor_up')"),
     ]
 
     def __init__(self, findings: Sequence[LintFinding]) -> None:
