@@ -127,5 +127,5 @@ def _matching(
     overview = cache(partial(task_overview, workspace, run if workspace.runs else None))
     absent = {key: summary for key, summary in reviewed.summaries.items() if key.id not in run.ids}
     facts = KnownTasks(overview, lambda key: results().get(key), status, has_phrase)
-    chosen = {key: one for key, one in (run.summaries | absent).items() if workspace.is_chosen(key.id)}
+    chosen = {key: one for key, one in {**run.summaries, **absent}.items() if workspace.is_chosen(key.id)}
     return TaskFilter(query).matching(chosen, facts)

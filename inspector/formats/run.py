@@ -71,8 +71,8 @@ class Run:
         self.entries = entries
         self.problems = problems
         """Why each skipped line or record was skipped."""
-        self._by_key = {entry.summary.key: entry for entry in entries}
-        self.summaries = {key: entry.summary for key, entry in self._by_key.items()}
+        self._by_key: Mapping[Key, IndexEntry] = {entry.summary.key: entry for entry in entries}
+        self.summaries: Mapping[Key, RecordSummary] = {key: one.summary for key, one in self._by_key.items()}
 
     @property
     def name(self) -> str:

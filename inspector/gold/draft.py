@@ -1,8 +1,9 @@
 """The gold as it would be once saved."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from inspector.core.trajectory import Key
 from inspector.formats.files.scanner import ByteSpan
@@ -10,6 +11,27 @@ from inspector.formats.native import m3bench
 from inspector.formats.run import IndexEntry, Run, checksum
 from inspector.gold.edits.change import Edit, RecordChange
 from inspector.gold.json_style import parsed
+
+_T = TypeVar("_T")
+
+
+class _Overlaid(Mapping[Key, _T]):
+    """A mapping with some of its values replaced. ChainMap would walk all keys to tell its length."""
+
+    def __init__(self, whole: Mapping[Key, _T], replaced: Mapping[Key, _T]) -> None:
+        if isinstance(whole, _Overlaid):
+            whole, replaced = whole._whole, {**whole._replaced, **replaced}
+        self._whole: Mapping[Key, _T] = whole
+        self._replaced: Mapping[Key, _T] = replaced
+
+    def __getitem__(self, key: Key) -> _T:
+        return self._replaced[key] if key in self._replaced else self._whole[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._whole)
+
+    def __len__(self) -> int:
+        return len(self._whole)
 
 
 class Draft(Run):
@@ -22,6 +44,7 @@ class Draft(Run):
         # A draft of a draft numbers its texts after those of the first.
         self._texts: list[bytes] = [*saved._texts] if isinstance(saved, Draft) else []
         own = {key: self._entries(change, saved.entries_of(key)) for key, change in changes.items()}
+        self._changed_entries = dict(own)
         if all(len(entries) == len(saved.entries_of(key)) == 1 for key, entries in own.items()):
             # The common case needs no new index, which would take long in a large file.
             self.source, self.path, self.problems, self.ids = (
@@ -30,8 +53,8 @@ class Draft(Run):
                 saved.problems,
                 saved.ids,
             )
-            self._by_key = saved._by_key | {key: entries[0] for key, entries in own.items()}
-            self.summaries = saved.summaries | {key: entries[0].summary for key, entries in own.items()}
+            self._by_key = _Overlaid(saved._by_key, {key: one for key, (one,) in own.items()})
+            self.summaries = _Overlaid(saved.summaries, {key: one.summary for key, (one,) in own.items()})
             self.entries, self.positions = [*saved.entries], saved.positions
             for key, entries in own.items():
                 self.entries[self.positions[key.id][key]] = entries[0]
@@ -59,6 +82,9 @@ class Draft(Run):
 
     def reopened(self) -> Run:
         return self.saved.reopened()
+
+    def entries_of(self, key: Key) -> list[IndexEntry]:
+        return self._changed_entries[key] if key in self._changed_entries else self.saved.entries_of(key)
 
     def data(self, entry: IndexEntry) -> bytes:
         return self._texts[~entry.span.start] if entry.span.start < 0 else self.saved.data(entry)

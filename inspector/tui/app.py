@@ -53,6 +53,8 @@ _PAUSE_SECONDS = 0.5
 _WATCH_SECONDS = 1.0
 # How long a thread may keep the interpreter from the screen.
 _SWITCH_SECONDS = 0.001
+# Many collections of a few milliseconds each, because a rare and long one would hold up a key.
+_COLLECTOR_THRESHOLDS = (2_000, 1, 2_000)
 
 
 class InspectorApp(App[None]):
@@ -121,6 +123,9 @@ class InspectorApp(App[None]):
     def _update_list(self) -> None:
         if seconds_since_key() > _PAUSE_SECONDS:
             self.state.update_list()
+            if not self.is_headless:
+                # Objects that replace freed ones start no collection, and pile up for the next key's.
+                gc.collect(0)
 
     def _remap(self) -> None:
         from inspector.tui.key_index import key_index
@@ -168,9 +173,8 @@ class InspectorApp(App[None]):
         finally:
             self.input_queue.open()
         if not self.is_headless:
-            # From here on, many short collections are better than a rare one that holds up a key.
             gc.freeze()
-            gc.set_threshold(3_000, 10, 200)
+            gc.set_threshold(*_COLLECTOR_THRESHOLDS)
             give_back_freed_memory()
         if state.workspace.is_partial and self.open_whole:
             shown = state.task.key

@@ -85,7 +85,7 @@ class Matrix:
             for side, axis in _axes(block)
             for n, one in enumerate(axis)
         }
-        self._lines_of = lru_cache(1)(self._find_lines)
+        self._cursor_lines: dict[LaneRow, tuple[range, range]] = {}
         self._labels: dict[tuple[int, int], list[str]] = {}
 
     def line(self, y: int, cursor: LaneRow = REPLY_ROW) -> Text:
@@ -159,6 +159,11 @@ class Matrix:
         row = 0 if cursor.gold is None else found[0][1]
         column = found[-1][1] if cursor.model is not None and found[-1][0] == found[0][0] else 0
         return found[0][0], row, column
+
+    def _lines_of(self, cursor: LaneRow) -> tuple[range, range]:
+        if cursor not in self._cursor_lines:
+            self._cursor_lines = {cursor: self._find_lines(cursor)}
+        return self._cursor_lines[cursor]
 
     def _find_lines(self, cursor: LaneRow) -> tuple[range, range]:
         """The lines of the cursor's block, and those of its row."""

@@ -47,6 +47,10 @@ class LintedTask(OpenTask):
             self._drawn[key] = make()
         return cast(_T, self._drawn[key])
 
+    def forget_drawings(self) -> None:
+        """They refer to the task, which would otherwise be freed only by a full garbage collection."""
+        self._drawn.clear()
+
     def findings_at(self, gold: int | None) -> list[LintFinding]:
         return [finding for finding in self.findings if gold is not None and finding.call == gold]
 
@@ -103,8 +107,11 @@ class TaskLoader:
                 await self.draw_ahead(task)
 
     def _keep(self, inputs: TaskInputs, task: LintedTask) -> LintedTask:
+        before = [one for _, one in self._loaded.values()]
         self._loaded.pop(inputs.key, None)
         self._loaded = dict([*self._loaded.items(), (inputs.key, (inputs, task))][-_TASKS_KEPT:])
+        for dropped in set(before).difference(one for _, one in self._loaded.values()):
+            dropped.forget_drawings()
         return task
 
 

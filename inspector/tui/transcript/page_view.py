@@ -15,7 +15,7 @@ from textual.strip import Strip
 from inspector.tui.transcript.page import Line, LinePlace, TranscriptPage
 from inspector.tui.widgets.follower import StateFollower
 from inspector.tui.widgets.line_list import FAR, LineList
-from inspector.tui.widgets.painting import combined
+from inspector.tui.widgets.painting import LineStrip, combined
 
 _WHEEL_LINES = 3
 _LINES_KEPT = 1_000
@@ -78,18 +78,18 @@ class PageView(StateFollower, can_focus=True):
         place, line, is_selected, (bar, bar_colour) = self._rows[y]
         end = Segment(bar, combined(base, (bar_colour,)))
         if not is_selected and isinstance(line, Text) and place and not page.is_image(place):
-            return Strip([Segment(" ", base), *self.text_strip(line), end], width)
+            return LineStrip([Segment(" ", base), *self.text_strip(line), end], width)
         mark = Text("▌" if is_selected else " ", palette.gold if self.has_focus else palette.muted)
         if place and page.is_image(place):
             mark.append_text(page.painter.margin(page.entries[place.entry]))
         if isinstance(line, Strip):
             start, room = self.strip(mark, mark.cell_len), max(0, width - 1 - mark.cell_len)
-            return Strip([*start, *self.strip(list(line), room), end], width)
+            return LineStrip([*start, *self.strip(list(line), room), end], width)
         text = Text.assemble(mark, line)
         if is_selected and place == LinePlace(page.selected):
             text.pad_right(width)
             text.stylize_before(Style(bgcolor=palette.selection), 1)
-        return Strip([*self.strip(text, width - 1), end], width)
+        return LineStrip([*self.strip(text, width - 1), end], width)
 
     def text_strip(self, line: Text) -> Strip:
         """The line between the mark and the bar. It is kept with its text, which holds on to its `id`."""

@@ -20,7 +20,7 @@ from inspector.tui.notices import BugCaught, errors_shown
 from inspector.tui.state.app_state import AppState, Changed
 from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.themes import palette_of
-from inspector.tui.widgets.painting import QuickEdges, segments_of
+from inspector.tui.widgets.painting import LineStrip, QuickEdges, segments_of
 
 
 class StateReader:
@@ -124,7 +124,7 @@ class StateFollower(Widget, StateReader):
         """One line over the widget's own colours. Call it only while the widget is painted."""
         base = self._own_style
         styled = segments_of(line, base) if isinstance(line, Text) else list(Segment.apply_style(line, base))
-        return Strip(Segment.adjust_line_length(styled, width, self._own_style), width)
+        return LineStrip(Segment.adjust_line_length(styled, width, self._own_style), width)
 
 
 def is_covered(screen: Screen[Any]) -> bool:

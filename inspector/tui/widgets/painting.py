@@ -1,6 +1,6 @@
 """Turns lines of text into what Textual paints, in a fraction of the time that Rich and Textual take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -9,9 +9,27 @@ from rich.segment import Segment
 from rich.style import Style, StyleType
 from rich.text import Text
 from textual._styles_cache import StylesCache
+from textual.color import Color
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
+
+
+class LineStrip(Strip):
+    """A strip that is freed as soon as it is unused. Textual's own puts itself into its cache of parts."""
+
+    __slots__ = ()
+
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        within = [cut for cut in cuts if cut <= self.cell_length]
+        return [self] if within == [self.cell_length] else super().divide(within)
+
+    def apply_filter(self, filter: LineFilter, background: Color) -> Strip:
+        if (filtered := self._filter_cache.get((filter, background))) is None:
+            filtered = LineStrip(filter.apply(self._segments, background), self.cell_length)
+            self._filter_cache[filter, background] = filtered
+        return filtered
 
 
 class QuickEdges(StylesCache):
@@ -46,7 +64,7 @@ class QuickEdges(StylesCache):
         start, end = self._edges
         if right and (bar := self._bar(y - top)):
             end = [*Segment.adjust_line_length(end, right - 1), bar]
-        return Strip([*start, *line, *end], size.width)
+        return LineStrip([*start, *line, *end], size.width)
 
 
 class Unpainted(Widget):
