@@ -18,7 +18,7 @@ from benchmarks.measure import DATA, SHARED, Figure
 from benchmarks.terminal import App
 
 CASES = ("noisy", "tau", "large", "matrix", "film")
-_KEYS, _STARTS, _EDITS = 40, 5, 7
+_KEYS, _STARTS, _EDITS = 40, 15, 7
 # More than a page of the list, so that it also scrolls.
 _TASKS = 70
 _COPIES, _SIDE, _SCREENSHOTS = 100, 500, 200

@@ -18,12 +18,12 @@ from inspector.formats.logs.conversations import has_messages
 from inspector.formats.logs.items import JsonItem, SourceFile, find_items
 from inspector.formats.logs.reader_modules import reader
 from inspector.formats.registry import FOREIGN, NAMES, NATIVE, PLAIN_CHAT, QUESTION_SET, TEST_CASES
-from inspector.formats.run import Run, index_records, listed, name_of
+from inspector.formats.run import IndexEntry, Run, index_records, listed, name_of
 
 # After so many conversations of one shape without a call, asking every reader about more is wasted time.
 _PLAIN_CHECKED = 50
-# A page of the task list.
-_HEAD_RECORDS = 50
+# A first look takes a page of the task list, or as many long records as cost about the same.
+_HEAD_RECORDS, _HEAD_BYTES = 50, 250_000
 _ADVICE = (
     f"The formats that are read: {', '.join(NAMES)}. Any other log can be written as native records, one a "
     "line (docs/formats.md#native-records):\n"
@@ -190,7 +190,7 @@ def _convert(
     found = reader(format).read(items or _unwrapped(find_items(source, origin), origin), origin)
     is_partial = False
     for (record, line), is_alone in _with_is_only_one(found):
-        if is_partial := head and len(records.entries) >= _HEAD_RECORDS:
+        if is_partial := head and _is_enough_for_a_look(records.entries):
             break
         if record.get("id") in (None, ""):
             unnamed.append(name_of(path) if is_alone else f"{name_of(path)}-{len(unnamed) + 1}")
@@ -214,6 +214,10 @@ def _convert(
     run.unread += [*shortfalls, *origin.unread.omissions(path)]
     run.unnamed, run.former_keys, run.launch = frozenset(unnamed), origin.former_keys, origin.launch
     return run
+
+
+def _is_enough_for_a_look(entries: list[IndexEntry]) -> bool:
+    return len(entries) >= _HEAD_RECORDS or (len(entries) > 1 and entries[-1].span.end > _HEAD_BYTES)
 
 
 def _reopen(path: Path, format: str | None, encoding: str | None) -> Run:

@@ -47,6 +47,7 @@ def test_a_run_is_painted_before_the_features_are_imported():
         "inspector.lessons",
         "inspector.compare.",
         "inspector.execute",
+        "inspector.tui.dialogs.reader",
     )
     assert [name for name in modules if name.startswith((*later, "inspector.tui.features"))] == []
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -33,6 +34,7 @@ _LONG_LISTS = {*WRAPPERS, *(key for format in FOREIGN.values() for key in format
 _READ_WHOLE = 32 * 1024 * 1024
 _LINES_SNIFFED = 20
 _TEXT_BYTES = 20_000
+_SPLIT: WeakKeyDictionary[Source, list[ByteSpan]] = WeakKeyDictionary()
 
 
 class JsonItem(NamedTuple):
@@ -159,12 +161,19 @@ def find_items(source: Source, origin: SourceFile) -> Iterator[JsonItem]:
     elif _is_lines(source):
         for span, data in lines(source):
             yield from origin.decode(data, span.line, is_line=True)
-    elif not source.read(_READ_WHOLE, _READ_WHOLE + 1) and (spans := _whole_values(source)):
-        for span in spans:
+    elif not source.read(_READ_WHOLE, _READ_WHOLE + 1) and _split_once(source):
+        for span in _split_once(source):
             yield from origin.decode(source.read(span.start, span.end), span.line)
     else:
         for root in Scanner(source).roots(_LONG_LISTS):
             yield from _root_items(root, source, origin)
+
+
+def _split_once(source: Source) -> list[ByteSpan]:
+    """A file is gone through twice: to tell its format, and to read it."""
+    if source not in _SPLIT:
+        _SPLIT[source] = _whole_values(source)
+    return _SPLIT[source]
 
 
 def _whole_values(source: Source) -> list[ByteSpan]:

@@ -13,8 +13,6 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from inspector.attempt.text.long_texts import LongText, call_passages, record_passages
-from inspector.tui.dialogs.choice import ChoiceScreen
-from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.main.filter_field import FilterField
 from inspector.tui.main.layout import RunShape, layout_of
 from inspector.tui.main.task_list import TaskList
@@ -169,6 +167,8 @@ class MainScreen(StateScreen):
             self._go_home()
 
     def action_sort(self) -> None:
+        from inspector.tui.dialogs.choice import ChoiceScreen
+
         def chosen(sort: str | None) -> None:
             if sort:
                 self.state.set_filter(replace(self.state.filter, sort=sort, reverse=False), sort_anew=True)
@@ -192,14 +192,20 @@ class MainScreen(StateScreen):
 
     def action_read(self) -> None:
         if passages := self._passages():
-            self.app.push_screen(ReaderScreen(passages, self.state.task.key))
+            self._read(passages)
 
     def action_records(self) -> None:
         state = self.state
-        passages = record_passages(state.workspace.records(state.run, state.task.key))
-        self.app.push_screen(ReaderScreen(passages, state.task.key))
+        self._read(record_passages(state.workspace.records(state.run, state.task.key)))
+
+    def _read(self, passages: list[LongText]) -> None:
+        from inspector.tui.dialogs.reader import ReaderScreen
+
+        self.app.push_screen(ReaderScreen(passages, self.state.task.key))
 
     def action_copy(self) -> None:
+        from inspector.tui.dialogs.reader import copy_passages
+
         if passages := self._passages():
             copy_passages(self.app, passages)
 

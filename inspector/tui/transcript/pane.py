@@ -18,7 +18,6 @@ from inspector.core.text import signs
 from inspector.core.trajectory import Side
 from inspector.images.gallery import gallery_of
 from inspector.tui.background import in_thread, start_job
-from inspector.tui.dialogs.reader import ReaderScreen, copy_passages
 from inspector.tui.state.app_state import Changed
 from inspector.tui.state.task_loader import LintedTask
 from inspector.tui.transcript.finder import TranscriptFinder
@@ -26,7 +25,6 @@ from inspector.tui.transcript.images import InlineImages
 from inspector.tui.transcript.page import LinePlace, PageBookmark, TranscriptPage
 from inspector.tui.transcript.page_view import PageView
 from inspector.tui.transcript.source import TranscriptSource, source_of
-from inspector.tui.widgets.full_screen import FullScreenPane
 from inspector.tui.widgets.key_binding import key_binding, palette_action
 
 _IMAGE_COLUMNS, _IMAGE_LINES = 64, 12
@@ -231,13 +229,18 @@ class TranscriptPane(PageView):
         if self.page and self._images:
             first = self._images.pictures[self.page.selected][0]
             from inspector.tui.resources.picture import PictureView
+            from inspector.tui.widgets.full_screen import FullScreenPane
 
             self.app.push_screen(FullScreenPane(PictureView(self.state.graphics, first=first)))
 
     def action_copy(self) -> None:
+        from inspector.tui.dialogs.reader import copy_passages
+
         copy_passages(self.app, self.passages()[:1])
 
     def action_read(self) -> None:
+        from inspector.tui.dialogs.reader import ReaderScreen
+
         self.app.push_screen(ReaderScreen(self.passages(), self.state.task.key))
 
     def _load(self, source: TranscriptSource) -> None:
