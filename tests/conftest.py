@@ -26,6 +26,12 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_sessionfinish():
+    """pytest ends with five full collections. One finds the same forgotten files and coroutines."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """In CI, a skip is a failure: every real part must be there."""
@@ -46,6 +52,8 @@ def own_cache(tmp_path_factory):
         )
         patch.setenv("M3INSPECT_STATE_DIR", str(base / "state"))
         patch.setenv("M3INSPECT_ANNOTATOR", "tester")
+        # Waiting for the disk matters only in a power cut.
+        patch.setattr(os, "fsync", lambda _: None)
         for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
             patch.delenv(name, raising=False)
         yield

@@ -209,18 +209,10 @@ def local_models(tmp_path_factory):
     if not (program := Path(sys.executable).with_name("transformers")).exists():
         pytest.skip("transformers is not installed")
     port = free_port()
-    command = [
-        program,
-        "serve",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--device",
-        "cpu",
-        "--dtype",
-        "float32",
-    ]
+    # The models' own number format is twice as fast where the processor has it, and far slower elsewhere.
+    processor = Path("/proc/cpuinfo")
+    dtype = "bfloat16" if processor.exists() and "avx512_bf16" in processor.read_text() else "float32"
+    command = [program, *f"serve --host 127.0.0.1 --port {port} --device cpu --dtype {dtype}".split()]
     with serving(command, port, tmp_path_factory.mktemp("models") / "log"):
         yield f"http://127.0.0.1:{port}/v1"
 

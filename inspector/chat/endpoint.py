@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import ssl
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -57,11 +58,14 @@ class Endpoint:
         self._forbidden = 0
         self._description_limit: int | None = None
         key = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        # Loading the system's certificates takes 25 ms, and plain HTTP needs none.
+        is_plain = settings.base_url.startswith("http://")
         try:
             self._http = httpx2.AsyncClient(
                 base_url=settings.base_url,
                 headers={"accept": "application/json", "user-agent": "m3inspect", **key},
                 timeout=httpx2.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
+                verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
                 limits=httpx2.Limits(max_connections=settings.concurrency),
             )
         except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from openai.types.chat import ChatCompletionMessage
 
 import inspector
 from inspector import Call, InputError, Step, Trajectory, assert_right
@@ -67,6 +66,8 @@ def test_every_spelling_of_the_gold_tells_right_from_wrong(gold):
 
 
 def test_every_spelling_of_the_attempt_is_read():
+    from openai.types.chat import ChatCompletionMessage
+
     wrong = messages("B7002")
     with_objects = [ChatCompletionMessage(**one) if one["role"] == "assistant" else one for one in wrong]
     calls = [GOLD[0], ("refund", {"order_id": "B7002"})]

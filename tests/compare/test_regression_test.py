@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 import pytest
-from scipy.stats import binom, binomtest, fisher_exact
+import scipy
 
 import inspector
 from inspector.compare import regression_test
@@ -40,8 +40,8 @@ def test_the_chance_equals_that_of_an_enumeration():
 
 def test_it_is_the_sign_test_with_one_trial_and_fishers_with_one_task():
     tasks = [TaskCounts(1, 1, 0, 1)] * 540 + [TaskCounts(0, 1, 1, 1)] * 480 + [TaskCounts(1, 1, 1, 1)] * 99
-    assert chance_of_drop(tasks) == pytest.approx(binomtest(480, 1020, alternative="less").pvalue)
-    expected = fisher_exact([[4, 7], [8, 1]], "less").pvalue
+    assert chance_of_drop(tasks) == pytest.approx(scipy.stats.binomtest(480, 1020, alternative="less").pvalue)
+    expected = scipy.stats.fisher_exact([[4, 7], [8, 1]], "less").pvalue
     assert chance_of_drop([TaskCounts(8, 9, 4, 11)]) == pytest.approx(expected)
 
 
@@ -86,7 +86,11 @@ def test_the_named_trials_of_one_task_have_the_exact_power():
     found = [
         (a, b) for a, b in product(range(n + 1), repeat=2) if chance_of_drop([TaskCounts(a, n, b, n)]) < 0.05
     ]
-    assert 0.8 <= sum(binom.pmf(a, n, 0.75) * binom.pmf(b, n, 0.25) for a, b in found) <= 0.92
+    assert (
+        0.8
+        <= sum(scipy.stats.binom.pmf(a, n, 0.75) * scipy.stats.binom.pmf(b, n, 0.25) for a, b in found)
+        <= 0.92
+    )
 
 
 # With n trials a side, k tasks that always break have the chance 1 / C(2n, n)**k.

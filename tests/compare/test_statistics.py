@@ -3,7 +3,7 @@ from statistics import mean
 
 import numpy as np
 import pytest
-from scipy import stats
+import scipy
 
 from inspector.compare.measures import pass_all, pass_at
 from inspector.compare.regression_test import fisher_test
@@ -29,8 +29,8 @@ def test_the_paired_test_and_its_interval_agree_with_scipy(tasks, tolerance):
         return np.mean(x - y, axis)
 
     ours = paired_test(list(a), list(b))
-    theirs = stats.permutation_test((a, b), gap, permutation_type="samples", random_state=2)
-    interval = stats.bootstrap(
+    theirs = scipy.stats.permutation_test((a, b), gap, permutation_type="samples", random_state=2)
+    interval = scipy.stats.bootstrap(
         (a, b), gap, paired=True, method="percentile", random_state=2
     ).confidence_interval
     assert 0.01 < theirs.pvalue < 0.99 and ours.p == pytest.approx(theirs.pvalue, abs=tolerance)
@@ -45,7 +45,7 @@ def test_a_weighted_interval_agrees_with_scipy():
     def weighted(v, w, axis):
         return (v * w).sum(axis) / w.sum(axis)
 
-    theirs = stats.bootstrap(
+    theirs = scipy.stats.bootstrap(
         (values, weights), weighted, paired=True, n_resamples=999, method="percentile", random_state=2
     )
     wanted = np.average(values, weights=weights), *theirs.confidence_interval
@@ -68,4 +68,4 @@ def test_holm_keeps_the_order_of_the_chances():
 @pytest.mark.parametrize("table", [[[4, 0], [0, 4]], [[3, 1], [1, 3]], [[2, 0], [1, 6]], [[0, 3], [0, 2]]])
 def test_fishers_test_equals_scipys(table):
     groups = ([True] * passed + [False] * failed for passed, failed in table)
-    assert fisher_test(*groups) == pytest.approx(stats.fisher_exact(table).pvalue)
+    assert fisher_test(*groups) == pytest.approx(scipy.stats.fisher_exact(table).pvalue)

@@ -212,7 +212,9 @@ def dying(frame, event, argument):
             os.kill(os.getpid(), 9)
         return dying
 
-for left, path in enumerate(map(Path, sys.argv[1:])):
+first, *paths = map(Path, sys.argv[1:])
+asked(first, "a", "new", UnsavedEdits(first)).save("tester")  # Else each child would import all of this.
+for left, path in enumerate(paths):
     if os.fork() == 0:
         editor = asked(path, "a", "new", UnsavedEdits(path))
         sys.settrace(dying)
@@ -225,9 +227,11 @@ for left, path in enumerate(map(Path, sys.argv[1:])):
 
 
 def test_a_save_killed_at_any_line_loses_nothing(tmp_path):
-    paths = [write(tmp_path / str(n) / "gold.jsonl", record(id="a"), record(id="b")) for n in range(400)]
+    first, *paths = [
+        write(tmp_path / str(n) / "gold.jsonl", record(id="a"), record(id="b")) for n in range(400)
+    ]
     original = paths[0].read_bytes()
-    lines = int(subprocess.check_output([sys.executable, "-c", KILLED, *paths], cwd=ROOT))
+    lines = int(subprocess.check_output([sys.executable, "-c", KILLED, first, *paths], cwd=ROOT))
     landed = []
     for path in paths[:lines]:
         assert path.read_bytes() in (original, original.replace(b"What now?", b"new", 1))

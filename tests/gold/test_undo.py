@@ -174,7 +174,6 @@ def edit_and_undo(rng, path):
 
 @pytest.mark.parametrize("first_seed", range(0, 200, 100))
 def test_any_edits_and_fixes_followed_by_undo_give_back_the_same_bytes(tmp_path, monkeypatch, first_seed):
-    monkeypatch.setattr("os.fsync", lambda _: None)
     made = Counter()
     for seed in range(first_seed, first_seed + 100):
         (folder := tmp_path / str(seed)).mkdir()

@@ -22,8 +22,8 @@ from tests.tui.driver import driven
 
 # What a key means, and the ids of the bindings that may use it. A binding without an id goes by its action.
 MEANINGS = {
-    "j": ("down", "list.down pane.down matrix.down image.down cursor_down scroll scroll_down switch"),
-    "k": ("up", "list.up pane.up matrix.up image.up cursor_up scroll scroll_up switch"),
+    "j": ("down", "list.down pane.down matrix.down image.down in_box scroll switch"),
+    "k": ("up", "list.up pane.up matrix.up image.up in_box scroll switch"),
     "l": ("right", "tab.next edit.next heat.right matrix.right image.next reader.next_page adjust"),
     "h": (
         "left",
@@ -80,9 +80,7 @@ def users_of_keys():
             key = "^s" if one.key == "ctrl+s" else format_key(one.key)
             is_answer = owner in ASKS_YES_OR_NO and key in ("y", "n")
             if not is_answer and (key in MEANINGS or re.fullmatch(r"[!-0:-~]", key)):
-                users.setdefault(key, set()).add(
-                    one.id or one.action.partition("(")[0].removeprefix("focused.")
-                )
+                users.setdefault(key, set()).add(one.id or one.action.partition("(")[0])
     return users
 
 

@@ -3,11 +3,6 @@
 import shutil
 
 import pytest
-from fastmcp.client.transports import StdioTransport
-from pydantic_ai import Agent
-from pydantic_ai.mcp import MCPToolset
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
-from pydantic_ai.models.function import FunctionModel
 
 from tests.mcp_servers import npm_program
 from tests.support import command, m3inspect
@@ -17,6 +12,11 @@ pytestmark = pytest.mark.mcp
 
 async def run_agent(server, out, plan):
     """pydantic-ai's agent behind the recorder. Its model makes the planned calls."""
+    from fastmcp.client.transports import StdioTransport
+    from pydantic_ai import Agent
+    from pydantic_ai.mcp import MCPToolset
+    from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
 
     def model(messages, _):
         turn = sum(isinstance(message, ModelResponse) for message in messages)
