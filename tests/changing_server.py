@@ -1,6 +1,10 @@
 """An MCP server on stdio with instructions, a tool for its app alone, and a tool that a call unlocks."""
 
+# ruff: noqa: E402
 import asyncio
+import gc
+
+gc.set_threshold(200_000, 10, 100)  # The imports below take half as long.
 
 from mcp import types
 from mcp.server import NotificationOptions, Server

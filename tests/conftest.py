@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DATA, ROOT
+from tests.support import DATA, ROOT, STARTUP
 
 # The workers fill the cores already, and NumPy's and PyTorch's threads would spin while they wait for one.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -15,10 +15,17 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # With Python's default, the collector walks the libraries' millions of objects again and again.
 gc.set_threshold(200_000, 10, 100)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [STARTUP, os.environ.get("PYTHONPATH")]))
 
 pytest_plugins = ["tests.endpoints", "tests.mcp_servers", "tests.real_parts", "tests.states"]
 
 SHARED = ROOT.parent / "shared"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, because many tests wait for a timer or a server."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_finish():
@@ -96,6 +103,31 @@ def offline(tmp_path) -> dict[str, str]:
     """The environment of a machine with no model and no network."""
     empty = str(tmp_path / "empty")
     return {"HF_HUB_OFFLINE": "1", "HF_HOME": empty, "HF_HUB_CACHE": empty, "M3INSPECT_CACHE_DIR": empty}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models_and_styles_loaded_once():
+    """Each command would load the encoder's weights again, and each app would parse the same styles."""
+    import onnxruntime
+    from textual.css.stylesheet import Stylesheet
+
+    sessions, load = {}, onnxruntime.InferenceSession
+    rules, parse = {}, Stylesheet._parse_rules
+
+    def session(weights, *arguments, **options):
+        if weights not in sessions:
+            sessions[weights] = load(weights, *arguments, **options)
+        return sessions[weights]
+
+    def parsed(self, css, **options):
+        if (key := (css, *options.items(), *self._variables.items())) not in rules:
+            rules[key] = parse(self, css, **options)
+        return rules[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(onnxruntime, "InferenceSession", session)
+        patch.setattr(Stylesheet, "_parse_rules", parsed)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

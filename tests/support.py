@@ -14,6 +14,7 @@ from tests.in_process import call_main
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+STARTUP = str(ROOT / "tests" / "startup")
 SLOPPY = DATA / "sample_runs" / "scripted-sloppy.jsonl"
 CAREFUL = DATA / "sample_runs" / "scripted-careful.jsonl"
 MARKUP = "[/tmp/out] [bold] [@click=app.quit]x"

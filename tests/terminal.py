@@ -36,7 +36,10 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(self.screen.display)
+        if self.screen.dirty:
+            self._text = "\n".join(self.screen.display)
+            self.screen.dirty.clear()
+        return self._text
 
     def send(self, keys):
         self.process.send(keys)

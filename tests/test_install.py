@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.released.scripted import copy_stored, scripted_model
-from tests.support import ROOT, program
+from tests.support import ROOT, STARTUP, program
 from tests.terminal import Terminal
 
 # The demo shows this only once the encoder has run.
@@ -84,7 +84,7 @@ def install(tmp_path_factory):
     env = {
         "M3INSPECT_CACHE_DIR": str(folder / "cache"),
         "M3INSPECT_STATE_DIR": str(folder / "state"),
-        "PYTHONPATH": None,
+        "PYTHONPATH": STARTUP,
         "VIRTUAL_ENV": None,
         # Python compiles the few modules that are imported; pip would compile every library whole.
         "PIP_COMPILE": "false",
@@ -140,7 +140,7 @@ def test_the_wheel_and_the_git_url_open_the_demo_from_another_folder(install, tm
     install.run("pip", "install", "--no-deps", "--target", site, package)
     shutil.rmtree(source)
 
-    other = Install(install.clone, install.env | {"PYTHONPATH": str(site)})
+    other = Install(install.clone, install.env | {"PYTHONPATH": f"{site}:{STARTUP}"})
     assert other.run("python", "-c", "import inspector; print(inspector.__file__)").startswith(str(site))
     with Terminal([site / "bin" / "m3inspect", "demo"], other.env, tmp_path) as terminal:
         see_the_demo(terminal, 120)

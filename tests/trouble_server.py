@@ -1,10 +1,14 @@
 """An MCP server on stdio that lists its tools in pages, and waits, dies or leaks on request."""
 
+# ruff: noqa: E402
 import asyncio
+import gc
 import json
 import os
 import sys
 from pathlib import Path
+
+gc.set_threshold(200_000, 10, 100)  # The imports below take half as long.
 
 from mcp import types
 from mcp.server import Server

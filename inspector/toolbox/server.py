@@ -10,6 +10,7 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 
 from inspector.toolbox.folder import Folder
@@ -18,14 +19,22 @@ from inspector.toolbox.folder import Folder
 def build(name: str, root: Path) -> MCPServer:
     """A module lists its tools in `READING` and `WRITING`. Each takes the folder, then its arguments."""
     module = import_module(f"inspector.toolbox.{name}")
-    server = MCPServer(name, instructions=module.__doc__, log_level=None, subscriptions=False)
-    for tool in (*module.READING, *module.WRITING):
-        hints = ToolAnnotations(read_only_hint=tool in module.READING, open_world_hint=False)
-        said = " ".join((tool.__doc__ or "").split())
-        server.add_tool(
-            _bound(tool, Folder(root)), description=said, annotations=hints, structured_output=False
-        )
-    return server
+    tools = [
+        _described(tool, tool in module.READING).model_copy(update={"fn": _bound(tool, Folder(root))})
+        for tool in (*module.READING, *module.WRITING)
+    ]
+    return MCPServer(name, instructions=module.__doc__, tools=tools, log_level=None, subscriptions=False)
+
+
+@functools.cache
+def _described(tool: Callable[..., Any], only_reads: bool) -> Tool:
+    """Each task has a server of its own, and working out a tool's schema is most of its start."""
+    return Tool.from_function(
+        _bound(tool, Folder(Path())),
+        description=" ".join((tool.__doc__ or "").split()),
+        annotations=ToolAnnotations(read_only_hint=only_reads, open_world_hint=False),
+        structured_output=False,
+    )
 
 
 def _bound(tool: Callable[..., Any], folder: Folder) -> Callable[..., Any]:

@@ -3,6 +3,7 @@
 `multiprocessing` would add a helper process, and copy each piece of work twice on its way.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -124,6 +125,8 @@ def serve() -> None:
     os.dup2(2, 1)
     report = partial(_send, to_app, "news")
     show_warnings_with(report)
+    # The first work imports the libraries, and collecting meanwhile would double the time for that.
+    gc.disable()
     while True:
         work, task = pickle.load(sys.stdin.buffer)
         try:
@@ -132,6 +135,9 @@ def serve() -> None:
             error.add_note(traceback.format_exc())
             _send(to_app, "error", error)
         del task  # It may be large, and the next one may never come.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
 
 
 def _send(to_app: IO[bytes], kind: Literal["news", "value", "error"], content: object) -> None:

@@ -174,7 +174,7 @@ def test_cancels(check_agent, order):
 def test_the_pytest_plugin_fails_until_approved_and_then_guards(tmp_path, monkeypatch):
     (tmp_path / "test_agent.py").write_text(AGENT_TEST)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=":")
 
     def run_tests(*options):
         line = [

@@ -29,10 +29,10 @@ def two_digits(similarity):
     return "1.0" if similarity > 0.999999 else f"{min(similarity, 0.99):.2f}"[1:]
 
 
-def tasks_of(run):
+def tasks_of(run, every=1):
     workspace = Workspace.open([run], encoder="lexical")
     own = workspace.runs[0]
-    for key, alignment in workspace.align(own, workspace.shared_keys(own), 0.6):
+    for key, alignment in workspace.align(own, workspace.shared_keys(own)[::every], 0.6):
         yield open_task(workspace, own, key, explain(workspace, own, key, alignment, Thresholds()))
 
 
@@ -101,7 +101,7 @@ async def test_the_last_cell_of_a_large_bucket_is_reached_under_its_labels(tmp_p
 
 @pytest.mark.parametrize("size", [(40, 5), (86, 8), (198, 30)])
 def test_every_call_can_be_reached_and_clicked_and_no_line_is_too_wide(m3bench, size):
-    for n, task in enumerate([*tasks_of(m3bench / "noisy.jsonl")][::9]):
+    for n, task in enumerate(tasks_of(m3bench / "noisy.jsonl", every=9)):
         matrix = Matrix(task, DARK, *size, by_step=n % 3 == 0)
         for side, move in (("gold", (1, 0)), ("model", (0, 1))):
             cursor, reached = matrix.moved(LaneRow(), -(10**9), -(10**9)), set()
