@@ -22,8 +22,8 @@ from tests.tui.driver import driven
 
 # What a key means, and the ids of the bindings that may use it. A binding without an id goes by its action.
 MEANINGS = {
-    "j": ("down", "list.down pane.down matrix.down image.down in_box scroll switch"),
-    "k": ("up", "list.up pane.up matrix.up image.up in_box scroll switch"),
+    "j": ("down", "list.down pane.down matrix.down image.down in_box scroll scroll_down switch"),
+    "k": ("up", "list.up pane.up matrix.up image.up in_box scroll scroll_up switch"),
     "l": ("right", "tab.next edit.next heat.right matrix.right image.next reader.next_page adjust"),
     "h": (
         "left",
