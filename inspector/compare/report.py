@@ -15,6 +15,8 @@ from inspector.compare.measures import PAPER_KEYS, RIGHT, measure_key
 from inspector.compare.sweep import ThresholdSweep, sweeps
 from inspector.compare.trials import ComparedRun, TaskTrials, Trial
 from inspector.core.errors import InputError
+from inspector.core.trajectory import Key
+from inspector.diagnosis.results import Diagnosis
 from inspector.formats.agent_setup import AgentSetup, have_one_model, setup_of
 from inspector.formats.run import Run
 from inspector.scoring.judged_summary import JudgedScores
@@ -77,6 +79,18 @@ class ComparisonReport:
     def files(self) -> tuple[Run, ...]:
         """One for each of `runs`."""
         return self.workspace.scored_runs()
+
+    def whole_diagnosis(self, run: int, key: Key) -> Diagnosis | None:
+        """With the pairs, which a trial's own lacks. Those of the latest task are kept."""
+        if any(other.id != key.id for _, other in self._diagnosed):
+            self._diagnosed.clear()
+        if (run, key) not in self._diagnosed:
+            self._diagnosed[run, key] = self.workspace.diagnose(self.files[run], key)
+        return self._diagnosed[run, key]
+
+    @cached_property
+    def _diagnosed(self) -> dict[tuple[int, Key], Diagnosis | None]:
+        return {}
 
     @cached_property
     def can_rank(self) -> bool:

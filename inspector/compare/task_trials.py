@@ -146,8 +146,8 @@ def contrast(report: ComparisonReport, run: int, trial: Trial) -> TrialContrast 
     read = ((n, one, report.files[n].trajectory(one.key)) for n, one in candidates[:_MOST_CANDIDATES])
     n, other, passing = min(read, key=lambda candidate: len(_calls(candidate[2]) ^ made))
     between = diagnose_against_trial(passing, failing, workspace.settings, workspace.tool_schemas)
-    own = workspace.diagnose(report.files[run], trial.key) if trial.diagnosis else None
-    theirs = workspace.diagnose(report.files[n], other.key) if own else None
+    own = report.whole_diagnosis(run, trial.key) if trial.diagnosis else None
+    theirs = report.whole_diagnosis(n, other.key) if own else None
     return TrialContrast(
         find_divergence(passing, failing, between, (theirs, own) if own and theirs else None),
         report.runs[n].name,

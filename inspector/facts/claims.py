@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.core.text.patterns import lazy_pattern
@@ -190,6 +191,7 @@ def sentences_of(text: str) -> list[str]:
     return [sentence for found in _SENTENCE.findall(text) if (sentence := found.strip())]
 
 
+@lru_cache(maxsize=32)
 def without_courtesies(reply: str) -> str:
     """The reply with blanks for offers and good wishes, which state nothing."""
     return _COURTESY.sub(lambda found: " " * len(found[0]), reply)

@@ -83,11 +83,14 @@ class AttemptWriter:
         self._images = PageImages(workspace.roots, limits.image_side)
         self._written = 0
 
-    def attempt(self, run: Run | None, key: Key, explanation: Explanation | None) -> PageAttempt:
-        """Without a run, the gold's record alone."""
+    def attempt(
+        self, run: Run | None, key: Key, explanation: Explanation | None, diagnosis: Diagnosis | None = None
+    ) -> PageAttempt:
+        """Without a run, the gold's record alone. The `diagnosis` is made if it is not given."""
         workspace, sides = self._workspace, self._workspace.sides(run, key)
         own = run if "model" in sides else None
-        diagnosis, check = (workspace.diagnose(own, key), verdict_of(own, key)) if own else (None, None)
+        diagnosis = diagnosis or (workspace.diagnose(own, key) if own else None)
+        check = verdict_of(own, key) if own else None
         task = OpenTask(key, sides, own.name if own else "gold", explanation, diagnosis=diagnosis)
         transcript = transcript_of(sides, None, diagnosis, check)
         found = TaskPictures(sides, workspace.roots)

@@ -104,11 +104,14 @@ class ReportSections:
         report, file, number = self._report, self._report.files[run], self._numbers[run, trial.key]
         attempt = found = None
         if number < _MOST_IN_DETAIL:
-            alignment, workspace = trial.alignment, report.workspace
+            key, alignment, diagnosis = trial.key, trial.alignment, report.whole_diagnosis(run, trial.key)
             explanation = (
-                explain(workspace, file, trial.key, alignment, report.thresholds) if alignment else None
+                explain(report.workspace, file, key, alignment, report.thresholds, diagnosis)
+                if alignment
+                else None
             )
-            attempt, found = self._writer.attempt(file, trial.key, explanation), contrast(report, run, trial)
+            attempt = self._writer.attempt(file, key, explanation, diagnosis)
+            found = contrast(report, run, trial)
         words = headline(trial.diagnosis, TERMINAL).plain if trial.diagnosis and trial.diagnosis.first else ""
         return TrialSection(
             run,
