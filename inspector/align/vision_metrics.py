@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -34,8 +35,7 @@ def score_vision(alignment: Alignment, tools: VisionTools) -> VisionScore:
     matched = {pair.gold: pair.similarity for pair in alignment.pairs}
 
     def calls_of(patterns: tuple[str, ...]) -> set[int]:
-        buckets = (b for b in alignment.buckets if any(fnmatchcase(b.tool, one) for one in patterns))
-        return {call for bucket in buckets for call in bucket.gold}
+        return {call for one in alignment.buckets if _is_among(one.tool, patterns) for call in one.gold}
 
     def similarity(calls: set[int]) -> float:
         return fmean(matched.get(call, 0.0) for call in calls)
@@ -52,6 +52,11 @@ def score_vision(alignment: Alignment, tools: VisionTools) -> VisionScore:
         similarity(grounding) if grounding else None,
         reasoning,
     )
+
+
+@lru_cache(maxsize=4096)
+def _is_among(tool: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(tool, one) for one in patterns)
 
 
 def mean_vision(scores: Iterable[VisionScore]) -> VisionScore:

@@ -7,6 +7,7 @@ decide what few tasks cannot, and with one trial a side it is the sign test.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from math import ceil, comb, gcd, sqrt
 from statistics import NormalDist
@@ -14,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inspector.compare.trials import TaskTrials
+from inspector.compare.trials import Standing, TaskTrials
 
 MOST_TRIALS = 1_000
 POWER = 0.8
@@ -51,7 +52,13 @@ def extremes(before: TaskTrials, after: TaskTrials) -> tuple[TaskCounts, TaskCou
     A question that both runs raise gets one answer, so an attempt that is unsure in both in the same way
     changes nothing. Each task is taken alone, which can only widen the range.
     """
-    unsure = [[one.waits_for for one in side.counted if one.waits_for] for side in (before, after)]
+    return _extremes(before.standing, after.standing)
+
+
+@lru_cache(maxsize=4096)
+def _extremes(before: Standing, after: Standing) -> tuple[TaskCounts, TaskCounts]:
+    """Kept, because each pair of runs is compared, and many runs stand alike on a task."""
+    unsure = before.unsure, after.unsure
     ours, theirs = (frozenset[str]().union(*side) for side in unsure)
     # Questions that the same trials wait for act as one.
     groups: dict[tuple[bool, ...], set[str]] = {}
@@ -59,11 +66,9 @@ def extremes(before: TaskTrials, after: TaskTrials) -> tuple[TaskCounts, TaskCou
         groups.setdefault(tuple(name in asked for side in unsure for asked in side), set()).add(name)
 
     def counts(yes_before: Iterable[str], yes_after: Iterable[str]) -> TaskCounts:
-        was, now = (
-            side.statuses.count("right") + sum(asked.issubset(yes) for asked in own)
-            for side, own, yes in zip((before, after), unsure, (yes_before, yes_after), strict=True)
-        )
-        return TaskCounts(was, len(before.statuses), now, len(after.statuses))
+        was = before.right + sum(asked.issubset(yes_before) for asked in before.unsure)
+        now = after.right + sum(asked.issubset(yes_after) for asked in after.unsure)
+        return TaskCounts(was, before.trials, now, after.trials)
 
     if not groups or len(groups) > _MOST_SHARED_QUESTIONS:
         return counts(ours, ()), counts((), theirs)

@@ -121,7 +121,12 @@ class ComparisonReport:
 
     @cached_property
     def _setups(self) -> list[AgentSetup]:
-        return [setup_of(file, self.files[0].ids) for file in self.files] if len(self.files) > 1 else []
+        first, *later = self.files
+        if not later:
+            return []
+        baseline = setup_of(first, first.ids)
+        prompted = [task for task, prompt in baseline.prompts.items() if prompt]
+        return [baseline, *(setup_of(file, prompted) for file in later)]
 
     @cached_property
     def setup_changes(self) -> list[SetupChange]:

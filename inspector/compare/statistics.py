@@ -6,7 +6,7 @@ so all resamples are one matrix product, which ten runs and their 45 pairs need.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +51,12 @@ class TaskValues:
     def has_weight(self) -> bool:
         return bool(self.table[..., 1].any())
 
+    @cached_property
+    def resampled(self) -> Array:
+        """Samples of one length get the same draws, which keeps them paired."""
+        draws = _draws(len(self), _RESAMPLES, False)
+        return np.concatenate([_statistic(np.tensordot(counts, self.table, 1)) for counts in draws])
+
     def at(self, rows: Sequence[int]) -> "TaskValues":
         return TaskValues(self.table[list(rows)])
 
@@ -75,7 +81,7 @@ class Gap(NamedTuple):
 
 
 def estimate(sample: TaskValues) -> Estimate:
-    return Estimate(sample.value, *_interval(_resampled(sample), len(sample)), len(sample))
+    return Estimate(sample.value, *_interval(sample.resampled, len(sample)), len(sample))
 
 
 def paired_test(first: TaskValues | Sequence[float], second: TaskValues | Sequence[float]) -> Gap:
@@ -93,7 +99,7 @@ def paired_test(first: TaskValues | Sequence[float], second: TaskValues | Sequen
     by_luck = _statistic(a.table.sum(0) + moved) - _statistic(b.table.sum(0) - moved)
     as_large = int((np.abs(by_luck) >= abs(difference) - 1e-12).sum())
     p = as_large / len(by_luck) if exact else (as_large + 1) / (len(by_luck) + 1)
-    return Gap(difference, *_interval(_resampled(a) - _resampled(b), len(a)), p, len(a))
+    return Gap(difference, *_interval(a.resampled - b.resampled, len(a)), p, len(a))
 
 
 def holm(chances: Sequence[float]) -> list[float]:
@@ -113,12 +119,6 @@ def _statistic(sums: Array) -> Array:
     totals, weights = sums[..., 0], sums[..., 1]
     means = np.divide(totals, weights, out=np.zeros_like(totals), where=weights > 1e-9)
     return np.asarray(means.mean(-1))
-
-
-def _resampled(sample: TaskValues) -> Array:
-    """Samples of one length get the same draws, which keeps them paired."""
-    draws = _draws(len(sample), _RESAMPLES, False)
-    return np.concatenate([_statistic(np.tensordot(counts, sample.table, 1)) for counts in draws])
 
 
 def _interval(values: Array, tasks: int) -> tuple[float | None, float | None]:

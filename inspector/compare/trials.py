@@ -82,6 +82,14 @@ class Trial:
         return self.passed if self.passed is not None or self.status is None else self.status == "right"
 
 
+class Standing(NamedTuple):
+    """How many of a task's diagnosed trials are right, and the questions that each unsure one waits for."""
+
+    right: int
+    trials: int
+    unsure: tuple[frozenset[str], ...]
+
+
 @dataclass(frozen=True)
 class TaskTrials:
     """One run's trials of one task."""
@@ -111,6 +119,11 @@ class TaskTrials:
             return None
         right, unsure = statuses.count("right"), statuses.count("unsure")
         return RightRange(right / len(statuses), (right + unsure) / len(statuses))
+
+    @cached_property
+    def standing(self) -> Standing:
+        unsure = tuple(one.waits_for for one in self.counted if one.waits_for)
+        return Standing(self.statuses.count("right"), len(self.statuses), unsure)
 
     @cached_property
     def successes(self) -> list[bool]:

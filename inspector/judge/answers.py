@@ -11,7 +11,6 @@ from inspector.core.storage.disk import now
 from inspector.core.storage.record_log import RecordLog
 from inspector.core.text.credentials import masked
 from inspector.core.trajectory import Key
-from inspector.judge.reading import read_reply
 from inspector.judge.rubrics import Matter
 
 _VERSION = 1
@@ -63,6 +62,8 @@ class JudgeAnswerLog:
         for answer in self._answers.read(JudgeAnswer.read, self.warnings):
             # Earlier releases could take a part score for the total, so the reply is what counts.
             if answer.matter == "completion" and answer.model and answer.reply and answer.problem != CUT_OFF:
+                from inspector.judge.reading import read_reply  # Not at the top, as it imports pydantic.
+
                 answer = answer.replace(**read_reply(answer.matter, answer.reply))
             self._take(answer)
 

@@ -31,7 +31,7 @@ def call_status(call: Call, schemas: Schemas) -> Status:
     if call.result is not None and not has_failed(call):
         return "success"
     words = (call.result or "")[:_READ].lower()
-    by_words = next((status for status, pattern in _BY_WORDS.items() if re.search(pattern, words)), None)
+    by_words = next((one for one, pattern in _BY_WORDS.items() if words and re.search(pattern, words)), None)
     tool = schema_of(call.name, schemas)
     if by_words == "unknown_tool" or (
         not tool and any(server_of(name) == server_of(call.name) for name in schemas)
