@@ -20,7 +20,7 @@ class _Overlaid(Mapping[Key, _T]):
 
     def __init__(self, whole: Mapping[Key, _T], replaced: Mapping[Key, _T]) -> None:
         if isinstance(whole, _Overlaid):
-            whole, replaced = whole._whole, {**whole._replaced, **replaced}
+            replaced, whole = {**whole._replaced, **replaced}, whole._whole
         self._whole: Mapping[Key, _T] = whole
         self._replaced: Mapping[Key, _T] = replaced
 

@@ -94,3 +94,12 @@ async def test_a_long_log_is_painted_from_its_start_and_then_counted_whole(tmp_p
         await Driver(pilot).see("60 tasks × 2 trials")
         await Driver(pilot).see("pass@1 .500")
         app.workers.cancel_all()
+
+
+def test_a_first_look_at_long_records_reads_only_a_few(tmp_path):
+    messages = [{"role": "user", "content": "Hello " * 20_000}, {"role": "assistant", "content": "Hi"}]
+    (log := tmp_path / "log.json").write_text(
+        json.dumps([{"task_id": n, "traj": messages} for n in range(9)])
+    )
+    workspace = Workspace.open([log], head=True)
+    assert workspace.is_partial and 2 <= len(workspace.runs[0].entries) < 5

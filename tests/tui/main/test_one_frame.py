@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import pytest
 from textual._compositor import Compositor
@@ -106,3 +108,15 @@ async def test_a_long_list_has_a_bar_that_can_be_dragged(tmp_path):
         await app.pilot.mouse_down(tasks, offset=(tasks.outer_size.width - 1, tasks.outer_size.height - 2))
         await app.see("task99", 5)
         assert app.state.position() == 0
+
+
+async def test_a_task_that_was_left_is_freed_without_a_garbage_collection():
+    async with driven(SLOPPY, size=LARGE) as app:
+        first = weakref.ref(app.state.task)
+        gc.disable()
+        try:
+            await app.press(*"]" * 9)
+            await app.settled()
+            assert first() is None
+        finally:
+            gc.enable()
