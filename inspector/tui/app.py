@@ -26,6 +26,7 @@ from inspector.formats.registry import NATIVE
 from inspector.formats.run import Run
 from inspector.tui.background import (
     do_not_delay_exit,
+    end_jobs,
     in_thread,
     key_pressed,
     seconds_since_key,
@@ -196,7 +197,8 @@ class InspectorApp(App[None]):
 
         confirm_leaving(self, self.state)
 
-    def on_unmount(self) -> None:
+    async def on_unmount(self) -> None:
+        await end_jobs(self)
         stop_threads()
         self.state.close()
 

@@ -52,6 +52,13 @@ def cancel_job(owner: DOMNode, name: str) -> None:
     owner.workers.cancel_group(owner, name)
 
 
+async def end_jobs(owner: DOMNode) -> None:
+    """Cancels all jobs, and gives them a few seconds to stop the servers that they have started."""
+    owner.workers.cancel_all()
+    ended = asyncio.gather(*(job.wait() for job in owner.workers), return_exceptions=True)
+    await asyncio.wait([ended], timeout=_EXIT_SECONDS)
+
+
 def in_thread(work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> "asyncio.Future[_T]":
     """Starts the work at once. If the job that awaits it is cancelled, it ends at its next `checkpoint`."""
     future: Future[_T] = Future()

@@ -1,11 +1,12 @@
 import re
 import shutil
 
+import psutil
 import pytest
 from PIL import Image
 
 from inspector.core.trajectory import Key
-from tests.mcp_servers import TROUBLE, settings_with
+from tests.mcp_servers import TROUBLE, is_running, settings_with
 from tests.support import ROOT, call, m3json, pair, record, write
 from tests.tui.driver import LARGE, driven
 from tests.tui.resources.screen_pixels import pixels_on_screen
@@ -96,3 +97,19 @@ async def test_editing_a_foreign_gold_offers_a_native_copy(tmp_path, monkeypatch
         await app.press("enter")
         await app.see("Saved 1 task")
     assert (log.read_bytes(), '"teas"' in (tmp_path / "log-gold.jsonl").read_text()) == (original, True)
+
+
+async def test_quitting_during_a_rerun_leaves_no_server_behind(tmp_path):
+    def servers():
+        children = psutil.Process().children()
+        return [one for one in children if TROUBLE["args"][0] in one.as_dict(["cmdline"], ())["cmdline"]]
+
+    settings_with(tmp_path, {"t": TROUBLE | {"env": {"STUBBORN": 1}}}, toolbox=False)
+    async with driven(write(tmp_path / "gold.jsonl", record(call("t/touch", path="made")))) as app:
+        await app.press(":rerun")
+        await app.press("enter")
+        await app.see("start server t")
+        await app.press("y")
+        await app.see("not marked read-only", 60)
+        [server] = servers()
+    assert not is_running(server.pid)
