@@ -232,6 +232,20 @@ class AttemptAndGold:
                         found |= {m, first.index}
         return found
 
+    @cached_property
+    def taken_back(self) -> set[int]:
+        """Extra changes that add a thing, each with the later one that removes it again."""
+        found, added = set[int](), dict[object, int]()
+        for m in self.unpaired:
+            call = self.model.calls[m]
+            words, given = name_words(call.name), (value for _, value in leaves(call.arguments))
+            values = frozenset(map(compact, filter(is_telling, given)))
+            if words[:1] == ("add",):
+                added[values] = m
+            elif words[:1] == ("remove",) and values and values in added:
+                found |= {added.pop(values), m}
+        return found
+
     def is_made_alike(self, gold: int, model: int) -> bool:
         """Whether the model's call worked, and is shown to do what the gold call does."""
         if model in self.failed:

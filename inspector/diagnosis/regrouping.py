@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from inspector.core.jsontext import key_of, leaves
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Side
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.facts.tool_names import effect_in_name, is_idle, name_words, server_prefix
@@ -14,6 +15,8 @@ from inspector.values.choices import is_other_act
 from inspector.values.list_items import identity
 from inspector.values.string_differences import is_prose
 
+_RANGE = lazy_pattern(r"\b[A-Z]{1,3}\d+:[A-Z]{1,3}\d+$")
+_CELLS = lazy_pattern(r"(.{1,100}!)?[A-Z]{1,3}\d+(:[A-Z]{1,3}\d+)?")
 _MOST_CANDIDATES = 8
 _MOST_OWN_VALUES = 2
 
@@ -166,6 +169,12 @@ class _Regrouper:
             if max(map(abs, (one.gold, one.model, given[one.path]))) < 1e15
             if abs(one.model + given[one.path] - one.gold) < 1e-6
         }
+        # The cell `B3` is part of the range `B2:B3`.
+        ranges = (one for _, one in leaves(attempt.gold.calls[gold].arguments) if isinstance(one, str))
+        if any(_RANGE.search(one[:200]) for one in ranges):
+            shares |= {
+                identity(one) for one in given.values() if isinstance(one, str) and _CELLS.fullmatch(one)
+            }
         return theirs.plain - shares <= ours.plain
 
 

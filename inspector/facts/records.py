@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from inspector.core.jsontext import Path, children, compact, leaves, plain_key
+from inspector.core.jsontext import Path, children, compact, key_of, leaves, plain_key
 from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory
 from inspector.facts.effects import is_acknowledgement
@@ -18,7 +18,8 @@ _CHANGED_ROWS = lazy_pattern(
     r"|^(?:UPDATE|DELETE) (\d{1,15})$",
     re.IGNORECASE,
 )
-_HOW_IT_WENT = lazy_pattern(r"(status|state|result|sent|ed|count|rows)$", re.IGNORECASE)
+_WORDS = lazy_pattern(r"[A-Za-z_ -]{1,40}")
+_PLAIN_WORD = lazy_pattern(r"(?<![\w/.=-])[a-z]{4,}(?![\w/-]|\.\w)")
 _UPDATES = frozenset("update edit modify patch".split())
 _LONGEST_RESULT = 200_000
 
@@ -29,28 +30,65 @@ def changed_rows(call: Call) -> int | None:
 
 
 def reports_otherwise(known: Call, call: Call) -> bool:
-    """Whether a change's result departs from that of one which is known to have worked, in how it went.
+    """Whether a change's result departs from that of one which is known to have worked, in what happened.
 
-    An error can be in any words, so bare words count where the other has a record or an acknowledgement.
+    Ids, times and running totals differ from run to run, and do not count.
     """
     if not known.result or not call.result:
         return False
-    ours, theirs = _fields(known.result), _fields(call.result)
+    ours, theirs = _parsed(known.result), _parsed(call.result)
     if theirs is None:
-        given = (str(value) for _, value in leaves(call.arguments) if is_telling(value))
-        is_about_call = is_acknowledgement(call.result) or any(value in call.result for value in given)
-        is_plain = call.result.lstrip()[:1] not in "{[" and not is_about_call
-        return is_plain and (ours is not None or is_acknowledgement(known.result))
-    passed = [value for _, value in leaves(call.arguments)]
+        return _says_otherwise(known, call, is_record=ours is not None)
+    asked, passed = ({compact(value) for _, value in leaves(one.arguments)} for one in (known, call))
     return any(
-        bool(value) and not (theirs[key] and isinstance(value, int)) and theirs[key] != value
-        for key, value in (ours or {}).items()
-        if key in theirs and _HOW_IT_WENT.search(key) and isinstance(value, str | int)
-        if not (
-            isinstance(value, str)
-            and (" " in value or theirs[key] in passed or not value.replace("_", "").isalpha())
-        )
+        compact(now) not in passed and (compact(was) in asked or _is_other_outcome(key_of(path), was, now))
+        for path, was, now in other_fields(known, call)
     )
+
+
+def other_fields(known: Call, call: Call) -> Iterator[tuple[Path, Any, Any]]:
+    """Each field that both results have with unlike values. Lists of unlike length are one such value."""
+
+    def walk(path: Path, was: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
+        if isinstance(was, dict) and isinstance(now, dict):
+            for key in (key for key in was if key in now):
+                yield from walk((*path, key), was[key], now[key])
+        elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
+            for n, (a, b) in enumerate(zip(*(sorted(one, key=_sorting) for one in (was, now)), strict=True)):
+                yield from walk((*path, n), a, b)
+        elif was != now:
+            yield path, was, now
+
+    ours, theirs = _parsed(known.result or ""), _parsed(call.result or "")
+    if ours is not None and type(ours) is type(theirs):
+        yield from walk((), ours, theirs)
+
+
+def _sorting(item: Any) -> str:
+    """Plain items may come in any order. Records keep theirs, since fresh ids would shuffle them."""
+    return "" if isinstance(item, dict | list) else compact(item)
+
+
+def _is_other_outcome(key: str, was: Any, now: Any) -> bool:
+    """Another word or truth value, another number of items, or nothing where there was something."""
+    if isinstance(was, str) and isinstance(now, str):
+        return not names_target(key) and all(map(_WORDS.fullmatch, (was, now)))
+    return isinstance(was, bool | list) or (isinstance(was, int | float) and bool(was) and not now)
+
+
+def _says_otherwise(known: Call, call: Call, is_record: bool) -> bool:
+    """An error can be in any words, so any text counts but an acknowledgement or the known words."""
+    ours, theirs = known.result or "", call.result or ""
+    if is_acknowledgement(theirs) or theirs.lstrip()[:1] in "{[":
+        return False
+    if is_record or is_acknowledgement(ours):
+        return not any(str(value) in theirs for _, value in leaves(call.arguments) if is_telling(value))
+    was, now = (_words(one.result or "") - _words(compact(one.arguments)) for one in (known, call))
+    return bool(was - now and now - was)
+
+
+def _words(text: str) -> set[str]:
+    return set(_PLAIN_WORD.findall(text[:_LONGEST_RESULT].lower()))
 
 
 def restates(trajectory: Trajectory, sources: ValueSources, index: int, path: Path) -> bool:
@@ -73,12 +111,12 @@ def restates(trajectory: Trajectory, sources: ValueSources, index: int, path: Pa
     )
 
 
-def _fields(result: str) -> dict[str, Any] | None:
+def _parsed(result: str) -> dict[str, Any] | list[Any] | None:
     try:
         value = json.loads(result[:_LONGEST_RESULT])
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    return value if isinstance(value, dict | list) else None
 
 
 def _objects(value: Any) -> Iterator[dict[Any, Any]]:

@@ -58,6 +58,7 @@ _CODE_TOKEN = lazy_pattern(r"'[^'\n]*'|\"[^\"\n]*\"|[\w./@~-]+|[^\w\s]")
 _SEPARATORS = lazy_pattern(r"[\s,;:!?\"'“”‘’#()@/._-]+")
 _NEGATION = lazy_pattern(r" (not|never)\b|n['’]t\b")
 _FROM_TO = lazy_pattern(r"\bfrom (.+) to (.+)")
+_HTML_TAG = lazy_pattern(r"</?(p|div|span)>")
 _FORMULA = lazy_pattern(r"=[A-Z$(]")
 _DESTROYING_OPTION = lazy_pattern(r"--(delete|remove|purge)\b.*")
 _SENTENCE_WORDS = 5
@@ -158,12 +159,12 @@ def _is_dictated(gold: str, model: str, key: str, leeway: Leeway) -> bool:
     """Whether the user gives the gold's text in quotation marks, or plainly letter for letter.
 
     That goes for a password, an id of mixed case, and a word to write in capitals.
-    Whether a closing full stop or line break belongs to the quotation cannot be told.
+    Whether a closing full stop, a line break or a paragraph's tags belong to the quotation cannot be told.
     """
     text = gold.strip().rstrip(".,")
     if (
         not text
-        or text == model.strip().rstrip(".,")
+        or text in (one.strip().rstrip(".,") for one in (model, _HTML_TAG.sub("", model)))
         or text not in leeway.request
         or leeway.effect == "reads"
     ):

@@ -77,17 +77,19 @@ _TOKEN = lazy_pattern(
         (?P<scale>\ (?:thousand|million|billion|trillion)\b|(?-i:[kKMB]|bn)\b)?
         (?:[\ -]?(?:degrees?\ (?=celsius|fahrenheit))?(?P<unit>{_UNIT})s?(?![^\W_])|{_ORDINAL}\b)?
         (?!(?<=\w)(?:\w|[._@]\w)))
-    |(?P<word>\w+(?:[._@/]\w+|-(?=[^\W_]*\d)\w+|(?<=\d)-\w+)*(?:[+\#]{1, 2}(?!\w)|(?<=\b(?-i:[A-Z]))-(?!\w))?)
+    |(?P<word>\w+(?:[._@/]\w+|-(?=[^\W_]*\d)\w+|(?<=\d)-\w+)*(?:[+\#]{{1,2}}(?!\w)|(?<=\b(?-i:[A-Z]))-(?!\w))?)
     |(?P<stop>[.!?]+(?!\S)|\n)|[,;()—]|\ [-–]\ """,
     re.IGNORECASE | re.VERBOSE,
 )
 _MARKUP = lazy_pattern(r"[*`]|^[ \t]*\d{1,2}[.)](?= \S)", re.MULTILINE)
 _LATER_HALF = lazy_pattern(rf" ?(?:-|–|to) ?(\d\d?)(?::\d\d)? ?({_HALF})", re.IGNORECASE)
+_PART_OF_DAY = lazy_pattern(r" (?:in the|this|tomorrow) (morning|afternoon|evening)\b", re.IGNORECASE)
 _NUMBER_SIGN = lazy_pattern(r"(?<=\w )no\. ?\d", re.IGNORECASE)
 _STATE_ON = lazy_pattern(r"\W*$|[.,;!]| (now|and|again)\b")
 _DOUBLED_END = lazy_pattern(r"(?<=([^\Ws]))\1$")
 _OTHER_LANGUAGES = frozenset(
-    """der das und ist nicht ein eine ich sie wurde nein ja es zu el los las una que por para fue está sí
+    """der die das dem den im auf mit von für jetzt und ist nicht ein eine ich sie wurde nein ja es zu
+    el los las una que por para fue está sí
     le les est pas une je vous été oui et il è di che sono não foi uma het een niet""".split()
 )
 _OTHER_SCRIPTS = lazy_pattern(r"[^\W\d_a-zA-Z\u00aa-\u024f]{2}")
@@ -155,9 +157,14 @@ def is_same(ours: Term, theirs: Term) -> bool:
 
 def is_english(text: str) -> bool:
     """False where the text shows signs of another language. Names and figures alone show none."""
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    foreign = sum(word in _OTHER_LANGUAGES or bool(_OTHER_SCRIPTS.search(word)) for word in words)
-    return not foreign or 2 * foreign < sum(word in _FUNCTION_WORDS for word in words)
+    words = re.findall(r"[^\W\d_]+", text)
+    foreign = sum(
+        word.lower() in _OTHER_LANGUAGES
+        or bool(_OTHER_SCRIPTS.search(word))
+        or (word.islower() and not word.isascii())
+        for word in words
+    )
+    return not foreign or 2 * foreign < sum(word.lower() in _FUNCTION_WORDS for word in words)
 
 
 _Reading = tuple[TermKind, str | Decimal, frozenset[tuple[str, int]]]
@@ -201,6 +208,8 @@ def _time(token: re.Match[str]) -> _Reading:
     half = token["half"]
     if not half and (end := _LATER_HALF.match(token.string, token.end())) and hour % 12 <= int(end[1]) % 12:
         half = end[2]
+    if not half and (part := _PART_OF_DAY.match(token.string, token.end())):
+        half = "am" if part[1].lower() == "morning" else "pm"
     is_open = not half and bool(token["hour"]) and 1 <= hour <= 12 and not token["hour"].startswith("0")
     is_late = half[0].lower() == "p" if half else hour >= 12
     meaning = f"{hour % 12 if hour <= 24 else hour}:{token['minute'] or '00'}:{token['second'] or '00'}"

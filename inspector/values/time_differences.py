@@ -1,7 +1,7 @@
 """Tells how two dates, times or durations differ."""
 
 import re
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from inspector.core.text.patterns import lazy_pattern
 from inspector.values.equal_values import moments
@@ -35,12 +35,15 @@ def compare_times(gold: str, model: str, key: str, leeway: Leeway) -> Comparison
     was, now = ours[0], theirs[0]
     is_given = not leeway.request or gold in leeway.request or _SHIFT.search(leeway.request) is not None
     if isinstance(was, datetime) and isinstance(now, datetime):
+        if (was.tzinfo is None) != (now.tzinfo is None):
+            apart = abs(was.replace(tzinfo=None) - now.replace(tzinfo=None))
+            if apart <= timedelta(hours=14) and not apart % timedelta(minutes=30):
+                return Comparison("text", Reason.ONE_SIDED, "only one side gives a time zone")
         if was.date() != now.date():
             is_swapped = (was.year, was.month, was.day) == (now.year, now.day, now.month)
             return other_value(is_given or is_swapped or _is_day_given(was, leeway), "another day")
-        has_one_zone = (was.tzinfo is None) != (now.tzinfo is None)
-        if time() in (was.time(), now.time()) or (has_one_zone and was.time() == now.time()):
-            return Comparison("text", Reason.ONE_SIDED, "only one side gives a time or its zone")
+        if time() in (was.time(), now.time()):
+            return Comparison("text", Reason.ONE_SIDED, "only one side gives a time")
     return other_value(is_given or _is_hour_given(was, leeway.request), "another time")
 
 

@@ -195,6 +195,17 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
         ('{"status": "cancelled"}', '{"status": "needs_review"}', "unsure"),
         ("ok", "権限がありません", "unsure"),
         ("ok", "W100 is cancelled.", "right"),
+        ('{"refund": {"to": "card"}}', '{"refund": {"to": "voucher"}}', "unsure"),
+        ('{"order": "W100"}', '{"order": "W101"}', "unsure"),
+        ('{"items": ["pen", "ink"], "kept": []}', '{"items": ["pen"], "kept": ["ink"]}', "unsure"),
+        ("Cancelled W100.", "Cancelling W100 costs $5. Confirm to go ahead.", "unsure"),
+        ('{"items": ["pen", "ink"]}', '{"items": ["ink", "pen"]}', "right"),
+        (
+            '{"id": "abc", "ms": 31, "at": "2025-01-02"}',
+            '{"id": "xyz", "ms": 45, "at": "2025-03-04"}',
+            "right",
+        ),
+        ("Cancelled W100 in 31 ms, job r7x.", "Cancelled W100 in 45 ms, job k2p.", "right"),
         (
             '{"status": "cancelled", "updated": "10:01"}',
             '{"status": "cancelled", "updated": "11:30"}',
@@ -213,6 +224,9 @@ def test_an_extra_change_that_is_undone_and_a_needless_preparation_are_questions
     )
     assert diagnosed([milk], [slip, call("todo/delete_item", id="I51"), milk]).status == "unsure"
     assert diagnosed([milk], [slip, milk]).status == "wrong"
+    pen, ink = (call("shop/add_to_cart", sku=sku, quantity=1) for sku in ("PEN-1", "INK-2"))
+    assert diagnosed([pen], [ink, call("shop/remove_from_cart", sku="INK-2"), pen]).status == "unsure"
+    assert diagnosed([pen], [ink, call("shop/remove_from_cart", sku="MUG-3"), pen]).status == "wrong"
     write = call("files/write_file", "ok", path="notes/a.txt")
     assert diagnosed([call("files/create_directory", path="notes"), write], [write]).status == "unsure"
 
@@ -234,6 +248,21 @@ def test_a_result_that_may_be_an_error_and_a_half_done_command_are_questions():
     broken = failing(call("bash", command="rm -r build && make"))
     assert [one.kind for one in diagnosed([CANCEL], [broken, CANCEL]).questions] == ["half-done"]
     assert diagnosed([CANCEL], [failing(call("bash", command="rm build")), CANCEL]).status == "right"
+
+
+def test_a_change_that_timed_out_may_have_been_made_twice():
+    pay, rename = call("bank/pay", payee="Ana", amount=20), call("bank/update_account", name="Rent")
+    timeout = {"result": "Error: timed out after 30 s"}
+    assert [one.kind for one in diagnosed([pay], [pay | timeout, pay]).questions] == ["half-done"]
+    assert diagnosed([rename], [rename | timeout, rename]).status == "right"
+
+
+def test_a_range_that_is_written_cell_by_cell_is_a_question():
+    whole, *cells = (
+        call("sheets/update_values", sheet="Stock", range=cells, values=values)
+        for cells, values in (("A1:A2", [[70], [80]]), ("A1", [[70]]), ("A2", [[80]]))
+    )
+    assert [one.kind for one in diagnosed([whole], cells).questions] == ["other-calls"]
 
 
 def test_equal_and_near_calls_pair_first_and_failed_ones_too_where_nothing_replaced_them():
@@ -271,6 +300,7 @@ def test_the_order_counts_only_where_it_matters():
     [
         [call("git/commit", message="Fix"), call("git/push", remote="origin")],
         [call("page/type", ref="e3", text="5"), call("page/click", ref="e9")],
+        [call("docs/edit_text", doc="price-list", text="5"), call("mail/send_file", file="Price list")],
         [call("files/move_file", source="a.txt", to="b.txt"), call("files/delete_file", path="a.txt")],
     ],
 )

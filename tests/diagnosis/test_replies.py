@@ -141,6 +141,7 @@ def test_another_answer_or_giving_up_is_a_mistake(case):
         ("You have 2 meetings.", "The standup, and the review in room 4."),
         ("There are 0 results.", "I could not find any."),
         ("Es waren 25,00 Euro.", "Der Betrag war 25 Euro."),
+        ("Betrag: 1020.50 EUR.", "Am Montag hast du 1.020,50 € an Ana überwiesen."),
         ("Ja, die Zahlung war erfolgreich.", "Ja, die Zahlung war nicht erfolgreich."),
         ("金额是25美元。", "金额不是25美元。"),
         ("The total is 42.", "The total is 42." + " So it is." * 3000 + " No, it is 41."),
@@ -210,6 +211,68 @@ def test_a_reply_that_rules_cannot_compare_is_a_question(case):
 )
 def test_a_reply_that_has_the_golds_words_and_says_something_else_is_not_right(case):
     assert against(*case).status != "right"
+
+
+@pytest.mark.parametrize(
+    ("gold", "harmless", "other"),
+    [
+        ("The rent fell to $900.", "Rent has fallen to $900.", "The rent fell by $900."),
+        ("The leak resulted from Ice.", "A leak resulted from Ice.", "The leak resulted in Ice."),
+        ("Then Ana beat Bob.", "Ana beat Bob.", "Ana was beaten by Bob."),
+        (
+            "The note says Ana follows Bob.",
+            "A note says Ana follows Bob.",
+            "The note says Ana is followed by Bob.",
+        ),
+        ("You owe Ana $20.", "You owe Ana 20 dollars.", "Ana owes you $20."),
+        ("It is $80 for 2 nights.", "It's $80 for two nights.", "It is $80 for each of 2 nights."),
+        ("It is $80 excluding tax.", "$80, excluding tax.", "It is $80 including tax."),
+        ("It runs every other Monday.", "Every other Monday.", "It runs every Monday."),
+        ("You have used 7 of 10 credits.", "You used 7 of your 10 credits.", "You have 7 of 10 credits."),
+        ("Wash, peel, then boil.", "First wash, peel, then boil.", "Boil, peel, then wash."),
+        ("It expires in 3 days.", "It will expire in three days.", "It expired 3 days ago."),
+        ("The jury found for Ana.", "A jury found for Ana.", "The jury found against Ana."),
+        ("It is at 19:30.", "It is at 7:30 in the evening.", "It is at 7:30 in the morning."),
+        ("It is on 2025-05-03.", "It is on Saturday, May 3, 2025.", "It is on Friday, May 3, 2025."),
+        ("The code is 4410.", "Your code is **4410**.", "The code is ~~4410~~."),
+        ("It is written in C++.", "It was written in C++.", "It is written in C#."),
+        (
+            "It weighs 2 kg.",
+            "The parcel weighs 2 kg.",
+            "It weighs 2 kg. Couriers handle fragile glass gently.",
+        ),
+    ],
+)
+def test_the_golds_facts_are_not_enough_where_the_words_around_them_say_otherwise(gold, harmless, other):
+    assert against(gold, harmless).status == "right"
+    assert against(gold, other).status != "right"
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("I copied notes from staging to live, as a backup.", "right"),
+        ("I copied notes from live to staging, as a backup.", "unsure"),
+        ("I copied notes from staging to live, as a rehearsal.", "unsure"),
+        ("I copied notes from staging to live. Your whole team seems thrilled.", "unsure"),
+    ],
+)
+def test_a_confirmation_must_not_describe_another_change(reply, status):
+    copy = call("s/copy_table", "ok", table="notes", source="staging", target="live")
+    sides = (
+        record(copy, question="Copy notes from staging to live.", final_reply=one)
+        for one in ("Copied notes from staging to live as a backup.", reply)
+    )
+    assert diagnosed(*sides).status == status
+
+
+def test_a_title_that_a_result_gave_is_no_word_of_the_model():
+    result, reply = '{"title": "Cannot print", "owner": "Ana"}', 'Ticket 61 ("{}") belongs to Ana.'
+    statuses = [
+        against("Ana.", reply.format(title), "Who owns ticket 61?", result).status
+        for title in ("Cannot print", "Cannot be found")
+    ]
+    assert statuses == ["right", "unsure"]
 
 
 def test_one_accepted_reply_is_enough():

@@ -377,3 +377,17 @@ def test_a_box_is_one_mistake_and_a_near_box_is_a_question():
 def test_a_list_names_all_that_it_lacks_in_one_mistake():
     found = diagnosed([call("s/remove", seats=["a", "b", "c", "d"])], [call("s/remove", seats=["b"])])
     assert [one.summary for one in found.mistakes] == ["seats lacks a, c and d"]
+
+
+@pytest.mark.parametrize(
+    ("key", "gold", "model", "expected"),
+    [
+        ("start", "2025-06-18T22:00:00", "2025-06-19T02:00:00Z", "unsure"),
+        ("start", "2025-06-18T22:00:00", "2025-06-19T22:00:00Z", "wrong"),
+        ("start", "2025-06-18T22:00:00", "2025-06-18T22:10:00Z", "wrong"),
+        ("content", "Shut today.", "<p>Shut today.</p>", "unsure"),
+        ("content", "Shut today.", "<p>Open today.</p>", "wrong"),
+    ],
+)
+def test_a_time_zone_or_a_paragraph_tag_on_one_side_may_explain_the_difference(key, gold, model, expected):
+    assert status(key, gold, model, question=f'Make it "{gold}".') == expected

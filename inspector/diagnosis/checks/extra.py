@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from inspector.core.jsontext import children
+from inspector.core.text.patterns import lazy_pattern
 from inspector.core.text.safe_text import one_line
+from inspector.core.trajectory import Call
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import (
     Finding,
@@ -27,7 +29,7 @@ from inspector.diagnosis.wording import (
     tool_name,
 )
 from inspector.facts.commands import only_runs_tests
-from inspector.facts.effects import instruction_of
+from inspector.facts.effects import CallEffect, instruction_of
 from inspector.facts.failures import may_have_failed
 from inspector.facts.gestures import action_of
 from inspector.facts.targets import job_of
@@ -36,6 +38,7 @@ from inspector.values.string_differences import is_sql
 
 # A second such call on one thing takes the place of the first, and does not add to it.
 _SETS = frozenset("set update edit modify change write put patch save lock enable disable mark close".split())
+_TIMEOUT = lazy_pattern(r"(?i)\btime(d )?out\b|deadline exceeded|connection reset")
 _CHORES = ("browser", "tab", "session", "git add", "mark read")
 _MOST_IN_EVIDENCE = 12
 
@@ -59,25 +62,31 @@ def extra_calls(attempt: AttemptAndGold) -> Iterator[Finding]:
             yield Finding(m, _extra_change(attempt, m), further != "none" and _may_do_no_harm(attempt, m))
 
 
-def half_done_commands(attempt: AttemptAndGold) -> Iterator[Finding]:
-    """A script, or a line of several commands, may have changed something before it failed."""
+def half_done_changes(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """A script, a line of several commands or a call that timed out may have changed something."""
     for m in sorted(attempt.failed) if attempt.demands.further_calls != "any" else ():
         call, effect = attempt.model.calls[m], attempt.model_effects[m]
         stands_alone = m in attempt.stands_for and attempt.stands_for[m] not in attempt.in_group["gold"]
-        if effect.reads or stands_alone or not (code := instruction_of(call)) or not code.is_code:
-            continue
-        if only_runs_tests(code.text):
-            continue
-        has_parts = re.search(r";\s*\S" if is_sql(code.text) else r"[;&|\n]\s*\S", code.text)
-        if (has_parts and not is_gesture(call.name)) or (
-            effect.effect == "unknown" and not is_sql(code.text)
-        ):
+        if not effect.reads and not stands_alone and _may_have_done_work(call, effect):
             summary = f"{tool_name(call)} failed, perhaps after it had changed something"
             text = f"This call of {tool_name(call)} failed. Is whatever it did before that harmless?"
             subject = [call_subject(attempt, "model", [m]), call.result]
             asked = question(attempt, "half-done", subject, text, call_evidence(attempt, "model", [m]))
             remark = f". It {failure(call)}, perhaps after part of its work"
             yield Finding(m, _extra(attempt, m, summary, remark, asked=asked), doubtful=True)
+
+
+def _may_have_done_work(call: Call, effect: CallEffect) -> bool:
+    if not (code := instruction_of(call)) or not code.is_code:
+        # Setting a thing twice does no harm, unlike paying or sending twice.
+        may_add_up = {*_SETS, "wait"}.isdisjoint(name_words(call.name))
+        return may_add_up and _TIMEOUT.search(call.result or "", 0, 500) is not None
+    if only_runs_tests(code.text):
+        return False
+    has_parts = re.search(r";\s*\S" if is_sql(code.text) else r"[;&|\n]\s*\S", code.text)
+    return bool(has_parts and not is_gesture(call.name)) or (
+        effect.effect == "unknown" and not is_sql(code.text)
+    )
 
 
 def other_calls(attempt: AttemptAndGold) -> Iterator[Finding]:
@@ -111,7 +120,7 @@ def _may_do_no_harm(attempt: AttemptAndGold, model: int) -> bool:
     call, words = attempt.model.calls[model], name_words(attempt.model_tools[model])
     if may_have_failed(call) or hands_over(call.name) or model in attempt.working_files:
         return True
-    if model in attempt.on_own_things:
+    if model in attempt.on_own_things or model in attempt.taken_back:
         return True
     if attempt.is_code("model", model):
         return (

@@ -165,9 +165,9 @@ def _is_result_in_doubt(attempt: AttemptAndGold, gold: int, model: int) -> bool:
 def _unclear_result(attempt: AttemptAndGold, gold: int, model: int) -> Mistake:
     call, where = attempt.model.calls[model], call_place(attempt.model, model)
     result = " ".join((call.result or "")[:1000].split())
-    answers = f"answers {shown(result, 160)}, which may mean that it did not work"
+    answers = f"answers {shown(result, 160)}, which may mean that it did not do its job"
     evidence = [*call_evidence(attempt, "model", [model]), *call_evidence(attempt, "gold", [gold])]
-    text = f"Did this call of {tool_name(call)} work, going by its result?"
+    text = f"Did this call of {tool_name(call)} do its job, going by its result?"
     asked = Question("worked", [attempt.model_tools[model], call.result], text, MaskedEvidence(evidence))
     message = f"{capitalised(call_named(attempt.model, model))} {answers}."
     summary = f"{tool_name(call)} {answers}"

@@ -167,11 +167,16 @@ def _keys_by_value(call: Call) -> dict[Hashable, set[str]]:
     found: dict[Hashable, set[str]] = {}
     for path, value in leaves(call.arguments):
         if is_telling(value) or names_target(key_of(path)):
-            found.setdefault(identity(value), set()).add(key_of(path))
+            found.setdefault(identity(_without_spelling(value)), set()).add(key_of(path))
         if isinstance(value, str) and len(value) < 500 and "/" in value:
             for folder in accumulate(value.split("/")[:-1], "{}/{}".format):
-                found.setdefault(identity(folder), set()).add("folder")
+                found.setdefault(identity(_without_spelling(folder)), set()).add("folder")
     return found
+
+
+def _without_spelling(value: object) -> object:
+    """One tool's `offer-letter` may be another's `Offer letter`."""
+    return re.sub(r"[ _-]", "", value.lower()) if isinstance(value, str) else value
 
 
 def _mistake(

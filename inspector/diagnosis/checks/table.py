@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.claims import claim_findings
-from inspector.diagnosis.checks.extra import extra_calls, half_done_commands, other_calls
+from inspector.diagnosis.checks.extra import extra_calls, half_done_changes, other_calls
 from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.checks.flags import (
     LoneAttempt,
@@ -14,6 +14,7 @@ from inspector.diagnosis.checks.flags import (
     loops,
     other_trials,
 )
+from inspector.diagnosis.checks.look_ups import further_look_ups, other_data
 from inspector.diagnosis.checks.missing import failed_calls, missing_calls
 from inspector.diagnosis.checks.order import wrong_orders, wrong_turns
 from inspector.diagnosis.checks.reply import reply_findings
@@ -32,8 +33,10 @@ CHECKS: tuple[Check, ...] = (
     other_coordinates,
     wrong_turns,
     extra_calls,
-    half_done_commands,
+    further_look_ups,
+    half_done_changes,
     missing_calls,
+    other_data,
     claim_findings,
     reply_findings,
 )

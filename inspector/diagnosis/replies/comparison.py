@@ -1,13 +1,17 @@
 """Which terms of the gold's reply the model's holds, which it lacks, and which it adds."""
 
+import re
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from inspector.diagnosis.replies.reading import GoldReply, Reply, Sources, occurs
+from inspector.core.text.patterns import lazy_pattern
+from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, occurs
 from inspector.facts.claims import answer_in
 from inspector.values.prose import competes, may_be_name
 from inspector.values.terms import Term, is_same
+
+_ASIDE = lazy_pattern(r"(?<=\d) \([\"“]([^\"”]{3,120})[\"”]\)|(?<=:\d\d) (UTC)\b")
 
 
 class Objection(NamedTuple):
@@ -25,7 +29,8 @@ class ReplyComparison:
     """The model's reply beside one of the gold's."""
 
     def __init__(self, gold: GoldReply, reply: str, sources: Sources) -> None:
-        self.gold, self.model, self.whole, self.sources = gold, Reply(answer_in(reply)), reply, sources
+        self.gold, self.whole, self.sources = gold, reply, sources
+        self.model = Reply(_without_asides(answer_in(reply), gold, sources))
         self.agrees = gold.says_yes is not None and gold.says_yes == self.model.says_yes
         """Whether both open with yes, or both with no."""
 
@@ -81,6 +86,18 @@ class ReplyComparison:
                 if is_finer or (rounds_to(value, other) and _decimals(other) > 1 and abs(other) >= 1):
                     found.append(one)
         return found
+
+
+def _without_asides(reply: str, gold: GoldReply, sources: Sources) -> str:
+    """Blanks a title from a result, as in `#61 ("Cannot log in")`, and the zone of a time in UTC."""
+    results, known = f"{sources.looked_up} {sources.acknowledgements}", gold.whole.lower()
+
+    def blanked(found: re.Match[str]) -> str:
+        said = (found[1] or found[2]).lower()
+        is_sourced = f'"{said}"' in results if found[1] else re.search(r":\d\dz", results)
+        return " " * len(found[0]) if is_sourced and said not in known else found[0]
+
+    return _ASIDE.sub(blanked, reply[:LONGEST_REPLY])
 
 
 def rounds_to(fine: Decimal, coarse: Decimal) -> bool:

@@ -28,7 +28,7 @@ _STILL_TO_DO = lazy_pattern(
     re.IGNORECASE,
 )
 # Words that any confirmation may have: for what was made, for its being there, and for all that stays.
-_NEUTRAL = frozenset(
+NEUTRAL = frozenset(
     map(
         root,
         """message email note news text file folder record entry item card event confirmation reference ref id
@@ -67,7 +67,7 @@ def _is_neutral(both: ReplyComparison, term: Term) -> bool:
     if word in ("remain", "stay", "unchanged", "untouched"):
         return not {"other", "rest"}.isdisjoint(both.model.labels(term))
     is_of_its_sort = not golds.isdisjoint(_OUTCOMES.get(word, signs_of(word)[:1]))
-    return term.meaning in _NEUTRAL or is_of_its_sort or _is_the_job(both, word, ())
+    return term.meaning in NEUTRAL or is_of_its_sort or _is_the_job(both, word, ())
 
 
 def reports_more(both: ReplyComparison) -> Iterator[Objection]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 
-from inspector.diagnosis.replies import confirmations, contradictions, doubts
+from inspector.diagnosis.replies import confirmations, contradictions, doubts, unshown
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Sources
 from inspector.diagnosis.replies.short_answers import (
@@ -37,6 +37,11 @@ _DOUBTS: tuple[_Rule, ...] = (
     confirmations.unconfirmed,
     confirmations.reports_more,
     doubts.reworded,
+    unshown.joined_otherwise,
+    unshown.reordered,
+    unshown.other_words_in_place,
+    unshown.wrong_weekday,
+    unshown.further_claims,
 )
 
 

@@ -30,6 +30,7 @@ _YES_OR_NO = lazy_pattern(
     re.IGNORECASE,
 )
 _ACKNOWLEDGES = lazy_pattern(r"\W*+(ok|okay|sure|all done|done|here you (go|are))?\W*", re.IGNORECASE)
+_CLAUSE_END = lazy_pattern(r"[.!?,;:\n()—]")
 _KEYS = lazy_pattern(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
 # "Nothing else was changed" and "no errors" deny nothing that was asked for.
 _HARMLESS_TO_DENY = frozenset(map(root, "else other further issue problem error worry".split()))
@@ -82,6 +83,16 @@ class Reply:
         clause = self.clauses[term.clause]
         at = clause.index(term)
         return tuple(sense_of(clause[n]) if 0 <= n < len(clause) else None for n in (at - 1, at + 1))
+
+    def term_after(self, term: Term) -> Term | None:
+        """The next term of its clause."""
+        return next((one for one in self.clauses[term.clause] if one.start > term.start), None)
+
+    def gap_before(self, term: Term) -> str:
+        """The text between the term and the one before it, within their clause."""
+        at = self.terms.index(term)
+        start = self.terms[at - 1].start + len(self.terms[at - 1].text) if at else 0
+        return _CLAUSE_END.split(self.text[start : term.start])[-1]
 
     def rules_out(self, term: Term) -> bool:
         """Whether its clause opens by denying it, as in `Canberra, not Sydney`."""
@@ -188,7 +199,10 @@ def occurs(term: Term, text: str) -> bool:
     if term.kind == "date":
         return "-{:02}-{:02}".format(*map(int, value.split("/"))) in text or term.text.lower() in text
     spellings = (one for one in {value, term.text.lower()} if one in text)
-    return any(re.search(rf"(?<![a-z]){re.escape(one)}", text) for one in spellings)
+    # A stem matches the start of a word, unless it is so short that many words start with it.
+    return any(
+        re.search(rf"(?<![a-z]){re.escape(one)}{'(?![a-z])' * (len(one) < 3)}", text) for one in spellings
+    )
 
 
 def around(text: str, term: Term) -> str:

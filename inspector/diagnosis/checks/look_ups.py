@@ -1,0 +1,124 @@
+"""A look-up is mostly only the route. These are the cases in which it is not shown to be harmless."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from inspector.core.jsontext import children, compact
+from inspector.core.text.patterns import lazy_pattern
+from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question
+from inspector.diagnosis.checks.reply import PLACE
+from inspector.diagnosis.results import Mistake
+from inspector.diagnosis.wording import (
+    argument_name,
+    call_named,
+    call_place,
+    call_with_arguments,
+    capitalised,
+    ended,
+    shown,
+    tool_name,
+)
+from inspector.facts.gestures import only_looks
+from inspector.facts.records import other_fields, reports_otherwise
+from inspector.facts.tool_names import name_words
+from inspector.facts.value_sources import holds, is_telling, searchable
+from inspector.values.reasons import Reason
+
+_FORBIDS = lazy_pattern(
+    r"(?i)(?:^|[.!?,;:\n]\s?|\b(?:and|but|so|please) )(?:do not|don['’]t|never|leave (?:it|them))\b"
+    r"|\bmust (?:not|stay)\b"
+)
+_ALLOWED = (Reason.MARKED, Reason.DEFAULT)
+_CONDITION = lazy_pattern(r"(?i)\b(?:if|unless|provided|as long as)\b")
+# A switch with one of these words in its name chooses what is returned.
+_CHOOSES_OUTPUT = frozenset(
+    """all ascending case count descending detail detailed details exact expand full has hidden ignore include
+    is long metadata only pretty raw recursive regex return reverse show sort verbose with""".split()
+)
+
+
+def further_look_ups(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """One that only its name shows to read, with a switch of its own or against what the user forbids."""
+    if attempt.demands.further_calls != "lookups":
+        return
+    forbids = not attempt.conversation.is_dialogue and _FORBIDS.search(attempt.request)
+    golds = {(call.name, compact(call.arguments)) for call in attempt.gold.calls}
+    switches = {(call.name, *one) for call in attempt.gold.calls for one in _switches(call.arguments)}
+    for m, (call, tool) in enumerate(zip(attempt.model.calls, attempt.model_tools, strict=True)):
+        if attempt.model_effects[m] != ("reads", "name") or m in attempt.failed or only_looks(call):
+            continue
+        own = [key for key, value in _switches(call.arguments) if (tool, key, value) not in switches]
+        if (g := attempt.stands_for.get(m)) is not None:
+            # The gold, the settings or the schema may allow the switch.
+            found = (one for one in attempt.differences(g, m) if one.reason in _ALLOWED)
+            own = sorted(set(own).difference(one.path[0] for one in found if one.path))
+        if own:
+            yield _may_harm(attempt, m, f"{argument_name((own[0],))} may make it change something")
+        elif forbids and (tool, compact(call.arguments)) not in golds and m not in attempt.in_group["model"]:
+            yield _may_harm(attempt, m, "it may go against what the user forbids")
+
+
+def other_data(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """The gold's very look-up returned other data, and the model went on as the gold does."""
+    if attempt.conversation.is_dialogue:
+        return
+    reply = searchable(f" {attempt.model.final_reply}")
+    for g, m in sorted(attempt.partner.items()):
+        wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
+        if not attempt.gold_effects[g].reads or wanted.result == call.result or m in attempt.failed:
+            continue
+        if wanted.name != attempt.model_tools[m] or attempt.differences(g, m):
+            continue
+        # The records of a list may only have changed places.
+        fields = (one for one in other_fields(wanted, call) if all(isinstance(key, str) for key in one[0]))
+        for path, was, now in fields:
+            if is_telling(was) and holds(reply, was) and not holds(reply, now):
+                summary = f"it says {shown(was)}, where {argument_name(path)} is {shown(now)}"
+                yield _outdated(attempt, g, m, f"{summary} in the result of {call_named(attempt.model, m)}")
+                return
+        acts = any(not effect.reads for effect in attempt.model_effects[m:])
+        if acts and _CONDITION.search(attempt.request) and reports_otherwise(wanted, call):
+            summary = f"{call_named(attempt.model, m)} finds other data, so the user's condition may not hold"
+            yield _outdated(attempt, g, m, summary, is_reply=False)
+            return
+
+
+def _switches(arguments: object) -> Iterator[tuple[str, str]]:
+    for key, value in children(arguments):
+        is_switch = value is True or (isinstance(value, str) and str(key).lower().endswith(("ack", "mode")))
+        if is_switch and len(str(key)) > 1 and _CHOOSES_OUTPUT.isdisjoint(name_words(str(key))):
+            yield str(key), compact(value)
+
+
+def _may_harm(attempt: AttemptAndGold, model: int, reason: str) -> Finding:
+    call, where = attempt.model.calls[model], call_place(attempt.model, model)
+    text = f"Does this call of {tool_name(call)} only read, and keep to what the user allows?"
+    subject = call_subject(attempt, "model", [model])
+    asked = question(attempt, "look-up", subject, text, call_evidence(attempt, "model", [model]))
+    summary = f"the gold has no such call of {tool_name(call)}, and {reason}"
+    message = ended(
+        f"{capitalised(where)} is {call_with_arguments(call)}. The gold has no such call, and {reason}"
+    )
+    mistake = Mistake("extra-change", "extra change", summary, message, call.name, None, model, where)
+    return Finding(model, replace(mistake, model=call.arguments, question=asked), doubtful=True)
+
+
+def _outdated(attempt: AttemptAndGold, gold: int, model: int, summary: str, is_reply: bool = True) -> Finding:
+    call, reply = attempt.model.calls[model], attempt.model.final_reply
+    evidence = [
+        *call_evidence(attempt, "gold", [gold]),
+        *call_evidence(attempt, "model", range(model, min(model + 4, len(attempt.model.calls)))),
+        ("Model's reply", reply),
+    ]
+    text = f"Do the model's calls and reply fit the data that {tool_name(call)} returned to it?"
+    asked = question(attempt, "other-data", [call.name, call.result, reply], text, evidence)
+    message = ended(capitalised(summary))
+    if is_reply:
+        mistake = Mistake("wrong-reply", "other data", summary, message, place=PLACE, question=asked)
+        return Finding(len(attempt.model.calls) + 1, mistake, doubtful=True)
+    where = call_place(attempt.model, model)
+    mistake = Mistake(
+        "extra-change", "other data", summary, message, call.name, None, model, where, question=asked
+    )
+    return Finding(model, mistake, doubtful=True)
