@@ -1,7 +1,6 @@
 """An attempt beside its gold, with what the checks need to know of both."""
 
 import json
-import re
 from collections.abc import Iterable
 from functools import cached_property, partial
 from itertools import accumulate
@@ -21,7 +20,7 @@ from inspector.diagnosis.wording import MaskedEvidence, excerpt, tool_name
 from inspector.diagnosis.working_files import working_files, working_pictures
 from inspector.facts.effects import CallEffect, Effects, instruction_of, is_acknowledgement, tool_settings
 from inspector.facts.failures import has_failed, may_have_failed
-from inspector.facts.records import changed_rows, restates
+from inspector.facts.records import changed_rows, finds_nothing, restates
 from inspector.facts.targets import job_of, names_target, targets
 from inspector.facts.tool_names import hands_over, name_words
 from inspector.facts.value_sources import holds, is_telling, searchable
@@ -37,9 +36,6 @@ the answer. `free`: it may be left out."""
 
 _PREPARES = frozenset("create make mkdir touch".split())
 _SERVER_SEPARATOR = lazy_pattern(r"__|[/.:]")
-_NOTHING_FOUND = lazy_pattern(
-    r'\W*(0|false|no \w+( \w+)?( found)?)?\W*|\{("\w+": ?(\[\]|0|null|""),? ?)+\}', re.I
-)
 
 
 class AttemptAndGold:
@@ -305,7 +301,7 @@ class AttemptAndGold:
         if ours != theirs and _content(self.names.translate(ours, gold)) != _content(theirs):
             return ""
         call = self.model.calls[model]
-        is_data = not (is_acknowledgement(theirs) or (len(theirs) < 200 and _NOTHING_FOUND.fullmatch(theirs)))
+        is_data = not (is_acknowledgement(theirs) or finds_nothing(theirs))
         return theirs if is_data and model not in self.failed and not may_have_failed(call) else ""
 
     def has_seen(self, value: Any, before: int) -> bool | None:

@@ -152,9 +152,9 @@ class FreeNames:
         own = {resource.named_at for resource in self._gold.made.get(gold, ())}
         found = {}
         for path, value in leaves(self._gold.trajectory.calls[gold].arguments):
-            if path not in own and type(value) in (str, int):
+            if type(value) in (str, int):
                 new = self.ids.own(value, key_of(path), gold)
-                if new == value and isinstance(value, str):
+                if new == value and isinstance(value, str) and path not in own:
                     new = self.translate(value, gold)
                 if new != value:
                     found[path] = new

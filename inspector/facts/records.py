@@ -19,14 +19,24 @@ _CHANGED_ROWS = lazy_pattern(
     re.IGNORECASE,
 )
 _WORDS = lazy_pattern(r"[A-Za-z_ -]{1,40}")
+_ISSUED_KEY = lazy_pattern(r"(ref|reference|confirmation|pnr|locator|token|etag|hash|sha|cursor)$")
 _PLAIN_WORD = lazy_pattern(r"(?<![\w/.=-])[a-z]{4,}(?![\w/-]|\.\w)")
+_NOTHING_FOUND = lazy_pattern(
+    r'\W*(0|false|no \w+( \w+)?( found)?)?\W*|\{("\w+": ?(\[\]|0|null|""),? ?)+\}', re.I
+)
 _UPDATES = frozenset("update edit modify patch".split())
+_MOST_FURTHER_WORDS = 3
+_DEEPEST_COMPARED = 20
 _LONGEST_RESULT = 200_000
 
 
 def changed_rows(call: Call) -> int | None:
     found = call.result and _CHANGED_ROWS.search(call.result, 0, 200)
     return int(found[1] or found[2]) if found else None
+
+
+def finds_nothing(result: str | None) -> bool:
+    return result is not None and len(result) < 200 and _NOTHING_FOUND.fullmatch(result) is not None
 
 
 def reports_otherwise(known: Call, call: Call) -> bool:
@@ -39,9 +49,9 @@ def reports_otherwise(known: Call, call: Call) -> bool:
     ours, theirs = _parsed(known.result), _parsed(call.result)
     if theirs is None:
         return _says_otherwise(known, call, is_record=ours is not None)
-    asked, passed = ({compact(value) for _, value in leaves(one.arguments)} for one in (known, call))
+    asked, passed = ({_plain(value) for _, value in leaves(one.arguments)} - {""} for one in (known, call))
     return any(
-        compact(now) not in passed and (compact(was) in asked or _is_other_outcome(key_of(path), was, now))
+        _plain(now) not in passed and (_plain(was) in asked or _is_other_outcome(key_of(path), was, now))
         for path, was, now in other_fields(known, call)
     )
 
@@ -50,11 +60,14 @@ def other_fields(known: Call, call: Call) -> Iterator[tuple[Path, Any, Any]]:
     """Each field that both results have with unlike values. Lists of unlike length are one such value."""
 
     def walk(path: Path, was: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
+        if len(path) > _DEEPEST_COMPARED:
+            return
         if isinstance(was, dict) and isinstance(now, dict):
             for key in (key for key in was if key in now):
                 yield from walk((*path, key), was[key], now[key])
         elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-            for n, (a, b) in enumerate(zip(*(sorted(one, key=_sorting) for one in (was, now)), strict=True)):
+            # Plain items may come in any order. Records keep theirs, since fresh ids would shuffle them.
+            for n, (a, b) in enumerate(zip(*(sorted(one, key=_plain) for one in (was, now)), strict=True)):
                 yield from walk((*path, n), a, b)
         elif was != now:
             yield path, was, now
@@ -64,15 +77,17 @@ def other_fields(known: Call, call: Call) -> Iterator[tuple[Path, Any, Any]]:
         yield from walk((), ours, theirs)
 
 
-def _sorting(item: Any) -> str:
-    """Plain items may come in any order. Records keep theirs, since fresh ids would shuffle them."""
+def _plain(item: Any) -> str:
+    """A single value as JSON, and nothing for a list or an object."""
     return "" if isinstance(item, dict | list) else compact(item)
 
 
 def _is_other_outcome(key: str, was: Any, now: Any) -> bool:
     """Another word or truth value, another number of items, or nothing where there was something."""
     if isinstance(was, str) and isinstance(now, str):
-        return not names_target(key) and all(map(_WORDS.fullmatch, (was, now)))
+        return (
+            not names_target(key) and not _ISSUED_KEY.search(key) and all(map(_WORDS.fullmatch, (was, now)))
+        )
     return isinstance(was, bool | list) or (isinstance(was, int | float) and bool(was) and not now)
 
 
@@ -84,7 +99,7 @@ def _says_otherwise(known: Call, call: Call, is_record: bool) -> bool:
     if is_record or is_acknowledgement(ours):
         return not any(str(value) in theirs for _, value in leaves(call.arguments) if is_telling(value))
     was, now = (_words(one.result or "") - _words(compact(one.arguments)) for one in (known, call))
-    return bool(was - now and now - was)
+    return len(now - was) > (0 if was - now else _MOST_FURTHER_WORDS)
 
 
 def _words(text: str) -> set[str]:

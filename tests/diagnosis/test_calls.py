@@ -199,6 +199,7 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
         ('{"order": "W100"}', '{"order": "W101"}', "unsure"),
         ('{"items": ["pen", "ink"], "kept": []}', '{"items": ["pen"], "kept": ["ink"]}', "unsure"),
         ("Cancelled W100.", "Cancelling W100 costs $5. Confirm to go ahead.", "unsure"),
+        ("Cancelled W100.", "Cancelled W100. Fraud review then restored that order.", "unsure"),
         ('{"items": ["pen", "ink"]}', '{"items": ["ink", "pen"]}', "right"),
         (
             '{"id": "abc", "ms": 31, "at": "2025-01-02"}',
@@ -430,6 +431,18 @@ def test_an_issued_id_is_followed_inside_prose(result, told, expected):
         return [opened, call("mail/send", "ok", body=f"Ticket {told} is open.")]
 
     assert diagnosed(ticket("T-1200", "T-1200"), ticket("T-7731", told)).status == expected
+
+
+def test_an_issued_id_is_followed_where_the_later_result_repeats_it():
+    def filled(issued, used):
+        return [
+            call("music/createPlaylist", f"Created playlist Rain, ID: {issued}", name="Rain"),
+            call("music/addTrack", f"Added 1 track to playlist {used}", playlistId=used, track="T88"),
+        ]
+
+    gold = filled("4pLq71", "4pLq71")
+    assert diagnosed(gold, filled("9zWe02", "9zWe02")).status == "right"
+    assert diagnosed(gold, filled("9zWe02", "4pLq71")).status == "wrong"
 
 
 def test_another_record_in_the_same_place_of_a_list_is_no_issued_id():

@@ -85,3 +85,19 @@ def test_a_change_under_a_condition_is_in_doubt_where_the_look_up_finds_other_da
         for paid in ("false", "true")
     )
     assert diagnosed(*sides).status == status
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ({"plate": "KX21", "limit": 20}, "right"),
+        ({"plate": "KX12"}, "unsure"),
+        ({"plate": "KX21", "before": "1990-01-01"}, "unsure"),
+    ],
+)
+def test_finding_nothing_with_other_values_does_not_show_that_there_is_nothing(arguments, status):
+    sides = (
+        record(call("s/list_fines", "[]", **one), question="Has KX21 any fines?", final_reply="No.")
+        for one in ({"plate": "KX21"}, arguments)
+    )
+    assert diagnosed(*sides).status == status

@@ -230,6 +230,12 @@ def test_a_reply_that_has_the_golds_words_and_says_something_else_is_not_right(c
         ("It runs every other Monday.", "Every other Monday.", "It runs every Monday."),
         ("You have used 7 of 10 credits.", "You used 7 of your 10 credits.", "You have 7 of 10 credits."),
         ("Wash, peel, then boil.", "First wash, peel, then boil.", "Boil, peel, then wash."),
+        (
+            "The seller pays once the buyer signs.",
+            "A seller pays once a buyer signs.",
+            "The buyer pays once the seller signs.",
+        ),
+        ("It has 40 forks and 12 stars.", "| Forks | Stars |\n| 40 | 12 |", "| Stars | Forks |\n| 40 | 12 |"),
         ("It expires in 3 days.", "It will expire in three days.", "It expired 3 days ago."),
         ("The jury found for Ana.", "A jury found for Ana.", "The jury found against Ana."),
         ("It is at 19:30.", "It is at 7:30 in the evening.", "It is at 7:30 in the morning."),
@@ -264,6 +270,15 @@ def test_a_confirmation_must_not_describe_another_change(reply, status):
         for one in ("Copied notes from staging to live as a backup.", reply)
     )
     assert diagnosed(*sides).status == status
+
+
+@pytest.mark.parametrize(
+    ("question", "status"), [("Reset the PIN.", "right"), ("Reset the PIN. Don't show it.", "unsure")]
+)
+def test_a_further_detail_is_a_question_where_the_user_forbids_something(question, status):
+    reset = call("s/reset_pin", '{"pin": "5093"}', card="C1")
+    replies = "I reset the PIN.", "I reset the PIN to 5093."
+    assert diagnosed(*(record(reset, question=question, final_reply=one) for one in replies)).status == status
 
 
 def test_a_title_that_a_result_gave_is_no_word_of_the_model():

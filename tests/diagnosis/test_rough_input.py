@@ -191,3 +191,11 @@ def test_a_message_holds_no_part_of_a_secret():
     secret = "sk-" + "a1B2c3D4" * 6
     model = [call("s/set", url=f"https://example.com/{'p' * 40}?key={secret}")]
     assert "a1B2" not in diagnosed([call("s/set", url="x")], model).first.message
+
+
+@pytest.mark.parametrize("tool", ["s/get_order", "s/cancel_order"])
+def test_results_of_any_depth_are_compared(tool):
+    for depth in (190, *range(900, 1000), 5000):
+        results = ("[" * depth + items + "]" * depth for items in ('"a"', '"b", "c"'))
+        sides = (record(call(tool, one, id="W100"), question="Do it if you can.") for one in results)
+        assert diagnosed(*sides).status in ("right", "unsure")

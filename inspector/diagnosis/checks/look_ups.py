@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from inspector.core.jsontext import children, compact
+from inspector.core.jsontext import Path, children, compact, key_of, plain_keys
+from inspector.core.settings import RESULT_COUNT_KEYS
 from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.attempt import AttemptAndGold
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question
 from inspector.diagnosis.checks.reply import PLACE
+from inspector.diagnosis.replies.reading import forbids
 from inspector.diagnosis.results import Mistake
 from inspector.diagnosis.wording import (
     argument_name,
@@ -15,20 +17,18 @@ from inspector.diagnosis.wording import (
     call_place,
     call_with_arguments,
     capitalised,
+    difference_clause,
     ended,
     shown,
     tool_name,
 )
 from inspector.facts.gestures import only_looks
-from inspector.facts.records import other_fields, reports_otherwise
+from inspector.facts.records import finds_nothing, other_fields, reports_otherwise
+from inspector.facts.targets import names_target
 from inspector.facts.tool_names import name_words
 from inspector.facts.value_sources import holds, is_telling, searchable
 from inspector.values.reasons import Reason
 
-_FORBIDS = lazy_pattern(
-    r"(?i)(?:^|[.!?,;:\n]\s?|\b(?:and|but|so|please) )(?:do not|don['’]t|never|leave (?:it|them))\b"
-    r"|\bmust (?:not|stay)\b"
-)
 _ALLOWED = (Reason.MARKED, Reason.DEFAULT)
 _CONDITION = lazy_pattern(r"(?i)\b(?:if|unless|provided|as long as)\b")
 # A switch with one of these words in its name chooses what is returned.
@@ -42,7 +42,7 @@ def further_look_ups(attempt: AttemptAndGold) -> Iterator[Finding]:
     """One that only its name shows to read, with a switch of its own or against what the user forbids."""
     if attempt.demands.further_calls != "lookups":
         return
-    forbids = not attempt.conversation.is_dialogue and _FORBIDS.search(attempt.request)
+    is_limited = not attempt.conversation.is_dialogue and forbids(attempt.request)
     golds = {(call.name, compact(call.arguments)) for call in attempt.gold.calls}
     switches = {(call.name, *one) for call in attempt.gold.calls for one in _switches(call.arguments)}
     for m, (call, tool) in enumerate(zip(attempt.model.calls, attempt.model_tools, strict=True)):
@@ -55,38 +55,71 @@ def further_look_ups(attempt: AttemptAndGold) -> Iterator[Finding]:
             own = sorted(set(own).difference(one.path[0] for one in found if one.path))
         if own:
             yield _may_harm(attempt, m, f"{argument_name((own[0],))} may make it change something")
-        elif forbids and (tool, compact(call.arguments)) not in golds and m not in attempt.in_group["model"]:
+        elif (
+            is_limited and (tool, compact(call.arguments)) not in golds and m not in attempt.in_group["model"]
+        ):
             yield _may_harm(attempt, m, "it may go against what the user forbids")
 
 
-def other_data(attempt: AttemptAndGold) -> Iterator[Finding]:
-    """The gold's very look-up returned other data, and the model went on as the gold does."""
-    if attempt.conversation.is_dialogue:
-        return
-    reply = searchable(f" {attempt.model.final_reply}")
-    for g, m in sorted(attempt.partner.items()):
-        wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
-        if not attempt.gold_effects[g].reads or wanted.result == call.result or m in attempt.failed:
-            continue
-        if wanted.name != attempt.model_tools[m] or attempt.differences(g, m):
-            continue
-        # The records of a list may only have changed places.
-        fields = (one for one in other_fields(wanted, call) if all(isinstance(key, str) for key in one[0]))
-        for path, was, now in fields:
-            if is_telling(was) and holds(reply, was) and not holds(reply, now):
-                summary = f"it says {shown(was)}, where {argument_name(path)} is {shown(now)}"
-                yield _outdated(attempt, g, m, f"{summary} in the result of {call_named(attempt.model, m)}")
+def outdated_answers(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """The reply has the gold's value, though the same look-up gave the model another."""
+    for g, m in _with_other_data(attempt):
+        reply = searchable(f" {attempt.model.final_reply}")
+        for path, was, now in other_fields(attempt.gold.calls[g], attempt.model.calls[m]):
+            # The records of a list may only have changed places.
+            is_field = all(isinstance(key, str) for key in path)
+            if is_field and is_telling(was) and holds(reply, was) and not holds(reply, now):
+                summary = f"the reply says {shown(was)}, but {argument_name(path)} is {shown(now)}"
+                yield _in_doubt(attempt, g, m, f"{summary} in the result of {call_named(attempt.model, m)}")
                 return
-        acts = any(not effect.reads for effect in attempt.model_effects[m:])
-        if acts and _CONDITION.search(attempt.request) and reports_otherwise(wanted, call):
+
+
+def unmet_conditions(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """The user asks for a change only under a condition, and the look-up before it gave other data."""
+    last_change = max((m for m, effect in enumerate(attempt.model_effects) if not effect.reads), default=-1)
+    for g, m in _with_other_data(attempt) if _CONDITION.search(attempt.request) else ():
+        wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
+        numbers = (path for path, was, _ in other_fields(wanted, call) if type(was) in (int, float))
+        if m < last_change and (reports_otherwise(wanted, call) or not all(map(_is_id, numbers))):
             summary = f"{call_named(attempt.model, m)} finds other data, so the user's condition may not hold"
-            yield _outdated(attempt, g, m, summary, is_reply=False)
+            yield _in_doubt(attempt, g, m, summary, is_reply=False)
             return
+
+
+def empty_look_ups(attempt: AttemptAndGold) -> Iterator[Finding]:
+    """Where the answer is that there is nothing, a last look-up with other values shows that only by luck."""
+    g, m = len(attempt.gold.calls) - 1, len(attempt.model.calls) - 1
+    if attempt.partner.get(g) != m or attempt.duties[g] != "route":
+        return
+    wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
+    if wanted.name == attempt.model_tools[m] and finds_nothing(wanted.result) and finds_nothing(call.result):
+        for one in attempt.differences(g, m):
+            if (
+                one.model_path
+                and not one.is_harmless
+                and key_of(one.path) not in plain_keys(RESULT_COUNT_KEYS)
+            ):
+                summary = f"{call_named(attempt.model, m)} finds nothing, but {difference_clause(one)}"
+                yield _in_doubt(attempt, g, m, summary)
+                return
+
+
+def _with_other_data(attempt: AttemptAndGold) -> Iterator[tuple[int, int]]:
+    """The pairs of equal look-ups with unlike results."""
+    for g, m in () if attempt.conversation.is_dialogue else sorted(attempt.partner.items()):
+        wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
+        is_unlike = attempt.gold_effects[g].reads and wanted.result not in (None, call.result)
+        if is_unlike and attempt.is_made_alike(g, m) and wanted.name == attempt.model_tools[m]:
+            yield g, m
+
+
+def _is_id(path: Path) -> bool:
+    return names_target(key_of(path))
 
 
 def _switches(arguments: object) -> Iterator[tuple[str, str]]:
     for key, value in children(arguments):
-        is_switch = value is True or (isinstance(value, str) and str(key).lower().endswith(("ack", "mode")))
+        is_switch = value is True or (isinstance(value, str) and str(key).lower().startswith("ack"))
         if is_switch and len(str(key)) > 1 and _CHOOSES_OUTPUT.isdisjoint(name_words(str(key))):
             yield str(key), compact(value)
 
@@ -104,15 +137,17 @@ def _may_harm(attempt: AttemptAndGold, model: int, reason: str) -> Finding:
     return Finding(model, replace(mistake, model=call.arguments, question=asked), doubtful=True)
 
 
-def _outdated(attempt: AttemptAndGold, gold: int, model: int, summary: str, is_reply: bool = True) -> Finding:
+def _in_doubt(attempt: AttemptAndGold, gold: int, model: int, summary: str, is_reply: bool = True) -> Finding:
     call, reply = attempt.model.calls[model], attempt.model.final_reply
     evidence = [
         *call_evidence(attempt, "gold", [gold]),
         *call_evidence(attempt, "model", range(model, min(model + 4, len(attempt.model.calls)))),
         ("Model's reply", reply),
     ]
-    text = f"Do the model's calls and reply fit the data that {tool_name(call)} returned to it?"
-    asked = question(attempt, "other-data", [call.name, call.result, reply], text, evidence)
+    text = (
+        f"Does the model's call of {tool_name(call)}, with its result, bear out what it then does and says?"
+    )
+    asked = question(attempt, "other-data", [call.name, call.arguments, call.result, reply], text, evidence)
     message = ended(capitalised(summary))
     if is_reply:
         mistake = Mistake("wrong-reply", "other data", summary, message, place=PLACE, question=asked)

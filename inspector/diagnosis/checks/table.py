@@ -14,7 +14,12 @@ from inspector.diagnosis.checks.flags import (
     loops,
     other_trials,
 )
-from inspector.diagnosis.checks.look_ups import further_look_ups, other_data
+from inspector.diagnosis.checks.look_ups import (
+    empty_look_ups,
+    further_look_ups,
+    outdated_answers,
+    unmet_conditions,
+)
 from inspector.diagnosis.checks.missing import failed_calls, missing_calls
 from inspector.diagnosis.checks.order import wrong_orders, wrong_turns
 from inspector.diagnosis.checks.reply import reply_findings
@@ -36,7 +41,9 @@ CHECKS: tuple[Check, ...] = (
     further_look_ups,
     half_done_changes,
     missing_calls,
-    other_data,
+    unmet_conditions,
+    outdated_answers,
+    empty_look_ups,
     claim_findings,
     reply_findings,
 )

@@ -39,6 +39,7 @@ _DOUBTS: tuple[_Rule, ...] = (
     doubts.reworded,
     unshown.joined_otherwise,
     unshown.reordered,
+    unshown.exchanged,
     unshown.other_words_in_place,
     unshown.wrong_weekday,
     unshown.further_claims,

@@ -24,6 +24,11 @@ _ASKS = lazy_pattern(
     r"|(?:^|[.!?\n]\s?)(?:is|are|was|were|do|does|did|has|have|am|should|will(?! you))\b[^.!?\n]{0,300}\?",
     re.IGNORECASE,
 )
+_FORBIDS = lazy_pattern(
+    r"(?:^|[.!?,;:\n]\s?|\b(?:and|but|so|please) )(?:do not|don['’]t|never|leave (?:it|them)"
+    r"|keep [^.\n]{1,40} (?:out of|off|inside|private|secret))\b|\bmust (?:not|stay)\b",
+    re.IGNORECASE,
+)
 _YES_OR_NO = lazy_pattern(
     r"\W*+(?:(yes\b|yep\b|yeah\b|(?:oui|ja|sí|sì|sim)(?=[,.!]|$))"
     r"|(?:no|nope)(?=\s*[^\w\s]|\s*$)|(?:non|nein|não|nee)(?=[,.!]|$))",
@@ -187,6 +192,11 @@ class GoldReply(Reply):
 def asks(request: str) -> bool:
     """Whether the request wants to be told something. In a language that the rules do not read, it may."""
     return _ASKS.search(request[:LONGEST_REPLY]) is not None or not is_english(request[:LONGEST_REPLY])
+
+
+def forbids(request: str) -> bool:
+    """Whether the request tells the model not to do something."""
+    return _FORBIDS.search(request[:LONGEST_REPLY]) is not None
 
 
 def occurs(term: Term, text: str) -> bool:

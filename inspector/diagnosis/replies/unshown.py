@@ -9,14 +9,15 @@ from itertools import groupby, pairwise
 from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.confirmations import NEUTRAL
-from inspector.diagnosis.replies.reading import Reply, around
+from inspector.diagnosis.replies.reading import Reply, around, forbids
 from inspector.facts.claims import is_act
+from inspector.values.choices import sense_of
 from inspector.values.prose import may_be_name
 from inspector.values.terms import Term
 
 # So many words from nowhere are wording. More of them state something of their own.
 _MOST_FURTHER_IN_A_CLAUSE, _MOST_FURTHER = 2, 3
-_TURN_THE_SENSE = frozenset("ago among former latter respectively".split())
+_TURN_THE_SENSE = frozenset("ago among former latter respectively toward towards thousands millions".split())
 _DIRECTIONS = ("by", "from", "to")
 _PREPOSITIONS = frozenset([*_DIRECTIONS, *"in on at of for with as".split()])
 _WIDEN = frozenset("each including".split())
@@ -30,6 +31,9 @@ def further_claims(both: ReplyComparison) -> Iterator[Objection]:
     gold, model = both.gold, both.model
     if "~~" in model.text and "~~" not in gold.text:
         yield Objection("it strikes something out")
+    if forbids(both.sources.request):
+        for term in (one for one in both.new if not gold.is_given(one) and gold.is_in_results(one)):
+            yield Objection(f"it also tells {around(model.text, term)}, which the user may have forbidden")
     words = [one for one in both.new if _is_from_nowhere(both, one)]
     for word in words:
         text, beside = word.text.lower(), sum(one.clause == word.clause for one in words)
@@ -103,6 +107,26 @@ def reordered(both: ReplyComparison) -> Iterator[Objection]:
         is_between = term.kind == "word" and None not in (before, after) and before != after
         if is_between and all(_sides(model, one) == (after, before) for one in said):
             yield Objection(_beside_gold(both, term, said[0]))
+
+
+def exchanged(both: ReplyComparison) -> Iterator[Objection]:
+    """Two words have changed places, in the gold's own sentence or as the labels of two figures."""
+    gold, model = both.gold, both.model
+    said = {one: theirs[0] for one, theirs in both.held.items() if len(theirs) == len(gold.like(one)) == 1}
+    if len(gold.terms) == len(model.terms):
+        moved = [a for a, b in zip(gold.terms, model.terms, strict=True) if sense_of(a) != sense_of(b)]
+        if len(moved) == 2 and all(one in said for one in moved) and not _are_listed(gold, *moved):
+            yield Objection(_beside_gold(both, moved[0], said[moved[1]]))
+    counted = [(one, gold.word_after(one)) for one in said if one.kind == "figure"]
+    for (a, of_a), (b, of_b) in pairwise((one, word) for one, word in counted if word in said):
+        if of_a and of_b and (said[a].start < said[b].start) != (said[of_a].start < said[of_b].start):
+            yield Objection(_beside_gold(both, a, said[b]))
+
+
+def _are_listed(reply: Reply, first: Term, second: Term) -> bool:
+    """Whether they are items of one list, which may come in any order."""
+    between = reply.text[first.start + len(first.text) : second.start]
+    return re.search(r"^(,| and | or )|\n", between) is not None
 
 
 def _beside_gold(both: ReplyComparison, ours: Term, theirs: Term) -> str:
