@@ -49,6 +49,8 @@ def reports_otherwise(known: Call, call: Call) -> bool:
     ours, theirs = _parsed(known.result), _parsed(call.result)
     if theirs is None:
         return _says_otherwise(known, call, is_record=ours is not None)
+    if _has_other_keys(ours, theirs) and not is_acknowledgement(known.result):
+        return True
     asked, passed = ({_plain(value) for _, value in leaves(one.arguments)} - {""} for one in (known, call))
     return any(
         _plain(now) not in passed and (_plain(was) in asked or _is_other_outcome(key_of(path), was, now))
@@ -82,13 +84,19 @@ def _plain(item: Any) -> str:
     return "" if isinstance(item, dict | list) else compact(item)
 
 
+def _has_other_keys(ours: Any, theirs: Any) -> bool:
+    """Whether it is another sort of record: it lacks a field, and has several of its own."""
+    are_records = isinstance(ours, dict) and isinstance(theirs, dict)
+    return are_records and bool(ours.keys() - theirs.keys()) and len(theirs.keys() - ours.keys()) > 1
+
+
 def _is_other_outcome(key: str, was: Any, now: Any) -> bool:
-    """Another word or truth value, another number of items, or nothing where there was something."""
+    """Another word or truth value, another number of items, or zero on one side only."""
     if isinstance(was, str) and isinstance(now, str):
         return (
             not names_target(key) and not _ISSUED_KEY.search(key) and all(map(_WORDS.fullmatch, (was, now)))
         )
-    return isinstance(was, bool | list) or (isinstance(was, int | float) and bool(was) and not now)
+    return isinstance(was, bool | list) or (isinstance(was, int | float) and bool(was) != bool(now))
 
 
 def _says_otherwise(known: Call, call: Call, is_record: bool) -> bool:
@@ -96,7 +104,9 @@ def _says_otherwise(known: Call, call: Call, is_record: bool) -> bool:
     ours, theirs = known.result or "", call.result or ""
     if is_acknowledgement(theirs) or theirs.lstrip()[:1] in "{[":
         return False
-    if is_record or is_acknowledgement(ours):
+    if is_record:
+        return True
+    if is_acknowledgement(ours):
         return not any(str(value) in theirs for _, value in leaves(call.arguments) if is_telling(value))
     was, now = (_words(one.result or "") - _words(compact(one.arguments)) for one in (known, call))
     return len(now - was) > (0 if was - now else _MOST_FURTHER_WORDS)

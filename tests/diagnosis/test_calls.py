@@ -200,6 +200,9 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
         ('{"items": ["pen", "ink"], "kept": []}', '{"items": ["pen"], "kept": ["ink"]}', "unsure"),
         ("Cancelled W100.", "Cancelling W100 costs $5. Confirm to go ahead.", "unsure"),
         ("Cancelled W100.", "Cancelled W100. Fraud review then restored that order.", "unsure"),
+        ('{"done": 9, "skipped": 0}', '{"done": 2, "skipped": 7}', "unsure"),
+        ('{"id": "C1", "owner": "me"}', '{"id": "C1", "hold": "h7", "next": "confirm in 5 min"}', "unsure"),
+        ('{"id": "C1", "owner": "me"}', "W100 belongs to someone else.", "unsure"),
         ('{"items": ["pen", "ink"]}', '{"items": ["ink", "pen"]}', "right"),
         (
             '{"id": "abc", "ms": 31, "at": "2025-01-02"}',

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from inspector.core.text.patterns import lazy_pattern
-from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, occurs
+from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Reply, Sources, around, occurs
 from inspector.facts.claims import answer_in
 from inspector.values.prose import competes, may_be_name
 from inspector.values.terms import Term, is_same
@@ -74,6 +74,11 @@ class ReplyComparison:
         is_rival = term in self.new and any(competes(one, term) for one in self.held_facts)
         is_only_one = not any(competes(one, term) for one in self.new_beside(term))
         return is_rival and is_only_one and self.model.rules_out(term) and not self.gold.confirms
+
+    def side_by_side(self, ours: Term, theirs: Term) -> str:
+        """Quotes both replies, each around one of its terms."""
+        said, wanted = around(self.model.text, theirs), around(self.gold.text, ours)
+        return f"it says {said}, where the gold's says {wanted}"
 
     def _rounded(self, ours: Term) -> list[Term]:
         """The same figure with more decimals, as a result gives it; or either rounded to two or more."""

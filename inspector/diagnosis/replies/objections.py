@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 
-from inspector.diagnosis.replies import confirmations, contradictions, doubts, unshown
+from inspector.diagnosis.replies import confirmations, contradictions, doubts, further_words, relations
 from inspector.diagnosis.replies.comparison import Objection, ReplyComparison
 from inspector.diagnosis.replies.reading import LONGEST_REPLY, GoldReply, Sources
 from inspector.diagnosis.replies.short_answers import (
@@ -37,12 +37,13 @@ _DOUBTS: tuple[_Rule, ...] = (
     confirmations.unconfirmed,
     confirmations.reports_more,
     doubts.reworded,
-    unshown.joined_otherwise,
-    unshown.reordered,
-    unshown.exchanged,
-    unshown.other_words_in_place,
-    unshown.wrong_weekday,
-    unshown.further_claims,
+    relations.joined_otherwise,
+    relations.reordered,
+    relations.exchanged,
+    further_words.other_words_in_place,
+    further_words.inserted_words,
+    further_words.wrong_weekday,
+    further_words.further_claims,
 )
 
 
