@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspector.core.jsontext import Path, children, compact, key_of, leaves, plain_key
+from inspector.core.text.embedded_images import fold_images
 from inspector.core.text.patterns import lazy_pattern
 from inspector.core.trajectory import Call, Trajectory
 from inspector.facts.effects import is_acknowledgement
@@ -27,6 +28,7 @@ _NOTHING_FOUND = lazy_pattern(
 _UPDATES = frozenset("update edit modify patch".split())
 _MOST_FURTHER_WORDS = 3
 _DEEPEST_COMPARED = 20
+_LONGEST_TEXT = 20_000
 _LONGEST_RESULT = 200_000
 
 
@@ -109,11 +111,12 @@ def _says_otherwise(known: Call, call: Call, is_record: bool) -> bool:
     if is_acknowledgement(ours):
         return not any(str(value) in theirs for _, value in leaves(call.arguments) if is_telling(value))
     was, now = (_words(one.result or "") - _words(compact(one.arguments)) for one in (known, call))
-    return len(now - was) > (0 if was - now else _MOST_FURTHER_WORDS)
+    # A long text, such as a live page, always has a few other words.
+    return len(now - was) > max(len(now) // 5, 0 if was - now else _MOST_FURTHER_WORDS)
 
 
 def _words(text: str) -> set[str]:
-    return set(_PLAIN_WORD.findall(text[:_LONGEST_RESULT].lower()))
+    return set(_PLAIN_WORD.findall(fold_images(text[:_LONGEST_TEXT]).lower()))
 
 
 def restates(trajectory: Trajectory, sources: ValueSources, index: int, path: Path) -> bool:

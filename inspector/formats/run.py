@@ -173,9 +173,13 @@ class Run:
         data = self.source.read(entry.span.start, entry.span.end)
         if self.source.is_on_disk and checksum(data) != entry.checksum:
             raise InputError(f"{self.path}:{entry.span.line}: the file changed while it was open. Try again.")
+        self.keep(entry, data)
+        return data
+
+    def keep(self, entry: IndexEntry, data: bytes) -> None:
+        """Holds on to the bytes of a huge record, until another is read or this one is parsed."""
         if len(data) > _KEPT_FROM and entry is not self._last_parsed[0]:
             self._last_read = entry, data
-        return data
 
     def is_outdated(self) -> bool:
         """Whether the file on disk is no longer the one that was indexed."""
@@ -280,4 +284,7 @@ def index_records(source: Source, strict: bool, head: bool = False) -> Run:
         raise InputError(problems[0])
     if not entries:
         raise InputError(f"{path}: the file holds no records.")
-    return Run(source, entries, problems)
+    run = Run(source, entries, problems)
+    if span is entries[-1].span:
+        run.keep(entries[-1], data)
+    return run

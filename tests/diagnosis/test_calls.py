@@ -1,6 +1,8 @@
 """Missing, extra, failed and misplaced calls, free names, and knock-ons."""
 
+import base64
 import json
+import random
 
 import pytest
 
@@ -219,6 +221,14 @@ def test_an_extra_change_that_is_written_over_or_only_prepares_is_a_question():
 )
 def test_a_change_that_reports_otherwise_than_the_golds_is_a_question(ours, theirs, expected):
     assert diagnosed([CANCEL | {"result": ours}], [CANCEL | {"result": theirs}]).status == expected
+
+
+def test_another_screenshot_or_a_few_other_words_on_a_page_are_no_other_outcome():
+    rng = random.Random(1)
+    shots = [base64.b64encode(b"\x89PNG\r\n\x1a\n" + rng.randbytes(30_000)).decode() for _ in "12"]
+    page = "Thank you. Your order with three items has left our warehouse, and arrives within five days."
+    for results in (shots, [f"{page} Offer: {one}" for one in ("socks", "teapots")]):
+        assert diagnosed(*([CANCEL | {"result": one}] for one in results)).status == "right"
 
 
 def test_an_extra_change_that_is_undone_and_a_needless_preparation_are_questions():
