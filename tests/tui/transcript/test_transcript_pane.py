@@ -170,6 +170,10 @@ async def test_a_growing_attempt_keeps_its_place_or_follows_its_end(tmp_path):
     def grow(count):
         write(tmp_path / "log.jsonl", record(*(call(result=f"result {n}.", n=n) for n in range(count))))
 
+    def uncovered_page():
+        app.app.clear_notifications()
+        return page_text(app)
+
     grow(100)
     async with driven(tmp_path / "log.jsonl", size=LARGE) as app:
         await enter_transcript(app)
@@ -177,12 +181,11 @@ async def test_a_growing_attempt_keeps_its_place_or_follows_its_end(tmp_path):
         before = page_text(app)
         grow(120)
         await app.until(lambda: len(app.state.task.first.calls) == 120)
-        app.app.clear_notifications()
         await app.settled()
-        await app.until(lambda: page_text(app) == before, 20)
+        await app.until(lambda: uncovered_page() == before, 20)
         await app.press("G")
         grow(140)
-        await app.until(lambda: "result 139." in page_text(app), 20)
+        await app.until(lambda: "result 139." in uncovered_page(), 20)
 
 
 async def test_a_gold_record_opens_on_its_whole_question_and_shows_its_defects(tmp_path):
