@@ -56,29 +56,28 @@ def reports_otherwise(known: Call, call: Call) -> bool:
     asked, passed = ({_plain(value) for _, value in leaves(one.arguments)} - {""} for one in (known, call))
     return any(
         _plain(now) not in passed and (_plain(was) in asked or _is_other_outcome(key_of(path), was, now))
-        for path, was, now in other_fields(known, call)
+        for path, was, now in _unlike_values(ours, theirs)
     )
 
 
 def other_fields(known: Call, call: Call) -> Iterator[tuple[Path, Any, Any]]:
     """Each field that both results have with unlike values. Lists of unlike length are one such value."""
+    return _unlike_values(_parsed(known.result or ""), _parsed(call.result or ""))
 
-    def walk(path: Path, was: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
-        if len(path) > _DEEPEST_COMPARED:
-            return
-        if isinstance(was, dict) and isinstance(now, dict):
-            for key in (key for key in was if key in now):
-                yield from walk((*path, key), was[key], now[key])
-        elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-            # Plain items may come in any order. Records keep theirs, since fresh ids would shuffle them.
-            for n, (a, b) in enumerate(zip(*(sorted(one, key=_plain) for one in (was, now)), strict=True)):
-                yield from walk((*path, n), a, b)
-        elif was != now:
-            yield path, was, now
 
-    ours, theirs = _parsed(known.result or ""), _parsed(call.result or "")
-    if ours is not None and type(ours) is type(theirs):
-        yield from walk((), ours, theirs)
+def _unlike_values(was: Any, now: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
+    """Two results that are not both objects or both lists have no fields in common."""
+    if len(path) > _DEEPEST_COMPARED or (not path and type(was) is not type(now)):
+        return
+    if isinstance(was, dict) and isinstance(now, dict):
+        for key in (key for key in was if key in now):
+            yield from _unlike_values(was[key], now[key], (*path, key))
+    elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
+        # Plain items may come in any order. Records keep theirs, since fresh ids would shuffle them.
+        for n, (a, b) in enumerate(zip(sorted(was, key=_plain), sorted(now, key=_plain), strict=True)):
+            yield from _unlike_values(a, b, (*path, n))
+    elif was != now:
+        yield path, was, now
 
 
 def _plain(item: Any) -> str:

@@ -52,7 +52,8 @@ def extra_calls(attempt: AttemptAndGold) -> Iterator[Finding]:
         if further == "none" and not effect.is_shown_change:
             summary = f"{tool_name(attempt.model.calls[m])} is one call more than the gold allows"
             yield Finding(
-                m, _extra(attempt, m, summary, ". The gold allows no call beyond its own", "extra-call")
+                m,
+                extra_mistake(attempt, m, summary, ". The gold allows no call beyond its own", "extra-call"),
             )
         elif effect.reads or (further != "none" and m in attempt.working_pictures["model"]):
             continue
@@ -73,7 +74,7 @@ def half_done_changes(attempt: AttemptAndGold) -> Iterator[Finding]:
             subject = [call_subject(attempt, "model", [m]), call.result]
             asked = question(attempt, "half-done", subject, text, call_evidence(attempt, "model", [m]))
             remark = f". It {failure(call)}, perhaps after part of its work"
-            yield Finding(m, _extra(attempt, m, summary, remark, asked=asked), doubtful=True)
+            yield Finding(m, extra_mistake(attempt, m, summary, remark, asked=asked), doubtful=True)
 
 
 def _may_have_done_work(call: Call, effect: CallEffect) -> bool:
@@ -112,7 +113,7 @@ def _of_unknown_effect(attempt: AttemptAndGold, model: int) -> Finding:
     tool, asked = tool_name(attempt.model.calls[model]), attempt.reads_question("model", model)
     summary = f"the gold has no such call of {tool}, and it may change something"
     remark = ". The gold has no such call, and nothing tells whether it changes something"
-    return Finding(model, _extra(attempt, model, summary, remark, asked=asked), doubtful=True)
+    return Finding(model, extra_mistake(attempt, model, summary, remark, asked=asked), doubtful=True)
 
 
 def _may_do_no_harm(attempt: AttemptAndGold, model: int) -> bool:
@@ -138,13 +139,15 @@ def _extra_change(attempt: AttemptAndGold, model: int) -> Mistake:
     call = attempt.model.calls[model]
     if (counted := attempt.paired_jobs.get(job_of(attempt.model_tools[model], call))) is None:
         summary = f"{call_on_target(call)} is a change that the gold does not make"
-        return _extra(attempt, model, summary, ", a change that the gold does not make")
+        return extra_mistake(attempt, model, summary, ", a change that the gold does not make")
     other = call_place(attempt.model, counted)
     remark = f", one such change more than the gold makes. The one that counts as the gold's is {other}"
-    return _extra(attempt, model, f"{call_on_target(call)} is called more often than in the gold", remark)
+    return extra_mistake(
+        attempt, model, f"{call_on_target(call)} is called more often than in the gold", remark
+    )
 
 
-def _extra(
+def extra_mistake(
     attempt: AttemptAndGold,
     model: int,
     summary: str,

@@ -1,12 +1,13 @@
 """A look-up is mostly only the route. These are the cases in which it is not shown to be harmless."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from inspector.core.jsontext import Path, children, compact, key_of, plain_keys
 from inspector.core.settings import RESULT_COUNT_KEYS
 from inspector.core.text.patterns import lazy_pattern
+from inspector.core.trajectory import compact_arguments
 from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.checks.extra import extra_mistake
 from inspector.diagnosis.checks.finding import Finding, call_evidence, call_subject, question
 from inspector.diagnosis.checks.reply import PLACE
 from inspector.diagnosis.replies.reading import forbids
@@ -15,7 +16,6 @@ from inspector.diagnosis.wording import (
     argument_name,
     call_named,
     call_place,
-    call_with_arguments,
     capitalised,
     difference_clause,
     ended,
@@ -43,28 +43,28 @@ def further_look_ups(attempt: AttemptAndGold) -> Iterator[Finding]:
     if attempt.demands.further_calls != "lookups":
         return
     is_limited = not attempt.conversation.is_dialogue and forbids(attempt.request)
-    golds = {(call.name, compact(call.arguments)) for call in attempt.gold.calls}
+    golds = {(call.name, compact_arguments(call)) for call in attempt.gold.calls}
     switches = {(call.name, *one) for call in attempt.gold.calls for one in _switches(call.arguments)}
     for m, (call, tool) in enumerate(zip(attempt.model.calls, attempt.model_tools, strict=True)):
         if attempt.model_effects[m] != ("reads", "name") or m in attempt.failed or only_looks(call):
             continue
         own = [key for key, value in _switches(call.arguments) if (tool, key, value) not in switches]
-        if (g := attempt.stands_for.get(m)) is not None:
+        if own and (g := attempt.stands_for.get(m)) is not None:
             # The gold, the settings or the schema may allow the switch.
             found = (one for one in attempt.differences(g, m) if one.reason in _ALLOWED)
             own = sorted(set(own).difference(one.path[0] for one in found if one.path))
         if own:
             yield _may_harm(attempt, m, f"{argument_name((own[0],))} may make it change something")
         elif (
-            is_limited and (tool, compact(call.arguments)) not in golds and m not in attempt.in_group["model"]
+            is_limited and (tool, compact_arguments(call)) not in golds and m not in attempt.in_group["model"]
         ):
             yield _may_harm(attempt, m, "it may go against what the user forbids")
 
 
 def outdated_answers(attempt: AttemptAndGold) -> Iterator[Finding]:
     """The reply has the gold's value, though the same look-up gave the model another."""
+    reply = searchable(f" {attempt.model.final_reply}")
     for g, m in _with_other_data(attempt):
-        reply = searchable(f" {attempt.model.final_reply}")
         for path, was, now in other_fields(attempt.gold.calls[g], attempt.model.calls[m]):
             # The records of a list may only have changed places.
             is_field = all(isinstance(key, str) for key in path)
@@ -76,8 +76,10 @@ def outdated_answers(attempt: AttemptAndGold) -> Iterator[Finding]:
 
 def unmet_conditions(attempt: AttemptAndGold) -> Iterator[Finding]:
     """The user asks for a change only under a condition, and the look-up before it gave other data."""
+    if not _CONDITION.search(attempt.request):
+        return
     last_change = max((m for m, effect in enumerate(attempt.model_effects) if not effect.reads), default=-1)
-    for g, m in _with_other_data(attempt) if _CONDITION.search(attempt.request) else ():
+    for g, m in _with_other_data(attempt):
         wanted, call = attempt.gold.calls[g], attempt.model.calls[m]
         numbers = (path for path, was, _ in other_fields(wanted, call) if type(was) in (int, float))
         if m < last_change and (reports_otherwise(wanted, call) or not all(map(_is_id, numbers))):
@@ -125,16 +127,12 @@ def _switches(arguments: object) -> Iterator[tuple[str, str]]:
 
 
 def _may_harm(attempt: AttemptAndGold, model: int, reason: str) -> Finding:
-    call, where = attempt.model.calls[model], call_place(attempt.model, model)
-    text = f"Does this call of {tool_name(call)} only read, and keep to what the user allows?"
-    subject = call_subject(attempt, "model", [model])
+    tool, subject = tool_name(attempt.model.calls[model]), call_subject(attempt, "model", [model])
+    text = f"Does this call of {tool} only read, and keep to what the user allows?"
     asked = question(attempt, "look-up", subject, text, call_evidence(attempt, "model", [model]))
-    summary = f"the gold has no such call of {tool_name(call)}, and {reason}"
-    message = ended(
-        f"{capitalised(where)} is {call_with_arguments(call)}. The gold has no such call, and {reason}"
-    )
-    mistake = Mistake("extra-change", "extra change", summary, message, call.name, None, model, where)
-    return Finding(model, replace(mistake, model=call.arguments, question=asked), doubtful=True)
+    summary = f"the gold has no such call of {tool}, and {reason}"
+    remark = f". The gold has no such call, and {reason}"
+    return Finding(model, extra_mistake(attempt, model, summary, remark, asked=asked), doubtful=True)
 
 
 def _in_doubt(attempt: AttemptAndGold, gold: int, model: int, summary: str, is_reply: bool = True) -> Finding:

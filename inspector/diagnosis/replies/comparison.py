@@ -95,12 +95,11 @@ class ReplyComparison:
 
 def _without_asides(reply: str, gold: GoldReply, sources: Sources) -> str:
     """Blanks a title from a result, as in `#61 ("Cannot log in")`, and the zone of a time in UTC."""
-    results, known = f"{sources.looked_up} {sources.acknowledgements}", gold.whole.lower()
 
     def blanked(found: re.Match[str]) -> str:
-        said = (found[1] or found[2]).lower()
+        said, results = (found[1] or found[2]).lower(), f"{sources.looked_up} {sources.acknowledgements}"
         is_sourced = f'"{said}"' in results if found[1] else re.search(r":\d\dz", results)
-        return " " * len(found[0]) if is_sourced and said not in known else found[0]
+        return " " * len(found[0]) if is_sourced and said not in gold.whole.lower() else found[0]
 
     return _ASIDE.sub(blanked, reply[:LONGEST_REPLY])
 

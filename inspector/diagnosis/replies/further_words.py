@@ -57,11 +57,11 @@ def inserted_words(both: ReplyComparison) -> Iterator[Objection]:
 
 def wrong_weekday(both: ReplyComparison) -> Iterator[Objection]:
     """Models work the day of the week out themselves, and often get it wrong."""
-    known = " ".join(both.sources)
     for word, day in pairwise(both.model.terms):
         if word.text.lower() not in _WEEKDAYS or day.kind != "date" or word not in both.new:
             continue
         month, number = map(int, str(day.meaning).split("/"))
+        known = " ".join(both.sources)
         years = [year for _, year in day.qualifier] or re.findall(rf"(\d{{4}})-{month:02}-{number:02}", known)
         with suppress(ValueError):
             true = [_WEEKDAYS[date(int(year), month, number).weekday()] for year in years]
