@@ -65,7 +65,7 @@ _ORDINAL = "(?:st|nd|rd|th)"
 _HALF = r"[ap](?:m\b|\.m\b\.?)"
 _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _TOKEN = lazy_pattern(
-    rf"""(?P<date>\d{{4}}-\d\d-\d\d(?!\d)T?
+    rf"""(?=\S|\n|\ [-–]\ )(?:(?P<date>\d{{4}}-\d\d-\d\d(?!\d)T?
         |{_MONTH}\.?\ \d\d?{_ORDINAL}?\b(?![:.]\d)(?:,?\ \d{{4}}\b)?
         |\d\d?{_ORDINAL}?\ (?:of\ )?{_MONTH}(?:,?\ \d{{4}}\b)?)
     |(?P<time>(?P<hour>\d\d?)(?=:\d\d(?!\d)|\ ?{_HALF}|\ ?(?:-|–|to)\ ?\d\d?(?::\d\d)?\ ?{_HALF})
@@ -78,7 +78,7 @@ _TOKEN = lazy_pattern(
         (?:[\ -]?(?:degrees?\ (?=celsius|fahrenheit))?(?P<unit>{_UNIT})s?(?![^\W_])|{_ORDINAL}\b)?
         (?!(?<=\w)(?:\w|[._@]\w)))
     |(?P<word>\w+(?:[._@/]\w+|-(?=[^\W_]*\d)\w+|(?<=\d)-\w+)*(?:[+\#]{{1,2}}(?!\w)|(?<=\b(?-i:[A-Z]))-(?!\w))?)
-    |(?P<stop>[.!?]+(?!\S)|\n)|[,;()—]|\ [-–]\ """,
+    |(?P<stop>[.!?]+(?!\S)|\n)|[,;()—]|\ [-–]\ )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MARKUP = lazy_pattern(r"[*`]|^[ \t]*\d{1,2}[.)](?= \S)", re.MULTILINE)

@@ -94,9 +94,12 @@ def replaced(both: ReplyComparison) -> Iterator[Objection]:
 
 def shorter_list(both: ReplyComparison) -> Iterator[Objection]:
     """The gold's reply lists the names or ids that were asked for, and the model's lists only some."""
-    gold, items = both.gold, both.gold.facts
+    gold = both.gold
+    if not both.held or gold.confirms or not all(map(gold.is_given, both.new)):
+        return
+    items = gold.facts
     lost = [one for one in items if one not in both.held]
-    if not lost or lost == items or gold.confirms or not all(map(gold.is_given, both.new)):
+    if not lost or lost == items:
         return
     joints = [gold.text[a.start + len(a.text) : b.start].strip(" #") for a, b in pairwise(items)]
     is_list = joints[-1] in ("and", ", and") and set(joints[:-1]) <= {","}

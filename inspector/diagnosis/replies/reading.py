@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from string import ascii_lowercase
+from typing import NamedTuple, TypeVar
 
 from inspector.core.text.patterns import lazy_pattern
 from inspector.diagnosis.wording import excerpt
-from inspector.facts.claims import answer_in, claims_of, without_courtesies
+from inspector.facts.claims import Claim, answer_in, claims_of, without_courtesies
 from inspector.facts.value_sources import holds
 from inspector.values.choices import choice_of, sense_of
 from inspector.values.prose import is_code
@@ -40,6 +43,8 @@ _KEYS = lazy_pattern(r"\b\w++\\?[\"']?\s?:(?!\s?(?:true|false))")
 # "Nothing else was changed" and "no errors" deny nothing that was asked for.
 _HARMLESS_TO_DENY = frozenset(map(root, "else other further issue problem error worry".split()))
 _MOST_WORDS_OF_A_PHRASE = 3
+_LETTERS = frozenset(ascii_lowercase)
+_Key = TypeVar("_Key")
 
 
 class Sources(NamedTuple):
@@ -62,18 +67,27 @@ class Reply:
         opening = _YES_OR_NO.match(self.text)
         self.says_yes = bool(opening[1]) if opening else None
         """None unless it opens with yes or no."""
-        self.terms = [one for one in terms_of(self.text) if not opening or one.start >= opening.end()]
+        self._start = opening.end() if opening else 0
         self.is_phrase = self.says_yes is None and len(self.text.split()) <= _MOST_WORDS_OF_A_PHRASE
-        self.clauses: dict[int, list[Term]] = defaultdict(list)
-        self._by_sense: dict[object, list[Term]] = defaultdict(list)
-        for term in self.terms:
-            self._by_sense[sense_of(term)].append(term)
-            self.clauses[term.clause].append(term)
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [one for one in terms_of(self.text) if one.start >= self._start]
+
+    @cached_property
+    def clauses(self) -> dict[int, list[Term]]:
+        return _grouped(self.terms, attrgetter("clause"))
+
+    @cached_property
+    def _by_sense(self) -> dict[object, list[Term]]:
+        return _grouped(self.terms, sense_of)
 
     def like(self, term: Term) -> list[Term]:
         """Its terms that say the same as one of another text."""
         found = self._by_sense.get(sense_of(term), [])
-        return found if choice_of(term) is not None else [one for one in found if is_same(term, one)]
+        if not found or choice_of(term) is not None:
+            return found
+        return [one for one in found if is_same(term, one)]
 
     def labels(self, term: Term) -> set[object]:
         """What the rest of the term's clause says."""
@@ -129,13 +143,22 @@ class GoldReply(Reply):
     def __init__(self, text: str, sources: Sources, makes_changes: bool) -> None:
         super().__init__(answer_in(text))
         self.whole, self.sources, self.request = text, sources, Reply(sources.request)
-        self.claims, self._makes_changes = list(claims_of(self.text)), makes_changes
-        repeats_request = (
-            bool(sources.changes) and all(map(self.is_given, self.terms)) and self.says_yes is None
-        )
-        is_report = makes_changes or bool(self.claims) or repeats_request
-        self.confirms = bool(_ACKNOWLEDGES.fullmatch(self.text)) or (is_report and not asks(sources.request))
+        self._makes_changes = makes_changes
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return list(claims_of(self.text))
+
+    @cached_property
+    def confirms(self) -> bool:
         """Whether it reports that the job is done, as opposed to stating an answer."""
+        if _ACKNOWLEDGES.fullmatch(self.text):
+            return True
+        is_report = self._makes_changes or bool(self.claims) or self._repeats_request()
+        return is_report and not asks(self.sources.request)
+
+    def _repeats_request(self) -> bool:
+        return bool(self.sources.changes) and self.says_yes is None and all(map(self.is_given, self.terms))
 
     def is_given(self, term: Term) -> bool:
         """Whether the user's request has the term."""
@@ -147,12 +170,13 @@ class GoldReply(Reply):
 
     def is_act(self, term: Term) -> bool:
         """Whether it is the verb with which the gold says what it did."""
-        may_be_passive = self._makes_changes and not occurs(term, self.sources.looked_up)
-        acts = (one for one in self.claims if one.is_own or may_be_passive)
-        is_claimed = any(root(one.verb) == term.meaning for one in acts)
-        return term.kind == "word" and (
-            is_claimed or (self.confirms and self.text.endswith("I ", 0, term.start))
-        )
+        if term.kind != "word":
+            return False
+        if acts := [one for one in self.claims if root(one.verb) == term.meaning]:
+            may_be_passive = self._makes_changes and not occurs(term, self.sources.looked_up)
+            if may_be_passive or any(one.is_own for one in acts):
+                return True
+        return self.confirms and self.text.endswith("I ", 0, term.start)
 
     @cached_property
     def facts(self) -> list[Term]:
@@ -172,9 +196,9 @@ class GoldReply(Reply):
         """Whether a confirmation says it beside the changes, and not only to describe them."""
         if self.is_given(term) or any(term.start in span for span in self._descriptions):
             return False
-        if occurs(term, self.sources.changes) or occurs(term, self.sources.acknowledgements):
+        if not (term.is_exact or self.is_in_results(term)):
             return False
-        return term.is_exact or self.is_in_results(term)
+        return not (occurs(term, self.sources.changes) or occurs(term, self.sources.acknowledgements))
 
     @cached_property
     def _descriptions(self) -> list[range]:
@@ -201,6 +225,8 @@ def forbids(request: str) -> bool:
 
 def occurs(term: Term, text: str) -> bool:
     """Whether arguments or results have the term, also as cents or seconds, or in the 24-hour clock."""
+    if not text:
+        return False
     if isinstance(value := term.meaning, Decimal):
         return any(holds(text, f"{one:f}") for one in (value, -value, value * 100, value * 60))
     if term.kind == "time":
@@ -208,11 +234,27 @@ def occurs(term: Term, text: str) -> bool:
         return any(f"{one}:{minute:02}" in text for one in (hour or 12, hour + 12, f"{hour:02}"))
     if term.kind == "date":
         return "-{:02}-{:02}".format(*map(int, value.split("/"))) in text or term.text.lower() in text
-    spellings = (one for one in {value, term.text.lower()} if one in text)
-    # A stem matches the start of a word, unless it is so short that many words start with it.
-    return any(
-        re.search(rf"(?<![a-z]){re.escape(one)}{'(?![a-z])' * (len(one) < 3)}", text) for one in spellings
-    )
+    return _starts_a_word(value, text) or _starts_a_word(term.text.lower(), text)
+
+
+def _starts_a_word(stem: str, text: str) -> bool:
+    """A stem so short that many words start with it must be the whole word."""
+    at = text.find(stem)
+    while at >= 0:
+        beside = text[max(0, at - 1) : at] + (
+            text[at + len(stem) : at + len(stem) + 1] if len(stem) < 3 else ""
+        )
+        if _LETTERS.isdisjoint(beside):
+            return True
+        at = text.find(stem, at + 1)
+    return False
+
+
+def _grouped(terms: list[Term], key: Callable[[Term], _Key]) -> dict[_Key, list[Term]]:
+    groups = defaultdict(list)
+    for term in terms:
+        groups[key(term)].append(term)
+    return groups
 
 
 def around(text: str, term: Term) -> str:
