@@ -4,7 +4,7 @@ scipy's versions call a function on each resample's values. Here every statistic
 so all resamples are one matrix product, which ten runs and their 45 pairs need. The tests compare the two.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class TaskValues:
     def __len__(self) -> int:
         return len(self.table)
 
-    @property
+    @cached_property
     def value(self) -> float:
         return float(_statistic(self.table.sum(0)))
 
@@ -54,11 +54,21 @@ class TaskValues:
     @cached_property
     def resampled(self) -> Array:
         """Samples of one length get the same draws, which keeps them paired."""
-        draws = _draws(len(self), _RESAMPLES, False)
-        return np.concatenate([_statistic(np.tensordot(counts, self.table, 1)) for counts in draws])
+        return _statistic(self._sums(_RESAMPLES, swaps=False))
+
+    @cached_property
+    def swapped(self) -> Array:
+        """For each permutation, the sums over the tasks in which two runs change places."""
+        return self._sums(_PERMUTATIONS, swaps=True)
 
     def at(self, rows: Sequence[int]) -> "TaskValues":
         return TaskValues(self.table[list(rows)])
+
+    def _sums(self, count: int, swaps: bool) -> Array:
+        rows = max(1, _CELLS_AT_ONCE // len(self))
+        draws = (_drawn(len(self), at, min(rows, count - at), swaps) for at in range(0, count, rows))
+        # In this order the product is twice as quick, and each sum's values lie side by side.
+        return np.concatenate([np.tensordot(self.table.T, some.T, 1) for some in draws], -1).T
 
 
 class Estimate(NamedTuple):
@@ -95,7 +105,7 @@ def paired_test(first: TaskValues | Sequence[float], second: TaskValues | Sequen
         swaps = (np.arange(2 ** len(differing))[:, None] >> np.arange(len(differing))) & 1
         moved = np.tensordot(swaps.astype(float), differing, 1)
     else:
-        moved = np.concatenate([np.tensordot(s, change, 1) for s in _draws(len(a), _PERMUTATIONS, True)])
+        moved = b.swapped - a.swapped
     by_luck = _statistic(a.table.sum(0) + moved) - _statistic(b.table.sum(0) - moved)
     as_large = int((np.abs(by_luck) >= abs(difference) - 1e-12).sum())
     p = as_large / len(by_luck) if exact else (as_large + 1) / (len(by_luck) + 1)
@@ -124,11 +134,6 @@ def _statistic(sums: Array) -> Array:
 def _interval(values: Array, tasks: int) -> tuple[float | None, float | None]:
     low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2])
     return (float(low), float(high)) if tasks > 1 else (None, None)
-
-
-def _draws(tasks: int, count: int, swaps: bool) -> Iterator[Array]:
-    rows = max(1, _CELLS_AT_ONCE // tasks)
-    return (_drawn(tasks, start, min(rows, count - start), swaps) for start in range(0, count, rows))
 
 
 @lru_cache(maxsize=4)

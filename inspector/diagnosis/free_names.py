@@ -123,6 +123,7 @@ class FreeNames:
         """`partners` gives the model's call for a gold call, and `paired` the reverse. Both grow."""
         self._gold, self._model, self._partners, self._paired = gold, model, partners, paired
         self.ids = IssuedIds(gold.trajectory, gold.effects, gold.sources, model.trajectory, partners)
+        self._renamed: dict[tuple[int, int], dict[Path, Any]] = {}
 
     def free(self, gold: int, model: int) -> tuple[frozenset[Path], frozenset[Path]]:
         """The places in which these two calls may have different names, and those in which they perhaps may.
@@ -149,6 +150,12 @@ class FreeNames:
         """What the model must pass where a gold call names something that an earlier call made."""
         if not self._gold.made and not self._gold.has_results:
             return {}
+        # Only a new pair changes them.
+        if (key := (gold, len(self._partners))) not in self._renamed:
+            self._renamed[key] = self._find_renamed(gold)
+        return self._renamed[key]
+
+    def _find_renamed(self, gold: int) -> dict[Path, Any]:
         own = {resource.named_at for resource in self._gold.made.get(gold, ())}
         found = {}
         for path, value in leaves(self._gold.trajectory.calls[gold].arguments):

@@ -67,10 +67,11 @@ def _logged_values(run: Run) -> Iterator[Any]:
 
 
 def _own_fields(value: Any, depth: int) -> Iterator[dict[str, Any]]:
+    inner = value[:_MOST_IN_LIST] if isinstance(value, list) else []
     if isinstance(value, dict):
         yield value
-    inner = value[:_MOST_IN_LIST] if isinstance(value, list) else (first(value, key) for key in _ENVELOPES)
-    for one in inner if depth and isinstance(value, dict | list) else ():
+        inner = [value[key] for key in _ENVELOPES if key in value]
+    for one in inner if depth else ():
         yield from _own_fields(one, depth - 1)
 
 

@@ -109,11 +109,11 @@ def with_images_in_reach(text: bytes, gold: Path, roots: Roots) -> bytes:
 
 def _within_reach(reference: str, folder: Path, roots: Roots, own: Roots) -> str:
     """The reference under which the gold finds this image, and not another one of the same name."""
-    if not (source := roots.resolve(reference[:4096]).path):
+    if not (source := roots.find(reference[:4096])):
         return reference
     with os_errors_as(f"{folder}: cannot copy {source.name} here"):
         image = source.read_bytes()
-        if found := own.resolve(reference[:4096]).path:
+        if found := own.find(reference[:4096]):
             if found.read_bytes() == image:
                 return reference
             reference = f"images/{hashlib.sha256(image).hexdigest()[:12]}/{file_name(reference)}"

@@ -60,7 +60,7 @@ def _stored(image: SeenImage, roots: Roots) -> _Stored | None:
             length = len("".join(text.split()) if "\n" in text else text) * 3 // 4
             _known[image] = _Stored(None, length)
         else:
-            file = roots.resolve(image.reference).path
+            file = roots.find(image.reference)
             _known[image] = _Stored(file, file.stat().st_size) if file else None
     return _known[image]
 

@@ -46,7 +46,7 @@ class Picture:
         return self.seen.span.base64(self.source) if self.seen and self.seen.span else self.base64
 
     def is_at_hand(self, roots: Roots) -> bool:
-        return self.reference is None or roots.resolve(self.reference).path is not None
+        return self.reference is None or roots.find(self.reference) is not None
 
 
 class Frame(NamedTuple):
@@ -98,14 +98,14 @@ class TaskPictures:
         return picture
 
     def _key(self, image: SeenImage) -> object:
-        return (image.path and self.roots.resolve(image.reference).path) or (image.source, image.span)
+        return (image.path and self.roots.find(image.reference)) or (image.source, image.span)
 
     def _read_before(self, image: SeenImage) -> Iterator[Picture]:
         """The pictures that may be a file which a call names, and which its side has not met."""
         if image.path and not image.role:
             yield from (p for p in self.all if file_name(p.reference or "") == file_name(image.path))
             # Recordings often saw the task's image under another name.
-            if "://" not in image.path and self.roots.resolve(image.path).path is None:
+            if "://" not in image.path and self.roots.find(image.path) is None:
                 yield from self.inputs
 
 

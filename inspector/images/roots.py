@@ -29,18 +29,18 @@ class Roots:
         parents = [folder.parent for folder in folders if folder.name in _DATA_FOLDERS]
         self.folders = tuple(dict.fromkeys([*folders, *parents, *self._media]))
 
-    def holds(self, reference: str) -> bool:
-        """Quicker than `resolve` for a file that is missing, because it does not look for the reason."""
-        return (
-            any(map(os.path.lexists, self._candidates(reference)))
-            and self.resolve(reference).path is not None
-        )
+    def find(self, reference: str) -> Path | None:
+        """Quicker than `resolve`, because it does not look for the reason why a file is missing."""
+        return self._first_allowed(filter(os.path.lexists, self._candidates(reference))).path
 
     def resolve(self, reference: str) -> ResolvedPath:
         """Tries the path from each root, then the file's name in the usual folders of images."""
-        if "://" in reference.removeprefix("file://"):
+        if _is_url(reference):
             return ResolvedPath(None, refusal="URLs are never fetched")
-        tried = tuple(map(Path, self._candidates(reference)))
+        return self._first_allowed(self._candidates(reference))
+
+    def _first_allowed(self, candidates: Iterable[str]) -> ResolvedPath:
+        tried = tuple(map(Path, candidates))
         refusal = ""
         for candidate in tried:
             try:
@@ -57,6 +57,8 @@ class Roots:
         return ResolvedPath(None, tried, refusal)
 
     def _candidates(self, reference: str) -> list[str]:
+        if _is_url(reference):
+            return []
         written = reference.removeprefix("file://").replace("\\", "/")
         name = file_name(written)
         # On Windows, merely resolving //host/share would contact that host.
@@ -64,3 +66,7 @@ class Roots:
         paths += [(root, f"{folder}/{name}") for root in self.folders for folder in _IMAGE_FOLDERS]
         paths += [(folder, name) for folder in self._media]
         return list(dict.fromkeys(os.path.normpath(os.path.join(*parts)) for parts in paths))  # noqa: PTH118
+
+
+def _is_url(reference: str) -> bool:
+    return "://" in reference.removeprefix("file://")

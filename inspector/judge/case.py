@@ -70,7 +70,7 @@ class JudgeCase:
         later = seen.all[len(seen.of_task) :]
         if self.matter == "question" and self.call is not None and shapes_of(self.trajectory, self.call):
             later = [one for one in later if one in (seen.in_view[self.call], seen.after(self.call))]
-        at_hand = (one for one in later if one.span or self.roots.holds(one.reference[:4096]))
+        at_hand = (one for one in later if one.span or self.roots.find(one.reference[:4096]))
         return [*seen.of_task, *(one for one in at_hand if one.role or one.made_by is not None)]
 
     @cached_property
@@ -81,7 +81,7 @@ class JudgeCase:
         return (content_hash([self.content, stamps]),) if stamps else self.contents
 
     def _image(self, reference: str) -> str:
-        path = self.roots.resolve(reference).path if self.roots.holds(reference[:4096]) else None
+        path = self.roots.find(reference[:4096])
         return _file_hash(path, stamp(path)) if path else reference
 
 

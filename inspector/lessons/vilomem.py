@@ -109,7 +109,7 @@ def _places(reference: str, roots: Roots, file: Path) -> tuple[str, ...]:
     if not (parts := _IN_BENCHMARK.fullmatch(reference)):
         return (reference,) if reference else ()
     for written in (f"{parts[1]}/images/{parts[2]}", reference):
-        if found := roots.resolve(written).path:
+        if found := roots.find(written):
             owner = found.parent.parent
             if found.parent.name != "images" or owner.name == parts[1] or owner == file.parent.resolve():
                 return (str(found),)

@@ -110,6 +110,7 @@ class Cache:
         # Not in WAL mode, which is unsafe in the home folders that clusters keep on NFS.
         with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")) as database:
             database.text_factory = bytes  # A damaged row can pass for text.
+            database.execute("PRAGMA synchronous = OFF")  # What a power cut damages is computed again.
             for table in get_args(Table):
                 database.execute(f"CREATE TABLE IF NOT EXISTS {table} (key BLOB PRIMARY KEY, value BLOB)")
             yield database

@@ -44,7 +44,7 @@ def dangling_resource(task: LintedRecord) -> Iterator[LintFinding]:
             # Where the task's image is at hand under its own name, no other name stands for it.
             beside_image = resource.kind == "image" and files.first_written < step and files.has_own_image
             is_suspect = later is not None or files.is_unread_before(resource, step) or beside_image
-            if not is_suspect or task.roots.holds(resource.reference):
+            if not is_suspect or task.roots.find(resource.reference):
                 continue
         message, fix = f"reads {resource.name}, which no earlier step wrote", None
         if later is not None:
@@ -147,7 +147,7 @@ class _FileIndex:
                 if resource.in_arguments and not resource.uses:
                     self._unread[resource.kind].append((step, resource))
                     self._first_unread.setdefault(_ending(resource), step)
-        self.has_own_image = bool(images and graph.resources[0].uses and task.roots.holds(images[0]))
+        self.has_own_image = bool(images and graph.resources[0].uses and task.roots.find(images[0]))
 
     def extends_another(self, resource: Resource) -> bool:
         """As `cat_marked.png` does `cat.png`."""

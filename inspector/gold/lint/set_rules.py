@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import BufferedReader
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from inspector.core.jsontext import compact, content_hash
@@ -104,9 +103,10 @@ class _TaskNote:
 
     def _of_images(self, measure: Callable[[BufferedReader], object]) -> tuple[object, ...]:
         found: dict[str, object] = {image: image.removeprefix("./") for image in self.images}
-        for image in filter(self.roots.holds, self.images):
-            with suppress(OSError), (self.roots.resolve(image).path or Path()).open("rb") as file:
-                found[image] = measure(file)
+        for image in self.images:
+            if path := self.roots.find(image):
+                with suppress(OSError), path.open("rb") as file:
+                    found[image] = measure(file)
         return tuple(found.values())
 
 
@@ -137,7 +137,7 @@ def same_task(gold: Run, notes: Mapping[Key, _TaskNote]) -> Iterator[LintFinding
 def note_missing_images(task: LintedRecord) -> list[str] | None:
     """None for a task without image files."""
     files = [image for image in task.trajectory.images if not re.match(r"data:|https?:", image)]
-    return [image for image in files if not task.roots.holds(image)] if files else None
+    return [image for image in files if not task.roots.find(image)] if files else None
 
 
 def missing_image(gold: Run, notes: Mapping[Key, list[str] | None]) -> Iterator[LintFinding]:

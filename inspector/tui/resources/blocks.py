@@ -128,6 +128,10 @@ class BlockStrip(Strip):
     def _segments(self, segments: list[Segment]) -> None:
         self._styled = segments
 
+    @property
+    def text(self) -> str:
+        return "".join(map(chr, self._cells[:, 0]))
+
     def crop(self, start: int, end: int | None = None) -> Strip:
         cells = self._cells[max(0, start) : end]
         return self if len(cells) == len(self._cells) else BlockStrip(cells, self._system)
