@@ -120,7 +120,7 @@ def models_and_styles_loaded_once():
         return sessions[weights]
 
     def parsed(self, css, **options):
-        if (key := (css, *options.items(), *self._variables.items())) not in rules:
+        if (key := (css, *options.items(), *self._variables.values())) not in rules:
             rules[key] = parse(self, css, **options)
         return rules[key]
 

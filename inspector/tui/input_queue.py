@@ -101,14 +101,16 @@ def _acts(event: events.Event) -> bool:
     return isinstance(event, events.Key | events.Paste | events.MouseUp)
 
 
-def _reach(marker: asyncio.Future[None]) -> None:
-    """Textual inspects each callback, which is slow for a built-in method such as `set_result`."""
-    marker.set_result(None)
+class _Marker(asyncio.Future[None]):
+    """Textual inspects a method once, but what `call_later` is given anew for each call."""
+
+    def reach(self) -> None:
+        self.set_result(None)
 
 
 async def _drained(node: DOMNode) -> None:
     """Returns when the node has handled the messages that it has now, or has been removed."""
-    reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-    if node.is_attached and node.call_later(_reach, reached):
+    reached = _Marker()
+    if node.is_attached and node.post_message(events.Callback(reached.reach)):
         ends: list[asyncio.Future[Any]] = [reached] if isinstance(node, App) else [reached, node.task]
         await asyncio.wait(ends, timeout=_LONGEST_WAIT_SECONDS, return_when=asyncio.FIRST_COMPLETED)

@@ -1,16 +1,26 @@
 """Drives the app by keys and reads its screen."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from unittest import mock
 
+from textual._compositor import Compositor
+from textual._wait import wait_for_idle
 from textual.events import Key
 
 from inspector.core import trajectory
 from inspector.tui.app import InspectorApp
 from inspector.tui.keymap import key_name
 from inspector.workspace.workspace import Workspace
+from tests.tui.diagnosed_once import diagnosed_once
 
 SMALL, LARGE = (80, 24), (200, 50)
+_compose_frame = Compositor.render_update
+
+
+def _skip_frame(compositor, full=False, **options):
+    """A screenshot asks for a full one."""
+    return _compose_frame(compositor, full, **options) if full else None
 
 
 def make_app(*files, task=None, blind=False, use_processes=False, **options):
@@ -23,19 +33,26 @@ def make_app(*files, task=None, blind=False, use_processes=False, **options):
 
 
 class Driver:
-    def __init__(self, pilot):
+    def __init__(self, pilot, paints_every_frame=True):
         self.pilot, self.app, self.state = pilot, pilot.app, pilot.app.state
+        self.paints_every_frame = paints_every_frame
 
     @property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        """From the widgets' pieces of each line. Joining them as Textual does takes longer than drawing."""
+        compositor = self.app.screen._compositor
+        lines = compositor._render_chops(compositor.size.region, lambda _: True)
+        return "\n".join(
+            "".join(piece.text for piece in line.values() if piece is not None) for line in lines
+        )
 
     async def until(self, condition, seconds=120):
         try:
             async with asyncio.timeout(seconds):
                 while not condition():
                     self.raise_bugs()
-                    await self.pilot.pause(0.02)
+                    await asyncio.sleep(0.01)
+                    await self._messages_handled()
         except TimeoutError:
             raise AssertionError(f"it never happened; the screen shows:\n{self.text}") from None
 
@@ -55,12 +72,24 @@ class Driver:
                 and not any(w.is_running for w in self.app.workers)
             )
         )
-        await self.pilot.pause()
+        await self.pause()
+
+    async def pause(self):
+        """Like Pilot.pause, which sends a message to each widget to learn that it has no others."""
+        await self._messages_handled()
+        await wait_for_idle(0)
+        self.app.screen._on_timer_update()
+        if not self.paints_every_frame:
+            _compose_frame(self.app.screen._compositor, screen_stack=self.app._background_screens)
+
+    async def _messages_handled(self):
+        while self.app.is_running and any(one.message_queue_size for one in (self.app, *self.app._registry)):
+            await asyncio.sleep(0)
 
     async def press(self, *keys):
         for key in keys:
             await self.tap(key)
-        await self.pilot.pause()
+        await self.pause()
 
     async def do(self, id):
         await self.press(f":{id}")
@@ -88,11 +117,14 @@ class Driver:
 
 
 @asynccontextmanager
-async def driven(*files, size=SMALL, **options):
-    async with make_app(*files, **options).run_test(size=size, notifications=True) as pilot:
-        driver = Driver(pilot)
-        await driver.settled()
-        yield driver
-        # A real exit does this before it removes the screens, and `run_test` does not.
-        driver.app.workers.cancel_all()
+async def driven(*files, size=SMALL, every_frame=False, **options):
+    """Without `every_frame`, the screen is painted once it has come to rest, and whenever it is read."""
+    skipped = nullcontext() if every_frame else mock.patch.object(Compositor, "render_update", _skip_frame)
+    with diagnosed_once(), skipped:
+        async with make_app(*files, **options).run_test(size=size, notifications=True) as pilot:
+            driver = Driver(pilot, every_frame)
+            await driver.settled()
+            yield driver
+            # A real exit does this before it removes the screens, and `run_test` does not.
+            driver.app.workers.cancel_all()
     driver.raise_bugs()

@@ -107,12 +107,12 @@ def test_the_walks_start_on_every_screen_and_send_thousands_of_keys():
 async def test_random_keys_raise_no_exception(files, screen, opened, size, way_in):
     """M3INSPECT_TEST_SEED gives other walks."""
     chance, sent = random.Random(f"{os.environ.get('M3INSPECT_TEST_SEED', '')}{screen}{opened}{way_in}"), 0
-    async with driven(*files[opened], size=size, encoder="lexical") as app:
+    async with driven(*files[opened], size=size, every_frame=True, encoder="lexical") as app:
         # Quitting would end the walk early.
         app.app.exit = lambda *_, **__: None
         for key in way_in.split():
             await send(app, key)
-            await app.pilot.pause()
+            await app.pause()
             await app.until(lambda: app.app.screen.is_modal or not any(j.is_running for j in app.app.workers))
         await app.until(lambda: screen in [type(one).__name__ for one in app.app.screen_stack], 20)
         while sent < KEYS_A_WALK:

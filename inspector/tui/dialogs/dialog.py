@@ -22,7 +22,7 @@ class Dialog(ModalScreen[_T], StateReader):
 
     def __init__(self, box: Widget, title: str, keys: str) -> None:
         super().__init__()
-        self._box = box.add_class("dialog")
+        self._box = box.add_class("dialog", update=False)
         self.entitle(title, keys)
 
     def compose(self) -> ComposeResult:

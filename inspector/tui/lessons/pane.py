@@ -56,7 +56,7 @@ class LessonsView(Horizontal):
 
     def compose(self) -> ComposeResult:
         yield LessonsPane(self._show_map)
-        yield self._canvas.add_class("map")
+        yield self._canvas.add_class("map", update=False)
 
     def on_resize(self) -> None:
         self._show_map(self._map)

@@ -50,7 +50,7 @@ class FilmView(PictureView):
     def compose(self) -> ComposeResult:
         yield self._note.set_classes("caption")
         whole, close = Vertical(self._before, self._after), Vertical(self._view, self._gold)
-        yield Horizontal(whole.add_class("whole"), close.add_class("close"))
+        yield Horizontal(whole.add_class("whole", update=False), close.add_class("close", update=False))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_compared = len(self.state.task.sides) > 1

@@ -228,7 +228,7 @@ class ReasonScreen(ChoiceScreen[str]):
     def __init__(self, title: str, categories: Sequence[str], call: str) -> None:
         super().__init__(title, {one: one for one in categories} | {_NO_REASON: "no reason"}, _NO_REASON)
         self._title, self._selected, self.call = title, call, ""
-        self.add_class("roomy")
+        self.add_class("roomy", update=False)
         self.action_switch_call()
 
     def action_switch_call(self) -> None:

@@ -38,4 +38,4 @@ class FullScreenPane(FullScreen):
         self._pane = pane
 
     def body(self) -> ComposeResult:
-        return TaskHeading(), self._pane.add_class("pane")
+        return TaskHeading(), self._pane.add_class("pane", update=False)

@@ -96,7 +96,7 @@ class TabbedPanes(Vertical, Unpainted):
         yield TabBar(self)
         for name, pane in self.panes.items():
             pane.display = name == self.active
-            yield pane.add_class("pane")
+            yield pane.add_class("pane", update=False)
 
     @on(events.DescendantFocus)
     @on(events.DescendantBlur)
@@ -104,7 +104,7 @@ class TabbedPanes(Vertical, Unpainted):
         self.query_one(TabBar).refresh()
 
     async def add(self, tab: Tab, state: AppState) -> None:
-        self.panes[tab.name] = pane = tab.make_pane().add_class("pane")
+        self.panes[tab.name] = pane = tab.make_pane().add_class("pane", update=False)
         self.badges[tab.name], pane.display = tab.badge, False
         await self.mount(pane)
         self.activate(tab.name if tab.opens_first(state) else self.active)

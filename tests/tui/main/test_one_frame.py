@@ -43,7 +43,7 @@ async def test_the_next_task_or_call_takes_one_frame_and_no_layout(m3bench, tmp_
     gold = json.loads((m3bench / "gold.json").read_bytes())
     attempts = [json.loads(line) for line in (m3bench / "noisy.jsonl").read_bytes().splitlines()[:7]]
     write(tmp_path / "gold.jsonl", *(one for one in gold if one["id"] in {own["id"] for own in attempts}))
-    async with driven(write(tmp_path / "run.jsonl", *attempts), size=size) as app:
+    async with driven(write(tmp_path / "run.jsonl", *attempts), size=size, every_frame=True) as app:
         await app.pilot.pause(0.3)
         for key in "]jk]]j[]]]":
             before = app.text
@@ -55,7 +55,8 @@ async def test_the_next_task_or_call_takes_one_frame_and_no_layout(m3bench, tmp_
 
 
 async def test_a_covered_screen_adds_no_frame_to_a_key(tmp_path, work):
-    async with driven(write(tmp_path / "gold.jsonl", record(call(city="Oslo"))), size=LARGE) as app:
+    gold = write(tmp_path / "gold.jsonl", record(call(city="Oslo")))
+    async with driven(gold, size=LARGE, every_frame=True) as app:
         await app.tap("e")
         app.app.screen_stack[0].refresh()
         await app.pilot.pause(0.3)
@@ -87,7 +88,7 @@ def test_no_pane_appears_for_what_the_files_lack(run, absent):
 async def test_the_next_task_is_diagnosed_and_drawn_before_its_key(tmp_path, monkeypatch):
     for name, city in (("gold", "Oslo"), ("run", "Bern")):
         run = write(tmp_path / f"{name}.jsonl", *(record(call(city=city + n), id=n) for n in "ab"))
-    async with driven(run, size=LARGE) as app:
+    async with driven(run, size=LARGE, every_frame=True) as app:
         monkeypatch.setattr(app.state.loader, "load_ahead", lambda _: None)
         for owner, name in (
             (Workspace, "diagnose"),

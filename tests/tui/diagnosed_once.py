@@ -1,0 +1,42 @@
+"""Most tests of the app open the same samples, and diagnosing them again would be half of each start."""
+
+from contextlib import contextmanager
+from hashlib import sha256
+from unittest import mock
+
+from inspector.diagnosis.engine import diagnose
+
+_CALLERS = "inspector.workspace.workspace", "inspector.scoring.explanation.explanation"
+_known = {}
+
+
+class _NotingRoots:
+    """Notes what each file that a diagnosis looks for holds."""
+
+    def __init__(self, roots):
+        self._roots, self.contents = roots, {}
+
+    def find(self, reference):
+        self.contents[reference] = _content(self._roots, reference)
+        return self._roots.find(reference)
+
+
+def _content(roots, reference):
+    return (path := roots.find(reference)) and sha256(path.read_bytes()).digest()
+
+
+def _diagnose(*inputs):
+    """Gives an earlier diagnosis where all the inputs are equal, and so are the images that it looked at."""
+    *values, roots = inputs
+    key = sha256(repr(values).encode()).digest()
+    contents, diagnosis = _known.get(key, ({}, None))
+    if diagnosis is None or any(_content(roots, name) != one for name, one in contents.items()):
+        diagnosis = diagnose(*values, noting := _NotingRoots(roots))
+        _known[key] = noting.contents, diagnosis
+    return diagnosis
+
+
+@contextmanager
+def diagnosed_once():
+    with mock.patch(f"{_CALLERS[0]}.diagnose", _diagnose), mock.patch(f"{_CALLERS[1]}.diagnose", _diagnose):
+        yield
