@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -10,6 +11,8 @@ from tests.support import DATA, ROOT, STARTUP
 
 # The workers fill the cores already, and NumPy's and PyTorch's threads would spin while they wait for one.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# glibc would hand each large array's memory back at once, and fetch it again page by page.
+os.environ["GLIBC_TUNABLES"] = "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=268435456"
 # Without bytecode, every worker and every started program would compile its modules again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -64,6 +67,15 @@ def own_cache(tmp_path_factory):
         for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_state(own_cache):
+    """A test may get the `tmp_path` of an earlier one, and must not recover that one's unsaved edits."""
+    shared = os.environ["M3INSPECT_STATE_DIR"]
+    os.environ["M3INSPECT_STATE_DIR"] = f"{shared}-{uuid4().hex}"
+    yield
+    os.environ["M3INSPECT_STATE_DIR"] = shared
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import warnings
 from contextlib import chdir, contextmanager
-from functools import cache
+from functools import lru_cache
 from subprocess import CompletedProcess
 from unittest import mock
 
@@ -18,8 +18,10 @@ from inspector.cli.main import main
 _HIDDEN_BY_PYTHON = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
 
-def call_main(arguments, env, cwd, input):
+def call_main(arguments, env, cwd, input, can_ask=False):
+    """With `can_ask`, the command takes its input for a person's typing."""
     stdin, stdout, stderr = _stream(input), _stream(), _stream()
+    stdin.isatty = stderr.isatty = lambda: can_ask
     _forget_earlier_commands()
     with (
         mock.patch.dict(os.environ, env),
@@ -50,17 +52,17 @@ def _written(stream):
 
 def _forget_earlier_commands():
     """Empties what the package's modules remember, so that no command is helped or misled by another."""
-    for name, module in sys.modules.copy().items():  # A finalizer or a thread may import meanwhile.
-        if name.startswith("inspector."):
-            for function in _cached_functions(module):
-                function.cache_clear()
+    for function in _cached_functions(len(sys.modules)):
+        function.cache_clear()
     if credentials := sys.modules.get("inspector.core.text.credentials"):
         credentials._key_variables.clear()
 
 
-@cache
-def _cached_functions(module):
-    return [one for one in vars(module).values() if hasattr(type(one), "cache_clear")]
+@lru_cache(maxsize=1)
+def _cached_functions(_modules_imported):
+    # A copy, since a finalizer or a thread may import meanwhile.
+    ours = [module for name, module in sys.modules.copy().items() if name.startswith("inspector.")]
+    return {one for module in ours for one in vars(module).values() if hasattr(type(one), "cache_clear")}
 
 
 @contextmanager

@@ -32,7 +32,7 @@ PARTS = {
     "data": ("the real runs in ../shared", {"m3bench", "shared_data", "real_logs", "SHARED", "TAU_BENCH"}),
     "search": ("a long random search for crashes", set()),
 }
-# One worker runs all the tests of such a part, so that it is started once.
+# One worker runs all the tests of such a part, so that it is started once. So the real set is embedded once too.
 _STARTED_ONCE = ("install", "model", "database")
 # `m3inspect` starts a process only for the `offline` fixture, and the editor is a script of three lines.
 _QUICK_HELPERS = {"m3inspect", "replacing_editor"}
@@ -70,8 +70,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker(mark)
         if marks:
             item.add_marker("slow")
-            if marks[0] in _STARTED_ONCE and not item.get_closest_marker("xdist_group"):
-                item.add_marker(pytest.mark.xdist_group(marks[0]))
+            group = marks[0] if marks[0] in _STARTED_ONCE else "m3bench" * ("m3bench" in names)
+            if group and not item.get_closest_marker("xdist_group"):
+                item.add_marker(pytest.mark.xdist_group(group))
         rank[item] = list(PARTS).index(marks[0]) if marks else len(PARTS)
     items.sort(key=rank.get)
 

@@ -1,7 +1,7 @@
 """pyproject.toml declares exactly what the package imports, each with a floor and a cap."""
 
-import ast
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -23,11 +23,7 @@ KNOWN = {"backports": ["backports.zstd"], "compression": [], "inspector": []}
 
 def imported_modules():
     for path in (ROOT / "inspector").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield node.module
+        yield from re.findall(r"^ *(?:import|from(?= \S+ import )) (\w[\w.]*)", path.read_text(), re.M)
 
 
 def test_what_is_imported_is_declared_and_what_is_declared_is_imported():

@@ -52,16 +52,15 @@ def typed(line, folder, env, seconds=300):
 
 
 def run_line(line, folder, env):
-    """In this process, unless the line needs a shell, opens the app, or asks before it starts."""
+    """In this process, unless the line needs a shell or opens the app. It agrees to every question."""
     name, *words = shlex.split(line, comments=True)
     is_plain = name == "m3inspect" and not re.search(r"[|<>$&;`]", line)
     if is_plain and words[0] in set(commands.list_commands(None)) - {"open", "demo"}:
         arguments = [one for word in words for one in expanded(word, folder)]
-        done = call_main(arguments, env, folder, "")
-        if not (done.returncode == 2 and "--yes" in done.stderr):
-            assert done.returncode == 0 and "Traceback" not in done.stderr, f"{line}\n{done.stderr}"
-            return
-    typed(line, folder, env)
+        done = call_main(arguments, env, folder, "y\n" * 20, can_ask=True)
+        assert done.returncode == 0 and "Traceback" not in done.stderr, f"{line}\n{done.stderr}"
+    else:
+        typed(line, folder, env)
 
 
 def expanded(word, folder):

@@ -28,6 +28,8 @@ Spellings = dict[str, str]
 _VERSION = 1
 _CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.|.", re.DOTALL)
 _MOST_TRIES = 20
+# So that a weak password cannot be found by trying many against its mark.
+_ROUNDS = 20_000
 
 
 def true_secrets(before: Records, after: Records) -> list[str]:
@@ -159,6 +161,5 @@ def _spelling_mark(spelling: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _mark(secret: str) -> str:
-    # Stretched, so that a weak password cannot be found by trying many against its mark.
-    digest = hashlib.pbkdf2_hmac("sha256", secret.encode("utf-8", "surrogatepass"), b"m3inspect", 20_000)
+    digest = hashlib.pbkdf2_hmac("sha256", secret.encode("utf-8", "surrogatepass"), b"m3inspect", _ROUNDS)
     return f"[secret {digest.hex()[:12]}]"

@@ -13,6 +13,7 @@ from inspector.core.errors import InputError
 from inspector.core.settings import Settings
 from inspector.core.trajectory import Call, Key
 from inspector.formats.opening import open_run
+from inspector.gold import history_secrets
 from inspector.gold.editor import Editor
 from inspector.gold.edits import edit_operations as operations
 from inspector.gold.edits import marks
@@ -174,6 +175,9 @@ def edit_and_undo(rng, path):
 
 @pytest.mark.parametrize("first_seed", range(0, 200, 100))
 def test_any_edits_and_fixes_followed_by_undo_give_back_the_same_bytes(tmp_path, monkeypatch, first_seed):
+    # Hashing thousands of spellings at full strength would take a third of the time.
+    monkeypatch.setattr(history_secrets, "_ROUNDS", 1)
+    monkeypatch.setattr(history_secrets, "_mark", history_secrets._mark.__wrapped__)
     made = Counter()
     for seed in range(first_seed, first_seed + 100):
         (folder := tmp_path / str(seed)).mkdir()

@@ -23,6 +23,11 @@ def _skip_frame(compositor, full=False, **options):
     return _compose_frame(compositor, full, **options) if full else None
 
 
+def _is_busy(node):
+    """Whether it has a message, or has not yet come back to wait for the next."""
+    return node.is_running and (node.message_queue_size or not node._message_queue.ready_event._waiters)
+
+
 def make_app(*files, task=None, blind=False, use_processes=False, **options):
     return InspectorApp(
         Workspace.open(files, **options),
@@ -83,8 +88,9 @@ class Driver:
             _compose_frame(self.app.screen._compositor, screen_stack=self.app._background_screens)
 
     async def _messages_handled(self):
-        while self.app.is_running and any(one.message_queue_size for one in (self.app, *self.app._registry)):
-            await asyncio.sleep(0)
+        async with asyncio.timeout(60):
+            while self.app.is_running and any(map(_is_busy, (self.app, *self.app._registry))):
+                await asyncio.sleep(0.001)
 
     async def press(self, *keys):
         for key in keys:

@@ -41,7 +41,7 @@ async def test_two_enters_in_one_write_answer_a_dialog_once(run, keys, calls):
     async with driven(run, encoder="lexical") as app:
         await app.press(*keys)
         await app.tap("enter", "enter")
-        await app.pilot.pause()
+        await app.pause()
         assert len(app.state.task.sides["gold"].calls) == calls
         assert app.app.is_running
 
