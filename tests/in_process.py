@@ -14,6 +14,7 @@ from subprocess import CompletedProcess
 from unittest import mock
 
 from inspector.cli.main import main
+from inspector.core import frozen_model
 
 _HIDDEN_BY_PYTHON = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
@@ -62,6 +63,8 @@ def _forget_earlier_commands():
 def _cached_functions(_modules_imported):
     # A copy, since a finalizer or a thread may import meanwhile.
     ours = [module for name, module in sys.modules.copy().items() if name.startswith("inspector.")]
+    # It remembers only what classes declare, which is slow to work out.
+    ours.remove(frozen_model)
     return {one for module in ours for one in vars(module).values() if hasattr(type(one), "cache_clear")}
 
 

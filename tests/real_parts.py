@@ -17,6 +17,7 @@ from inspector.align.encoders import choice
 from inspector.align.encoders.lexical import LexicalEncoder
 from inspector.align.encoders.minilm import MiniLMEncoder
 from inspector.align.encoders.transformer import TransformerEncoder
+from inspector.execute.servers.connection import Connection
 from inspector.lessons.retrieval.dino import Dino
 
 # Each mark, with what it stands for and the fixtures and drivers that bring it. The slowest parts come first.
@@ -27,12 +28,13 @@ PARTS = {
     "terminal": ("a pseudo-terminal", {"Terminal", "pexpect"}),
     "encoder": ("a model that embeds texts or images", {"snap_compare", "EMBEDDER"}),
     "browser": ("Chromium", {"page_facts"}),
-    "mcp": ("an MCP server in a process of its own", {"npm_program", "trouble", "TROUBLE"}),
+    "mcp": ("an MCP server", {"npm_program", "trouble", "TROUBLE", "TOOLBOX"}),
     "process": ("Python in a process of its own", {"executable", "offline", "run_arguments"}),
     "data": ("the real runs in ../shared", {"m3bench", "shared_data", "real_logs", "SHARED", "TAU_BENCH"}),
     "search": ("a long random search for crashes", set()),
 }
-# One worker runs all the tests of such a part, so that it is started once. So the real set is embedded once too.
+# One worker runs all the tests of such a part, so that it is started once.
+# The tests of M³-Bench follow those of the install, which has embedded it by then.
 _STARTED_ONCE = ("install", "model", "database")
 # `m3inspect` starts a process only for the `offline` fixture, and the editor is a script of three lines.
 _QUICK_HELPERS = {"m3inspect", "replacing_editor"}
@@ -41,6 +43,7 @@ _METHODS = (
     (MiniLMEncoder, "embed", "encoder"),
     (TransformerEncoder, "embed", "encoder"),
     (Dino, "__init__", "encoder"),
+    (Connection, "_started", "mcp"),
     (BaseProcess, "start", "process"),
 )
 _PROGRAMS = {
@@ -49,9 +52,17 @@ _PROGRAMS = {
     "browser": r"^\S*chromium",
 }
 _reached = set()
+_config = None
+
+
+def tries(count):
+    """How many cases a random search tries. Among the quick tests alone, it tries a fifth of them."""
+    return -(-count // 5) if _config.option.markexpr == "not slow" else count
 
 
 def pytest_configure(config):
+    global _config
+    _config = config
     config.addinivalue_line("markers", "slow: added to each test that has one of the marks below")
     for mark, (meaning, _) in PARTS.items():
         config.addinivalue_line("markers", f"{mark}: {meaning}")
@@ -70,7 +81,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(mark)
         if marks:
             item.add_marker("slow")
-            group = marks[0] if marks[0] in _STARTED_ONCE else "m3bench" * ("m3bench" in names)
+            group = marks[0] if marks[0] in _STARTED_ONCE else "install" * ("m3bench" in names)
             if group and not item.get_closest_marker("xdist_group"):
                 item.add_marker(pytest.mark.xdist_group(group))
         rank[item] = list(PARTS).index(marks[0]) if marks else len(PARTS)

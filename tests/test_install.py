@@ -106,6 +106,8 @@ def test_the_readmes_first_line_opens_the_demo_without_pytorch_or_the_checkout(i
 def test_it_scores_the_real_gold_as_the_authors_do_and_shows_the_scores(install, m3bench):
     expected = json.loads((m3bench / "expected" / "noisy.json").read_text())["aggregate"]
     run = m3bench / "noisy.jsonl"
+    # This test is the first to embed the set, and the later ones find it in the tests' cache.
+    install = Install(install.clone, install.env | {"M3INSPECT_CACHE_DIR": os.environ["M3INSPECT_CACHE_DIR"]})
     scores = json.loads(install.run("m3inspect", "score", run, "--json"))["aggregate"]
     assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-4)
     recall = f"{expected['recall']:.3f}".lstrip("0")

@@ -18,6 +18,7 @@ COMMANDS = [
 
 @pytest.mark.parametrize("name", ["new.CSV", "new.jsonl.gz"])
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.mcp
 def test_a_name_of_another_format_is_refused_and_nothing_is_written(tmp_path, scripted, command, name):
     for file in ("gold.jsonl", "run.jsonl"):
         write(tmp_path / file, record(call("s/book", flight="A1"), call("s/pay", amount=5)))

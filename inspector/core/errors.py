@@ -44,10 +44,15 @@ def show_warnings_with(show: Callable[[str], object]) -> None:
 
 def reason(error: BaseException) -> str:
     """A library's or the system's error as one line."""
-    if isinstance(error, OSError) and error.strerror:
+    if isinstance(error := innermost(error), OSError) and error.strerror:
         return error.strerror[0].lower() + error.strerror[1:]
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def innermost(error: BaseException) -> BaseException:
+    """The first error of a group, in which asynchronous libraries wrap theirs."""
+    return innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def unreadable(path: Path, error: BaseException) -> InputError:

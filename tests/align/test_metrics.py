@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import inspector
 from inspector.align.metrics import METRICS
+from tests.real_parts import tries
 from tests.support import ROOT, call, m3process, pair, record, strict_json, write
 
 A, B, C = (call(f"s/{name}") for name in "abc")
@@ -50,7 +51,7 @@ calls = st.builds(
 steps = st.lists(st.lists(calls, max_size=2), max_size=3)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=tries(60), deadline=None, database=None)
 @given(steps, steps)
 def test_the_assignment_is_the_best_of_all_and_metrics_stay_within_bounds(tmp_path_factory, gold, model):
     run = pair(tmp_path_factory.mktemp("any"), record(*gold), record(*model))

@@ -73,6 +73,7 @@ def test_an_export_can_be_made_again_after_a_verdict_is_taken_back(folder):
     assert (folder / "out/verified.jsonl").read_text() == ""
 
 
+@pytest.mark.mcp
 def test_the_commands_that_add_to_their_output_leave_a_foreign_file_whole(folder):
     (path := folder / "out" / "notes.jsonl").write_text("My notes.\n")
     for line in ("run questions.jsonl --model agent", "curate sloppy.jsonl --model curator"):

@@ -73,6 +73,7 @@ def test_no_page_report_prompt_or_lesson_holds_a_secret(folder, lines):
     ],
     ids=lambda line: line.split()[0],
 )
+@pytest.mark.mcp
 def test_a_working_file_holds_all_but_the_users_own_key(folder, line):
     m3inspect(*line.split(), cwd=folder, env=ENV)
     written = (folder / "new.jsonl").read_text()

@@ -12,6 +12,7 @@ from inspector.compare.regression_test import extremes
 from inspector.compare.trials import TaskTrials, Trial
 from inspector.core.trajectory import Key
 from inspector.diagnosis.results import Diagnosis, Mistake
+from tests.real_parts import tries
 from tests.support import call, m3inspect, m3json, record, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::inspector.InspectorWarning")
@@ -113,7 +114,7 @@ def test_an_answer_counts_at_once_in_spite_of_the_cache_and_a_judges_is_named(tm
 
 def test_the_extremes_are_those_of_all_ways_to_answer():
     rng, doubt = random.Random(0), Mistake("wrong-value", "", "", "")
-    for _ in range(200):
+    for _ in range(tries(200)):
         sides = [[rng.sample("abcd", rng.randint(0, 3)) for _ in range(rng.randint(1, 3))] for _ in range(2)]
         gains = []
         for answers in product((False, True), repeat=4):

@@ -12,6 +12,10 @@ import inspector
 from inspector.compare import regression_test
 from inspector.compare.regression_test import TaskCounts, chance_of_drop, trials_to_decide
 from tests.compare.runs import trials_run
+from tests.real_parts import tries
+
+# So that only one worker imports scipy.stats.
+pytestmark = pytest.mark.xdist_group("scipy")
 
 
 def by_enumeration(tasks):
@@ -32,7 +36,7 @@ def by_enumeration(tasks):
 
 def test_the_chance_equals_that_of_an_enumeration():
     rng = random.Random(0)
-    for _ in range(60):
+    for _ in range(tries(60)):
         sizes = [(rng.randint(1, 2), rng.randint(1, 2)) for _ in range(rng.randint(1, 5))]
         tasks = [TaskCounts(rng.randint(0, n), n, rng.randint(0, m), m) for n, m in sizes]
         assert chance_of_drop(tasks) == pytest.approx(by_enumeration(tasks))

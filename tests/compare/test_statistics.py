@@ -9,6 +9,9 @@ from inspector.compare.measures import pass_all, pass_at
 from inspector.compare.regression_test import fisher_test
 from inspector.compare.statistics import TaskValues, estimate, holm, paired_test
 
+# So that only one worker imports scipy.stats.
+pytestmark = pytest.mark.xdist_group("scipy")
+
 
 @pytest.mark.parametrize("trials", range(1, 10))
 def test_the_rates_equal_an_enumeration_of_every_choice_of_k_trials(trials):

@@ -8,6 +8,7 @@ import pytest
 
 from inspector.facts.claims import claims_success, gives_up
 from tests.diagnosis.attempts import diagnosed
+from tests.real_parts import tries
 from tests.support import call, m3json, record
 
 ORDER = '{"status": "shipped", "carrier": "DHL", "eta": "2025-05-03", "weight_kg": 2}'
@@ -551,7 +552,7 @@ def test_any_mix_of_figures_signs_and_words_gets_a_status_and_is_right_against_i
         "I sent not no yes No. 3 -4 $5 5% 10:30 3pm May 2024-05-20 99:99 Ana O-1 , . and or on : ’t 金 ½ ٣ k"
     )
     rng = random.Random(1)
-    for _ in range(300):
+    for _ in range(tries(300)):
         gold, model = (" ".join(rng.choices(words.split(), k=rng.randint(1, 7))) for _ in "12")
         found = against(gold, model)
         assert all(one.question for one in found.mistakes + found.doubts)

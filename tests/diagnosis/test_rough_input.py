@@ -15,9 +15,10 @@ from inspector.diagnosis.results import DiagnosedAttempt
 from inspector.diagnosis.sheets import run_sheet, task_sheet
 from inspector.values.differences import differences
 from tests.diagnosis.attempts import diagnosed
+from tests.real_parts import tries
 from tests.support import CONTROLS, MARKUP, call, record
 
-SEEDS = 600
+SEEDS = tries(600)
 SETTINGS = Settings()
 TOOLS = [
     "s/get_order",

@@ -94,6 +94,7 @@ async def test_a_server_that_does_not_start_is_named_with_the_cause(dead_url):
                 await host.tools()
 
 
+@pytest.mark.mcp
 async def test_a_server_that_never_answers_is_given_up_and_stopped():
     before = psutil.Process().children()
     async with Host([Server("s", "sleep", ("600",))], Timeouts(start=0.3)) as host:

@@ -29,6 +29,7 @@ async def never(calls):
     raise AssertionError(f"asked about {calls}")
 
 
+@pytest.mark.mcp
 def test_every_sample_gold_replays_without_drift(recorded):
     report = m3json("replay", recorded)
     assert len(report["tasks"]) >= 20
@@ -62,6 +63,7 @@ def test_one_command_records_the_samples_the_same_again(tmp_path):
     assert replies[0] == replies[1]
 
 
+@pytest.mark.mcp
 def test_drift_in_pixels_text_and_success_is_reported(recorded):
     task = json.loads(recorded.read_text().splitlines()[0])
     task["steps"][0]["calls"][0]["arguments"] |= {"x1": 426, "x2": 636}
@@ -76,6 +78,7 @@ def test_drift_in_pixels_text_and_success_is_reported(recorded):
     )
 
 
+@pytest.mark.mcp
 async def test_an_edited_call_runs_on_the_files_of_the_earlier_steps():
     shelf = next(iter(inspector.read(GOLD)))
     edited = Call(name="barcodes/read", arguments={"path": "tea.png"})
@@ -117,6 +120,7 @@ def test_replay_asks_before_a_tool_that_may_write_outside(tmp_path):
     assert mark.exists()
 
 
+@pytest.mark.mcp
 def test_a_log_that_names_no_server_is_replayed_on_the_server_that_has_each_tool(recorded):
     task = json.loads(recorded.read_text().splitlines()[0])
     for one in (one for step in task["steps"] for one in step["calls"]):

@@ -77,6 +77,7 @@ async def test_a_server_on_the_1_6_sdk_works_and_the_key_it_lacks_is_named_once(
     assert said == ["server s is not given FILM_API_KEY. Name it in the setting `pass_env`."]
 
 
+@pytest.mark.mcp
 async def test_a_server_that_has_only_the_newer_handshake_works(scripted):
     cached = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
     refusal = {"code": -32022, "message": "Unsupported", "data": {"supported": ["2026-07-28"]}}
@@ -92,6 +93,7 @@ async def test_a_server_that_has_only_the_newer_handshake_works(scripted):
 
 
 @pytest.mark.parametrize("sse", [False, True])
+@pytest.mark.mcp
 async def test_a_401_is_named(scripted, sse):
     endpoint = scripted(lambda request: Answer("no", status=401))
     async with Host([Server("s", url=endpoint.url, sse=sse, headers={"X-Id": "7"})]) as host:
@@ -101,6 +103,7 @@ async def test_a_401_is_named(scripted, sse):
 
 
 @pytest.mark.parametrize("status", [401, 429, 503])
+@pytest.mark.mcp
 async def test_a_call_that_the_http_server_refuses_is_not_the_models_mistake(scripted, tmp_path, status):
     about = {"protocolVersion": "2025-06-18", "serverInfo": {"name": "s", "version": "1"}}
     answers = {

@@ -15,6 +15,7 @@ from tests.formats import logs
 from tests.formats.benchmark_logs import tau2
 from tests.formats.logs import LOGS, QUESTION, REPLY, THOUGHT, save
 from tests.formats.subagent_logs import SUBAGENT_LOGS
+from tests.real_parts import tries
 
 EVERY_LOG = {name: value for name, (_, value) in LOGS.items()} | SUBAGENT_LOGS | {"tau2": tau2()}
 
@@ -93,7 +94,7 @@ def _events(role, text, ids):
 
 
 @pytest.mark.parametrize("spelled", [_chat, _responses, _events])
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=tries(60), deadline=None, database=None)
 @given(st.lists(MESSAGE, min_size=1, max_size=8))
 def test_any_conversation_is_told_in_order_with_each_result_at_its_call(tmp_path_factory, spelled, drawn):
     messages = [

@@ -141,6 +141,7 @@ def test_a_call_that_fails_now_is_reported_and_its_result_is_not_stored(tmp_path
     assert editor.gold.trajectory(TASK).calls[0].result == "44.46"
 
 
+@pytest.mark.mcp
 def test_the_command_carries_a_new_rate_through_the_sample_on_real_servers(tmp_path):
     gold = shutil.copytree(ROOT / "tasks", tmp_path / "tasks") / "gold.jsonl"
     shutil.copy(ROOT / "m3inspect.toml", tmp_path)

@@ -121,6 +121,7 @@ def test_right_attempts_are_right_against_the_export_and_doubtful_records_are_na
     assert [one["status"] for one in found] == ["right"] * len(TASKS)
 
 
+@pytest.mark.mcp
 def test_a_run_is_stored_as_made_and_replays(tmp_path, scripted):
     arguments = {"output_path": "a.txt", "content": "SHOP-1234 https://example.org/?key=reports/2024/q3.pdf"}
     answers = Answer(calls=[("files__write_text", arguments)]), Answer("Filed under SHOP-1234.")

@@ -23,6 +23,7 @@ from inspector.gold.history import History
 from inspector.gold.store import ConflictError
 from inspector.gold.undo import task_saves, undo_save
 from inspector.gold.unsaved_edits import UnsavedEdits
+from tests.real_parts import tries
 from tests.support import ROOT, call, command, m3inspect, m3json, m3process, record, write
 
 A = record(
@@ -109,7 +110,7 @@ def undo_from_disk(path):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(derandomize=True, max_examples=tries(25), deadline=None, database=None)
 @given(edits=any_edits, later=st.booleans())
 def test_any_edits_followed_by_their_undos_restore_the_bytes(tmp_path_factory, layout, edits, later):
     path = tmp_path_factory.mktemp("gold") / "gold.json"

@@ -25,6 +25,7 @@ from inspector.gold.lint.linter import Linter
 from inspector.gold.undo import undo_save
 from inspector.images.roots import Roots
 from tests.made_up_secrets import NO_SECRETS, SECRETS
+from tests.real_parts import tries
 from tests.support import call, record
 
 KINDS = (
@@ -179,7 +180,7 @@ def test_any_edits_and_fixes_followed_by_undo_give_back_the_same_bytes(tmp_path,
     monkeypatch.setattr(history_secrets, "_ROUNDS", 1)
     monkeypatch.setattr(history_secrets, "_mark", history_secrets._mark.__wrapped__)
     made = Counter()
-    for seed in range(first_seed, first_seed + 100):
+    for seed in range(first_seed, first_seed + tries(100)):
         (folder := tmp_path / str(seed)).mkdir()
         monkeypatch.setenv("M3INSPECT_STATE_DIR", str(folder / "state"))
         made.update(

@@ -67,6 +67,7 @@ def test_without_a_model_rules_curate_and_never_touch_what_is_there(tmp_path):
     assert json.loads(out.read_text().splitlines()[1])["steps"] == record(good, good)["steps"]
 
 
+@pytest.mark.mcp
 async def test_from_run_through_curate_and_verifying_to_score(tmp_path, scripted):
     def calculate(expression):
         return Answer(calls=[("math__calculate", {"expression": expression})])

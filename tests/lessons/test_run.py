@@ -57,6 +57,7 @@ def test_the_request_holds_the_lessons_and_the_map_and_the_record_says_so(tmp_pa
     assert {one["id"] for one in kept["lessons"]} == {"L2", "L3"} and len(server.requests[1].images) == 1
 
 
+@pytest.mark.mcp
 def test_a_run_does_not_mix_attempts_with_and_without_lessons(tmp_path, scripted):
     remember(tmp_path / "m3inspect.lessons", "Think twice.")
     config = settings_with(
@@ -95,6 +96,7 @@ def test_a_run_learns_from_one_task_in_time_for_the_next(tmp_path, scripted):
     assert m3json("learn", tmp_path / "run.jsonl").items() >= {"created": 0, "known": 1}.items()
 
 
+@pytest.mark.mcp
 def test_lessons_need_a_memory_and_their_options_need_lessons(tmp_path, dead_url):
     config = settings_with(tmp_path, None, model_table("m", dead_url), toolbox=["math"])
     arguments = "run", GOLD, "--model", "m", "--out", tmp_path / "run.jsonl", "--config", config
@@ -124,6 +126,7 @@ def test_the_ablation_compares_four_runs_of_tasks_that_it_did_not_learn_from(tmp
     assert "has learnt from honey-jar" in leak.stderr
 
 
+@pytest.mark.mcp
 def test_the_ablation_stops_at_a_teacher_that_gives_nothing_usable(tmp_path, scripted):
     config = settings_with(tmp_path, None, model_table("m", scripted(lambda r: "Hm.").url), toolbox=["math"])
     arguments = "ablate", GOLD, "--model", "m", "--teacher", "m", "--config", config, "--out", tmp_path
@@ -131,6 +134,7 @@ def test_the_ablation_stops_at_a_teacher_that_gives_nothing_usable(tmp_path, scr
     assert "nothing was learnt" in done.stderr and not (tmp_path / "without.jsonl").exists()
 
 
+@pytest.mark.mcp
 def test_the_ablation_stops_at_a_run_that_lost_every_attempt(tmp_path, scripted):
     server = scripted(lambda request: Answer("Bad image", status=400))
     config = settings_with(tmp_path, None, model_table("m", server.url), toolbox=["math"])

@@ -90,6 +90,7 @@ def test_each_command_takes_the_options_that_it_took():
 
 
 @pytest.mark.parametrize("line", JSON_KEYS, ids=lambda line: line.split()[0])
+@pytest.mark.mcp
 def test_a_command_prints_the_json_keys_that_it_printed(stored, line):
     assert set(JSON_KEYS[line].split()) - key_paths(m3json(*line.split())) == set()
 

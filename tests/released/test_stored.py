@@ -90,6 +90,7 @@ def test_the_memory_keeps_its_lessons_and_learns_none_twice(stored, endpoint):
     assert (again["created"], again["merged"], endpoint.requests) == (0, 0, [])
 
 
+@pytest.mark.mcp
 def test_a_run_opens_and_resumes_with_only_its_missing_task(stored):
     run = stored / "runs" / "agent.jsonl"
     before = run.read_bytes()
@@ -126,6 +127,7 @@ def test_an_export_can_be_made_again_over_the_released_one(stored, line):
     m3inspect(*line.split())
 
 
+@pytest.mark.mcp
 def test_a_service_that_fails_still_exits_3(stored, endpoint, dead_url):
     settings = stored / "m3inspect.toml"
     settings.write_text(settings.read_text().replace(endpoint.url, dead_url))

@@ -13,6 +13,7 @@ from inspector.review.assignment import share_out
 from inspector.review.report import review_json
 from inspector.review.team_review import TeamReview
 from inspector.workspace.annotations.store import AnnotationStore
+from tests.real_parts import tries
 from tests.review.test_review import give
 from tests.support import call, m3inspect, m3json, program, record, write
 
@@ -31,7 +32,7 @@ def spread(counts, names):
     return max(counts[name] for name in names) - min(counts[name] for name in names)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=tries(60), deadline=None)
 @given(
     st.lists(st.sampled_from("abcd"), min_size=1, max_size=60),
     st.integers(2, 5),

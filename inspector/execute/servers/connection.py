@@ -1,24 +1,32 @@
-"""One MCP server: started when first needed, started again after it dies, and always stopped."""
+"""One MCP server: started when first needed, started again after it dies, and always stopped.
+
+The SDK takes over a second to import, so that is done in a thread, when the first server is started.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import anyio
-from mcp import Client, MCPError
-from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 
-from inspector.core.errors import ServiceError
+from inspector.core.errors import ServiceError, reason
 from inspector.core.schemas import is_for_model, schema_of_tool
 from inspector.core.settings import Timeouts
 from inspector.core.trajectory import ToolSchema
 from inspector.execute.servers import variables as server_variables
 from inspector.execute.servers.entry import WORK_DIR, Server, without_secrets
-from inspector.execute.servers.session import ServerSession, cause_of
 from inspector.execute.tool_result import ToolResult
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+    from inspector.execute.servers.session import ServerSession
 
 _STDERR_SHOWN = 400
 
@@ -76,7 +84,7 @@ class Connection:
         except Exception as error:
             session.stop()
             raise ServiceError(
-                self._report(f"did not list its tools: {session.http_refusal() or cause_of(error)}", session)
+                self._report(f"did not list its tools: {session.http_refusal() or reason(error)}", session)
             ) from None
         return ServerOffer(found, self._redact(client.instructions or "").strip())
 
@@ -104,20 +112,27 @@ class Connection:
         return [session.task for session in self._sessions]
 
     def _failed_call(self, error: Exception, session: ServerSession, http_refusal: str) -> ToolResult:
+        from mcp import MCPError
+        from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
+
         if isinstance(error, TimeoutError | RequestTimeoutError):
             return ToolResult.failure(f"timed out after {self._timeouts.call:g} s")
         if isinstance(error, ConnectionClosedError | SessionNotFoundError) or session.is_over:
-            report = self._report(f"died: {http_refusal or cause_of(error)}", session)
+            report = self._report(f"died: {http_refusal or reason(error)}", session)
             session.stop()
         elif http_refusal:
             report = self._report(f"answered {http_refusal}")
         elif isinstance(error, MCPError):
             return ToolResult.failure(f"MCP error {error.code}: {error.message}")
         else:
-            report = self._report(f"gave no usable result: {cause_of(error)}")
+            report = self._report(f"gave no usable result: {reason(error)}")
         return ToolResult.failure(report, fault=True)
 
     async def _started(self) -> tuple[ServerSession, Client]:
+        if not self._sessions:
+            await asyncio.to_thread(import_module, "inspector.execute.servers.session")
+        from inspector.execute.servers.session import ServerSession
+
         if not self._sessions or self._sessions[-1].is_over:
             work_dir = {WORK_DIR: str(self._folder)} if self._folder else {}
             server = server_variables.with_variables(self.server, self._env | work_dir)

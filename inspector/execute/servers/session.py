@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.client.subscriptions import ListenNotSupportedError
 from mcp.shared.exceptions import ConnectionClosedError
 
-from inspector.core.errors import reason
+from inspector.core.errors import innermost, reason
 from inspector.execute.servers.entry import Server
 from inspector.toolbox.server import build
 
@@ -90,7 +90,7 @@ class ServerSession:
                 self.failure = self.http_refusal() or f"no answer within {start_seconds:g} s"
             except Exception as error:  # Transports fail in many ways, often inside exception groups.
                 status = f" (HTTP {self.http_errors[0]})" if self.http_errors else ""
-                self.failure = self.http_refusal() or cause_of(error) + status
+                self.failure = self.http_refusal() or reason(error) + status
             finally:
                 self.stderr_tail()
                 self.settled.set()
@@ -100,7 +100,7 @@ class ServerSession:
         try:
             await self._serve(_Dialect(sse=self._server.sse))
         except Exception as first:
-            for dialect in self._other_dialects(_innermost(first)):
+            for dialect in self._other_dialects(innermost(first)):
                 try:
                     return await self._serve(dialect)
                 except Exception:
@@ -178,13 +178,3 @@ class ServerSession:
         """The SDK's errors do not name the HTTP status. A server may refuse the optional GET stream."""
         if response.is_error and (response.request.method == "POST" or self.client is None):
             self.http_errors.append(response.status_code)
-
-
-def cause_of(error: BaseException) -> str:
-    return reason(_innermost(error))
-
-
-def _innermost(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error

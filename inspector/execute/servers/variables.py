@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from dotenv import dotenv_values
-from mcp.client.stdio import get_default_environment
 
 from inspector.core.errors import os_errors_as
 from inspector.core.storage.disk import read_text
@@ -58,5 +57,7 @@ def advice_on_missing(names: list[str]) -> str:
 
 
 def _not_given(server: Server, names: Iterable[str]) -> list[str]:
+    from mcp.client.stdio import get_default_environment
+
     given = {*server.env, *get_default_environment()}
     return [name for name in dict.fromkeys(names) if name not in given]

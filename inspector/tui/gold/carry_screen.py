@@ -77,7 +77,7 @@ class CarryScreen(PreviewScreen):
             return declined
         self._how = "Running the calls again…"
         self._fill()
-        # The MCP library takes a second to import.
+        # Importing it would hold up the screen.
         replay: Any = await in_thread(import_module, "inspector.execute.replay")
         confirm = partial(allows_calls, self.app)
         async with replay.step_runner(settings, self._workspace.roots, carry.task, confirm) as run_step:

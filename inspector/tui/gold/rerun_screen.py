@@ -111,7 +111,7 @@ class RerunScreen(FullScreen):
         try:
             done = None
             if await consents(self.app, workspace.settings):
-                # The MCP library takes a second to import.
+                # Importing it would hold up the screen.
                 replay: Any = await in_thread(import_module, "inspector.execute.replay")
                 arguments = (
                     workspace.settings,

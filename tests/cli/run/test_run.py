@@ -69,6 +69,7 @@ def test_an_interrupted_run_leaves_no_server_behind(tmp_path, scripted, number):
     assert process.returncode == 130 and not is_running(int(pid.read_text()))
 
 
+@pytest.mark.mcp
 def test_a_dead_endpoint_exits_3_and_says_which(tmp_path, dead_url):
     config = settings_with(tmp_path, None, model_table("m", dead_url, retries=0))
     assert dead_url in m3inspect(*arguments(tmp_path), "--config", config, code=3).stderr
@@ -92,6 +93,7 @@ def test_guided_refuses_tasks_without_a_prompt(tmp_path):
     assert "no `prompt`" in m3inspect(*arguments(tmp_path), "--guided", code=2).stderr
 
 
+@pytest.mark.mcp
 def test_tools_lists_and_saves_the_servers_that_start_and_names_the_others(tmp_path):
     settings_with(tmp_path, {"broken": {"command": "no-such-program"}}, toolbox=["math"])
     done = m3inspect("tools", "--yes", cwd=tmp_path, code=3)
@@ -124,6 +126,7 @@ def test_a_real_vision_model_answers_about_the_tasks_image(tmp_path, local_model
     assert "red" in record["final_reply"].lower().replace(".", " ").split(), record
 
 
+@pytest.mark.mcp
 def test_a_run_exits_3_for_a_bad_key_at_once_and_when_it_lost_every_task(tmp_path, scripted):
     def run(handler, code):
         config = settings_with(
@@ -160,6 +163,7 @@ ONE_CALL = Answer(calls=[("math__calculate", {"expression": "1"})])
         ([ONE_CALL, Answer("The ans", finish_reason="content_filter")], "2 attempts lost", 2, 3),
     ],
 )
+@pytest.mark.mcp
 def test_attempts_that_end_early_get_advice_and_exit_3_if_none_is_usable(
     tmp_path, scripted, answers, advice, retried, code
 ):
@@ -169,6 +173,7 @@ def test_attempts_that_end_early_get_advice_and_exit_3_if_none_is_usable(
     assert (m3json(*run, code=code)["finished"], len(records(tmp_path))) == (retried, 2)
 
 
+@pytest.mark.mcp
 def test_an_overflow_shows_in_the_transcript_and_is_retried_only_before_the_first_reply(tmp_path, scripted):
     def handler(request):
         is_long = {"first": True, "later": request.turn, "never": False}[request.messages[1]["content"]]

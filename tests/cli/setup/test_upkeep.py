@@ -37,6 +37,7 @@ def test_doctor_tries_each_server_and_model_but_only_with_consent(tmp_path, scri
     assert "no-such-program" in found["server absent"][1] and found["server math"] == ("ok", "4 tools")
 
 
+@pytest.mark.mcp
 def test_doctor_finds_what_fails_only_in_step_2_or_with_an_image(tmp_path, scripted):
     def faulty(request):
         if request.images or request.turn:

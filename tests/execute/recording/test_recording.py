@@ -8,7 +8,6 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 import inspector
 from tests.endpoints import Answer, model_table
@@ -32,6 +31,8 @@ for line in sys.stdin.buffer:
 
 
 def client(*arguments, mode="legacy", **env):
+    from mcp import Client, StdioServerParameters  # At the top, it would slow the start of the quick tests.
+
     program, *rest = command(*arguments)
     return Client(StdioServerParameters(command=program, args=rest, env=os.environ | env), mode=mode)
 

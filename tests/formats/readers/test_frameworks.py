@@ -24,6 +24,7 @@ from tests.formats.framework_logs import (
 )
 from tests.formats.logs import URI, save
 from tests.formats.test_run import SAVES
+from tests.real_parts import tries
 from tests.support import m3inspect
 
 LOGS = SHARED / "data" / "logs"
@@ -105,12 +106,12 @@ def check_commands(tmp_path, rng):
 
 @pytest.mark.parametrize("name", FRAMEWORKS)
 def test_any_episode_is_read_as_it_was_logged_and_survives_conversion(tmp_path, name):
-    for episode in [CAFE, *(random_episode(random.Random(seed)) for seed in range(15))]:
+    for episode in [CAFE, *(random_episode(random.Random(seed)) for seed in range(tries(15)))]:
         check_episode(tmp_path, name, episode)
 
 
 def test_any_commands_of_the_swe_agents_are_read_as_they_were_logged(tmp_path):
-    for seed in range(15):
+    for seed in range(tries(15)):
         check_commands(tmp_path, random.Random(seed))
 
 

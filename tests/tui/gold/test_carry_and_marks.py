@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from inspector.core.trajectory import Key
 from tests.support import ROOT, call, m3json, pair, record, write
 from tests.tui.driver import driven
@@ -11,6 +13,7 @@ def stale_calls(app):
     return [one.label for one in findings if one.rule == "stale-value"]
 
 
+@pytest.mark.mcp
 async def test_a_new_rate_is_carried_through_and_saved_and_then_replays_without_drift(tmp_path):
     gold = shutil.copytree(ROOT / "tasks", tmp_path / "tasks") / "gold.jsonl"
     shutil.copy(ROOT / "m3inspect.toml", tmp_path)

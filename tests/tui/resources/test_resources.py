@@ -52,6 +52,7 @@ async def test_each_resource_has_a_preview_and_says_how_it_was_found(tmp_path):
         assert app.state.cursor == (1, 1)
 
 
+@pytest.mark.mcp
 async def test_an_edited_call_runs_for_real_beside_its_old_result_and_goes_into_the_gold(recorded):
     async with driven(recorded, task="shelf-prices", size=LARGE) as app:
         await app.press("g", "j", "j", ":rerun")

@@ -8,6 +8,7 @@ from inspector.attempt.transcript.transcript import transcript_of
 from inspector.core.text.palette import DARK
 from inspector.core.trajectory import Call, Step, Trajectory
 from inspector.tui.transcript.page import TranscriptPage
+from tests.real_parts import tries
 
 
 def page_of(results, width=40, height=8):
@@ -46,7 +47,7 @@ def test_every_match_is_brought_into_view():
         assert f"M{n};" in "".join(line.strip() for line in shown(page))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(tries(5)))
 def test_any_moves_and_resizes_leave_the_page_full(seed):
     chance = random.Random(seed)
     page = page_of(["word " * chance.choice([0, 3, 200, 20_000]) for _ in range(20)])

@@ -5,11 +5,12 @@ from rich.style import Style
 from rich.text import Span, Text
 
 from inspector.tui.widgets.painting import segments_of
+from tests.real_parts import tries
 
 STYLES = st.sampled_from(["", "red", "bold", "on blue", Style(color="green", bold=False)])
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=tries(300))
 @given(
     st.text("ab 界", max_size=8), STYLES, st.lists(st.tuples(st.integers(0, 10), st.integers(0, 4), STYLES))
 )
