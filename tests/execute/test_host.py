@@ -12,7 +12,6 @@ from inspector.core.trajectory import Call
 from inspector.execute.host import Host
 from inspector.execute.servers.entry import Server
 from tests.mcp_servers import is_running, npm_program, trouble
-from tests.trouble_server import NAMES
 
 
 def call(tool, /, **arguments):
@@ -60,7 +59,8 @@ async def test_a_server_starts_when_first_used_and_serves_every_task(tmp_path):
         async with host.task_tools(tmp_path) as task_tools:
             assert (await task_tools.call(call("trouble/pid"))).text == first.text
             assert (await task_tools.call(call("trouble/nope"))).result == "Unknown tool: trouble/nope"
-        assert [tool.name for tool in host.listed] == [f"trouble/{name}" for name in NAMES]
+        names = "pid sleep meet die env structured touch".split()
+        assert [tool.name for tool in host.listed] == [f"trouble/{name}" for name in names]
     assert json.loads(structured.result) == {"degrees": 21}
     assert not is_running(int(first.text))
 
