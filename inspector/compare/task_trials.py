@@ -9,6 +9,7 @@ from inspector.compare.trials import Trial
 from inspector.core.jsontext import compact
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import SIDES, Trajectory, label
+from inspector.diagnosis.attempt import Knowledge
 from inspector.diagnosis.engine import diagnose_against_trial
 from inspector.diagnosis.results import Diagnosis, Mistake
 from inspector.formats.check_result import verdict_of
@@ -145,7 +146,7 @@ def contrast(report: ComparisonReport, run: int, trial: Trial) -> TrialContrast 
     made = _calls(failing)
     read = ((n, one, report.files[n].trajectory(one.key)) for n, one in candidates[:_MOST_CANDIDATES])
     n, other, passing = min(read, key=lambda candidate: len(_calls(candidate[2]) ^ made))
-    between = diagnose_against_trial(passing, failing, workspace.settings, workspace.tool_schemas)
+    between = diagnose_against_trial(passing, failing, Knowledge(workspace.settings, workspace.tool_schemas))
     own = report.whole_diagnosis(run, trial.key) if trial.diagnosis else None
     theirs = report.whole_diagnosis(n, other.key) if own else None
     return TrialContrast(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from inspector.core.demands import CallDemands
 from inspector.core.jsontext import Path, compact, content_hash, key_of, leaves
@@ -38,21 +38,25 @@ _PREPARES = frozenset("create make mkdir touch".split())
 _SERVER_SEPARATOR = lazy_pattern(r"__|[/.:]")
 
 
+class Knowledge(NamedTuple):
+    """All that a diagnosis goes by, beside the records. `roots` says where their screenshots are."""
+
+    settings: Settings = Settings()
+    schemas: Schemas = {}
+    answers: Answers = {}
+    roots: Roots = Roots([])
+
+
+NOTHING = Knowledge()
+
+
 class AttemptAndGold:
     """The two trajectories, each call's effect and demands, and the pairs of calls found so far."""
 
-    def __init__(
-        self,
-        gold: Trajectory,
-        model: Trajectory,
-        settings: Settings,
-        schemas: Schemas,
-        answers: Answers,
-        roots: Roots,
-    ) -> None:
-        self.gold, self.model, self.settings, self._schemas = gold, model, settings, schemas
-        self._answers, self.roots = answers, roots
-        self._screens = Screens({"gold": gold, "model": model}, roots, settings.suspect)
+    def __init__(self, gold: Trajectory, model: Trajectory, known: Knowledge) -> None:
+        self.gold, self.model = gold, model
+        self.settings, self._schemas, self._answers, self.roots = known
+        self._screens = Screens({"gold": gold, "model": model}, self.roots, self.settings.suspect)
         self.answered: dict[str, AnsweredQuestion] = {}
         """The answers that have been used, by their question's id."""
         self.demands = gold.demands

@@ -6,11 +6,9 @@ from dataclasses import replace
 from inspector.core.demands import KEY, TaskDemands
 from inspector.core.errors import InputError
 from inspector.core.jsontext import Path
-from inspector.core.schemas import Schemas
-from inspector.core.settings import Settings
 from inspector.core.text.safe_text import one_line
 from inspector.core.trajectory import Trajectory
-from inspector.diagnosis.attempt import AttemptAndGold
+from inspector.diagnosis.attempt import NOTHING, AttemptAndGold, Knowledge
 from inspector.diagnosis.checks.finding import Finding
 from inspector.diagnosis.checks.flags import LoneAttempt
 from inspector.diagnosis.checks.table import findings, flags_of
@@ -22,7 +20,6 @@ from inspector.diagnosis.notes import notes_on
 from inspector.diagnosis.origins import with_origin
 from inspector.diagnosis.pairing import pair_calls
 from inspector.diagnosis.profiles import profile_of
-from inspector.diagnosis.questions import Answers
 from inspector.diagnosis.regrouping import regroup
 from inspector.diagnosis.results import AttemptProfile, CallPair, CallRole, Diagnosis, Flag, Mistake
 from inspector.facts.effects import Effects
@@ -37,39 +34,22 @@ _Verdicts = dict[tuple[int | None, Path | None, Path | None], Reason]
 """Reasons that overrule a difference's own, by its gold call and its two paths."""
 
 
-def diagnose(
-    gold: Trajectory,
-    model: Trajectory,
-    settings: Settings | None = None,
-    schemas: Schemas | None = None,
-    answers: Answers | None = None,
-    roots: Roots | None = None,
-) -> Diagnosis:
-    """Whether the model did what the gold demands. The attempt's recorded outcome is never read.
-
-    `roots` are the folders in which screenshots that the records name are looked for.
-    """
-    found = _against_accepted(gold, model, settings, schemas, answers, roots)
-    flags = flags_of(LoneAttempt(model, found.effects["model"], roots or Roots([])), has_gold=True)
+def diagnose(gold: Trajectory, model: Trajectory, known: Knowledge = NOTHING) -> Diagnosis:
+    """Whether the model did what the gold demands. The attempt's recorded outcome is never read."""
+    found = _against_accepted(gold, model, known)
+    flags = flags_of(LoneAttempt(model, found.effects["model"], known.roots), has_gold=True)
     found = replace(found, profile=profile_of(found, gold, model), flags=flags)
-    if answers and any(one.answer.is_judge for one in found.answered):
-        by_people = {name: answer for name, answer in answers.items() if not answer.is_judge}
-        without = _against_accepted(gold, model, settings, schemas, by_people, roots)
+    if any(one.answer.is_judge for one in found.answered):
+        by_people = {name: answer for name, answer in known.answers.items() if not answer.is_judge}
+        without = _against_accepted(gold, model, known._replace(answers=by_people))
         return replace(found, rests_on_judge=without.status != found.status)
     return found
 
 
-def diagnose_against_trial(
-    reference: Trajectory,
-    model: Trajectory,
-    settings: Settings | None = None,
-    schemas: Schemas | None = None,
-    answers: Answers | None = None,
-    roots: Roots | None = None,
-) -> Diagnosis:
+def diagnose_against_trial(reference: Trajectory, model: Trajectory, known: Knowledge = NOTHING) -> Diagnosis:
     """With a passing trial in place of the gold. It is an example, and no demand."""
     gold = reference.replace(demands=TaskDemands(), passed=True)
-    found = diagnose(gold, model, settings, schemas, answers, roots)
+    found = diagnose(gold, model, known)
     if reference.key == model.key:
         note = "There is no gold. This trial passed, and is the reference for the others of its task."
     else:
@@ -79,15 +59,9 @@ def diagnose_against_trial(
     return replace(found, reference=reference.key, notes=(note, *found.notes))
 
 
-def diagnose_alone(
-    model: Trajectory,
-    settings: Settings | None = None,
-    schemas: Schemas | None = None,
-    answers: Answers | None = None,
-    roots: Roots | None = None,
-) -> Diagnosis:
+def diagnose_alone(model: Trajectory, known: Knowledge = NOTHING) -> Diagnosis:
     """With nothing to compare it with, so that it cannot be shown to be right."""
-    effects = tuple(map(Effects(settings or Settings(), schemas or {}, {}).of, model.calls))
+    effects = tuple(map(Effects(known.settings, known.schemas, {}).of, model.calls))
     roles: tuple[CallRole, ...] = tuple(
         "failed" if has_failed(call) else "look-up" if effect.reads else "took-effect"
         for call, effect in zip(model.calls, effects, strict=True)
@@ -115,42 +89,23 @@ def _loss(model: Trajectory) -> Mistake:
     return Mistake("unfinished", "lost", summary, f"T{summary[1:].rstrip('.')}.")
 
 
-def paired_attempt(
-    gold: Trajectory,
-    model: Trajectory,
-    settings: Settings | None = None,
-    schemas: Schemas | None = None,
-    answers: Answers | None = None,
-    roots: Roots | None = None,
-) -> AttemptAndGold:
+def paired_attempt(gold: Trajectory, model: Trajectory, known: Knowledge = NOTHING) -> AttemptAndGold:
     """The attempt with its calls paired. Its `leeway` compares any two calls as the diagnosis does."""
-    attempt = AttemptAndGold(
-        gold, model, settings or Settings(), schemas or {}, answers or {}, roots or Roots([])
-    )
+    attempt = AttemptAndGold(gold, model, known)
     attempt.duties = duties_of(attempt)
     pair_calls(attempt)
     regroup(attempt)
     return attempt
 
 
-def _against_accepted(
-    gold: Trajectory,
-    model: Trajectory,
-    settings: Settings | None,
-    schemas: Schemas | None,
-    answers: Answers | None,
-    roots: Roots | None,
-) -> Diagnosis:
+def _against_accepted(gold: Trajectory, model: Trajectory, known: Knowledge) -> Diagnosis:
     """Against the gold's own calls or one of its accepted attempts, whichever the model comes nearest to."""
-    own = _diagnosed(paired_attempt(gold, model, settings, schemas, answers, roots))
+    own = _diagnosed(paired_attempt(gold, model, known))
     if own.status == "right" or own.is_lost or not gold.demands.accepted_attempts:
         return own
     tried = [
         own,
-        *(
-            _diagnosed(paired_attempt(one, model, settings, schemas, answers, roots))
-            for one in _accepted(gold)
-        ),
+        *(_diagnosed(paired_attempt(one, model, known)) for one in _accepted(gold)),
     ]
     answered = tuple({one.question.id: one for found in tried for one in found.answered}.values())
     number, best = min(enumerate(tried), key=lambda one: (len(one[1].mistakes), len(one[1].doubts)))

@@ -80,7 +80,7 @@ def _as_gold(workspace: Workspace, attempt: Trajectory) -> Record:
         written.pop("seconds", None)
         written |= {KEY: {"may_fail": True}} if has_failed(call) else {}
     own = to_trajectory(record)
-    itself = paired_attempt(own, own, workspace.settings, workspace.tool_schemas, workspace.answers)
+    itself = paired_attempt(own, own, workspace.knowledge)
     has_change = any(
         one.is_shown_change and n not in itself.failed for n, one in enumerate(itself.gold_effects)
     )
@@ -106,7 +106,7 @@ def _extend(workspace: Workspace, record: Record, new: Record, attempt: Trajecto
     freed = sorted({name for one in (record, *accepted) for name in _free_fresh_values(one, new)})
     sentences = [f"{listed(freed)} may be anything, since each attempt had a fresh value."] if freed else []
     gold = to_trajectory(record, attempt.id)
-    found = diagnose(gold, attempt, workspace.settings, workspace.tool_schemas, workspace.answers)
+    found = diagnose(gold, attempt, workspace.knowledge)
     if found.status == "right" and not found.rests_on_judge:
         return Approval(
             attempt.key, "freed" if freed else "unchanged", (*sentences,) or ("It is right already.",)
@@ -143,7 +143,7 @@ def _fresh_values(record: Record) -> dict[tuple[str, str], list[tuple[Record, st
 
 def _demanded(workspace: Workspace, record: Record) -> Iterator[str]:
     gold = to_trajectory(record)
-    itself = paired_attempt(gold, gold, workspace.settings, workspace.tool_schemas, workspace.answers)
+    itself = paired_attempt(gold, gold, workspace.knowledge)
     calls = sorted(itself.demanded)
     for n in calls:
         unless = "" if itself.gold_effects[n].effect != "unknown" else ", unless that tool only reads"

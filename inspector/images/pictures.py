@@ -109,6 +109,6 @@ class TaskPictures:
                 yield from self.inputs
 
 
-def task_picture(reference: str, title: str = "task image") -> Picture:
+def task_picture(reference: str) -> Picture:
     """The picture at a path or in a data URI."""
-    return Picture.of(image_at(reference), title)
+    return Picture.of(image_at(reference), "task image")

@@ -12,6 +12,7 @@ from inspector.core.errors import InspectorError, ServiceError
 from inspector.core.settings import Settings
 from inspector.core.storage.disk import now
 from inspector.core.trajectory import Key, ToolSchema
+from inspector.diagnosis.attempt import Knowledge
 from inspector.diagnosis.engine import diagnose
 from inspector.execute.batch import AttemptSetup, BatchPlan, Record
 from inspector.execute.tasks import Task
@@ -114,7 +115,9 @@ class GuidedRun:
         if self._gold and (key := self._gold.key_for(model.key)):
             gold = self._gold.trajectory(key)
         if gold and states_solution(gold):
-            return LessonCase(self._run, model, gold, diagnose(gold, model, self._settings, self._schemas))
+            return LessonCase(
+                self._run, model, gold, diagnose(gold, model, Knowledge(self._settings, self._schemas))
+            )
         return LessonCase(self._run, model)
 
 

@@ -17,6 +17,7 @@ from inspector.core.settings import Settings, load_settings
 from inspector.core.storage.review_folder import orphan_warnings
 from inspector.core.text.safe_text import counted
 from inspector.core.trajectory import Key, Side, Trajectory
+from inspector.diagnosis.attempt import Knowledge
 from inspector.diagnosis.checks.trials import ChangesOfTrials
 from inspector.diagnosis.engine import diagnose, diagnose_against_trial, diagnose_alone, flagged
 from inspector.diagnosis.questions import Answers
@@ -255,15 +256,11 @@ class Workspace:
             if (model := sides.get("model")) is None:
                 continue
             if "gold" in sides:
-                found = diagnose(
-                    sides["gold"], model, self.settings, self.tool_schemas, self.answers, self.roots
-                )
+                found = diagnose(sides["gold"], model, self.knowledge)
             elif reference := self._passing_trial(run, key.id):
-                found = diagnose_against_trial(
-                    reference, model, self.settings, self.tool_schemas, self.answers, self.roots
-                )
+                found = diagnose_against_trial(reference, model, self.knowledge)
             else:
-                found = diagnose_alone(model, self.settings, self.tool_schemas, self.answers, self.roots)
+                found = diagnose_alone(model, self.knowledge)
             if "gold" not in sides:
                 found = flagged(found, model, self._task_trials(run, key.id), self.roots)
             if rules := self.rules_for(sides.get("gold")):
@@ -309,6 +306,10 @@ class Workspace:
     @property
     def answers(self) -> Answers:
         return self.answer_log.answers if self.given_answers is None else self.given_answers
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.settings, self.tool_schemas, self.answers, self.roots)
 
     def _passing_trial(self, run: Run, task: str) -> Trajectory | None:
         trials = (self._trajectory(run, key) for key in self.trials_of(run, task))

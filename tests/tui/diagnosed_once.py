@@ -25,13 +25,14 @@ def _content(roots, reference):
     return (path := roots.find(reference)) and sha256(path.read_bytes()).digest()
 
 
-def _diagnose(*inputs):
+def _diagnose(gold, model, known):
     """Gives an earlier diagnosis where all the inputs are equal, and so are the images that it looked at."""
-    *values, roots = inputs
-    key = sha256(repr(values).encode()).digest()
+    roots = known.roots
+    key = sha256(repr((gold, model, known._replace(roots=None))).encode()).digest()
     contents, diagnosis = _known.get(key, ({}, None))
     if diagnosis is None or any(_content(roots, name) != one for name, one in contents.items()):
-        diagnosis = diagnose(*values, noting := _NotingRoots(roots))
+        noting = _NotingRoots(roots)
+        diagnosis = diagnose(gold, model, known._replace(roots=noting))
         _known[key] = noting.contents, diagnosis
     return diagnosis
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from inspector.core.text.credentials import redacted
 from inspector.core.trajectory import Trajectory, place
+from inspector.diagnosis.attempt import Knowledge
 from inspector.diagnosis.engine import diagnose
 from inspector.diagnosis.profiles import departures_of, in_most, majority_of
 from inspector.diagnosis.results import Diagnosis, Mistake
@@ -70,7 +71,7 @@ def _has_a_say(attempt: Trajectory) -> bool:
 
 
 def _diagnosed(task: LintedRecord, attempt: Trajectory) -> _Attempt:
-    return _Attempt(attempt, diagnose(task.trajectory, attempt, task.settings, task.schemas))
+    return _Attempt(attempt, diagnose(task.trajectory, attempt, Knowledge(task.settings, task.schemas)))
 
 
 def _passes_though_wrong(attempt: _Attempt) -> bool:

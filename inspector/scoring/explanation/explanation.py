@@ -48,14 +48,7 @@ class Explanation:
         diagnosis: Diagnosis | None = None,
     ) -> None:
         """The differences are those of the `diagnosis`, which is made if it is not given."""
-        self._inputs = (
-            gold,
-            model,
-            workspace.settings,
-            workspace.tool_schemas,
-            workspace.answers,
-            workspace.roots,
-        )
+        self._inputs = gold, model, workspace.knowledge
         self._diagnosis = diagnosis
         self.gold, self.model = gold, model
         self.sides: dict[Side, Trajectory] = {"gold": gold, "model": model}

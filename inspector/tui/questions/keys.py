@@ -93,7 +93,7 @@ class AnswerKeys(KeyGroup):
         task, workspace = self.state.task, self.state.workspace
         side, index = next(iter(self.state.cursor.calls().items()))
         gold, model = task.sides.get("gold", task.first), task.sides.get("model", task.first)
-        attempt = paired_attempt(gold, model, workspace.settings, workspace.tool_schemas, workspace.answers)
+        attempt = paired_attempt(gold, model, workspace.knowledge)
         effect = (attempt.gold_effects if side == "gold" else attempt.model_effects)[index]
         if effect.source in ("gold", "settings", "annotation"):
             raise InputError(f"the tool {effect}, and no answer overrules that.")
