@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from tests.support import ROOT, call, m3inspect, m3json, record, write
 from tests.tui.driver import LARGE, driven
@@ -25,6 +26,19 @@ def refund(key, amount=50, **fields):
     return record(
         call("s/send_refund", result="{}", amount=amount, request=key), question="Refund me 50.", **fields
     )
+
+
+def test_an_attempt_that_its_screenshots_show_to_be_right_adds_nothing_to_the_gold(tmp_path):
+    def clicking(x):
+        look = call("computer", "white.png", action="screenshot")
+        click = call("computer", "green.png", action="left_click", coordinate=[x, 100])
+        return record(look, click, question="Order the lamp.")
+
+    for colour in ("white", "green"):
+        Image.new("RGB", (400, 200), colour).save(tmp_path / f"{colour}.png")
+    gold, run = write(tmp_path / "gold.jsonl", clicking(100)), write(tmp_path / "run.jsonl", clicking(108))
+    assert statuses(run, gold) == {"t": "right"}
+    assert m3json("approve", run, "--gold", gold)["attempts"][0]["effect"] == "unchanged"
 
 
 def test_an_agents_own_runs_become_its_gate(shared_data, tmp_path):

@@ -17,7 +17,7 @@ def command(clear: bool, as_json: bool) -> None:
     cache = Cache()
     with os_errors_as(str(cache.path)):
         if clear:
-            cache.path.unlink(missing_ok=True)
+            cache.clear()
         counts = cache.counts()
         size = cache.path.stat().st_size if cache.path.exists() else 0
     if as_json:

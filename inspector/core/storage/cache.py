@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Table = Literal["embeddings", "alignments", "chunks"]
 
 # The version in the name changes whenever one release could misread the rows of another.
-_FILE_NAME = "cache-v1.sqlite3"
+_FILE_NAME = "cache-v2.sqlite3"
 _KEYS_A_QUERY = 500
 _WAIT_SECONDS = 10
 _CHUNK = 250
@@ -47,13 +47,19 @@ class Cache:
     """The SQLite cache. Each operation opens its own connection, so threads and processes can share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder or os.environ.get("M3INSPECT_CACHE_DIR")
+        self._folder = folder
 
     @cached_property
     def path(self) -> Path:
         import platformdirs
 
-        return Path(self._folder or platformdirs.user_cache_dir("m3inspect")) / _FILE_NAME
+        chosen = self._folder or os.environ.get("M3INSPECT_CACHE_DIR")
+        return Path(chosen or platformdirs.user_cache_dir("m3inspect")) / _FILE_NAME
+
+    def clear(self) -> None:
+        """Deletes those of other releases too."""
+        for path in self.path.parent.glob("cache-v[0-9].sqlite3"):
+            path.unlink(missing_ok=True)
 
     def get(self, table: Table, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -77,8 +76,8 @@ class CarryScreen(PreviewScreen):
             return declined
         self._how = "Running the calls again…"
         self._fill()
-        # Importing it would hold up the screen.
-        replay: Any = await in_thread(import_module, "inspector.execute.replay")
+        from inspector.execute import replay
+
         confirm = partial(allows_calls, self.app)
         async with replay.step_runner(settings, self._workspace.roots, carry.task, confirm) as run_step:
             if run_step is None:

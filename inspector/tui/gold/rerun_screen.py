@@ -1,8 +1,7 @@
 """Runs one call with other arguments, and shows the old and the new result side by side."""
 
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -21,7 +20,7 @@ from inspector.gold.carrying.carry import take_rerun
 from inspector.images.loading import load_picture
 from inspector.images.pictures import Picture
 from inspector.images.roots import Roots
-from inspector.tui.background import cancel_job, in_thread, start_job
+from inspector.tui.background import cancel_job, start_job
 from inspector.tui.dialogs.confirm import allows_calls, consents
 from inspector.tui.dialogs.prompt import PromptScreen
 from inspector.tui.dialogs.value import as_json, from_json
@@ -111,8 +110,8 @@ class RerunScreen(FullScreen):
         try:
             done = None
             if await consents(self.app, workspace.settings):
-                # Importing it would hold up the screen.
-                replay: Any = await in_thread(import_module, "inspector.execute.replay")
+                from inspector.execute import replay
+
                 arguments = (
                     workspace.settings,
                     workspace.roots,

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from inspector.core.storage.cache import Cache, cache_key
-from tests.support import call, m3json, pair, record
+from tests.support import call, m3inspect, m3json, pair, record
 
 
 def test_no_flipped_bit_in_the_file_gives_a_wrong_value_or_an_error(tmp_path):
@@ -18,6 +18,17 @@ def test_no_flipped_bit_in_the_file_gives_a_wrong_value_or_an_error(tmp_path):
         assert found.items() <= values.items()
         losses += found != values
     assert losses > 100
+
+
+def test_no_row_goes_into_the_file_of_the_release_that_would_read_its_checksum_as_a_value(tmp_path):
+    with closing(sqlite3.connect(released := tmp_path / "cache-v1.sqlite3")) as database:
+        database.execute("CREATE TABLE embeddings (key BLOB PRIMARY KEY, value BLOB)")
+    before = released.read_bytes()
+    Cache(tmp_path).put("embeddings", {b"key": b"value"})
+    assert released.read_bytes() == before and Cache(tmp_path).counts()["embeddings"] == 1
+    (own := tmp_path / "notes.sqlite3").touch()
+    m3inspect("cache", "--clear", env={"M3INSPECT_CACHE_DIR": str(tmp_path)})
+    assert [*tmp_path.iterdir()] == [own]
 
 
 def test_compare_computes_damaged_rows_again_and_mends_them(tmp_path):
