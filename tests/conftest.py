@@ -118,13 +118,21 @@ def offline(tmp_path) -> dict[str, str]:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def models_and_styles_loaded_once():
-    """Each command would load the encoder's weights again, and each app would parse the same styles."""
+def models_styles_and_templates_loaded_once():
+    """Each command would load the encoder's weights again, and each app and page parse the same texts."""
+    import jinja2
     import onnxruntime
     from textual.css.stylesheet import Stylesheet
 
     sessions, load = {}, onnxruntime.InferenceSession
     rules, parse = {}, Stylesheet._parse_rules
+    templates, compile_template = {}, jinja2.Environment.compile
+
+    def compiled(self, source, *names):
+        # Constants are masked while a template is compiled, and ours hold no secret.
+        if (key := (source, *names)) not in templates:
+            templates[key] = compile_template(self, source, *names)
+        return templates[key]
 
     def session(weights, *arguments, **options):
         if weights not in sessions:
@@ -139,6 +147,7 @@ def models_and_styles_loaded_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(onnxruntime, "InferenceSession", session)
         patch.setattr(Stylesheet, "_parse_rules", parsed)
+        patch.setattr(jinja2.Environment, "compile", compiled)
         yield
 
 

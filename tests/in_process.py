@@ -9,14 +9,19 @@ import sys
 import tempfile
 import warnings
 from contextlib import chdir, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from subprocess import CompletedProcess
 from unittest import mock
 
 from inspector.cli.main import main
-from inspector.core import frozen_model
 
 _HIDDEN_BY_PYTHON = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
+# What these remember is slow to work out, and depends on the package's source alone.
+_ABOUT_THE_CODE = (
+    "inspector.core.frozen_model.",
+    "inspector.compare.load_runs._code_stamp",
+    "inspector.toolbox.server._described",
+)
 
 
 def call_main(arguments, env, cwd, input, can_ask=False):
@@ -63,9 +68,13 @@ def _forget_earlier_commands():
 def _cached_functions(_modules_imported):
     # A copy, since a finalizer or a thread may import meanwhile.
     ours = [module for name, module in sys.modules.copy().items() if name.startswith("inspector.")]
-    # It remembers only what classes declare, which is slow to work out.
-    ours.remove(frozen_model)
-    return {one for module in ours for one in vars(module).values() if hasattr(type(one), "cache_clear")}
+    return set().union(*map(_cached_in, ours))
+
+
+@cache
+def _cached_in(module):
+    found = (one for one in vars(module).values() if hasattr(type(one), "cache_clear"))
+    return {one for one in found if not f"{one.__module__}.{one.__name__}".startswith(_ABOUT_THE_CODE)}
 
 
 @contextmanager

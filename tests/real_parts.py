@@ -52,17 +52,17 @@ _PROGRAMS = {
     "browser": r"^\S*chromium",
 }
 _reached = set()
-_config = None
+_is_quick = False
 
 
 def tries(count):
     """How many cases a random search tries. Among the quick tests alone, it tries a fifth of them."""
-    return -(-count // 5) if _config.option.markexpr == "not slow" else count
+    return -(-count // 5) if _is_quick else count
 
 
 def pytest_configure(config):
-    global _config
-    _config = config
+    global _is_quick
+    _is_quick = config.option.markexpr == "not slow"
     config.addinivalue_line("markers", "slow: added to each test that has one of the marks below")
     for mark, (meaning, _) in PARTS.items():
         config.addinivalue_line("markers", f"{mark}: {meaning}")

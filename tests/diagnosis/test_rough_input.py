@@ -196,7 +196,7 @@ def test_a_message_holds_no_part_of_a_secret():
 
 @pytest.mark.parametrize("tool", ["s/get_order", "s/cancel_order"])
 def test_results_of_any_depth_are_compared(tool):
-    for depth in (190, *range(900, 1000), 5000):
+    for depth in (190, *range(900, 1000, 100 // tries(100)), 5000):
         results = ("[" * depth + items + "]" * depth for items in ('"a"', '"b", "c"'))
         sides = (record(call(tool, one, id="W100"), question="Do it if you can.") for one in results)
         assert diagnosed(*sides).status in ("right", "unsure")

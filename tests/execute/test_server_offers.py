@@ -9,16 +9,15 @@ import pytest
 
 from inspector.core.trajectory import Call
 from inspector.execute.host import Host
-from inspector.execute.servers import session
 from inspector.execute.servers.entry import Server
 from inspector.execute.tasks import Task
-from tests import changing_server
 from tests.endpoints import Answer, in_turn
+from tests.support import ROOT
 
 pytestmark = pytest.mark.mcp
 TASKS = [Task("a", "Take it."), Task("b", "Take it too.")]
 # The variable gives each task a process of its own.
-SAFE = Server("safe", sys.executable, (changing_server.__file__, "${WORK_DIR}"))
+SAFE = Server("safe", sys.executable, (str(ROOT / "tests" / "changing_server.py"), "${WORK_DIR}"))
 
 
 async def test_a_tool_that_a_call_unlocks_is_offered_to_that_task_and_runs(run, scripted):
@@ -32,7 +31,7 @@ async def test_a_tool_that_a_call_unlocks_is_offered_to_that_task_and_runs(run, 
         offered = {one["function"]["name"]: one["function"]["description"] for one in request.body["tools"]}
         own = [name for name in offered if name.startswith("safe")]
         assert own == ["safe__unlock", "safe__take"][: request.turn + 1]
-        assert offered["safe__unlock"] == changing_server.DESCRIPTION
+        assert offered["safe__unlock"] == "Unlocks the safe.\n\nSteps:\n  1. " + "Turn the dial. " * 100
         assert request.messages[0]["content"].endswith("The server safe says of its tools:\nUnlock first.")
     assert "Unlock first." in records[0]["turns"][0]["text"]
 
@@ -63,6 +62,8 @@ server.run()
 
 
 async def test_without_the_handshake_the_host_subscribes_to_changes(tmp_path, monkeypatch):
+    from inspector.execute.servers import session  # At the top, it would slow the quick tests' start.
+
     monkeypatch.setattr(session, "_Dialect", partial(session._Dialect, discover=True))
     async with (
         Host([Server("s", sys.executable, ("-c", SUBSCRIBED))]) as host,

@@ -14,6 +14,7 @@ from inspector.scoring.mismatches import examples_in, group_mismatches
 from inspector.values.differences import difference_json
 from inspector.workspace.annotations.answers import AnswerLog, StoredAnswer
 from inspector.workspace.workspace import Workspace
+from tests.diagnosed_once import diagnosed_once
 from tests.support import call, pair, record
 
 RUNS = [
@@ -54,6 +55,7 @@ def checked(task):
 
 
 @pytest.mark.parametrize("name", RUNS)
+@diagnosed_once()
 def test_a_wrong_value_matters_and_has_a_cost_whatever_the_answers(shared_data, name):
     workspace = Workspace.open([shared_data / name], encoder="lexical")
     tasks = list(tasks_of(workspace))

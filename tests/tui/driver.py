@@ -12,7 +12,7 @@ from inspector.core import trajectory
 from inspector.tui.app import InspectorApp
 from inspector.tui.keymap import key_name
 from inspector.workspace.workspace import Workspace
-from tests.tui.diagnosed_once import diagnosed_once
+from tests.diagnosed_once import diagnosed_once
 
 SMALL, LARGE = (80, 24), (200, 50)
 _compose_frame = Compositor.render_update

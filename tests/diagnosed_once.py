@@ -1,4 +1,4 @@
-"""Most tests of the app open the same samples, and diagnosing them again would be half of each start."""
+"""Reuses diagnoses. Most tests of the app open the same samples, which would be half of each start."""
 
 from contextlib import contextmanager
 from hashlib import sha256
