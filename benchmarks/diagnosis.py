@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import SHARED, Figure, median
+from benchmarks.measure import DATA, SHARED, Figure, median
 from inspector.core.trajectory import Trajectory
 from inspector.diagnosis.checks.trials import ChangesOfTrials
 from inspector.diagnosis.engine import diagnose, diagnose_alone, flagged
@@ -34,6 +34,8 @@ def figures() -> Iterator[Figure]:
     once, ratio = _in_turns(partial(_diagnose_seconds, _AIRLINE), floor, 9)
     yield Figure("diagnose 200 tau-bench attempts, cold, CPU", once, "s")
     yield Figure("that / a process that unpacks and parses the file", ratio, "×", 6)
+    noisy = median(partial(_diagnose_seconds, DATA / "noisy.jsonl"))
+    yield Figure("diagnose 208 M³-Bench attempts, cold, CPU", noisy, "s")
     with tempfile.TemporaryDirectory() as folder:
         larger = _ten_times(Path(folder))
         yield Figure(
