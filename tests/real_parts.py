@@ -8,6 +8,7 @@ import inspect
 import re
 import sys
 from functools import cache, wraps
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 from types import CodeType
 
@@ -86,6 +87,9 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.xdist_group(group))
         rank[item] = list(PARTS).index(marks[0]) if marks else len(PARTS)
     items.sort(key=rank.get)
+    if not _is_quick and any(item.get_closest_marker("slow") for item in items):
+        # It keeps the standard error that it finds, which during a command is that command's own.
+        import_module("mcp.client.stdio")
 
 
 @cache

@@ -56,8 +56,9 @@ class Driver:
             async with asyncio.timeout(seconds):
                 while not condition():
                     self.raise_bugs()
-                    await asyncio.sleep(0.01)
+                    await asyncio.sleep(0.02)
                     await self._messages_handled()
+                    self.app.screen._on_timer_update()
         except TimeoutError:
             raise AssertionError(f"it never happened; the screen shows:\n{self.text}") from None
 
@@ -66,7 +67,10 @@ class Driver:
             raise bug
 
     async def see(self, text, seconds=20):
-        await self.until(lambda: text in self.text, seconds)
+        """If it had to wait, it also lets the rest of the screen catch up."""
+        if text not in self.text:
+            await self.until(lambda: text in self.text, seconds)
+            await self.pause()
 
     async def settled(self):
         await self.until(

@@ -210,7 +210,7 @@ async def test_a_pin_shows_a_reviewed_score_beside_the_official_one(tmp_path):
     async with driven(pair(tmp_path, record(call(symbol="AAPL")), record(call(symbol="MSFT")))) as app:
         await app.press(":pin", "2")
         await app.see("recall .000 ◆1.00")
-        assert "pinned" in app.text
+        await app.see("pinned")
         await app.press("u")
         await app.until(lambda: "◆" not in app.text)
 
