@@ -126,8 +126,6 @@ class ComparisonReport:
             return []
         baseline = setup_of(first, first.ids)
         prompted = [task for task, prompt in baseline.prompts.items() if prompt]
-        if not (prompted or baseline.models or baseline.tools):
-            return [baseline]
         return [baseline, *(setup_of(file, prompted) for file in later)]
 
     @cached_property

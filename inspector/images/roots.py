@@ -31,6 +31,8 @@ class Roots:
 
     def find(self, reference: str) -> Path | None:
         """Quicker than `resolve`, because it does not look for the reason why a file is missing."""
+        if _is_url(reference):
+            return None
         return self._first_allowed(filter(os.path.lexists, self._candidates(reference))).path
 
     def resolve(self, reference: str) -> ResolvedPath:
@@ -57,8 +59,6 @@ class Roots:
         return ResolvedPath(None, tried, refusal)
 
     def _candidates(self, reference: str) -> list[str]:
-        if _is_url(reference):
-            return []
         written = reference.removeprefix("file://").replace("\\", "/")
         name = file_name(written)
         # On Windows, merely resolving //host/share would contact that host.

@@ -77,9 +77,8 @@ class ZoomView(Widget):
         return self.pictures[0].box_of(self._selected) if is_whole else None
 
     def compose(self) -> ComposeResult:
-        yield from (self._caption, self._canvas.add_class("canvas", update=False), self._readout)[
-            : self._text_lines + 1
-        ]
+        canvas = self._canvas.add_class("canvas", update=False)
+        yield from (self._caption, canvas, self._readout)[: self._text_lines + 1]
 
     def show(self, pictures: Sequence[ShownPicture], selected: Selection, place: str = "") -> None:
         """Keeps the zoom if the pictures stay. `place` is the picture's number among the task's."""
